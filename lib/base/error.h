@@ -1,0 +1,48 @@
+/*
+ * Errors travel upward: a failing function returns -1 and fills a struct error,
+ * and its callers add context. Only cmd/ prints one.
+ */
+#pragma once
+
+#include "base/base.h"
+
+/* Only what some caller handles differently has a code. */
+enum error_code {
+	ERROR_OTHER,
+	ERROR_USAGE,	 /* the command line is wrong */
+	ERROR_CANCELLED, /* the operator interrupted */
+	ERROR_TIMEOUT,	 /* a deadline passed */
+	ERROR_PASSING,	 /* trying again may help */
+	ERROR_NOT_FOUND, /* a registry or an index says that there is no such thing */
+};
+
+struct error {
+	enum error_code code;
+	const char *cause; /* static; a word for programs, listed in docs/record.md. May be NULL. */
+	char *message;
+	char *advice; /* what to do next; may be NULL */
+};
+
+void error_clear(struct error *err);
+#define auto_error CLEANUP(error_clear)
+
+void error_fill(struct error *err, enum error_code code, const char *format, ...) PRINTF(3, 4);
+void error_fill_errno(struct error *err, const char *format, ...) PRINTF(2, 3);
+void error_add_context(struct error *err, const char *format, ...) PRINTF(2, 3);
+void error_add_advice(struct error *err, const char *format, ...) PRINTF(2, 3);
+
+/* These yield -1, and are macros so that compilers and analysers can see it. */
+#define error_set(err, ...) (error_fill(err, ERROR_OTHER, __VA_ARGS__), -1)
+#define error_set_code(err, code, ...) (error_fill(err, code, __VA_ARGS__), -1)
+#define error_usage(err, ...) (error_fill(err, ERROR_USAGE, __VA_ARGS__), -1)
+#define error_errno(err, ...) (error_fill_errno(err, __VA_ARGS__), -1)
+#define error_wrap(err, ...) (error_add_context(err, __VA_ARGS__), -1)
+#define error_advise(err, ...) (error_add_advice(err, __VA_ARGS__), -1)
+
+/* Name the cause, unless the error has one: the deepest caller knows best. Returns -1. */
+static inline int error_blame(struct error *err, const char *cause)
+{
+	if (!err->cause)
+		err->cause = cause;
+	return -1;
+}

@@ -1,0 +1,153 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include "base/units.h"
+
+char *path_join(const char *dir, const char *name)
+{
+	return xformat("%s%s%s", dir, !*dir || !*name || ends_with(dir, "/") ? "" : "/", name);
+}
+
+const char *path_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *path_parent(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	if (!slash)
+		return xstrdup(".");
+	return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_within(const char *path, const char *dir)
+{
+	const char *rest = after_prefix(path, dir);
+
+	if (!rest || !*rest || ends_with(dir, "/"))
+		return rest;
+	return *rest == '/' ? rest + 1 : NULL;
+}
+
+bool path_exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+const char *home_folder(void)
+{
+	const char *home = env_value("HOME");
+
+	return home ? home : "/";
+}
+
+char *user_path(enum user_folder folder, const char *name)
+{
+	static const struct {
+		const char *variable, *fallback;
+	} places[] = {
+		[FOLDER_CONFIG] = { "XDG_CONFIG_HOME", ".config" },
+		[FOLDER_DATA] = { "XDG_DATA_HOME", ".local/share" },
+		[FOLDER_CACHE] = { "XDG_CACHE_HOME", ".cache" },
+	};
+	const char *set = env_value(places[folder].variable);
+	auto_free char *base = set && *set == '/'
+				       ? xstrdup(set)
+				       : path_join(home_folder(), places[folder].fallback);
+	auto_free char *ours = path_join(base, "repro");
+
+	return path_join(ours, name);
+}
+
+int make_folders(const char *path, mode_t mode, struct error *err)
+{
+	if (mkdir(path, mode) == 0 || errno == EEXIST)
+		return 0;
+	if (errno == ENOENT && strchr(path, '/')) {
+		auto_free char *parent = path_parent(path);
+
+		if (make_folders(parent, mode, err) < 0)
+			return -1;
+		if (mkdir(path, mode) == 0 || errno == EEXIST)
+			return 0;
+	}
+	return error_errno(err, "cannot create folder '%s'", path);
+}
+
+int list_folder(struct strv *out, const char *path, struct error *err)
+{
+	auto_closedir DIR *dir = opendir(path);
+
+	if (!dir)
+		return error_errno(err, "cannot read folder '%s'", path);
+	for (const struct dirent *entry; (entry = readdir(dir));)
+		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
+			strv_add(out, entry->d_name);
+	strv_sort(out, strcmp);
+	return 0;
+}
+
+int file_read(struct str *out, const char *path, int64_t limit, struct error *err)
+{
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char block[16 * KIB];
+	int64_t total = 0;
+
+	if (fd < 0)
+		return error_errno(err, "cannot read '%s'", path);
+	for (ssize_t got; (got = read(fd, block, sizeof(block)));) {
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got < 0)
+			return error_errno(err, "cannot read '%s'", path);
+		if ((total += got) > limit)
+			return error_set(err, "'%s' is larger than the limit of %s", path,
+					 size_text(limit).text);
+		str_add(out, block, (size_t)got);
+	}
+	return 0;
+}
+
+int write_all(int fd, const void *bytes, size_t len)
+{
+	for (const char *next = bytes; len;) {
+		ssize_t put = write(fd, next, len);
+
+		if (put >= 0) {
+			next += put;
+			len -= (size_t)put;
+		} else if (errno == EAGAIN) {
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		} else if (errno != EINTR) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
+int file_replace(const char *path, const void *bytes, size_t len, mode_t mode, struct error *err)
+{
+	auto_free char *dir = path_parent(path);
+	auto_free char *draft = xformat("%s/.%s.XXXXXX", dir, path_name(path));
+
+	if (make_folders(dir, 0700, err) < 0)
+		return -1;
+
+	auto_close int fd = mkostemp(draft, O_CLOEXEC);
+	if (fd < 0)
+		return error_errno(err, "cannot write '%s'", path);
+	if (write_all(fd, bytes, len) < 0 || fchmod(fd, mode) < 0 || fsync(fd) < 0 ||
+	    rename(draft, path) < 0) {
+		error_fill_errno(err, "cannot write '%s'", path);
+		unlink(draft);
+		return -1;
+	}
+	return 0;
+}

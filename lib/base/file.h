@@ -1,0 +1,45 @@
+/* Paths and whole files. */
+#pragma once
+
+#include <dirent.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/str.h"
+
+char *path_join(const char *dir, const char *name);
+/* The last component; points into `path`. */
+const char *path_name(const char *path);
+char *path_parent(const char *path);
+/* `path` relative to `dir` ("" for `dir` itself), or NULL if it lies elsewhere. */
+const char *path_within(const char *path, const char *dir);
+bool path_exists(const char *path);
+
+enum user_folder {
+	FOLDER_CONFIG,
+	FOLDER_DATA,
+	FOLDER_CACHE,
+};
+
+/* The operator's home folder; "/" if there is none. */
+const char *home_folder(void);
+/* `name` in repro's part of an XDG folder. Creates nothing. */
+char *user_path(enum user_folder folder, const char *name);
+
+int make_folders(const char *path, mode_t mode, struct error *err);
+/* The names in a folder, sorted, without "." and "..". */
+int list_folder(struct strv *out, const char *path, struct error *err);
+
+/* Append a file to `out`. One of more than `limit` bytes is an error. */
+int file_read(struct str *out, const char *path, int64_t limit, struct error *err);
+/* Replace a file so that readers, and a crash, see all of the old or all of the new. */
+int file_replace(const char *path, const void *bytes, size_t len, mode_t mode, struct error *err);
+/* Returns -1 with errno set. */
+int write_all(int fd, const void *bytes, size_t len);
+
+static inline void close_dir(DIR **dir)
+{
+	if (*dir)
+		closedir(*dir);
+}
+#define auto_closedir CLEANUP(close_dir)

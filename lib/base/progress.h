@@ -1,0 +1,12 @@
+/* How slow work tells cmd/ what it is doing. */
+#pragma once
+
+#include "base/base.h"
+
+struct progress {
+	/* `done` of `total` bytes; total is 0 when it is not known. NULL `task` ends the display.
+	 */
+	void (*update)(struct progress *, const char *task, int64_t done, int64_t total);
+	/* Something that should stay on the screen. */
+	void (*notice)(struct progress *, const char *text);
+};

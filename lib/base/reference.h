@@ -1,0 +1,20 @@
+/* Image references: [REGISTRY/]REPOSITORY[:TAG][@DIGEST]. */
+#pragma once
+
+#include "base/error.h"
+
+#define DOCKER_HUB "docker.io"
+
+/* As Docker completes it: "python" is docker.io, library/python, latest. */
+struct reference {
+	char *registry, *repository;
+	char *tag;    /* NULL only if there is a digest */
+	char *digest; /* may be NULL */
+};
+
+int reference_parse(struct reference *out, const char *text, struct error *err);
+/* The complete spelling. With a digest the tag is left out, as engines ignore it. */
+char *reference_text(const struct reference *ref);
+bool is_digest(const char *text);
+void reference_clear(struct reference *ref);
+#define auto_reference CLEANUP(reference_clear)

@@ -1,0 +1,326 @@
+#include "base/text.h"
+
+#include <iconv.h>
+
+#include "base/file.h"
+
+#define REPLACEMENT "\xef\xbf\xbd"
+#define ESCAPE '\033'
+
+/* The length of the character at `bytes`: 0 if it is invalid, more than `len` if cut short. */
+static size_t utf8_length(const char *bytes, size_t len)
+{
+	const unsigned char *b = (const unsigned char *)bytes;
+
+	if (b[0] < 0x80)
+		return 1;
+	if (b[0] < 0xc2 || b[0] > 0xf4)
+		return 0;
+
+	size_t need = b[0] < 0xe0 ? 2 : b[0] < 0xf0 ? 3 : 4;
+	unsigned char low = b[0] == 0xe0 ? 0xa0 : b[0] == 0xf0 ? 0x90 : 0x80;
+	unsigned char high = b[0] == 0xed ? 0x9f : b[0] == 0xf4 ? 0x8f : 0xbf;
+
+	for (size_t i = 1; i < need && i < len; i++, low = 0x80, high = 0xbf)
+		if (b[i] < low || b[i] > high)
+			return 0;
+	return need;
+}
+
+static size_t valid_prefix(const char *bytes, size_t len)
+{
+	size_t at = 0;
+
+	while (at < len) {
+		size_t step = utf8_length(bytes + at, len - at);
+
+		if (!step || step > len - at)
+			break;
+		at += step;
+	}
+	return at;
+}
+
+bool utf8_is_valid(const char *bytes, size_t len)
+{
+	return valid_prefix(bytes, len) == len;
+}
+
+void utf8_add_repaired(struct str *out, const char *bytes, size_t len)
+{
+	for (size_t at = 0; at < len; at++) {
+		size_t good = valid_prefix(bytes + at, len - at);
+
+		str_add(out, bytes + at, good);
+		at += good;
+		if (at < len)
+			str_add_text(out, REPLACEMENT);
+	}
+}
+
+size_t utf8_cut(const char *bytes, size_t len, size_t limit)
+{
+	if (len <= limit)
+		return len;
+	for (int i = 0; i < 3 && limit && (bytes[limit] & 0xc0) == 0x80; i++)
+		limit--;
+	return limit;
+}
+
+static bool convert(struct str *text, const char *encoding)
+{
+	iconv_t converter = iconv_open("UTF-8", encoding);
+
+	if ((intptr_t)converter == -1)
+		return false;
+
+	size_t in_left = text->len, out_left = text->len * 3;
+	auto_free char *result = xcalloc(out_left, 1);
+	char *in = text->data, *out = result;
+	bool whole = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
+
+	iconv_close(converter);
+	if (whole) {
+		str_truncate(text, 0);
+		str_add(text, result, (size_t)(out - result));
+	}
+	return whole;
+}
+
+/* Without a byte-order mark, UTF-16 shows as a NUL in the high half of most characters. */
+static const char *utf16_kind(const struct str *text)
+{
+	size_t zeros[2] = { 0 };
+
+	if (starts_with(str_text(text), "\xff\xfe"))
+		return "UTF-16LE";
+	if (starts_with(str_text(text), "\xfe\xff"))
+		return "UTF-16BE";
+	for (size_t i = 0; i < text->len; i++)
+		zeros[i % 2] += !text->data[i];
+	if (zeros[1] > text->len / 4 && zeros[1] > zeros[0])
+		return "UTF-16LE";
+	return zeros[0] > text->len / 4 ? "UTF-16BE" : NULL;
+}
+
+/* A UTF-8 file with a few damaged bytes must not be taken for GBK. */
+static bool is_mostly_utf8(const struct str *text)
+{
+	size_t good = 0, bad = 0;
+
+	for (size_t at = 0; at < text->len;) {
+		size_t step = utf8_length(text->data + at, text->len - at);
+
+		good += step > 2;
+		bad += step == 0;
+		at += step ? step : 1;
+	}
+	return good >= bad;
+}
+
+const char *text_decode(struct str *text)
+{
+	const char *encoding = utf16_kind(text);
+
+	if (encoding && !convert(text, encoding))
+		encoding = NULL;
+	if (!encoding && !utf8_is_valid(text->data, text->len)) {
+		encoding = is_mostly_utf8(text)	      ? NULL
+			   : convert(text, "GB18030") ? "GB18030"
+			   : convert(text, "CP1252")  ? "Windows-1252"
+						      : NULL;
+		if (!encoding) {
+			struct str repaired = { 0 };
+
+			utf8_add_repaired(&repaired, text->data, text->len);
+			str_clear(text);
+			*text = repaired;
+			encoding = "damaged UTF-8";
+		}
+	}
+	if (starts_with(str_text(text), "\xef\xbb\xbf")) {
+		str_drop_front(text, 3);
+		return encoding ? encoding : "UTF-8 with a byte-order mark";
+	}
+	return encoding;
+}
+
+bool text_unix_newlines(struct str *text)
+{
+	/* With no line feed at all, carriage returns are the line ends. */
+	bool only_returns = !memchr(str_text(text), '\n', text->len);
+	size_t kept = 0, len = text->len;
+	bool changed = false;
+
+	for (size_t i = 0; i < len; i++) {
+		char c = text->data[i];
+
+		if (c == '\r' && (only_returns || text->data[i + 1] == '\n')) {
+			changed = true;
+			if (!only_returns)
+				continue;
+			c = '\n';
+		}
+		text->data[kept++] = c;
+	}
+	str_truncate(text, kept);
+	return changed;
+}
+
+int text_read_file(struct str *out, const char *path, int64_t limit, struct error *err)
+{
+	if (file_read(out, path, limit, err) < 0)
+		return -1;
+	text_decode(out);
+	text_unix_newlines(out);
+	return 0;
+}
+
+enum filter_state {
+	IN_TEXT,
+	IN_CHARACTER,
+	IN_ESCAPE,
+	IN_CONTROL_SEQUENCE,
+	IN_CONTROL_STRING, /* a window title, a link, the clipboard */
+};
+
+static bool is_plain(unsigned char c)
+{
+	return (c >= ' ' && c < 0x7f) || c == '\n' || c == '\t' || c == '\r';
+}
+
+static void hold(struct text_filter *filter, char c, enum filter_state state)
+{
+	if (filter->held_len + 1U < sizeof(filter->held))
+		filter->held[filter->held_len++] = c;
+	filter->held[filter->held_len] = '\0';
+	filter->state = state;
+}
+
+static void release(struct text_filter *filter)
+{
+	filter->held_len = 0;
+	filter->state = IN_TEXT;
+}
+
+/* Each of these returns whether it used the byte; if not, the byte is read again as text. */
+static bool continue_character(struct text_filter *filter, struct str *out, char c)
+{
+	hold(filter, c, IN_CHARACTER);
+
+	size_t need = utf8_length(filter->held, filter->held_len);
+	bool is_control = filter->held[0] == '\xc2' && (unsigned char)c < 0xa0;
+
+	if (need > filter->held_len)
+		return true;
+	if (!need)
+		str_add_text(out, REPLACEMENT);
+	else if (!is_control)
+		str_add(out, filter->held, need);
+	release(filter);
+	return need != 0;
+}
+
+static bool continue_sequence(struct text_filter *filter, struct str *out, char c)
+{
+	if (c >= ' ' && c < '@') {
+		hold(filter, c, IN_CONTROL_SEQUENCE);
+		return true;
+	}
+	if (c == 'm' && filter->keep_colours &&
+	    strspn(filter->held + 1, "0123456789;") + 1 == filter->held_len)
+		str_add_format(out, "\033%sm", filter->held);
+	release(filter);
+	return c >= '@' && c <= '~';
+}
+
+static bool continue_escape(struct text_filter *filter, char c)
+{
+	if (c == '[')
+		hold(filter, c, IN_CONTROL_SEQUENCE);
+	else if (c && strchr("]PX^_", c))
+		filter->state = IN_CONTROL_STRING;
+	else if (c < ' ' || c >= '0')
+		release(filter);
+	return c >= ' ' && c <= '~';
+}
+
+static bool filter_byte(struct text_filter *filter, struct str *out, char c)
+{
+	switch (filter->state) {
+	case IN_CHARACTER:
+		return continue_character(filter, out, c);
+	case IN_ESCAPE:
+		return continue_escape(filter, c);
+	case IN_CONTROL_SEQUENCE:
+		return continue_sequence(filter, out, c);
+	case IN_CONTROL_STRING:
+		/* One that never ends must not swallow more than its line. */
+		if (c == '\a' || c == ESCAPE || c == '\n')
+			release(filter);
+		return filter->state != IN_TEXT;
+	default:
+		if (c == ESCAPE)
+			filter->state = IN_ESCAPE;
+		else if (!utf8_length(&c, 1))
+			str_add_text(out, REPLACEMENT);
+		else if (c & 0x80)
+			hold(filter, c, IN_CHARACTER);
+		return true;
+	}
+}
+
+void text_filter_feed(struct text_filter *filter, struct str *out, const char *bytes, size_t len)
+{
+	for (size_t at = 0; at < len;) {
+		size_t end = at;
+
+		while (filter->state == IN_TEXT && end < len && is_plain((unsigned char)bytes[end]))
+			end++;
+		if (end > at)
+			str_add(out, bytes + at, end - at);
+		at = end > at ? end : at + filter_byte(filter, out, bytes[at]);
+	}
+}
+
+void text_filter_finish(struct text_filter *filter, struct str *out)
+{
+	if (filter->state == IN_CHARACTER)
+		str_add_text(out, REPLACEMENT);
+	release(filter);
+}
+
+char *text_one_line(const char *text, size_t limit)
+{
+	struct text_filter filter = { 0 };
+	struct str line = { 0 };
+
+	text_filter_feed(&filter, &line, text, strlen(text));
+	text_filter_finish(&filter, &line);
+	for (size_t i = 0; i < line.len; i++)
+		if ((unsigned char)line.data[i] < ' ')
+			line.data[i] = ' ';
+	if (line.len > limit) {
+		str_truncate(&line, utf8_cut(line.data, line.len, limit));
+		str_add_text(&line, "...");
+	}
+	return str_take(&line);
+}
+
+char *text_shell_word(const char *word)
+{
+	static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				   "0123456789_-+=.,:/@%";
+	struct str quoted = { 0 };
+
+	if (*word && !word[strspn(word, safe)])
+		return xstrdup(word);
+	str_add_char(&quoted, '\'');
+	for (; *word; word++)
+		if (*word == '\'')
+			str_add_text(&quoted, "'\\''");
+		else
+			str_add_char(&quoted, *word);
+	str_add_char(&quoted, '\'');
+	return str_take(&quoted);
+}

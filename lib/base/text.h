@@ -1,0 +1,40 @@
+/* Text from outside: decoding it, and making it safe to store and to show. */
+#pragma once
+
+#include "base/error.h"
+#include "base/str.h"
+
+bool utf8_is_valid(const char *bytes, size_t len);
+/* Append bytes, with U+FFFD for each one that is not part of a UTF-8 character. */
+void utf8_add_repaired(struct str *out, const char *bytes, size_t len);
+/* The greatest length up to `limit` that does not split a character of `bytes`. */
+size_t utf8_cut(const char *bytes, size_t len, size_t limit);
+
+/*
+ * Convert a file as people save it to UTF-8 with no byte-order mark. Returns the
+ * encoding that it had ("UTF-16LE", "GB18030", ...), or NULL if nothing changed.
+ */
+const char *text_decode(struct str *text);
+/* Turn CRLF into LF. Returns whether there was any. */
+bool text_unix_newlines(struct str *text);
+/* Read a file through both of the above. */
+int text_read_file(struct str *out, const char *path, int64_t limit, struct error *err);
+
+/*
+ * Removes escape sequences and control characters from a stream, in whatever
+ * pieces it arrives, so that it cannot drive a terminal. What comes out is valid
+ * UTF-8; tabs, line feeds and carriage returns stay.
+ */
+struct text_filter {
+	bool keep_colours;
+	unsigned char state, held_len;
+	char held[32]; /* the start of a character or of an escape sequence */
+};
+
+void text_filter_feed(struct text_filter *, struct str *out, const char *bytes, size_t len);
+void text_filter_finish(struct text_filter *, struct str *out);
+
+/* Untrusted text as one printable line, cut with "..." after `limit` bytes. */
+char *text_one_line(const char *text, size_t limit);
+/* A word as it would be typed into a shell. */
+char *text_shell_word(const char *word);
