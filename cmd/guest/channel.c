@@ -1,0 +1,117 @@
+#include "guest.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+
+/* Shorter waits are the ordinary cost of moving output; longer ones are a reader that paused. */
+#define STALL_MS 200
+#define LONGEST_STALL_MS (600 * SECONDS)
+
+static struct str inbox;
+static int signals = -1;
+
+void channel_open(void)
+{
+	sigset_t watched;
+
+	sigemptyset(&watched);
+	sigaddset(&watched, SIGCHLD);
+	sigaddset(&watched, SIGTERM);
+	sigprocmask(SIG_BLOCK, &watched, NULL);
+	signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (signals < 0 || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK) < 0)
+		give_up("cannot set up the channel");
+}
+
+int signals_fd(void)
+{
+	return signals;
+}
+
+void signals_drain(void)
+{
+	struct signalfd_siginfo info;
+
+	/* A sender outside the sandbox has no pid in it. A script's SIGTERM is ignored. */
+	while (read(signals, &info, sizeof(info)) == sizeof(info))
+		if (info.ssi_signo == SIGTERM && info.ssi_code == SI_USER && info.ssi_pid == 0)
+			_exit(128 + SIGTERM);
+}
+
+/* Wait until `fd` is ready. Exits if the client hangs up or the deadline passes. */
+static void wait_for_client(int fd, short events, int64_t deadline)
+{
+	for (;;) {
+		struct pollfd fds[] = { { .fd = fd, .events = events },
+					{ .fd = STDIN_FILENO, .events = POLLRDHUP },
+					{ .fd = signals, .events = POLLIN } };
+		int64_t left = deadline - now_ms();
+
+		if (left <= 0 || poll(fds, COUNT(fds), (int)left) == 0)
+			_exit(1);
+		signals_drain();
+		if (fds[1].revents)
+			_exit(0);
+		if (fds[0].revents)
+			return;
+	}
+}
+
+void channel_receive(struct wire_frame *out, int64_t patience_ms)
+{
+	static char block[WIRE_BLOCK];
+	struct error err = { 0 };
+	int found;
+
+	while (!(found = wire_decode(out, &inbox, &err))) {
+		wait_for_client(STDIN_FILENO, POLLIN, now_ms() + patience_ms);
+
+		ssize_t got = read(STDIN_FILENO, block, sizeof(block));
+		if (got > 0)
+			str_add(&inbox, block, (size_t)got);
+		else if (got == 0 || errno != EAGAIN)
+			_exit(0);
+	}
+	if (found < 0) {
+		errno = EPROTO;
+		give_up("%s", err.message);
+	}
+}
+
+int64_t channel_send(enum wire_type type, const void *payload, size_t len)
+{
+	static struct str outbox;
+	int64_t began = now_ms();
+
+	str_truncate(&outbox, 0);
+	wire_encode(&outbox, type, payload, len);
+	for (size_t sent = 0; sent < outbox.len;) {
+		ssize_t put = write(STDOUT_FILENO, outbox.data + sent, outbox.len - sent);
+
+		if (put >= 0)
+			sent += (size_t)put;
+		else if (errno == EAGAIN)
+			wait_for_client(STDOUT_FILENO, POLLOUT, began + LONGEST_STALL_MS);
+		else
+			_exit(0);
+	}
+
+	int64_t waited = now_ms() - began;
+	return waited >= STALL_MS ? waited : 0;
+}
+
+void give_up(const char *format, ...)
+{
+	const char *reason = strerror(errno);
+	va_list args;
+
+	va_start(args, format);
+	char *subject = xvformat(format, args);
+	va_end(args);
+
+	char *message = xformat("%s: %s", subject, reason);
+	channel_send(WIRE_FAULT, message, strlen(message));
+	_exit(1);
+}

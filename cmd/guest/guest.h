@@ -1,0 +1,70 @@
+/*
+ * The guest: PID 1 of the sandbox, static, needing nothing from the image.
+ *
+ *   main.c       reads requests until the client goes away
+ *   channel.c    the stream to the client, on standard input and output
+ *   facts.c      what the kernel says is enforced, and which limits were hit
+ *   files.c      files in, and what a command wrote out
+ *   launch.c     starts a command under the seccomp filters
+ *   supervise.c  relays its output, enforces its deadline, reports its end
+ *   notes.c      Python stacks, and what else the injected Python wrote down
+ *
+ * Commands run as the same user. They cannot reach the channel because the guest
+ * is not dumpable, and cannot kill it because it is PID 1. They can starve it of
+ * time or memory; that loses the report, which is never taken for a result.
+ */
+#pragma once
+
+#include <sys/types.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "wire/wire.h"
+
+/* channel.c. Whatever finds the client gone exits, which ends every process here. */
+void channel_open(void);
+void channel_receive(struct wire_frame *out, int64_t patience_ms);
+/* Returns how long a client that was not reading held this up, in milliseconds. */
+int64_t channel_send(enum wire_type type, const void *payload, size_t len);
+/* Tell the client what failed, with errno's reason, and exit. */
+_Noreturn void give_up(const char *format, ...) PRINTF(1, 2);
+/* Readable when a child has changed state or the engine wants the sandbox to stop. */
+int signals_fd(void);
+void signals_drain(void);
+
+/* facts.c */
+struct limit_counts {
+	int64_t oom_kills, refused_forks; /* -1 where the kernel does not say */
+};
+
+void facts_describe(struct str *fields);
+struct limit_counts facts_count_limits(void);
+void facts_describe_limits(struct str *fields, struct limit_counts before);
+/* The text after "KEY" on a line of a small kernel file, or NULL. */
+char *facts_lookup(const char *path, const char *key);
+
+/* files.c */
+void files_begin_entry(const struct str *fields);
+void files_add_data(const struct str *bytes);
+/* Everything that changes after this is the command's work. */
+void files_settle(void);
+void files_send_changes(void);
+
+/* launch.c */
+struct child {
+	pid_t pid;
+	int output[2];	/* its standard output and error */
+	int exec_error; /* errno, if it never started */
+};
+
+void launch_add_filter(const struct str *program);
+struct child launch(const struct str *request);
+
+/* supervise.c */
+void supervise(const struct str *request);
+
+/* notes.c */
+void notes_reset(void);
+void notes_dump_stacks(void);
+void notes_describe(struct str *fields);

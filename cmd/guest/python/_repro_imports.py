@@ -1,0 +1,66 @@
+"""Call back before and after chosen modules are imported.
+
+Wrapping a module's loader would put our frames into the tracebacks and warnings
+of its import. Instead we watch its spec: importlib sets `_initializing` on it as
+the module's code starts, and clears it as the code ends. That is private, but is
+the same from Python 3.7 to 3.14, and the tests run on both.
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any, Callable, Sequence
+
+    Callback = Callable[[], None]
+
+
+class ImportWatcher:
+    """A finder for `sys.meta_path` that leaves the finding to the others."""
+
+    def __init__(self) -> None:
+        self.callbacks: dict[str, list[tuple[Callback, Callback]]] = {}
+        self.finding: set[str] = set()
+
+    def watch(self, name: str, before: "Callback", after: "Callback") -> None:
+        """`after` is called even if the import fails."""
+        self.callbacks.setdefault(name, []).append((before, after))
+
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
+        # Other finders delegate as we do, and would send the question back.
+        if name not in self.callbacks or name in self.finding:
+            return None
+        self.finding.add(name)
+        try:
+            for finder in sys.meta_path:
+                spec = (
+                    finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+                )
+                if spec is not None:
+                    self.observe(spec, self.callbacks[name])
+                    return spec
+            return None
+        finally:
+            self.finding.discard(name)
+
+    @staticmethod
+    def observe(spec: "ModuleSpec", callbacks: "list[tuple[Callback, Callback]]") -> None:
+        plain = type(spec)
+
+        def on_set(self: "Any", attribute: str, value: object) -> None:
+            object.__setattr__(self, attribute, value)
+            if attribute != "_initializing":
+                return
+            if not value:
+                object.__setattr__(self, "__class__", plain)
+            for before, after in callbacks:
+                try:
+                    (before if value else after)()
+                except Exception:  # our trouble must not become the import's
+                    continue
+
+        spec.__class__ = type(plain.__name__, (plain,), {"__setattr__": on_set})

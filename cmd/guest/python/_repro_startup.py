@@ -1,0 +1,117 @@
+"""Prepare a Python process for a trial without changing what the script sees.
+
+Nothing here wraps the script, so `__main__`, `sys.argv` and tracebacks are the
+interpreter's own. Only built-in modules are imported before the script runs: any
+other would hide a file of the same name in the script's folder.
+"""
+
+import _thread
+import atexit
+import faulthandler
+import os
+import sys
+
+from _repro_imports import ImportWatcher
+from _repro_seed import Seeder
+
+HERE = os.path.dirname(__file__)
+NOTES = os.path.join(os.path.dirname(HERE), "notes")
+STACK_SIGNAL = 62  # GUEST_STACK_SIGNAL in wire.h
+STACKS_DESCRIPTOR = 199  # clear of those that a script is given or chooses
+SS_DISABLE = 2
+LINE_LIMIT = 4000
+HALF_NOTE_LIMIT = 30000  # characters; the guest forwards 256 KiB
+
+
+def note(name: str, text: str) -> None:
+    """Leave text for the guest to forward. Failing to must not disturb the script."""
+    try:
+        with open(os.path.join(NOTES, name), "ab") as file:
+            file.write(text.replace("\0", " ").encode("utf-8", "replace"))
+    except OSError:
+        pass
+
+
+def note_uncaught_exception() -> None:
+    """Keep the traceback, even if the script redirected or restyled its own."""
+    error = getattr(sys, "last_value", None)
+    if os.getppid() != 1 or not isinstance(error, BaseException):
+        return
+    # The script's folder, first on the path, may have a traceback.py or a token.py.
+    sys.path.insert(0, os.path.dirname(os.__file__))
+    try:
+        import traceback
+
+        report = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+    except Exception:
+        return
+    lines = [line[:LINE_LIMIT] for line in report.split("\n")]
+    report = "\n".join(lines)
+    if len(report) <= 2 * HALF_NOTE_LIMIT:
+        note("exception", report)
+    elif len(lines) > 1:
+        note("exception", f"{report[:HALF_NOTE_LIMIT]}\n  ...{report[-HALF_NOTE_LIMIT:]}")
+
+
+class CrashStacks:
+    """Have faulthandler write to the notes on a crash and when the guest asks."""
+
+    def __init__(self) -> None:
+        opened = os.open(os.path.join(NOTES, "stacks"), os.O_WRONLY | os.O_APPEND)
+        try:
+            os.fstat(STACKS_DESCRIPTOR)
+            self.descriptor = opened
+        except OSError:
+            self.descriptor = os.dup2(opened, STACKS_DESCRIPTOR, inheritable=False)
+            os.close(opened)
+        faulthandler.register(STACK_SIGNAL, self.descriptor)
+        faulthandler.enable(self.descriptor)
+        self.thread = _thread.get_ident()
+
+    def step_aside(self) -> None:
+        """Before an import that installs crash handlers of its own."""
+        faulthandler.disable()
+
+    def go_in_front(self) -> None:
+        """After that import. Its handlers still run, once ours has.
+
+        They would run on faulthandler's small signal stack. Paddle's overflows it, which
+        turns any crash into SIGSEGV, so that stack goes; only its own thread can drop it.
+        """
+        if _thread.get_ident() != self.thread:
+            return
+        try:
+            import ctypes
+        except ImportError:
+            return
+        faulthandler.enable(self.descriptor)
+        ctypes.CDLL(None).sigaltstack((ctypes.c_size_t * 3)(0, SS_DISABLE, 0), None)
+
+
+def run_the_images_sitecustomize() -> None:
+    ours = sys.modules.pop("sitecustomize")
+    try:
+        __import__("sitecustomize")
+    except ImportError as error:
+        if error.name != "sitecustomize":
+            raise
+    finally:
+        sys.modules.setdefault("sitecustomize", ours)
+
+
+def start() -> None:
+    sys.path[:] = [entry for entry in sys.path if entry != HERE]
+    imports = ImportWatcher()
+    try:
+        stacks = CrashStacks()
+        imports.watch("paddle", stacks.step_aside, stacks.go_in_front)
+    except OSError:
+        pass
+    atexit.register(note_uncaught_exception)
+
+    note("seeded", "started\n")
+    seed = os.environ.get("REPRO_SEED", "")
+    if seed.isdigit():
+        Seeder(int(seed), lambda text: note("seeded", text + "\n")).watch(imports)
+    sys.meta_path.insert(0, imports)
+    run_the_images_sitecustomize()

@@ -1,0 +1,116 @@
+"""Describe the environment as `key<TAB>value...` lines, before any script runs.
+
+This runs for every trial, so it reads folder names and imports no framework.
+With `--gpu` it also asks the driver, and then each framework, about the GPU.
+"""
+
+import os
+import sys
+
+# Module: (the file that says which CUDA it was built for, that variable, can it use a GPU?)
+FRAMEWORKS = {
+    "paddle": (
+        "version/__init__.py",
+        "cuda_version",
+        "paddle.is_compiled_with_cuda() and paddle.device.cuda.device_count()",
+    ),
+    "torch": ("version.py", "cuda", "torch.cuda.is_available()"),
+    "tensorflow": ("", "", "tensorflow.config.list_physical_devices('GPU')"),
+    "mindspore": (
+        "",
+        "",
+        "mindspore._c_expression.MSContext.get_instance().is_pkg_support_device('GPU')",
+    ),
+}
+NO_GPU_STATUS = 3
+
+
+def say(*words: object) -> None:
+    print(*words, sep="\t", flush=True)
+
+
+def lines_of(path: str) -> "list[str]":
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read().splitlines()
+    except OSError:
+        return []
+
+
+def say_packages() -> None:
+    """Earlier folders of the path come first, and hide later ones."""
+    for folder in filter(os.path.isdir, sys.path):
+        for entry in sorted(os.listdir(folder)):
+            stem, kind = os.path.splitext(entry)
+            parts = stem.split("-")
+            if kind in (".dist-info", ".egg-info", ".egg") and len(parts) > 1:
+                say("package", parts[0], parts[1])
+
+
+def installed_frameworks() -> "dict[str, str]":
+    places = ((name, os.path.join(top, name)) for top in reversed(sys.path) for name in FRAMEWORKS)
+    return {name: path for name, path in places if os.path.isfile(f"{path}/__init__.py")}
+
+
+def built_for_cuda(name: str, folder: str) -> str:
+    file, variable, _ = FRAMEWORKS[name]
+    # Paddle 2.x moved version.py into a package.
+    for candidate in (file, file.replace("/__init__", "")):
+        for line in lines_of(os.path.join(folder, candidate)):
+            left, _, right = line.partition("=")
+            value = right.strip(" '\"")
+            if left.split(":")[0].strip() == variable and value[:1].isdigit():
+                return value
+    return ""
+
+
+def say_gpus() -> None:
+    import ctypes
+
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError as error:
+        say("gpu-error", error)
+        return
+    count, version = ctypes.c_int(), ctypes.c_int()
+    status = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
+    if status or not count.value:
+        say("gpu-error", f"the driver finds no device (CUDA error {status})")
+        return
+    driver.cuDriverGetVersion(ctypes.byref(version))
+    say("driver-cuda", f"{version.value // 1000}.{version.value % 1000 // 10}")
+    for index in range(count.value):
+        device, major, minor = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
+        name = ctypes.create_string_buffer(256)
+        driver.cuDeviceGet(ctypes.byref(device), index)
+        driver.cuDeviceGetName(name, len(name), device)
+        driver.cuDeviceComputeCapability(ctypes.byref(major), ctypes.byref(minor), device)
+        say("gpu", name.value.decode(errors="replace"), f"{major.value}.{minor.value}")
+
+
+def cannot_use_gpu(name: str) -> bool:
+    """Only a plain no counts: a crash on import may be the very bug."""
+    import subprocess
+
+    code = f"import {name}, os; os._exit(0 if {FRAMEWORKS[name][2]} else {NO_GPU_STATUS})"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)
+    return done.returncode == NO_GPU_STATUS
+
+
+def main() -> None:
+    if sys.version_info < (3, 7):  # noqa: UP036
+        sys.exit("Python 3.7 or later is needed")
+    say("python", sys.version.split()[0])
+    say_packages()
+    frameworks = installed_frameworks()
+    versions = [built_for_cuda(name, folder) for name, folder in frameworks.items()]
+    for version in filter(None, [*versions, os.environ.get("CUDA_VERSION")]):
+        say("cuda", version)
+    if "--gpu" in sys.argv:
+        say_gpus()
+        for name in filter(cannot_use_gpu, frameworks):
+            say("gpu-unusable", name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+#include "guest.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+
+/* A process stuck in a driver cannot be killed; the report does not wait for it. */
+#define KILL_PATIENCE_MS (5 * SECONDS)
+
+struct watch {
+	struct child child;
+	int64_t began; /* moved forward by the time that a slow reader cost the command */
+	int64_t last_output;
+	bool ended;
+	int status;
+};
+
+/* Forward one block. Returns whether there may be more at once. */
+static bool relay(struct watch *watch, int stream)
+{
+	static char block[WIRE_BLOCK];
+	int *fd = &watch->child.output[stream];
+	ssize_t got = read(*fd, block, sizeof(block));
+
+	if (got > 0) {
+		watch->began +=
+			channel_send(stream ? WIRE_STDERR : WIRE_STDOUT, block, (size_t)got);
+		watch->last_output = now_ms();
+	} else if (got == 0) {
+		close_fd(fd);
+	}
+	return got > 0;
+}
+
+/* Collect every child that has ended. Returns whether any is left. */
+static bool reap(struct watch *watch)
+{
+	int status;
+	pid_t pid;
+
+	signals_drain();
+	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+		if (pid == watch->child.pid && !WIFSTOPPED(status)) {
+			watch->ended = true;
+			watch->status = status;
+		}
+	}
+	return pid == 0;
+}
+
+static void watch_until_end(struct watch *watch, int64_t timeout)
+{
+	int64_t next_pulse = now_ms() + WIRE_PULSE_MS;
+
+	for (reap(watch); !watch->ended; reap(watch)) {
+		struct pollfd fds[] = { { .fd = watch->child.output[0], .events = POLLIN },
+					{ .fd = watch->child.output[1], .events = POLLIN },
+					{ .fd = STDIN_FILENO, .events = POLLRDHUP },
+					{ .fd = signals_fd(), .events = POLLIN } };
+		int64_t now = now_ms(), deadline = watch->began + timeout;
+
+		if (now >= deadline)
+			return;
+		if (now >= next_pulse) {
+			watch->began += channel_send(WIRE_PULSE, NULL, 0);
+			next_pulse = now_ms() + WIRE_PULSE_MS;
+			continue;
+		}
+		poll(fds, COUNT(fds), (int)(MIN(deadline, next_pulse) - now));
+		if (fds[2].revents)
+			_exit(0);
+		for (int stream = 0; stream < 2; stream++)
+			if (fds[stream].revents)
+				relay(watch, stream);
+	}
+}
+
+static void end_everything(struct watch *watch)
+{
+	int64_t deadline = now_ms() + KILL_PATIENCE_MS;
+
+	while (kill(-1, SIGKILL), reap(watch) && now_ms() < deadline)
+		poll(&(struct pollfd){ .fd = signals_fd(), .events = POLLIN }, 1, 20);
+	for (int stream = 0; stream < 2; stream++) {
+		while (relay(watch, stream))
+			;
+		close_fd(&watch->child.output[stream]);
+	}
+}
+
+static void describe_end(struct str *fields, const struct watch *watch)
+{
+	int64_t now = now_ms();
+
+	if (watch->child.exec_error)
+		wire_put_number(fields, "exec_error", watch->child.exec_error);
+	else if (!watch->ended)
+		wire_put_number(fields, "timeout", 1);
+	else if (WIFSIGNALED(watch->status))
+		wire_put_number(fields, "signal", WTERMSIG(watch->status));
+	else
+		wire_put_number(fields, "exit", WEXITSTATUS(watch->status));
+	wire_put_number(fields, "duration", now - watch->began);
+	wire_put_number(fields, "silence", now - MAX(watch->last_output, watch->began));
+}
+
+void supervise(const struct str *request)
+{
+	struct limit_counts before = facts_count_limits();
+	auto_str struct str result = { 0 };
+
+	notes_reset();
+
+	struct watch watch = { .began = now_ms(), .child = launch(request) };
+	for (int stream = 0; stream < 2; stream++)
+		fcntl(watch.child.output[stream], F_SETFL, O_NONBLOCK);
+	watch_until_end(&watch, wire_get_number(request, "timeout", 0));
+
+	/* Both come before the killing, which would change the answers. */
+	describe_end(&result, &watch);
+	facts_describe_limits(&result, before);
+	if (!watch.ended)
+		notes_dump_stacks();
+	end_everything(&watch);
+	notes_describe(&result);
+	channel_send(WIRE_RESULT, result.data, result.len);
+}
