@@ -1,0 +1,139 @@
+/*
+ * The engine hijacks the connection of an attach request, so libcurl only makes
+ * the connection and the request is written by hand. What comes back is frames:
+ * a stream byte, three zeros, a 32-bit big-endian length, and the payload.
+ */
+#include "engine/docker/internal.h"
+
+#include <poll.h>
+#include <sys/param.h>
+
+#define FRAME_HEADER 8
+#define HEAD_LIMIT (64 * KIB)
+#define STDERR_LIMIT (4 * KIB)
+
+static int stream_ended(struct error *err)
+{
+	return error_set(err, "the sandbox ended without a report");
+}
+
+int attach_send(struct attachment *stream, struct blob bytes, struct patience patience,
+		struct error *err)
+{
+	for (size_t at = 0; at < bytes.len;) {
+		size_t sent = 0;
+
+		if (wait_for_fd(stream->fd, POLLOUT, patience, err) < 0)
+			return -1;
+
+		CURLcode code =
+			curl_easy_send(stream->handle, bytes.bytes + at, bytes.len - at, &sent);
+		if (code != CURLE_OK && code != CURLE_AGAIN)
+			return stream_ended(err);
+		at += sent;
+	}
+	return 0;
+}
+
+static int read_more(struct attachment *stream, struct patience patience, struct error *err)
+{
+	char block[64 * KIB];
+	size_t got = 0;
+	CURLcode code;
+
+	if (pause_for(0, patience.cancel, err) < 0)
+		return -1;
+	while ((code = curl_easy_recv(stream->handle, block, sizeof(block), &got)) == CURLE_AGAIN)
+		if (wait_for_fd(stream->fd, POLLIN, patience, err) < 0)
+			return -1;
+	if (code != CURLE_OK || !got)
+		return stream_ended(err);
+	str_add(&stream->raw, block, got);
+	return 0;
+}
+
+static void take_frames(struct str *out, struct attachment *stream)
+{
+	size_t at = 0;
+
+	for (size_t left;
+	     (left = stream->raw.len - at) >= (stream->frame_left ? 1 : FRAME_HEADER);) {
+		const uint8_t *next = (const uint8_t *)stream->raw.data + at;
+
+		if (!stream->frame_left) {
+			stream->frame_is_stderr = next[0] != 1;
+			stream->frame_left = (size_t)next[4] << 24 | (size_t)next[5] << 16 |
+					     (size_t)next[6] << 8 | next[7];
+			at += FRAME_HEADER;
+			continue;
+		}
+
+		size_t len = MIN(left, stream->frame_left);
+		if (!stream->frame_is_stderr)
+			str_add(out, next, len);
+		else if (stream->stderr_text.len < STDERR_LIMIT)
+			str_add(&stream->stderr_text, next, len);
+		stream->frame_left -= len;
+		at += len;
+	}
+	str_drop_front(&stream->raw, at);
+}
+
+int attach_receive(struct str *out, struct attachment *stream, struct patience patience,
+		   struct error *err)
+{
+	size_t had = out->len;
+
+	for (take_frames(out, stream); out->len == had; take_frames(out, stream))
+		if (read_more(stream, patience, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int read_response_head(struct attachment *stream, struct patience patience,
+			      struct error *err)
+{
+	const char *end;
+
+	while (!(end = strstr(str_text(&stream->raw), "\r\n\r\n"))) {
+		if (stream->raw.len > HEAD_LIMIT)
+			return error_set(err, "the engine's answer is not HTTP");
+		if (read_more(stream, patience, err) < 0)
+			return -1;
+	}
+
+	const char *head = str_text(&stream->raw), *status = head + strcspn(head, " \r");
+	if (!starts_with(status, " 101") && !starts_with(status, " 200"))
+		return error_set(err, "the engine answered '%.*s'", (int)strcspn(head, "\r"), head);
+	str_drop_front(&stream->raw, (size_t)(end - head) + 4);
+	return 0;
+}
+
+int attach_open(struct attachment *out, struct docker *docker, const char *container,
+		struct error *err)
+{
+	struct patience patience = patience_for(DOCKER_PATIENCE_MS, docker->engine.cancel);
+	auto_free char *request = xformat(
+		"POST %s/containers/%s/attach?stream=1&stdin=1&stdout=1&stderr=1 HTTP/1.1\r\n"
+		"Host: docker\r\nConnection: Upgrade\r\nUpgrade: tcp\r\nContent-Length: 0\r\n\r\n",
+		docker->api, container);
+
+	out->handle = docker_handle(docker, "/");
+	curl_easy_setopt(out->handle, CURLOPT_CONNECT_ONLY, 1L);
+
+	CURLcode code = curl_easy_perform(out->handle);
+	if (code != CURLE_OK)
+		return docker_transport_error(docker, out->handle, code, err);
+	curl_easy_getinfo(out->handle, CURLINFO_ACTIVESOCKET, &out->fd);
+	if (attach_send(out, (struct blob){ request, strlen(request) }, patience, err) < 0)
+		return -1;
+	return read_response_head(out, patience, err);
+}
+
+void attach_close(struct attachment *stream)
+{
+	curl_easy_cleanup(stream->handle);
+	str_clear(&stream->raw);
+	str_clear(&stream->stderr_text);
+	*stream = (struct attachment){ .fd = -1 };
+}

@@ -1,0 +1,194 @@
+#include "engine/docker/internal.h"
+
+#include <time.h>
+
+#include "base/pattern.h"
+#include "base/text.h"
+
+/* GPU hooks and cold disks make starting slow. */
+#define START_PATIENCE_MS (180 * SECONDS)
+#define STOP_PATIENCE_MS (5 * SECONDS)
+/* Longer than any live client takes from create to start. */
+#define ABANDONED_AFTER_S 600
+
+struct container {
+	struct sandbox sandbox;
+	char *id;
+	time_t created;
+	bool started;
+	struct attachment stream;
+};
+
+static struct container *container_of(struct sandbox *sandbox)
+{
+	return (struct container *)sandbox;
+}
+
+/* A request made while stopping: brief, and not stopped by the interrupt that caused it. */
+static int ask_while_stopping(struct response *out, struct docker *docker, const char *method,
+			      const char *path)
+{
+	const struct request request = {
+		.method = method, .path = path, .patience_ms = STOP_PATIENCE_MS, .must_finish = true
+	};
+	auto_error struct error ignored = { 0 };
+
+	return docker_ask(out, docker, &request, &ignored);
+}
+
+static void remove_container(struct docker *docker, const char *id)
+{
+	auto_free char *escaped = url_escape(id);
+	auto_free char *path = xformat("/containers/%s?force=1&v=1", escaped);
+	auto_response struct response response = { 0 };
+
+	ask_while_stopping(&response, docker, "DELETE", path);
+}
+
+static int create(struct container *container, struct docker *docker,
+		  const struct sandbox_spec *spec, struct error *err)
+{
+	auto_json json_t *config = NULL;
+	auto_response struct response created = { 0 };
+
+	if (docker_describe_container(&config, spec, err) < 0)
+		return -1;
+
+	/* Interrupting this would leave a container whose id we never learn. */
+	const struct request request = {
+		.method = "POST", .path = "/containers/create", .body = config, .must_finish = true
+	};
+	container->created = time(NULL);
+	if (docker_call(&created, docker, &request, err) < 0)
+		return -1;
+	if (!json_get_string(created.json, "Id"))
+		return error_set(err, "the engine gave no container id");
+	container->id = url_escape(json_get_text(created.json, "Id"));
+	return 0;
+}
+
+static int start(struct container *container, struct docker *docker, struct error *err)
+{
+	auto_free char *path = xformat("/containers/%s/start", container->id);
+	const struct request request = { .method = "POST",
+					 .path = path,
+					 .patience_ms = START_PATIENCE_MS };
+	auto_response struct response response = { 0 };
+
+	/* Attach first: output from before it is lost. */
+	if (attach_open(&container->stream, docker, container->id, err) < 0 ||
+	    docker_call(&response, docker, &request, err) < 0)
+		return -1;
+	container->started = true;
+	return 0;
+}
+
+static int explain_start_failure(const struct sandbox_spec *spec, struct error *err)
+{
+	static struct pattern old_driver = { .source = "unsatisfied condition: cuda" };
+	static struct pattern no_gpu = { .source = "(?i)device driver|nvidia|\\bgpu|\\bCDI\\b" };
+
+	if (err->cause)
+		return -1;
+	if (gpus_wanted(spec->gpus) && pattern_matches(&old_driver, err->message)) {
+		error_add_context(err, "the NVIDIA driver is too old for this image's CUDA");
+		error_add_advice(err, "upgrade the driver, or choose an image with an older CUDA");
+		return error_blame(err, "gpu");
+	}
+	if (gpus_wanted(spec->gpus) && pattern_matches(&no_gpu, err->message)) {
+		error_add_context(err, "Docker has no GPU to give");
+		error_add_advice(
+			err,
+			"use a machine with an NVIDIA GPU, its driver and the NVIDIA Container Toolkit");
+		return error_blame(err, "gpu");
+	}
+	error_add_context(err, "cannot start the container");
+	return error_blame(err, "engine");
+}
+
+int docker_start(struct sandbox **out, struct engine *engine, const struct sandbox_spec *spec,
+		 struct error *err)
+{
+	struct container *container = xcalloc(1, sizeof(*container));
+
+	container->sandbox.engine = engine;
+	if (create(container, docker_of(engine), spec, err) < 0 ||
+	    start(container, docker_of(engine), err) < 0) {
+		docker_stop(NULL, &container->sandbox);
+		return explain_start_failure(spec, err);
+	}
+	*out = &container->sandbox;
+	return 0;
+}
+
+int docker_send(struct sandbox *sandbox, struct blob bytes, struct patience patience,
+		struct error *err)
+{
+	return attach_send(&container_of(sandbox)->stream, bytes, patience, err);
+}
+
+int docker_receive(struct str *out, struct sandbox *sandbox, struct patience patience,
+		   struct error *err)
+{
+	return attach_receive(out, &container_of(sandbox)->stream, patience, err);
+}
+
+/* AutoRemove races with inspecting the container, but its events outlast it. */
+static void investigate(struct sandbox_end *out, struct container *container, struct docker *docker)
+{
+	auto_free char *filter =
+		xformat("{\"container\":[\"%s\"],\"event\":[\"oom\"]}", container->id);
+	auto_free char *escaped = url_escape(filter);
+	auto_response struct response events = { 0 };
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+
+	auto_free char *path = xformat("/events?since=%lld&until=%lld.%09ld&filters=%s",
+				       (long long)container->created - 1, (long long)now.tv_sec,
+				       now.tv_nsec, escaped);
+	out->engine_lost = ask_while_stopping(&events, docker, "GET", path) < 0;
+	out->out_of_memory = events.status == 200 && strstr(str_text(&events.body), "\"oom\"");
+	if (container->stream.stderr_text.len)
+		out->last_words = text_one_line(container->stream.stderr_text.data, 300);
+}
+
+void docker_stop(struct sandbox_end *out, struct sandbox *sandbox)
+{
+	struct container *container = container_of(sandbox);
+	struct docker *docker = docker_of(sandbox->engine);
+	auto_response struct response response = { 0 };
+
+	if (out)
+		investigate(out, container, docker);
+	attach_close(&container->stream);
+	if (container->id && !(out && out->engine_lost)) {
+		auto_free char *path =
+			xformat("/containers/%s/wait?condition=removed", container->id);
+
+		if (!container->started || ask_while_stopping(&response, docker, "POST", path) < 0)
+			remove_container(docker, container->id);
+	}
+	free(container->id);
+	free(container);
+}
+
+/* A client killed between create and start leaves a container that never ran. */
+int docker_sweep(struct engine *engine, struct error *err)
+{
+	auto_free char *filter = url_escape("{\"label\":[\"" DOCKER_LABEL "\"],"
+					    "\"status\":[\"created\",\"exited\",\"dead\"]}");
+	auto_free char *path = xformat("/containers/json?all=1&filters=%s", filter);
+	auto_response struct response list = { 0 };
+	const json_t *item;
+	size_t i;
+
+	if (docker_call(&list, docker_of(engine),
+			&(struct request){ .method = "GET", .path = path }, err) < 0)
+		return -1;
+	json_array_foreach(list.json, i, item)
+		if (json_get_integer(item, "Created") < time(NULL) - ABANDONED_AFTER_S &&
+		    json_object_get(json_object_get(item, "Labels"), DOCKER_LABEL))
+			remove_container(docker_of(engine), json_get_text(item, "Id"));
+	return 0;
+}

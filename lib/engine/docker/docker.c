@@ -1,0 +1,106 @@
+#include "engine/docker/internal.h"
+
+#include "base/pattern.h"
+
+/* Minor versions of the API. 1.40 brought GPU requests; Docker 29.0 refuses less than 1.44. */
+#define OLDEST_API 40
+#define NEWEST_API 52
+
+static void docker_close(struct engine *engine)
+{
+	struct docker *docker = docker_of(engine);
+
+	curl_multi_cleanup(docker->connections);
+	free(docker->socket);
+	free(docker->api);
+	free(docker);
+}
+
+static const struct engine_ops docker_ops = {
+	.resolve = docker_resolve,
+	.start = docker_start,
+	.send = docker_send,
+	.receive = docker_receive,
+	.stop = docker_stop,
+	.sweep = docker_sweep,
+	.close = docker_close,
+};
+
+static int find_socket(char **out, struct error *err)
+{
+	const char *host = env_value("DOCKER_HOST");
+	const char *path = host ? after_prefix(host, "unix://") : "/var/run/docker.sock";
+
+	if (!path) {
+		error_fill(err, ERROR_OTHER, "DOCKER_HOST is '%s', which is not a Unix socket",
+			   host);
+		return error_advise(err,
+				    "set DOCKER_HOST=unix:///PATH/TO/docker.sock, or unset it");
+	}
+	*out = xstrdup(path);
+	return 0;
+}
+
+static int64_t minor_version(const char *version)
+{
+	int64_t minor = -1;
+
+	parse_integer(&minor, version ? after_prefix(version, "1.") : NULL, 0, INT32_MAX);
+	return minor;
+}
+
+/* An engine that is newer than we are may have dropped our newest version: take its oldest. */
+static int64_t version_for_newer_engine(struct docker *docker)
+{
+	auto_response struct response about = { 0 };
+	auto_error struct error ignored = { 0 };
+
+	docker_call(&about, docker, &(struct request){ .method = "GET", .path = "/version" },
+		    &ignored);
+
+	int64_t oldest = minor_version(json_get_string(about.json, "MinAPIVersion"));
+	return oldest > NEWEST_API ? oldest : NEWEST_API;
+}
+
+static int agree_on_version(struct docker *docker, struct error *err)
+{
+	static struct pattern product = { .source = "^\\w+/(\\S+)" };
+	const struct request ping = { .method = "GET",
+				      .path = "/_ping",
+				      .patience_ms = 15 * SECONDS };
+	auto_response struct response pong = { 0 };
+	auto_strv struct strv server = { 0 };
+
+	if (docker_call(&pong, docker, &ping, err) < 0)
+		return -1;
+
+	int64_t minor = minor_version(pong.api_version);
+	if (minor < 0)
+		return error_set(err, "what answers at '%s' is not a Docker engine",
+				 docker->socket);
+	if (minor < OLDEST_API) {
+		error_fill(err, ERROR_OTHER, "this Docker engine is too old (API %s)",
+			   pong.api_version);
+		return error_advise(err, "upgrade to Docker 20.10 or later");
+	}
+	if (minor > NEWEST_API)
+		minor = version_for_newer_engine(docker);
+	set_owned(&docker->api, xformat("/v1.%d", (int)minor));
+	if (pong.server && pattern_capture(&server, &product, pong.server))
+		docker->engine.version = xstrdup(server.items[1]);
+	return 0;
+}
+
+int docker_open(struct engine **out, int cancel, struct error *err)
+{
+	struct docker *docker = xcalloc(1, sizeof(*docker));
+	auto_engine struct engine *engine = &docker->engine;
+
+	*engine = (struct engine){ .ops = &docker_ops, .name = "docker", .cancel = cancel };
+	docker->connections = must(curl_multi_init());
+	docker->api = xstrdup("");
+	if (find_socket(&docker->socket, err) < 0 || agree_on_version(docker, err) < 0)
+		return -1;
+	*out = TAKE(engine);
+	return 0;
+}

@@ -1,0 +1,149 @@
+#include "engine/docker/internal.h"
+
+#include "base/reference.h"
+#include "base/units.h"
+
+#define PULL_ATTEMPTS 3
+#define PULL_SILENCE_MS (300 * SECONDS)
+
+/* The digest under which this repository served the image. `Id` is no pin: it varies by store. */
+static char *digest_from(const json_t *repo_digests, const struct reference *wanted)
+{
+	const json_t *item;
+	size_t i;
+
+	json_array_foreach(repo_digests, i, item) {
+		auto_reference struct reference known = { 0 };
+		auto_error struct error ignored = { 0 };
+
+		if (json_is_string(item) &&
+		    reference_parse(&known, json_string_value(item), &ignored) == 0 &&
+		    streq(known.registry, wanted->registry) &&
+		    streq(known.repository, wanted->repository))
+			return TAKE(known.digest);
+	}
+	return NULL;
+}
+
+static int inspect(struct image *out, struct docker *docker, const char *reference,
+		   struct error *err)
+{
+	auto_free char *path = xformat("/images/%s/json", reference);
+	auto_response struct response found = { 0 };
+	auto_reference struct reference ref = { 0 };
+
+	image_clear(out);
+	if (reference_parse(&ref, reference, err) < 0)
+		return -1;
+	if (docker_call(&found, docker, &(struct request){ .method = "GET", .path = path }, err) <
+	    0)
+		return found.status == 404 ? 0 : error_wrap(err, "cannot look for '%s'", reference);
+	if (!json_get_string(found.json, "Id"))
+		return error_set(err, "the engine's description of '%s' has no id", reference);
+	out->id = xstrdup(json_get_text(found.json, "Id"));
+	out->digest = ref.digest ? TAKE(ref.digest)
+				 : digest_from(json_object_get(found.json, "RepoDigests"), &ref);
+	return 0;
+}
+
+struct pull {
+	struct pull_log log;
+	struct progress *progress;
+};
+
+static void on_pull_output(void *context, const char *bytes, size_t len)
+{
+	struct pull *pull = context;
+
+	pull_log_feed(&pull->log, bytes, len);
+
+	struct pull_totals totals = pull_log_totals(&pull->log);
+	bool downloading = totals.downloaded < totals.size;
+	if (totals.size)
+		pull->progress->update(pull->progress, downloading ? "downloading" : "unpacking",
+				       downloading ? totals.downloaded : totals.extracted,
+				       totals.size);
+}
+
+static int pull_once(struct image *out, struct docker *docker, const char *reference,
+		     struct progress *progress, struct error *err)
+{
+	auto_free char *escaped = url_escape(reference);
+	auto_free char *path = xformat("/images/create?fromImage=%s", escaped);
+	auto_response struct response response = { 0 };
+	struct pull pull = { .progress = progress };
+	const struct request request = { .method = "POST",
+					 .path = path,
+					 .patience_ms = PULL_SILENCE_MS,
+					 .consume = on_pull_output,
+					 .context = &pull };
+
+	int result = docker_call(&response, docker, &request, err);
+	auto_free char *digest = TAKE(pull.log.digest);
+	/* A failure can come as the status, or as the last line of a 200. */
+	auto_free char *words =
+		response.status >= 300 ? xstrdup(err->message) : TAKE(pull.log.failure);
+
+	pull_log_clear(&pull.log);
+	progress->update(progress, NULL, 0, 0);
+	if (words)
+		return pull_explain(reference, words, err);
+	if (result < 0)
+		return error_wrap(err, "cannot pull '%s'", reference);
+	if (inspect(out, docker, reference, err) < 0)
+		return -1;
+	if (!out->id)
+		return error_set_code(err, ERROR_PASSING, "the pull of '%s' ended early",
+				      reference);
+	if (digest)
+		set_owned(&out->digest, TAKE(digest));
+	return 0;
+}
+
+static int pull(struct image *out, struct docker *docker, const char *reference,
+		struct progress *progress, struct error *err)
+{
+	auto_free char *announcement = xformat("pulling %s", reference);
+
+	progress->notice(progress, announcement);
+	for (int attempt = 1; pull_once(out, docker, reference, progress, err) < 0; attempt++) {
+		if (err->code != ERROR_PASSING || attempt == PULL_ATTEMPTS)
+			return error_blame(err, "pull");
+
+		int64_t delay = attempt * SECONDS;
+		auto_free char *notice =
+			xformat("%s; trying again in %s", err->message, duration_text(delay).text);
+
+		progress->notice(progress, notice);
+		if (pause_for(delay, docker->engine.cancel, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Podman and some mirrors cannot answer this; a pull then finds the digest, or the reason. */
+static bool ask_registry(struct image *out, struct docker *docker, const char *reference)
+{
+	auto_free char *path = xformat("/distribution/%s/json", reference);
+	auto_response struct response found = { 0 };
+	auto_error struct error ignored = { 0 };
+
+	docker_call(&found, docker, &(struct request){ .method = "GET", .path = path }, &ignored);
+
+	const char *digest = json_get_string(json_object_get(found.json, "Descriptor"), "digest");
+	image_clear(out);
+	out->digest = is_digest(digest) ? xstrdup(digest) : NULL;
+	return out->digest != NULL;
+}
+
+int docker_resolve(struct image *out, struct engine *engine, const char *reference,
+		   enum resolve_mode mode, struct progress *progress, struct error *err)
+{
+	struct docker *docker = docker_of(engine);
+
+	if (mode == RESOLVE_LOCAL)
+		return inspect(out, docker, reference, err) < 0 ? error_blame(err, "engine") : 0;
+	if (mode == RESOLVE_DIGEST && ask_registry(out, docker, reference))
+		return 0;
+	return pull(out, docker, reference, progress, err);
+}

@@ -1,0 +1,112 @@
+/* The engine ignores fields that it does not know, so the tests check each limit from inside. */
+#include "engine/docker/internal.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "engine/delivery.h"
+
+static int add_bind(json_t *mounts, const char *source, const char *target, struct error *err)
+{
+	if (!utf8_is_valid(source, strlen(source)) || !utf8_is_valid(target, strlen(target))) {
+		error_fill(err, ERROR_OTHER, "Docker cannot mount '%s': its name is not UTF-8",
+			   source);
+		return error_advise(err, "rename it");
+	}
+	/* Before Docker 25, what is mounted below a read-only bind stays writable: leave it out. */
+	json_array_append_new(mounts, json_pack("{ss ss ss sb s{sb}}", "Type", "bind", "Source",
+						source, "Target", target, "ReadOnly", true,
+						"BindOptions", "NonRecursive", true));
+	return 0;
+}
+
+static int add_mounts(json_t *host, const struct sandbox_spec *spec, struct error *err)
+{
+	auto_json json_t *binds = json_array(), *scratch = json_object();
+	CLEANUP(delivery_clear) struct delivery delivery = { 0 };
+	/* Docker's default is noexec, which would break compiled extensions. */
+	auto_free char *options =
+		xformat("rw,exec,nosuid,nodev,size=%" PRId64 ",uid=%u,gid=%u,mode=0755",
+			spec->scratch, spec->uid, spec->gid);
+
+	if (delivery_prepare(&delivery, spec, err) < 0 ||
+	    add_bind(binds, delivery.guest, GUEST_PATH, err) < 0 ||
+	    add_bind(binds, delivery.passwd, "/etc/passwd", err) < 0 ||
+	    add_bind(binds, delivery.group, "/etc/group", err) < 0 ||
+	    (!spec->network && add_bind(binds, delivery.hosts, "/etc/hosts", err) < 0))
+		return -1;
+	for (size_t i = 0; i < spec->mount_count; i++) {
+		const struct sandbox_mount *mount = &spec->mounts[i];
+
+		if (!mount->source)
+			json_object_set_new(scratch, mount->target, json_string(options));
+		else if (add_bind(binds, mount->source, mount->target, err) < 0)
+			return -1;
+	}
+	json_object_set(host, "Mounts", binds);
+	json_object_set(host, "Tmpfs", scratch);
+	return 0;
+}
+
+/* Field for field what `docker run --gpus` sends. */
+static json_t *device_requests(const struct gpu_request *gpus)
+{
+	return json_pack("[{ss si so s[[s]] s{}}]", "Driver", "", "Count", gpus->count, "DeviceIDs",
+			 gpus->devices.len ? json_texts(&gpus->devices) : json_null(),
+			 "Capabilities", "gpu", "Options");
+}
+
+static json_t *host_config(const struct sandbox_spec *spec)
+{
+	json_t *host = must(json_object());
+
+	json_object_set_new(host, "AutoRemove", json_true());
+	json_object_set_new(host, "ReadonlyRootfs", json_true());
+	json_object_set_new(host, "CapDrop", json_pack("[s]", "ALL"));
+	/* The guest stacks our seccomp policy on the default one; a profile here would replace it.
+	 */
+	json_object_set_new(host, "SecurityOpt", json_pack("[s]", "no-new-privileges"));
+	/* The guest must be PID 1, even where the daemon adds an init by default. */
+	json_object_set_new(host, "Init", json_false());
+	json_object_set_new(host, "IpcMode", json_string("private"));
+	json_object_set_new(host, "NetworkMode", json_string(spec->network ? "default" : "none"));
+	json_object_set_new(host, "Memory", json_integer(spec->memory));
+	json_object_set_new(host, "MemorySwap", json_integer(spec->memory));
+	json_object_set_new(host, "PidsLimit", json_integer(spec->processes));
+	json_object_set_new(host, "ShmSize", json_integer(spec->scratch));
+	/* A log would keep a flood of output on disk, and slow it tenfold. */
+	json_object_set_new(host, "LogConfig", json_pack("{ss}", "Type", "none"));
+	if (gpus_wanted(spec->gpus))
+		json_object_set_new(host, "DeviceRequests", device_requests(spec->gpus));
+	return host;
+}
+
+int docker_describe_container(json_t **out, const struct sandbox_spec *spec, struct error *err)
+{
+	static const char *const streams[] = { "AttachStdin", "AttachStdout", "AttachStderr",
+					       "OpenStdin", "StdinOnce" };
+	auto_free char *user = xformat("%u:%u", spec->uid, spec->gid);
+	auto_json json_t *config = must(json_object()), *host = host_config(spec);
+
+	if (add_mounts(host, spec, err) < 0)
+		return -1;
+	json_object_set(config, "HostConfig", host);
+	json_object_set_new(config, "Image", json_string(spec->image->id));
+	json_object_set_new(config, "Entrypoint", json_pack("[s]", GUEST_PATH));
+	json_object_set_new(config, "WorkingDir", json_string("/"));
+	json_object_set_new(config, "User", json_string(user));
+	json_object_set_new(config, "Hostname", json_string(SANDBOX_HOSTNAME));
+	json_object_set_new(config, "Labels", json_pack("{ss}", DOCKER_LABEL, "1"));
+	json_object_set_new(config, "Healthcheck", json_pack("{s[s]}", "Test", "NONE"));
+	/* Saves a third of the start-up, but leaves /etc/hosts to us. */
+	json_object_set_new(config, "NetworkDisabled", json_boolean(!spec->network));
+	/* With StdinOnce, the client's death closes the guest's input, and the guest exits. */
+	for (size_t i = 0; i < COUNT(streams); i++)
+		json_object_set_new(config, streams[i], json_true());
+	/* Where NVIDIA's runtime is the default, an image's own setting would expose every GPU. */
+	if (!gpus_wanted(spec->gpus))
+		json_object_set_new(config, "Env", json_pack("[s]", "NVIDIA_VISIBLE_DEVICES=void"));
+	*out = TAKE(config);
+	return 0;
+}

@@ -1,0 +1,35 @@
+#include "policy/limits.h"
+
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#define NOBODY 65534
+
+static void default_to(int64_t *limit, int64_t value)
+{
+	if (!*limit)
+		*limit = value;
+}
+
+void limits_complete(struct limits *limits, bool expects_hang)
+{
+	int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+
+	/* Showing a hang always takes the whole time. */
+	default_to(&limits->timeout_ms, (expects_hang ? 60 : 600) * SECONDS);
+	default_to(&limits->memory, machine / 4 * 3 / MIB * MIB);
+	default_to(&limits->scratch, MIN(limits->memory / 2, 8 * GIB));
+	default_to(&limits->processes, 4096);
+	default_to(&limits->kept_output, 256 * KIB);
+	default_to(&limits->copy, MIN(limits->scratch / 2, 128 * MIB));
+}
+
+struct identity identity_for(const char *folder)
+{
+	struct identity who = { getuid(), getgid() };
+	struct stat status;
+
+	if (!who.uid && folder && stat(folder, &status) == 0)
+		who = (struct identity){ status.st_uid, status.st_gid };
+	return (struct identity){ who.uid ? who.uid : NOBODY, who.gid ? who.gid : NOBODY };
+}

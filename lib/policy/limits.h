@@ -1,0 +1,24 @@
+/* What a stranger's script may use, and what the operator has granted it. */
+#pragma once
+
+#include "engine/engine.h"
+
+struct limits {
+	int64_t timeout_ms;
+	int64_t memory;
+	int64_t scratch; /* for each writable folder, /dev/shm included; all count as memory */
+	int64_t processes;
+	int64_t kept_output; /* of each stream, in the record */
+	int64_t copy;	     /* of the script's folder; the rest is mounted read-only */
+};
+
+/* Give each limit that is zero its default. */
+void limits_complete(struct limits *limits, bool expects_hang);
+
+struct identity {
+	uid_t uid;
+	gid_t gid;
+};
+
+/* Who the script runs as: never root, and if possible someone who can read `folder`. */
+struct identity identity_for(const char *folder);
