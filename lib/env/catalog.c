@@ -1,0 +1,254 @@
+/* Reading the catalog. Looking names up in it is select.c. */
+#include "env/catalog.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/pattern.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "env/ini_file.h"
+#include "env/lock.h"
+#include "env/mirror.h"
+
+#define CATALOG_FILE "images.conf"
+#define CATALOG_LIMIT MIB
+#define MOST_ENTRIES 5000
+
+struct reading {
+	struct catalog *catalog;
+	const char *origin;
+	struct catalog_entry *entry; /* NULL in [mirrors] */
+	struct strv sections, keys;  /* seen in this file, and in this section */
+};
+
+/* A name belongs to whoever claimed it last. */
+static void withdraw_alias(struct catalog *catalog, const char *alias)
+{
+	for (size_t i = 0; i < catalog->count; i++) {
+		struct strv *aliases = &catalog->entries[i]->aliases;
+		struct strv kept = { 0 };
+
+		if (!strv_has(aliases, alias))
+			continue;
+		strv_foreach(other, aliases)
+			if (!streq(*other, alias))
+				strv_add(&kept, *other);
+		strv_clear(aliases);
+		*aliases = kept;
+	}
+}
+
+static int check_name(const char *name, struct error *err)
+{
+	static struct pattern syntax = { .source = "^[\\pL\\pN][\\pL\\pN_.:+/-]{0,127}\\z" };
+
+	if (!pattern_matches(&syntax, name))
+		return error_set(err,
+				 "'%s' cannot be a name: use up to 128 letters, digits and _.:+/-",
+				 name);
+	return 0;
+}
+
+static int open_section(struct reading *reading, const struct ini_entry *at, struct error *err)
+{
+	struct catalog *catalog = reading->catalog;
+
+	if (strv_has(&reading->sections, at->section))
+		return error_set(err, "[%s] is in this file twice", at->section);
+	strv_add(&reading->sections, at->section);
+	strv_clear(&reading->keys);
+	reading->entry = NULL;
+	if (streq(at->section, "mirrors"))
+		return 0;
+	if (check_name(at->section, err) < 0)
+		return -1;
+	if (catalog->count == MOST_ENTRIES)
+		return error_set(err, "the catalog may have at most %d images", MOST_ENTRIES);
+
+	withdraw_alias(catalog, at->section);
+	reading->entry = (struct catalog_entry *)catalog_find(catalog, at->section);
+	if (!reading->entry) {
+		reading->entry = xcalloc(1, sizeof(*reading->entry));
+		reading->entry->name = xstrdup(at->section);
+		*APPEND(catalog->entries, catalog->count) = reading->entry;
+	}
+	set_owned(&reading->entry->origin, xformat("%s:%d", reading->origin, at->line));
+	return 0;
+}
+
+static int set_image(struct reading *reading, const char *value, struct error *err)
+{
+	auto_reference struct reference ref = { 0 };
+
+	set_owned(&reading->entry->image, xstrdup(value));
+	return reference_parse(&ref, value, err);
+}
+
+static int set_gpu(struct reading *reading, const char *value, struct error *err)
+{
+	static struct pattern yes = { .source = "(?i)^(?:yes|true|on|1)$" };
+	static struct pattern no = { .source = "(?i)^(?:no|false|off|0)$" };
+
+	reading->entry->gpu = pattern_matches(&yes, value);
+	if (!reading->entry->gpu && !pattern_matches(&no, value))
+		return error_set(err, "'gpu' must be yes or no, not '%s'", value);
+	return 0;
+}
+
+static int set_cpu(struct reading *reading, const char *value, struct error *err)
+{
+	set_owned(&reading->entry->cpu, xstrdup(value));
+	return check_name(value, err);
+}
+
+static int add_aliases(struct reading *reading, const char *value, struct error *err)
+{
+	auto_strv struct strv aliases = { 0 };
+
+	strv_add_split(&aliases, value, " \t,");
+	strv_foreach(alias, &aliases) {
+		withdraw_alias(reading->catalog, *alias);
+		if (check_name(*alias, err) < 0)
+			return -1;
+		if (catalog_find(reading->catalog, *alias))
+			return error_set(err, "the alias '%s' is already the name of an image",
+					 *alias);
+		strv_add(&reading->entry->aliases, *alias);
+	}
+	return 0;
+}
+
+static const struct {
+	const char *name;
+	int (*set)(struct reading *, const char *value, struct error *);
+} keys[] = {
+	{ "image", set_image },
+	{ "gpu", set_gpu },
+	{ "cpu", set_cpu },
+	{ "aliases", add_aliases },
+};
+
+static int visit(void *context, const struct ini_entry *at, struct error *err)
+{
+	static struct pattern quotes = { .source = "^([\"'])(.*)\\1$" };
+	struct reading *reading = context;
+	struct suggestion nearest = { .typed = at->key };
+
+	if (!at->key)
+		return open_section(reading, at, err);
+	if (strv_has(&reading->keys, at->key))
+		return error_set(err, "'%s' is in [%s] twice", at->key, at->section);
+	strv_add(&reading->keys, at->key);
+
+	auto_free char *value = pattern_replace(&quotes, at->value, "$2");
+	if (!reading->entry)
+		return mirror_set(reading->catalog->mirrors, at->key, value, err);
+	for (size_t i = 0; i < COUNT(keys); i++) {
+		if (strcasecmp(at->key, keys[i].name) == 0)
+			return keys[i].set(reading, value, err);
+		suggestion_offer(&nearest, keys[i].name);
+	}
+
+	auto_free char *hint = suggestion_text(&nearest, "");
+	return error_set(err, "unknown key '%s' in [%s]%s", at->key, at->section, hint);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+	return strverscmp((*(struct catalog_entry *const *)a)->name,
+			  (*(struct catalog_entry *const *)b)->name);
+}
+
+int catalog_add_text(struct catalog *catalog, const char *text, const char *origin,
+		     struct error *err)
+{
+	struct reading reading = { .catalog = catalog, .origin = origin };
+
+	if (!catalog->mirrors)
+		catalog->mirrors = must(json_object());
+
+	int result = ini_file_parse(text, origin, visit, &reading, err);
+	strv_clear(&reading.sections);
+	strv_clear(&reading.keys);
+	if (result < 0) {
+		err->code = ERROR_OTHER; /* a bad file is not a bad command line */
+		return -1;
+	}
+	for (size_t i = 0; i < catalog->count; i++)
+		if (!catalog->entries[i]->image)
+			return error_set(err, "%s: [%s] needs a line 'image = REFERENCE'",
+					 catalog->entries[i]->origin, catalog->entries[i]->name);
+	if (catalog->count)
+		qsort(catalog->entries, catalog->count, sizeof(struct catalog_entry *),
+		      compare_entries);
+	return 0;
+}
+
+static int add_file(struct catalog *catalog, const char *path, struct error *err)
+{
+	auto_str struct str text = { 0 };
+
+	if (!path_exists(path))
+		return 0;
+	if (text_read_file(&text, path, CATALOG_LIMIT, err) < 0)
+		return -1;
+	if (strlen(str_text(&text)) != text.len)
+		return error_set(err, "'%s' is not a text file", path);
+	return catalog_add_text(catalog, str_text(&text), path, err);
+}
+
+static bool has(const char *folder, const char *name)
+{
+	auto_free char *path = path_join(folder, name);
+
+	return path_exists(path);
+}
+
+/* Upward to the root of a repository, but never into a folder such as /tmp, where anyone can plant
+ * a file. */
+static char *find_project(void)
+{
+	auto_free char *folder = getcwd(NULL, 0);
+	struct stat status;
+
+	while (folder && !has(folder, CATALOG_FILE) && !has(folder, LOCK_FILE)) {
+		if (has(folder, ".git") || streq(folder, "/"))
+			return NULL;
+		set_owned(&folder, path_parent(folder));
+		if (stat(folder, &status) < 0 || (status.st_mode & S_ISVTX))
+			return NULL;
+	}
+	return TAKE(folder);
+}
+
+int catalog_load(struct catalog *out, const char *built_in, struct error *err)
+{
+	auto_free char *users = user_path(FOLDER_CONFIG, CATALOG_FILE);
+
+	if (catalog_add_text(out, built_in, "built-in " CATALOG_FILE, err) < 0 ||
+	    add_file(out, users, err) < 0)
+		return -1;
+	out->project = find_project();
+
+	auto_free char *projects = out->project ? path_join(out->project, CATALOG_FILE) : NULL;
+	return projects ? add_file(out, projects, err) : 0;
+}
+
+void catalog_clear(struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->count; i++) {
+		struct catalog_entry *entry = catalog->entries[i];
+
+		free(entry->name);
+		free(entry->image);
+		free(entry->cpu);
+		free(entry->origin);
+		strv_clear(&entry->aliases);
+		free(entry);
+	}
+	free(catalog->entries);
+	free(catalog->project);
+	json_decref(catalog->mirrors);
+	*catalog = (struct catalog){ 0 };
+}

@@ -1,0 +1,51 @@
+/* The catalog: names for images, from the built-in, the user's and the project's images.conf. */
+#pragma once
+
+#include "base/json.h"
+
+struct catalog_entry {
+	char *name;
+	char *image; /* a reference */
+	bool gpu;
+	char *cpu; /* the entry to suggest where there is no GPU; may be NULL */
+	struct strv aliases;
+	char *origin; /* "FILE:LINE"; NULL for a bare reference that no file names */
+};
+
+struct catalog {
+	struct catalog_entry **entries; /* in version order */
+	size_t count;
+	json_t *mirrors; /* see mirror.h */
+	char *project;	 /* the folder of the project's images.conf or images.lock, or NULL */
+};
+
+/* Read the built-in text, then the user's file, then that of the project around the current folder.
+ */
+int catalog_load(struct catalog *out, const char *built_in, struct error *err);
+/* Extend the catalog by one file's text. */
+int catalog_add_text(struct catalog *catalog, const char *text, const char *origin,
+		     struct error *err);
+void catalog_clear(struct catalog *catalog);
+#define auto_catalog CLEANUP(catalog_clear)
+
+/* By name or alias; NULL if there is none. */
+const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name);
+
+/* Entries that live as long as their catalog. The caller frees `items`. */
+struct selection {
+	const struct catalog_entry **items;
+	size_t count;
+};
+
+static inline void selection_clear(struct selection *selection)
+{
+	free(selection->items);
+}
+#define auto_selection CLEANUP(selection_clear)
+
+/*
+ * Append what the user means by `name`: an entry, those that a glob matches, or a
+ * bare reference, which joins the catalog without an origin. Fails with ERROR_USAGE.
+ */
+int catalog_select(struct selection *out, struct catalog *catalog, const char *name,
+		   struct error *err);

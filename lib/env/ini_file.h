@@ -1,0 +1,16 @@
+/* INI text through inih, with line numbers, and errors that name them. */
+#pragma once
+
+#include "base/error.h"
+
+struct ini_entry {
+	const char *section;
+	const char *key, *value; /* both NULL for the line that opens a section */
+	int line;
+};
+
+typedef int ini_visitor(void *context, const struct ini_entry *entry, struct error *err);
+
+/* `origin` names the text in errors. */
+int ini_file_parse(const char *text, const char *origin, ini_visitor *visit, void *context,
+		   struct error *err);

@@ -1,0 +1,51 @@
+#include "env/mirror.h"
+
+#include "base/pattern.h"
+
+/* A host is whatever parses as the registry part of a reference. */
+static bool is_registry(const char *host)
+{
+	auto_free char *example = xformat("%s/a/b", host);
+	auto_reference struct reference ref = { 0 };
+	auto_error struct error ignored = { 0 };
+
+	return reference_parse(&ref, example, &ignored) == 0 && starts_with(host, ref.registry);
+}
+
+int mirror_set(json_t *mirrors, const char *registry, const char *host, struct error *err)
+{
+	/* Mirrors are published as URLs, for Docker's daemon.json. */
+	static struct pattern decoration = { .source = "^https?://|/+$" };
+	auto_free char *bare = pattern_replace(&decoration, host, "");
+
+	if (!is_registry(registry))
+		return error_usage(err, "'%s' is not a registry such as '" DOCKER_HUB "'",
+				   registry);
+	if (!*bare || streq(bare, "none"))
+		json_object_del(mirrors, registry);
+	else if (is_registry(bare))
+		json_object_set_new(mirrors, registry, json_string(bare));
+	else
+		return error_usage(err, "'%s' is not a mirror such as 'mirror.example.com:5000'",
+				   host);
+	return 0;
+}
+
+int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err)
+{
+	const char *equals = strchr(text, '=');
+	auto_free char *registry =
+		equals ? xstrndup(text, (size_t)(equals - text)) : xstrdup(DOCKER_HUB);
+
+	return mirror_set(mirrors, registry, equals ? equals + 1 : text, err);
+}
+
+char *mirror_apply(const json_t *mirrors, const struct reference *ref)
+{
+	const char *mirror = json_get_string(mirrors, ref->registry);
+	struct reference moved = *ref;
+
+	if (mirror)
+		moved.registry = (char *)mirror;
+	return reference_text(&moved);
+}

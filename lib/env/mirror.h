@@ -1,0 +1,13 @@
+/* Registry mirrors. A mirror changes where an image is fetched, never what it is called or pinned
+ * as. */
+#pragma once
+
+#include "base/json.h"
+#include "base/reference.h"
+
+/* `mirrors` is a JSON object from registry to HOST[/PREFIX]. An empty `host` removes the mirror. */
+int mirror_set(json_t *mirrors, const char *registry, const char *host, struct error *err);
+/* "HOST" for Docker Hub, or "REGISTRY=HOST". */
+int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err);
+/* The complete reference to fetch. `mirrors` may be NULL. */
+char *mirror_apply(const json_t *mirrors, const struct reference *ref);

@@ -1,0 +1,139 @@
+/* From what the user typed after --image to catalog entries. */
+#include "env/catalog.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "base/pattern.h"
+#include "base/reference.h"
+#include "base/suggest.h"
+
+const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name)
+{
+	for (size_t i = 0; i < catalog->count; i++)
+		if (streq(catalog->entries[i]->name, name) ||
+		    strv_has(&catalog->entries[i]->aliases, name))
+			return catalog->entries[i];
+	return NULL;
+}
+
+static bool any_matches(const char *glob, const struct strv *names)
+{
+	strv_foreach(name, names)
+		if (fnmatch(glob, *name, 0) == 0)
+			return true;
+	return false;
+}
+
+static int select_glob(struct selection *out, const struct catalog *catalog, const char *glob,
+		       struct error *err)
+{
+	size_t had = out->count;
+
+	/* Aliases count only when no name matches, or 'paddle-2.6.*' would also mean their entries.
+	 */
+	for (int by_alias = 0; by_alias < 2 && out->count == had; by_alias++) {
+		for (size_t i = 0; i < catalog->count; i++) {
+			const struct catalog_entry *entry = catalog->entries[i];
+
+			if (entry->origin && (by_alias ? any_matches(glob, &entry->aliases)
+						       : fnmatch(glob, entry->name, 0) == 0))
+				*APPEND(out->items, out->count) = entry;
+		}
+	}
+	if (out->count == had)
+		return error_usage(err, "no image matches '%s'; 'repro images' lists them", glob);
+	return 0;
+}
+
+/* Whether both start with one word and a version: "paddle-9.9" and "paddle-2.6-cpu". */
+static bool same_family(const char *typed, const char *known)
+{
+	size_t len = strcspn(known, "-:");
+
+	return known[len] && strncmp(typed, known, len + 1) == 0 &&
+	       isdigit((unsigned char)typed[len + 1]);
+}
+
+/* A slip in a catalog name is also a valid reference, and would be sought on Docker Hub. */
+static int refuse_near_miss(const struct catalog *catalog, const char *name, struct error *err)
+{
+	struct suggestion nearest = { .typed = name };
+	bool has_tag = strchr(name, ':'), in_family = false;
+
+	if (strpbrk(name, "/@"))
+		return 0;
+	for (size_t i = 0; i < catalog->count; i++) {
+		const struct catalog_entry *entry = catalog->entries[i];
+
+		for (size_t j = 0; entry->origin && j <= entry->aliases.len; j++) {
+			const char *known = j ? entry->aliases.items[j - 1] : entry->name;
+
+			in_family |= same_family(name, known);
+			if (has_tag == (strchr(known, ':') != NULL))
+				suggestion_offer(&nearest, known);
+		}
+	}
+	if (!nearest.best && !in_family)
+		return 0;
+
+	auto_free char *hint = suggestion_text(&nearest, "");
+	error_fill(err, ERROR_USAGE, "unknown image '%s'%s", name, hint);
+	return error_advise(
+		err,
+		"'repro images' lists the names; for an image really called that, write 'library/%s'",
+		name);
+}
+
+/* What the catalog knows of this very reference; a GPU entry wins over its CPU twin. */
+static const struct catalog_entry *entry_for_reference(const struct catalog *catalog,
+						       const char *text)
+{
+	const struct catalog_entry *found = NULL;
+
+	for (size_t i = 0; i < catalog->count; i++)
+		if (streq(catalog->entries[i]->image, text) && (!found || catalog->entries[i]->gpu))
+			found = catalog->entries[i];
+	return found;
+}
+
+static int select_reference(struct selection *out, struct catalog *catalog, const char *text,
+			    struct error *err)
+{
+	static struct pattern for_gpu = { .source = "(?:^|[-_/:])(?:gpu|cuda)(?![a-z])" };
+	auto_reference struct reference ref = { 0 };
+
+	if (refuse_near_miss(catalog, text, err) < 0)
+		return -1;
+	if (reference_parse(&ref, text, err) < 0) {
+		err->code = ERROR_USAGE;
+		return error_advise(err, "'repro images' lists the names");
+	}
+
+	const struct catalog_entry *known = entry_for_reference(catalog, text);
+	auto_free char *label = xformat("%s:%s", ref.repository, ref.tag ? ref.tag : "");
+	struct catalog_entry *entry = xcalloc(1, sizeof(*entry));
+
+	entry->name = xstrdup(text);
+	entry->image = xstrdup(text);
+	entry->gpu = known ? known->gpu : pattern_matches(&for_gpu, label);
+	entry->cpu = known && known->cpu ? xstrdup(known->cpu) : NULL;
+	*APPEND(catalog->entries, catalog->count) = entry;
+	*APPEND(out->items, out->count) = entry;
+	return 0;
+}
+
+int catalog_select(struct selection *out, struct catalog *catalog, const char *name,
+		   struct error *err)
+{
+	const struct catalog_entry *entry = catalog_find(catalog, name);
+
+	if (entry) {
+		*APPEND(out->items, out->count) = entry;
+		return 0;
+	}
+	/* A leading bracket is an IPv6 registry. */
+	if (strpbrk(name, "*?") || (*name != '[' && strchr(name, '[')))
+		return select_glob(out, catalog, name, err);
+	return select_reference(out, catalog, name, err);
+}
