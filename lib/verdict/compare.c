@@ -1,0 +1,278 @@
+/* Whether a failure from one machine and a failure from another are the same. */
+#include "verdict/signature.h"
+
+#include "base/pattern.h"
+
+/* How many of the innermost frames may stand in for the innermost one, across releases. */
+#define NEAR_FRAMES 3
+#define PART "[^\\s/\\\\'\"(),:\\[\\]]"
+
+/* Applied in order. */
+static struct {
+	struct pattern varying;
+	const char *replacement;
+} normalisations[] = {
+	/* What only some Python versions add. */
+	{ { .source = "[.?] Did you (?:mean|forget to import).*" }, "" },
+	{ { .source = "\\b\\w+\\.(?=\\w+\\(\\) (?:got|missing|takes) )" }, "" },
+	/* Paddle: the source line, and the other spelling of an error's class. */
+	{ { .source = "\\s*(?:\\(at \\S+:\\d+\\)|\\[operator <.*> error\\])" }, "" },
+	{ { .source = "^\\((\\w+)\\) " }, "$1Error: " },
+	/* PyTorch: the source line. */
+	{ { .source = "\\(Triggered internally at [^)]*\\)" }, "" },
+	/* Paths keep their last component. A quoted one may hold spaces. */
+	{ { .source =
+		    "(['\"])(?:[A-Za-z]:|~|\\.\\.?)?[/\\\\](?:[^'\"]*[/\\\\])?([^'\"/\\\\]+)\\1" },
+	  "$1$2$1" },
+	{ { .source = "(?<![\\w/\\\\.:-])(?:[A-Za-z]:|~|\\.\\.?)?(?:[/\\\\]++" PART
+		      "++(?=[/\\\\]))*+[/\\\\]++"
+		      "(?=[\\pL_.])" },
+	  "" },
+	{ { .source = "(?<!" PART ")(?:" PART "++[/\\\\]++)++(?=" PART "+\\.[A-Za-z])" }, "" },
+	{ { .source = "(\\.(?:py|c|cc|cpp|cu|cuh|h|hpp)\"?)(?::\\d+)+" }, "$1" },
+	{ { .source = "\\bline \\d+" }, "line N" },
+	{ { .source = "\\b0[xX][0-9a-fA-F]{5,}" }, "0xADDRESS" },
+	{ { .source = "\\d{4}[-/]\\d\\d[-/]\\d\\d(?:[T _-](?=\\d\\d:))?" }, "" },
+	{ { .source = "\\b\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)*(?:Z|[+-]\\d\\d:?\\d\\d)?" }, "TIME" },
+	{ { .source = "(?i)\\b(pids?|pid\\(s\\)|tid|process|thread|rank)([ :=]+)\\d+(?:, \\d+)*" },
+	  "$1$2N" },
+	{ { .source = "\\btmp[a-z0-9_]{8}\\b" }, "TEMPORARY" },
+	{ { .source = "\\b[\\d.]+ ?(?:[KMGT]i?B)\\b" }, "SIZE" },
+	{ { .source = "cpython-\\d+m?" }, "cpython" },
+	/* Compilers' quotes follow the locale, and so does the C library's text. */
+	{ { .source = "[‘’`]" }, "'" },
+	{ { .source = "没有那个文件或目录" }, "No such file or directory" },
+	{ { .source = "\\s+" }, " " },
+	{ { .source = "^ |[ .]+$" }, "" },
+};
+
+char *message_normalise(const char *message)
+{
+	char *text = xstrdup(message);
+
+	for (size_t i = 0; i < COUNT(normalisations); i++)
+		set_owned(&text, pattern_replace(&normalisations[i].varying, text,
+						 normalisations[i].replacement));
+	return text;
+}
+
+static const char *last_component(const char *text, const char *separators)
+{
+	for (const char *found; (found = strpbrk(text, separators));)
+		text = found + 1;
+	return text;
+}
+
+/* pytest describes a bare assert, which Python itself leaves without a message. */
+static const char *own_message(const struct signature *signature)
+{
+	bool described = streq(signature->type, "AssertionError") &&
+			 starts_with(signature->message, "assert ");
+
+	return described ? "" : signature->message;
+}
+
+/* A message copied from a terminal may be broken at its right edge. */
+static bool is_wrapped_copy(const struct signature *wanted, const char *seen_text)
+{
+	static struct pattern spaces = { .source = "\\s+" };
+	auto_free char *wanted_rest = xformat("%s\n%s", wanted->message, str_text(&wanted->rest));
+	auto_free char *seen = pattern_replace(&spaces, seen_text, "");
+	auto_str struct str joined = { 0 };
+	auto_strv struct strv lines = { 0 };
+
+	strv_add_split(&lines, wanted_rest, "\n");
+	for (size_t i = 0; i < lines.len && i < 8; i++) {
+		str_add_text(&joined, lines.items[i]);
+
+		auto_free char *normal = message_normalise(str_text(&joined));
+		auto_free char *squeezed = pattern_replace(&spaces, normal, "");
+		if (i && streq(squeezed, seen))
+			return true;
+	}
+	return false;
+}
+
+static enum likeness compare_messages(const struct signature *wanted, const struct signature *seen)
+{
+	static struct pattern number = { .source = "-?\\d+(?:\\.\\d+)?(?:e[-+]?\\d+)?" };
+	auto_free char *a = message_normalise(own_message(wanted));
+	auto_free char *b = message_normalise(own_message(seen));
+	bool shortened = ends_with(wanted->message, "...") && strlen(a) >= 20;
+
+	if (streq(a, b) || (shortened && starts_with(b, a)) || (*a && is_wrapped_copy(wanted, b)))
+		return SAME;
+
+	auto_free char *a_words = pattern_replace(&number, a, "N");
+	auto_free char *b_words = pattern_replace(&number, b, "N");
+	return streq(a_words, b_words) ? ALIKE_BUT_NUMBERS : UNLIKE;
+}
+
+static bool in_library(const struct frame *frame)
+{
+	static struct pattern installed = {
+		.source =
+			"(?i)(?:site|dist)-packages|[/\\\\]lib(?:64)?[/\\\\]python\\d|python\\d*[/\\\\]lib[/\\\\]|"
+			"^<frozen|^<__array_function__|\\.pyx$"
+	};
+
+	return pattern_matches(&installed, frame->file);
+}
+
+/* Without its class, which only some formats give, or the underscores that refactoring adds. */
+static const char *function_name(const struct frame *frame)
+{
+	const char *name = last_component(frame->function, ".");
+
+	return name + strspn(name, "_");
+}
+
+static bool is_top_level(const struct frame *frame)
+{
+	return !*frame->function || streq(frame->function, "<module>");
+}
+
+static bool same_source(const struct frame *a, const struct frame *b)
+{
+	static struct pattern layout = { .source = "\\s+|#.*" };
+	auto_free char *a_code = pattern_replace(&layout, a->source, "");
+	auto_free char *b_code = pattern_replace(&layout, b->source, "");
+
+	return streq(a_code, b_code);
+}
+
+static void called_names(struct strv *out, const struct frame *frame)
+{
+	static struct pattern call = { .source = "[A-Za-z]\\w*(?=\\()" };
+	const char *source = frame->source ? frame->source : "";
+	struct span found = { 0 };
+
+	while (pattern_search(&found, &call, source, strlen(source), found.end) == SEARCH_FOUND)
+		strv_add_owned(out, xstrndup(source + found.start, found.end - found.start));
+}
+
+static bool raises_itself(const struct frame *frame)
+{
+	return frame->source &&
+	       (starts_with(frame->source, "raise") || starts_with(frame->source, "assert"));
+}
+
+/* The script in a log is often the longer one that the script at hand was cut from. */
+static bool same_place_in_scripts(const struct frame *a, const struct frame *b, bool has_message)
+{
+	auto_strv struct strv a_calls = { 0 }, b_calls = { 0 };
+	bool comparable = a->source && b->source;
+
+	if (streq(function_name(a), function_name(b)) || is_top_level(a) || is_top_level(b))
+		return has_message || !comparable || same_source(a, b);
+	if (raises_itself(a) || raises_itself(b) || !comparable)
+		return false;
+	called_names(&a_calls, a);
+	called_names(&b_calls, b);
+	strv_foreach(name, &a_calls)
+		if (strv_has(&b_calls, *name))
+			return true;
+	return same_source(a, b);
+}
+
+/* The names by which the innermost frames could be known in another release. */
+static void near_names(struct strv *out, const struct signature *signature)
+{
+	static struct pattern plumbing = {
+		.source =
+			"^(?:<.*>|call__|call_impl|wrapped_call_impl|dygraph_call_func|impl__|fun|"
+			"wrapper|inner|decorate_context|)$"
+	};
+
+	for (size_t i = signature->frame_count; i-- && i + NEAR_FRAMES >= signature->frame_count;) {
+		const struct frame *frame = &signature->frames[i];
+
+		if (!in_library(frame)) {
+			/* What a script calls is Python in one release and native in another. */
+			if (!raises_itself(frame))
+				called_names(out, frame);
+			return;
+		}
+		if (!pattern_matches(&plumbing, function_name(frame)))
+			strv_add(out, function_name(frame));
+	}
+}
+
+static bool same_place(const struct signature *wanted, const struct signature *seen)
+{
+	const struct frame *a = signature_innermost(wanted), *b = signature_innermost(seen);
+	auto_strv struct strv a_names = { 0 }, b_names = { 0 };
+
+	if (!a || !b)
+		return true;
+	if (!in_library(a) && !in_library(b))
+		return same_place_in_scripts(a, b, *own_message(wanted));
+	/* A library may also be run from its source folder, where it does not look like one. */
+	if (streq(function_name(a), function_name(b)) &&
+	    (!is_top_level(a) || in_library(a) == in_library(b) ||
+	     streq(last_component(a->file, "/\\"), last_component(b->file, "/\\"))))
+		return true;
+	near_names(&a_names, wanted);
+	near_names(&b_names, seen);
+	strv_foreach(name, &a_names)
+		if (strv_has(&b_names, *name) && !streq(*name, "print"))
+			return true;
+	return false;
+}
+
+/* Without its namespace, which changes between releases; "operator" alone would name nothing. */
+static char *symbol_name(const char *symbol)
+{
+	static struct pattern scope = { .source = "^.*::(?!operator)" };
+	auto_free char *bare = symbol_without_types(symbol);
+
+	return pattern_replace(&scope, bare, "");
+}
+
+static bool same_native_place(const struct signature *wanted, const struct signature *seen)
+{
+	auto_free char *innermost = symbol_name(wanted->native.items[wanted->native.len - 1]);
+	for (size_t i = seen->native.len; i-- && i + NEAR_FRAMES >= seen->native.len;) {
+		auto_free char *name = symbol_name(seen->native.items[i]);
+
+		if (streq(name, innermost))
+			return true;
+	}
+	return false;
+}
+
+static enum likeness compare_crashes(const struct signature *wanted, const struct signature *seen)
+{
+	if (wanted->signal != seen->signal)
+		return UNLIKE;
+
+	enum likeness words = *wanted->message ? compare_messages(wanted, seen) : SAME;
+	if (words != SAME)
+		return words;
+	if (wanted->native.len)
+		return same_native_place(wanted, seen) ? SAME : ALIKE_BUT_PLACE;
+	return same_place(wanted, seen) ? SAME : ALIKE_BUT_PLACE;
+}
+
+/* A missing module is the same bug whoever imports it. */
+static bool place_matters(const struct signature *signature)
+{
+	return signature->kind == SIGNATURE_EXCEPTION &&
+	       !streq(signature->type, "ModuleNotFoundError") &&
+	       !streq(signature->type, "ImportError") && !streq(signature->type, "RecursionError");
+}
+
+enum likeness signature_compare(const struct signature *wanted, const struct signature *seen)
+{
+	if (wanted->kind != seen->kind)
+		return UNLIKE;
+	if (wanted->kind == SIGNATURE_SIGNAL)
+		return compare_crashes(wanted, seen);
+	if (wanted->kind == SIGNATURE_EXCEPTION &&
+	    !streq(last_component(wanted->type, "."), last_component(seen->type, ".")))
+		return UNLIKE;
+
+	enum likeness words = compare_messages(wanted, seen);
+	return words == SAME && place_matters(wanted) && !same_place(wanted, seen) ? ALIKE_BUT_PLACE
+										   : words;
+}

@@ -1,0 +1,28 @@
+/* What the bug looks like. Everything that is set must hold. */
+#pragma once
+
+#include "base/pattern.h"
+#include "verdict/signature.h"
+
+#define LOG_LIMIT (16 * MIB)
+
+struct expectation {
+	struct strv texts, regexes;
+	struct pattern *compiled; /* one for each regex */
+	struct signatures *logs;  /* for each log its failures, of which one must be seen */
+	size_t log_count;
+	int signal; /* 0 for none */
+	bool has_exit, hang, nan;
+	int exit;
+};
+
+bool expectation_is_empty(const struct expectation *want);
+int expectation_add_text(struct expectation *want, const char *text, struct error *err);
+int expectation_add_regex(struct expectation *want, const char *regex, struct error *err);
+/* `log` is UTF-8, as pasted. Fails if it shows no failure. */
+int expectation_add_log(struct expectation *want, const struct str *log, struct error *err);
+/* Refuse what no run could satisfy. */
+int expectation_check(const struct expectation *want, struct error *err);
+/* One phrase for each thing expected. */
+void expectation_describe(struct strv *out, const struct expectation *want);
+void expectation_clear(struct expectation *want);

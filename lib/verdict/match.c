@@ -1,0 +1,231 @@
+#include "verdict/match.h"
+
+#include <signal.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "wire/wire.h"
+
+/* Frameworks take seconds to import, and several times longer from a cold disk. */
+#define IMPORTS_TAKE_MS (30 * SECONDS)
+
+void match_clear(struct match *match)
+{
+	strv_clear(&match->evidence);
+	strv_clear(&match->notes);
+	error_clear(&match->doubt);
+}
+
+static bool match_sighting(struct match *match, const struct sighting *sighting)
+{
+	if (sighting->line) {
+		strv_add(&match->evidence, sighting->line);
+	} else if (sighting->gave_up) {
+		error_fill(&match->doubt, ERROR_OTHER,
+			   "the regular expression backtracks too much on this output");
+		error_add_advice(&match->doubt, "simplify it, or use --expect TEXT");
+		error_blame(&match->doubt, "ambiguous");
+	} else if (sighting->in_deprecation) {
+		strv_add_owned(
+			&match->notes,
+			xformat("a deprecation warning has the expected name, which does not count: %s",
+				sighting->in_deprecation));
+	}
+	return sighting->line != NULL;
+}
+
+static bool died_of(const struct observation *seen, const struct failure *failure, int signal)
+{
+	if (seen->ending == ENDED_BY_SIGNAL && seen->status == signal)
+		return true;
+	return failure->signal == signal ||
+	       (signal == SIGKILL && failure->kind == FAILURE_OOM && !seen->is_python);
+}
+
+static bool match_signal(struct match *match, const struct observation *seen,
+			 const struct failure *failure, int signal)
+{
+	if (died_of(seen, failure, signal))
+		strv_add(&match->evidence, failure->summary);
+	else if (find_crash(&seen->dumps, signal))
+		strv_add_owned(&match->evidence,
+			       xformat("%s in a child process", signal_text(signal).text));
+	else
+		return false;
+	return true;
+}
+
+static bool is_importing(const struct signature *stack)
+{
+	for (size_t i = 0; stack && i < stack->frame_count; i++)
+		if (starts_with(stack->frames[i].file, "<frozen importlib") &&
+		    !starts_with(signature_innermost(stack)->file, GUEST_WORKSPACE "/"))
+			return true;
+	return false;
+}
+
+static bool match_hang(struct match *match, const struct observation *seen,
+		       const struct failure *failure)
+{
+	if (seen->ending != ENDED_BY_DEADLINE)
+		return false;
+	if (seen->limits.timeout_ms < IMPORTS_TAKE_MS && is_importing(failure->signature)) {
+		error_fill(
+			&match->doubt, ERROR_OTHER,
+			"after %s the script was still importing, which can be slow without being a hang",
+			duration_text(seen->limits.timeout_ms).text);
+		error_add_advice(&match->doubt, "run again with --timeout 60");
+		error_blame(&match->doubt, "timeout");
+		return false;
+	}
+	if (seen->silence_ms < seen->duration_ms / 10)
+		strv_add(
+			&match->notes,
+			"the script was still printing at the deadline: if it is only slow, a longer --timeout will show that");
+	strv_add(&match->evidence, failure->summary);
+	return true;
+}
+
+/* Whether an error that was printed is one that the run failed of. */
+static bool was_fatal(const struct signature *error, const struct observation *seen,
+		      const struct failure *failure)
+{
+	if (error->role == ROLE_CHAINED || error->role == ROLE_IGNORED)
+		return false;
+	if (error->role == ROLE_TASK || error == failure->signature)
+		return true;
+	if (error->kind == SIGNATURE_COMPILER)
+		return failure->kind != FAILURE_NONE;
+	/* A shell script carries on after one of its programs has died. */
+	return error->role == ROLE_PRINTED && !seen->is_python;
+}
+
+struct nearest {
+	enum likeness likeness;
+	const struct signature *wanted;
+	bool survived; /* the same error was printed, and not fatal */
+};
+
+static void consider(struct nearest *nearest, const struct signature *wanted,
+		     const struct signature *seen, bool fatal)
+{
+	enum likeness likeness = signature_compare(wanted, seen);
+
+	if (!fatal) {
+		nearest->survived |= likeness == SAME;
+	} else if (likeness > nearest->likeness) {
+		nearest->likeness = likeness;
+		nearest->wanted = wanted;
+	}
+}
+
+static void look_for_error(struct nearest *nearest, const struct signature *wanted,
+			   const struct observation *seen, const struct failure *failure)
+{
+	for (size_t i = 0; failure->kind != FAILURE_NONE && i < seen->uncaught.count; i++)
+		consider(nearest, wanted, &seen->uncaught.items[i],
+			 seen->uncaught.items[i].role != ROLE_CHAINED);
+	for (size_t i = 0; i < seen->printed.count; i++)
+		consider(nearest, wanted, &seen->printed.items[i],
+			 was_fatal(&seen->printed.items[i], seen, failure));
+}
+
+static void look_for_crash(struct nearest *nearest, const struct signature *wanted,
+			   const struct observation *seen, const struct failure *failure)
+{
+	const struct signature *dumped = find_crash(&seen->dumps, wanted->signal);
+	const struct signature *printed = find_crash(&seen->printed, wanted->signal);
+	/* Native frames are printed, and Python's are dumped: compare the two together. */
+	struct signature crash = { .kind = SIGNATURE_SIGNAL,
+				   .signal = wanted->signal,
+				   .message = "" };
+
+	if (!died_of(seen, failure, wanted->signal) && !dumped && (!printed || seen->is_python))
+		return;
+	if (printed)
+		crash = *printed;
+	if (dumped && dumped->frame_count) {
+		crash.frames = dumped->frames;
+		crash.frame_count = dumped->frame_count;
+	}
+	consider(nearest, wanted, &crash, true);
+}
+
+static void explain_near_miss(struct match *match, const struct nearest *nearest,
+			      const struct signatures *log, const struct failure *failure)
+{
+	if (nearest->likeness == ALIKE_BUT_NUMBERS) {
+		strv_add(&match->notes, "the messages differ only in their numbers");
+	} else if (nearest->likeness == ALIKE_BUT_PLACE) {
+		const struct frame *frame = signature_innermost(nearest->wanted);
+
+		strv_add_owned(
+			&match->notes,
+			frame && !nearest->wanted->native.len
+				? xformat("the error is the same, but the log has it in %s of %s",
+					  frame->function, frame->file)
+				: xstrdup("the signal is the same, but the log has it in other code"));
+	} else if (nearest->survived && failure->kind != FAILURE_NONE) {
+		strv_add(&match->notes,
+			 "the log's error was printed too, but the script did not end of it");
+	} else if (nearest->survived) {
+		const struct signature *final = signatures_final(log);
+		auto_free char *text =
+			text_shell_word(*final->message ? final->message : final->type);
+
+		error_fill(&match->doubt, ERROR_OTHER,
+			   "the script printed the log's error, yet carried on to a clean end");
+		error_add_advice(&match->doubt, "if printing it is the bug, use --expect %s", text);
+		error_blame(&match->doubt, "ambiguous");
+	}
+}
+
+static bool match_log(struct match *match, const struct signatures *log,
+		      const struct observation *seen, const struct failure *failure)
+{
+	struct nearest nearest = { 0 };
+
+	for (size_t i = 0; i < log->count; i++) {
+		if (log->items[i].kind == SIGNATURE_SIGNAL)
+			look_for_crash(&nearest, &log->items[i], seen, failure);
+		else
+			look_for_error(&nearest, &log->items[i], seen, failure);
+	}
+	if (nearest.likeness != SAME) {
+		explain_near_miss(match, &nearest, log, failure);
+		return false;
+	}
+
+	bool is_the_failure =
+		failure->signature && signature_compare(nearest.wanted, failure->signature) == SAME;
+	strv_add_owned(&match->evidence, is_the_failure && failure->kind != FAILURE_EXIT
+						 ? xstrdup(failure->summary)
+						 : signature_summary(nearest.wanted));
+	return true;
+}
+
+static bool match_exit(struct match *match, const struct observation *seen, int status)
+{
+	if (seen->ending != ENDED_BY_EXIT || seen->status != status)
+		return false;
+	strv_add_owned(&match->evidence, xformat("exit status %d", status));
+	return true;
+}
+
+void match_expectation(struct match *out, const struct expectation *want,
+		       const struct observation *seen, const struct failure *failure)
+{
+	bool all = !expectation_is_empty(want);
+
+	for (size_t i = 0; i < seen->sightings.count; i++)
+		all &= match_sighting(out, &seen->sightings.items[i]);
+	for (size_t i = 0; i < want->log_count; i++)
+		all &= match_log(out, &want->logs[i], seen, failure);
+	if (want->signal)
+		all &= match_signal(out, seen, failure, want->signal);
+	if (want->has_exit)
+		all &= match_exit(out, seen, want->exit);
+	if (want->hang)
+		all &= match_hang(out, seen, failure);
+	out->all = all;
+}

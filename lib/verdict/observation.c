@@ -1,0 +1,118 @@
+#include "verdict/observation.h"
+
+#include "base/units.h"
+
+void observation_clear(struct observation *seen)
+{
+	error_clear(&seen->broken);
+	strv_clear(&seen->full_folders);
+	signatures_clear(&seen->uncaught);
+	signatures_clear(&seen->dumps);
+	signatures_clear(&seen->printed);
+	sightings_clear(&seen->sightings);
+	free(seen->stacks);
+	free(seen->last_words);
+	free(seen->gpu_doubt);
+	*seen = (struct observation){ 0 };
+}
+
+const char *failure_kind_name(enum failure_kind kind)
+{
+	static const char *const names[] = {
+		[FAILURE_NONE] = "none",       [FAILURE_EXCEPTION] = "exception",
+		[FAILURE_SIGNAL] = "signal",   [FAILURE_EXIT] = "exit",
+		[FAILURE_TIMEOUT] = "timeout", [FAILURE_OOM] = "oom",
+	};
+
+	return names[kind];
+}
+
+const struct signature *find_crash(const struct signatures *list, int signal)
+{
+	for (size_t i = list->count; i--;)
+		if (list->items[i].kind == SIGNATURE_SIGNAL &&
+		    (!signal || list->items[i].signal == signal))
+			return &list->items[i];
+	return NULL;
+}
+
+static struct failure signal_failure(const struct observation *seen, int signal)
+{
+	const struct signature *printed = find_crash(&seen->printed, signal);
+	const struct signature *dumped = find_crash(&seen->dumps, signal);
+
+	return (struct failure){
+		.kind = FAILURE_SIGNAL,
+		.signal = signal,
+		.summary = printed ? signature_summary(printed) : xstrdup(signal_text(signal).text),
+		.signature = dumped ? dumped : printed,
+	};
+}
+
+static struct failure timeout_failure(const struct observation *seen)
+{
+	struct failure failure = { .kind = FAILURE_TIMEOUT };
+
+	failure.summary =
+		xformat("still running after %s", duration_text(seen->limits.timeout_ms).text);
+	for (size_t i = seen->dumps.count; i--;)
+		if (seen->dumps.items[i].kind == SIGNATURE_HANG)
+			failure.signature = &seen->dumps.items[i];
+	return failure;
+}
+
+/* A shell turns its child's signal into 128 + N. The number alone proves nothing. */
+static int signal_behind_shell(const struct observation *seen)
+{
+	int signal = seen->status - 128;
+
+	if (signal <= 0 || seen->is_python)
+		return 0;
+	return find_crash(&seen->dumps, signal) || find_crash(&seen->printed, signal) ? signal : 0;
+}
+
+static struct failure exit_failure(const struct observation *seen)
+{
+	const struct signature *uncaught =
+		seen->status == 1 ? signatures_final(&seen->uncaught) : NULL;
+	const struct signature *printed = signatures_final(&seen->printed);
+	const struct signature *error = uncaught ? uncaught : printed;
+
+	/* "Error building extension" is less to the point than the compiler's line above it. */
+	if (uncaught && printed && signature_is_wrapper(uncaught) && !signature_is_wrapper(printed))
+		error = printed;
+	/* Had the exception ended a Python that we were in, it would be among the uncaught. */
+	if (error && (error->kind == SIGNATURE_EXCEPTION || uncaught) &&
+	    (uncaught || error->role == ROLE_TASK ||
+	     (error->role == ROLE_PRINTED && !seen->hooked)))
+		return (struct failure){ FAILURE_EXCEPTION, signature_summary(error), error, 0 };
+
+	auto_free char *detail =
+		error && error->kind == SIGNATURE_COMPILER ? signature_summary(error) : NULL;
+	return (struct failure){
+		.kind = FAILURE_EXIT,
+		.summary = xformat("exit status %d%s%s", seen->status, detail ? " after a " : "",
+				   detail ? detail : ""),
+		.signature = error,
+	};
+}
+
+struct failure failure_of(const struct observation *seen)
+{
+	if (seen->oom_kills > 0)
+		return (struct failure){
+			.kind = FAILURE_OOM,
+			.summary =
+				xformat("a process was killed for passing the memory limit of %s",
+					size_text(seen->limits.memory).text),
+		};
+	if (seen->broken.message)
+		return (struct failure){ 0 };
+	if (seen->ending == ENDED_BY_DEADLINE)
+		return timeout_failure(seen);
+	if (seen->ending == ENDED_BY_SIGNAL)
+		return signal_failure(seen, seen->status);
+	if (signal_behind_shell(seen))
+		return signal_failure(seen, signal_behind_shell(seen));
+	return seen->status ? exit_failure(seen) : (struct failure){ 0 };
+}

@@ -1,0 +1,63 @@
+/* Everything that one trial showed. A crashing script is an observation, not an error. */
+#pragma once
+
+#include "policy/limits.h"
+#include "verdict/watch.h"
+
+enum ending {
+	ENDED_BY_EXIT,
+	ENDED_BY_SIGNAL,
+	ENDED_BY_DEADLINE,
+};
+
+struct observation {
+	/* If this has a message the guest gave no report, and the ending below means nothing. */
+	struct error broken;
+
+	/* From the guest, which the script cannot forge. */
+	enum ending ending;
+	int status; /* the exit status or the signal */
+	int64_t duration_ms, silence_ms;
+	int64_t oom_kills; /* -1 if the kernel does not say */
+	int64_t refused_forks;
+	struct strv full_folders;
+
+	/* From inside the script's processes. */
+	bool hooked;		    /* the command is Python, and our code ran in it */
+	struct signatures uncaught; /* what ended that process, with its chain */
+	struct signatures dumps;    /* the stacks of crashes, and of the deadline */
+	char *stacks;		    /* those as text; may be NULL */
+	struct signatures printed;  /* from standard output, then standard error */
+	struct sightings sightings;
+	char *last_words; /* the last lines of standard error; may be NULL */
+
+	/* The circumstances. */
+	struct limits limits;
+	bool is_python, network;
+	char *gpu_doubt; /* why the frameworks cannot have used the GPU that was there, or NULL */
+};
+
+void observation_clear(struct observation *seen);
+
+enum failure_kind {
+	FAILURE_NONE,
+	FAILURE_EXCEPTION,
+	FAILURE_SIGNAL,
+	FAILURE_EXIT,
+	FAILURE_TIMEOUT,
+	FAILURE_OOM,
+};
+
+struct failure {
+	enum failure_kind kind;
+	char *summary;
+	/* Borrowed from the observation; may be NULL. For an exit, the last error printed. */
+	const struct signature *signature;
+	int signal; /* of FAILURE_SIGNAL */
+};
+
+/* How the run failed, if it did. */
+struct failure failure_of(const struct observation *seen);
+const char *failure_kind_name(enum failure_kind kind);
+/* The last crash by that signal in a list, or NULL. Signal 0 means any. */
+const struct signature *find_crash(const struct signatures *list, int signal);

@@ -1,0 +1,195 @@
+#include "verdict/obstacle.h"
+
+#include <signal.h>
+
+#include "base/units.h"
+
+#define NO_NETWORK "the script needs the network"
+
+/* Matched against "Type: message"; the first that fits wins. $1 in `meaning` is the first group. */
+static struct rule {
+	const char *cause;
+	struct pattern words;
+	const char *meaning, *advice;
+} rules[] = {
+	{ "missing-module",
+	  { .source = "No module named '?([\\w.]+)" },
+	  "the image has no module '$1'",
+	  "choose an image that has it; if its absence is the bug, add --expect 'No module named'" },
+	{ "missing-module",
+	  { .source =
+		    "(?i)^(?:ImportError|ModuleNotFoundError|[\\w.]*(?:DependencyNotInstalled|DistributionNotFound|"
+		    "PackageNotFoundError))\\b(?!: cannot import name).*(?:not installed|not found|is required|requires|"
+		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError" },
+	  "the image lacks a package that the script needs",
+	  "choose an image that has it" },
+	{ "gpu",
+	  { .source =
+		    "(?i)found no NVIDIA driver|no CUDA(?: GPUs are available|-capable device)|"
+		    "not compiled with (?:CUDA|GPU)|CUDA driver version is insufficient|NVIDIA driver on your "
+		    "system is too old|Cannot use GPU because|installed CPU version PaddlePaddle|"
+		    "torch\\.cuda\\.is_available\\(\\) is False|libcuda\\.so|invalid device ordinal|"
+		    "(?:unsupported|not support) device.target|device.target.{0,40}not support|Invalid CUDAPlace|"
+		    "nvidia-smi.*(?:not found|No such file)|No such file.*nvidia-smi|CUDA_HOME .*not set|"
+		    "(?:needs|requires) (?:a )?(?:CUDA|GPU)\\b(?! tensor| [\\d>])|(?:CUDA|GPU) (?:is )?(?:not |un)available|"
+		    "no (?:CUDA|GPU)s?(?: devices?)?(?: (?:is|was))?(?: (?:found|available|detected)|\\W*$)|"
+		    "(?:CUDA|GPU) (?:is )?required" },
+	  "the script needs a GPU that it could not use",
+	  "run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU" },
+	{ "gpu",
+	  { .source =
+		    "(?i)CUDA out of memory|CUDA error: out of memory|Out of memory error on GPU" },
+	  "the GPU ran out of memory",
+	  "free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'" },
+	{ "missing-file",
+	  { .source = "(\\S+): cannot open shared object file" },
+	  "the image has no library '$1'",
+	  "choose an image that has it" },
+	{ "network",
+	  { .source =
+		    "(?i)Temporary failure in name resolution|Name or service not known|Network is unreachable|"
+		    "Could not resolve host|unable to resolve host|Failed to (?:establish a new connection|resolve)|"
+		    "gaierror|NameResolutionError|URLError|Max retries exceeded|couldn't connect to 'http|"
+		    "Download from \\S+ failed|Cannot download|Error downloading|ConnectError" },
+	  NO_NETWORK,
+	  "put what it downloads beside the script, or grant the network with --network" },
+	{ "limit",
+	  { .source =
+		    "(?i)No space left on device|out of shared memory|insufficient shared memory" },
+	  "the sandbox's scratch space is full",
+	  "raise --scratch" },
+	{ "limit",
+	  { .source =
+		    "(?i)^[\\w.]*MemoryError\\b|Cannot allocate memory|can't allocate memory|std::bad_alloc|Fail to alloc memory" },
+	  "the script could not get the memory that it asked for",
+	  "use a machine with more memory; if this is the bug, name the error with --expect" },
+	{ "read-only",
+	  { .source = "Read-only file system|Invalid cross-device link|Device or resource busy" },
+	  "the script tried to change a read-only part of the sandbox",
+	  "have it write under /workspace or /tmp; for a large file of its own folder, raise --copy-limit" },
+	{ "permission",
+	  { .source =
+		    "^PermissionError|Permission denied|Operation not permitted|Function not implemented" },
+	  "the sandbox denied the script something",
+	  "the script is not root there; make large data files readable by all (chmod -R a+rX)" },
+	{ "missing-command",
+	  { .source = "(?m)([^\\s:]+): (?:command )?not found$" },
+	  "the image has no command '$1'",
+	  "choose an image that has it" },
+	{ "missing-file",
+	  { .source = "(?i)^FileNotFoundError|No such file or directory|Cannot open file|"
+		      "(?:\\b(?:file|path|directory|folder|dataset|checkpoint)|\\w/\\w+|"
+		      "\\.(?:txt|csv|json|ya?ml|np[yz]|pth?|pd[a-z]+|ckpt|h5|pkl|jpe?g|png))\\b"
+		      ".*(?:not found|not exist|n't exist)" },
+	  "a file that the script needs is missing",
+	  "put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect" },
+	{ "missing-input",
+	  { .source = "error: the following arguments are required" },
+	  "the script needs arguments",
+	  "give them after --" },
+	{ "missing-input",
+	  { .source = "^EOFError: EOF when reading a line|^(?:bdb\\.)?BdbQuit" },
+	  "the script waits for a keyboard",
+	  "replace its input() or breakpoint() with a value" },
+	{ "missing-display",
+	  { .source =
+		    "(?i)no display name|NoSuchDisplayException|(?:not|n't) (?:connect to|open) (?:X )?(?:display|server)" },
+	  "the script needs a display",
+	  "remove the part that opens a window" },
+};
+
+static bool apply_rules(struct error *why, const struct observation *seen, const char *words)
+{
+	static struct pattern placeholder = { .source = "\\$1" };
+	auto_strv struct strv groups = { 0 };
+
+	for (struct rule *rule = rules; rule < rules + COUNT(rules); rule++) {
+		if (!pattern_capture(&groups, &rule->words, words))
+			continue;
+
+		struct span slot = { strlen(rule->meaning), strlen(rule->meaning) };
+		bool named = pattern_search(&slot, &placeholder, rule->meaning, slot.end, 0) ==
+			     SEARCH_FOUND;
+		bool granted = seen->network && streq(rule->meaning, NO_NETWORK);
+
+		error_fill(why, ERROR_OTHER, "%.*s%s%s", (int)slot.start, rule->meaning,
+			   named ? groups.items[1] : "", rule->meaning + slot.end);
+		error_add_advice(why, "%s",
+				 granted ? "check that this machine reaches that address"
+					 : rule->advice);
+		error_blame(why, rule->cause);
+		return true;
+	}
+	return false;
+}
+
+static bool signature_lacks_prerequisite(struct error *why, const struct observation *seen,
+					 const struct signature *error)
+{
+	auto_free char *summary = signature_summary(error);
+
+	return apply_rules(why, seen, summary);
+}
+
+bool error_lacks_prerequisite(struct error *why, const struct observation *seen,
+			      const struct signatures *list, const struct signature *error)
+{
+	for (size_t i = list->count; i--;) {
+		if (&list->items[i] != error)
+			continue;
+		while (!signature_lacks_prerequisite(why, seen, &list->items[i]))
+			if (!i || list->items[--i].role != ROLE_CHAINED)
+				return false;
+		return true;
+	}
+	return false;
+}
+
+bool lacks_prerequisite(struct error *why, const struct observation *seen,
+			const struct failure *failure)
+{
+	const struct signature *error = failure->signature;
+	const struct signature *crash = find_crash(&seen->printed, failure->signal);
+
+	/* A C++ exception that nobody catches is an abort, with its reason printed. */
+	if (failure->kind == FAILURE_SIGNAL)
+		return crash && *crash->message && signature_lacks_prerequisite(why, seen, crash);
+	if (error_lacks_prerequisite(why, seen, &seen->uncaught, error) ||
+	    error_lacks_prerequisite(why, seen, &seen->printed, error))
+		return true;
+	/* The reason for a plain exit, or for a child's, is in what was said last. */
+	return (failure->kind == FAILURE_EXIT || (error && signature_is_wrapper(error))) &&
+	       seen->last_words && apply_rules(why, seen, seen->last_words);
+}
+
+bool hit_a_limit(struct error *why, const struct observation *seen)
+{
+	const struct limits *limits = &seen->limits;
+	bool killed = seen->ending == ENDED_BY_SIGNAL && seen->status == SIGKILL;
+
+	if (seen->oom_kills > 0 || (seen->oom_kills < 0 && killed)) {
+		error_fill(why, ERROR_OTHER, "%s killed for passing the memory limit of %s",
+			   seen->oom_kills < 0 ? "the script may have been"
+			   : killed	       ? "the script was"
+					       : "a child process was",
+			   size_text(limits->memory).text);
+		error_add_advice(
+			why,
+			"raise --memory; if running out of memory is the bug, add --expect-signal KILL");
+		error_blame(why, "memory");
+	} else if (seen->refused_forks > 0) {
+		error_fill(why, ERROR_OTHER,
+			   "the script reached the limit of %lld processes and threads",
+			   (long long)limits->processes);
+		error_add_advice(why, "raise --processes");
+		error_blame(why, "limit");
+	} else if (seen->full_folders.len) {
+		error_fill(why, ERROR_OTHER, "the script filled the %s of scratch space in %s",
+			   size_text(limits->scratch).text, seen->full_folders.items[0]);
+		error_add_advice(why, "raise --scratch");
+		error_blame(why, "limit");
+	} else {
+		return false;
+	}
+	return true;
+}

@@ -1,0 +1,14 @@
+/* Reasons why a run says nothing about the bug. Each fills `why` and returns true if it finds one.
+ */
+#pragma once
+
+#include "verdict/observation.h"
+
+/* The kernel says that the sandbox's memory, process or space limit was reached. */
+bool hit_a_limit(struct error *why, const struct observation *seen);
+/* The failure is the want of a module, a file, a GPU, the network or a permission. */
+bool lacks_prerequisite(struct error *why, const struct observation *seen,
+			const struct failure *failure);
+/* The same question about one error and the chain that led to it in `list`. */
+bool error_lacks_prerequisite(struct error *why, const struct observation *seen,
+			      const struct signatures *list, const struct signature *error);

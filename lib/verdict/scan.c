@@ -1,0 +1,205 @@
+#include "verdict/scan_formats.h"
+
+#include <ctype.h>
+
+#define LONGEST_LINE (64 * KIB) /* a longer one is read in pieces */
+#define LONGEST_PARSED (8 * KIB)
+#define LONGEST_BLOCK 5000 /* lines */
+#define MESSAGE_LINES 40
+#define MESSAGE_LIMIT (8 * KIB)
+
+static line_reader *const formats[] = { read_paddle_start, read_mindspore_start, read_pytest_start,
+					read_crash_start, read_python_start };
+
+/*
+ * Every line that starts a block has one of these in it. Skipping from one to the
+ * next is what keeps a gigabyte of ordinary output cheap.
+ */
+static struct pattern clues = {
+	.source =
+		"(?m)rror|xception|arning|Traceback|File \"|In file|ault|bort|illed|llegal|ignal|"
+		"exit code|erminate|Process |Timeout \\(|Interrupt|Iteration:|Exit:|错误|异常|例外|已[放中杀]|非法|"
+		"^(?:E |> |__|ERROR|FAIL)|\\.py:\\d|Cell In|Input In|<ipython"
+};
+
+struct scanner *scanner_new(scan_listener *listener, void *context)
+{
+	struct scanner *scanner = xcalloc(1, sizeof(*scanner));
+
+	scanner->listener = listener;
+	scanner->context = context;
+	return scanner;
+}
+
+void scan_enter(struct scanner *scanner, line_reader *reader)
+{
+	signature_clear(&scanner->draft);
+	set_owned(&scanner->prefix, NULL);
+	set_owned(&scanner->function, NULL);
+	set_owned(&scanner->source, NULL);
+	scanner->inside = reader;
+	scanner->lines_inside = scanner->strays = scanner->indent = 0;
+	scanner->headed = scanner->indented = scanner->expects_source = false;
+}
+
+struct signature *scan_last(struct scanner *scanner)
+{
+	return scanner->found.count ? &scanner->found.items[scanner->found.count - 1] : NULL;
+}
+
+void scan_add_exception(struct scanner *scanner, const char *type, const char *message)
+{
+	struct signature *added = signatures_add(&scanner->found, &scanner->draft);
+
+	added->kind = SIGNATURE_EXCEPTION;
+	added->role = scanner->next_role;
+	added->type = xstrdup(type);
+	set_owned(&added->message, trimmed(message ? message : ""));
+	scanner->next_role = ROLE_PRINTED;
+	scanner->message_lines = message ? MESSAGE_LINES : 0;
+	scanner->wants_headline = message && !*added->message;
+}
+
+static void continue_message(struct scanner *scanner, const char *line)
+{
+	struct signature *last = scan_last(scanner);
+
+	scanner->message_lines--;
+	if (scanner->wants_headline && line[strspn(line, " \t-=*~`")]) {
+		set_owned(&last->message, trimmed(line));
+		scanner->wants_headline = false;
+	} else if (last->rest.len < MESSAGE_LIMIT) {
+		str_add_format(&last->rest, "%s\n", line);
+	}
+}
+
+/* The line without a prefix shaped like the block's, in which numbers may differ. */
+static const char *without_prefix(const char *line, const char *prefix)
+{
+	const char *rest = line;
+
+	while (prefix && *prefix) {
+		if (isdigit((unsigned char)*prefix) && isdigit((unsigned char)*rest)) {
+			prefix += strspn(prefix, "0123456789");
+			rest += strspn(rest, "0123456789");
+		} else if (*prefix == *rest) {
+			prefix++;
+			rest++;
+		} else {
+			return *rest ? line : rest;
+		}
+	}
+	return rest;
+}
+
+static void parse_line(struct scanner *scanner, const char *line)
+{
+	scanner->since_crash++;
+	if (scanner->inside && ++scanner->lines_inside > LONGEST_BLOCK)
+		scan_enter(scanner, NULL);
+	line = without_prefix(line, scanner->prefix);
+	if (scanner->inside && scanner->inside(scanner, line))
+		return;
+	for (size_t i = 0; i < COUNT(formats); i++)
+		if (formats[i](scanner, line))
+			return;
+	if (scanner->message_lines)
+		continue_message(scanner, line);
+}
+
+static void tell(struct scanner *scanner, const char *text, size_t len, enum line_kind kind)
+{
+	if (scanner->listener && len && kind != LINE_QUOTED)
+		scanner->listener(scanner->context, text, len, kind);
+}
+
+static void read_line(struct scanner *scanner, const char *text, size_t len)
+{
+	size_t keep = utf8_cut(text, len, LONGEST_PARSED);
+
+	while (keep && isspace((unsigned char)text[keep - 1]))
+		keep--;
+
+	auto_free char *line = xstrndup(text, keep);
+	scanner->kind = LINE_OUTPUT;
+	parse_line(scanner, line);
+	tell(scanner, text, len, scanner->kind);
+}
+
+/* Where the next line that needs parsing starts. */
+static size_t skip_plain_lines(struct scanner *scanner, const char *text, size_t len, size_t at)
+{
+	struct span clue;
+
+	if (scanner->inside || scanner->message_lines)
+		return at;
+	if (pattern_search(&clue, &clues, text, len, at) != SEARCH_FOUND)
+		return len;
+
+	const char *end_of_previous = memrchr(text + at, '\n', clue.start - at);
+	return end_of_previous ? (size_t)(end_of_previous - text) + 1 : at;
+}
+
+static void read_lines(struct scanner *scanner, const char *text, size_t len)
+{
+	for (size_t at = 0; at < len;) {
+		size_t start = skip_plain_lines(scanner, text, len, at);
+		const char *newline = memchr(text + start, '\n', len - start);
+		size_t end = newline ? (size_t)(newline - text) + 1 : len;
+
+		tell(scanner, text + at, start - at, LINE_OUTPUT);
+		scanner->since_crash += (start - at) / 80;
+		if (start < end)
+			read_line(scanner, text + start, end - start);
+		at = end;
+	}
+}
+
+/* Read the first `len` bytes that are pending. A progress bar's carriage returns end lines. */
+static void read_pending(struct scanner *scanner, size_t len)
+{
+	char *text = scanner->pending.data;
+	size_t kept = len;
+
+	if (len && memchr(text, '\r', len)) {
+		kept = 0;
+		for (size_t i = 0; i < len; i++)
+			if (text[i] != '\r' || text[i + 1] != '\n')
+				text[kept++] = (char)(text[i] == '\r' ? '\n' : text[i]);
+	}
+	read_lines(scanner, text, kept);
+	str_drop_front(&scanner->pending, len);
+}
+
+void scanner_feed(struct scanner *scanner, const char *bytes, size_t len)
+{
+	struct str *pending = &scanner->pending;
+	size_t had = pending->len;
+
+	text_filter_feed(&scanner->filter, pending, bytes, len);
+
+	const char *newline = memrchr(str_text(pending) + had, '\n', pending->len - had);
+	if (newline)
+		read_pending(scanner, (size_t)(newline - pending->data) + 1);
+	/* Keep the end back: a traceback's heading may follow a progress bar on the same line. */
+	if (pending->len > LONGEST_LINE)
+		read_pending(scanner, utf8_cut(pending->data, pending->len, pending->len - KIB));
+}
+
+void scanner_finish(struct signatures *out, struct scanner *scanner)
+{
+	text_filter_finish(&scanner->filter, &scanner->pending);
+	read_pending(scanner, scanner->pending.len);
+	scan_enter(scanner, NULL);
+	signatures_move(out, &scanner->found);
+	str_clear(&scanner->pending);
+	free(scanner);
+}
+
+void scan_text(struct signatures *out, const char *text, scan_listener *listener, void *context)
+{
+	struct scanner *scanner = scanner_new(listener, context);
+
+	scanner_feed(scanner, text, strlen(text));
+	scanner_finish(out, scanner);
+}

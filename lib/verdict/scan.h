@@ -1,0 +1,27 @@
+/*
+ * Finds failures in a stream of output, in constant memory. A pasted log and a
+ * live run go through this same reader, so they cannot disagree about a format.
+ */
+#pragma once
+
+#include "verdict/signature.h"
+
+enum line_kind {
+	LINE_OUTPUT,	  /* the script's own words, or an exception's */
+	LINE_QUOTED,	  /* a frame, or source that a traceback or a warning quotes */
+	LINE_DEPRECATION, /* the text of a deprecation warning */
+};
+
+/* Gets all of the text that is not LINE_QUOTED, in order, without escape sequences. */
+typedef void scan_listener(void *context, const char *text, size_t len, enum line_kind kind);
+
+struct scanner;
+
+/* `listener` may be NULL. */
+struct scanner *scanner_new(scan_listener *listener, void *context);
+void scanner_feed(struct scanner *scanner, const char *bytes, size_t len);
+/* Append what was found to `out`, and free the scanner. */
+void scanner_finish(struct signatures *out, struct scanner *scanner);
+
+/* All three steps at once. */
+void scan_text(struct signatures *out, const char *text, scan_listener *listener, void *context);

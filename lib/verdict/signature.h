@@ -1,0 +1,77 @@
+/* A failure as it was printed, and whether two of them are the same one. */
+#pragma once
+
+#include "base/str.h"
+
+enum signature_kind {
+	SIGNATURE_EXCEPTION,
+	SIGNATURE_SIGNAL,
+	SIGNATURE_COMPILER,
+	SIGNATURE_HANG,
+};
+
+/* What the text around a failure says about it. */
+enum signature_role {
+	ROLE_PRINTED, /* a traceback, which may have been caught */
+	ROLE_TASK,    /* it ended a test, a thread or a worker process */
+	ROLE_CHAINED, /* it led to the one after it */
+	ROLE_IGNORED, /* "Exception ignored in", as Python shuts down */
+	ROLE_BARE,    /* a lone "ValueError: ..." line */
+};
+
+struct frame {
+	char *file, *function;
+	char *source; /* may be NULL */
+	long line;    /* only for showing; 0 if unknown */
+};
+
+struct signature {
+	enum signature_kind kind;
+	enum signature_role role;
+	char *type;	 /* of an exception */
+	char *message;	 /* its first line; "" if there is none */
+	struct str rest; /* the lines after it, which may run on into other output */
+	int signal;
+	struct frame *frames; /* outermost first */
+	size_t frame_count;
+	struct strv native; /* outermost first */
+};
+
+/* `text` is the line that names the frame, which may hold its line number. */
+void signature_add_frame(struct signature *, const char *file, const char *function,
+			 const char *text);
+/* NULL if there are no frames. */
+struct frame *signature_innermost(const struct signature *);
+/* "void phi::Kernel<float>(int)" is "phi::Kernel". */
+char *symbol_without_types(const char *symbol);
+/* "Type: message" or "SIGSEGV in symbol". */
+char *signature_summary(const struct signature *);
+/* Whether it only says that something else failed, as "Error compiling objects" does. */
+bool signature_is_wrapper(const struct signature *);
+void signature_clear(struct signature *);
+
+/* In the order printed. A flood keeps its first and its last ones. */
+struct signatures {
+	struct signature *items;
+	size_t count;
+};
+
+/* Takes the contents of `signature`. Returns its place, good until the next call. */
+struct signature *signatures_add(struct signatures *, struct signature *signature);
+void signatures_move(struct signatures *to, struct signatures *from);
+/* The one that the text ends in, seen through wrappers; NULL if there is none. */
+const struct signature *signatures_final(const struct signatures *);
+void signatures_clear(struct signatures *);
+#define auto_signatures CLEANUP(signatures_clear)
+
+/* compare.c */
+enum likeness {
+	UNLIKE,
+	ALIKE_BUT_NUMBERS, /* the messages differ in numbers alone */
+	ALIKE_BUT_PLACE,   /* the same error, from other frames */
+	SAME,
+};
+
+enum likeness signature_compare(const struct signature *wanted, const struct signature *seen);
+/* A message without what varies between machines and runs. */
+char *message_normalise(const char *message);

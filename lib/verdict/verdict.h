@@ -1,0 +1,25 @@
+/* From what a trial showed to what it means. Pure: no container, file or clock. */
+#pragma once
+
+#include "verdict/observation.h"
+
+enum verdict {
+	VERDICT_NOT_REPRODUCED,
+	VERDICT_REPRODUCED,
+	VERDICT_DIFFERENT_FAILURE,
+	VERDICT_INCONCLUSIVE,
+};
+
+struct judgement {
+	enum verdict verdict;
+	struct failure failure;
+	struct error obstacle; /* why it is inconclusive */
+	struct strv evidence;  /* the expected things that were seen */
+	struct strv notes;     /* what a careful reader should also know */
+	char *next;	       /* what to do now */
+};
+
+/* `out` borrows from `seen`. */
+void judge(struct judgement *out, const struct observation *seen, const struct expectation *want);
+void judgement_clear(struct judgement *judgement);
+const char *verdict_name(enum verdict verdict);

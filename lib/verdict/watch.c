@@ -1,0 +1,136 @@
+#include "verdict/watch.h"
+
+#include "base/text.h"
+
+#define BATCH (256 * KIB)
+/* How long a match can be and still be found across two batches. */
+#define OVERLAP (16 * KIB)
+#define CONTEXT 120
+
+void sightings_init(struct sightings *out, const struct expectation *want)
+{
+	out->count = want->texts.len + want->regexes.len + want->nan;
+	out->items = xcalloc(out->count, sizeof(*out->items));
+}
+
+void sightings_clear(struct sightings *sightings)
+{
+	for (size_t i = 0; i < sightings->count; i++) {
+		free(sightings->items[i].line);
+		free(sightings->items[i].in_deprecation);
+	}
+	free(sightings->items);
+	*sightings = (struct sightings){ 0 };
+}
+
+static enum search_result find(struct span *found, const struct expectation *want, size_t which,
+			       const char *text, size_t len, size_t from)
+{
+	/*
+	 * NaN as a value: not inside a name or a path, and not in a report that there is
+	 * none ("no NaN found", "has nan: False", "NaN count: 0") or that it is being sought.
+	 */
+	static struct pattern nan = {
+		.source =
+			"(?i)(?:\\b(?:no|not|non|without|zero|for|if|any)[ -](?:[a-z]+[ /])?nan\\b"
+			"|\\b0 nan (?:values|elements|entries)"
+			"|(?<![:=,(\\[] |[:=,(\\[])\\bnan\\b(?:[ /][a-z]+){0,3} ?"
+			"(?:[:=?]? *(?:tensor\\(|\\[)?(?:false|none|no)|[:=] *0(?![.\\d]))\\b)"
+			"(*SKIP)(*FAIL)"
+			"|(?<![\\w/.])nan(?:j\\b|(?![\\w/]|\\.\\w|-[a-z]))"
+	};
+
+	if (which >= want->texts.len) {
+		which -= want->texts.len;
+		return pattern_search(found,
+				      which < want->regexes.len ? &want->compiled[which] : &nan,
+				      text, len, from);
+	}
+
+	const char *wanted = want->texts.items[which];
+	const char *at = memmem(text, len, wanted, strlen(wanted));
+	if (at)
+		*found = (struct span){ (size_t)(at - text), (size_t)(at - text) + strlen(wanted) };
+	return at ? SEARCH_FOUND : SEARCH_NONE;
+}
+
+static char *line_around(const char *text, size_t len, struct span match)
+{
+	size_t start = match.start, end = match.start;
+
+	while (start && text[start - 1] != '\n' && match.start - start < CONTEXT)
+		start--;
+	while (end < len && text[end] != '\n' && end < match.end + CONTEXT)
+		end++;
+
+	auto_free char *line = xstrndup(text + start, end - start);
+	return trimmed(line);
+}
+
+/* Passing releases warn of the very name that later ones lack, so a name alone is no symptom. */
+static bool is_bare_name(const char *text, struct span match)
+{
+	auto_free char *matched = xstrndup(text + match.start, match.end - match.start);
+
+	return !strchr(matched, ' ') && !strcasestr(matched, "warning") &&
+	       !strcasestr(matched, "deprecat");
+}
+
+static void search_deprecation(struct watch *watch, const char *text, size_t len)
+{
+	for (size_t i = 0; i < watch->sightings->count; i++) {
+		struct sighting *sighting = &watch->sightings->items[i];
+		struct span match;
+
+		if (sighting->line || find(&match, watch->want, i, text, len, 0) != SEARCH_FOUND)
+			continue;
+		set_owned(is_bare_name(text, match) ? &sighting->in_deprecation : &sighting->line,
+			  line_around(text, len, match));
+	}
+}
+
+static void search_window(struct watch *watch, bool final)
+{
+	const char *text = str_text(&watch->window);
+	size_t len = watch->window.len;
+
+	for (size_t i = 0; len && i < watch->sightings->count; i++) {
+		struct sighting *sighting = &watch->sightings->items[i];
+		struct span match;
+
+		if (sighting->line || sighting->gave_up)
+			continue;
+
+		/* ^, $ and word boundaries must not take the window's edges for the line's. */
+		enum search_result result =
+			find(&match, watch->want, i, text, len, watch->starts_mid_line);
+		if (result == SEARCH_FOUND &&
+		    (final || match.end < len || len - match.start > OVERLAP))
+			sighting->line = line_around(text, len, match);
+		sighting->gave_up = result == SEARCH_GAVE_UP;
+	}
+}
+
+void watch_listen(void *context, const char *text, size_t len, enum line_kind kind)
+{
+	struct watch *watch = context;
+
+	if (!watch->sightings->count)
+		return;
+	if (kind == LINE_DEPRECATION) {
+		search_deprecation(watch, text, len);
+		return;
+	}
+	str_add(&watch->window, text, len);
+	if (watch->window.len >= BATCH) {
+		search_window(watch, false);
+		str_drop_front(&watch->window, watch->window.len - OVERLAP - 1);
+		watch->starts_mid_line = true;
+	}
+}
+
+void watch_finish(struct watch *watch)
+{
+	search_window(watch, true);
+	str_clear(&watch->window);
+}

@@ -1,0 +1,32 @@
+/* Looks for the expected texts, expressions and NaN in output as it streams by. */
+#pragma once
+
+#include "verdict/expect.h"
+#include "verdict/scan.h"
+
+struct sighting {
+	char *line;	      /* where it was first seen, or NULL */
+	char *in_deprecation; /* a warning that names it, which does not count */
+	bool gave_up;	      /* the expression took too much work to tell */
+};
+
+/* One for each text, then each regex, then NaN if that is expected. */
+struct sightings {
+	struct sighting *items;
+	size_t count;
+};
+
+void sightings_init(struct sightings *out, const struct expectation *want);
+void sightings_clear(struct sightings *sightings);
+
+/* One for each stream; they share their sightings. */
+struct watch {
+	const struct expectation *want;
+	struct sightings *sightings;
+	struct str window;
+	bool starts_mid_line;
+};
+
+/* A scan_listener whose context is a struct watch. */
+scan_listener watch_listen;
+void watch_finish(struct watch *watch);
