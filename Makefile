@@ -1,0 +1,68 @@
+# make            build/repro
+# make sanitized  build/sanitized/repro and the unit tests, with ASan and UBSan
+# WERROR=1        makes warnings errors, as CI does
+# make test, make bench, make lint: the scripts of those names, which install what they need
+
+VERSION := 0.1.0
+BUILD ?= build
+LIBRARIES := libcurl jansson libarchive libseccomp libpcre2-8 inih
+
+CFLAGS ?= -O2 -g
+PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DREPRO_VERSION='"$(VERSION)"' -Ilib
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	$(if $(WERROR),-Werror)
+HARDENING := -fstack-protector-strong $(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+CLIENT_FLAGS = $(PROJECT_FLAGS) -DGUEST_PROGRAM='"$(GUEST)"' $(shell pkg-config --cflags $(LIBRARIES))
+CLIENT_LIBS = $(shell pkg-config --libs $(LIBRARIES))
+
+# The guest is static, so it is never sanitized and takes none of the client's flags.
+GUEST := $(BUILD)/repro-guest
+GUEST_CFLAGS ?= -O2
+GUEST_SOURCES := $(wildcard cmd/guest/*.c) lib/wire/wire.c \
+	$(addprefix lib/base/,base.c clock.c error.c file.c str.c units.c)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIB_OBJECTS := $(call objects,$(wildcard lib/*/*.c lib/*/*/*.c))
+CMD_OBJECTS := $(call objects,$(wildcard cmd/repro/*.c))
+UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c))
+GUEST_OBJECTS := $(GUEST_SOURCES:%.c=$(BUILD)/guest-obj/%.o)
+
+.PHONY: all sanitized test bench lint clean print-flags
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/repro
+
+$(BUILD)/repro: $(CMD_OBJECTS) $(LIB_OBJECTS)
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(CLIENT_LIBS)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(LIB_OBJECTS)
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(CLIENT_LIBS) -lcmocka
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CLIENT_FLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(call objects,cmd/repro/embedded.c): $(GUEST) images.conf $(wildcard cmd/guest/python/*.py)
+
+$(GUEST): $(GUEST_OBJECTS)
+	$(CC) -static -s -Wl,--gc-sections -o $@ $^
+
+$(BUILD)/guest-obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(GUEST_CFLAGS) -ffunction-sections -MMD -MP -c -o $@ $<
+
+sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -fno-omit-frame-pointer' \
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' \
+		$(BUILD)/sanitized/repro $(BUILD)/sanitized/unit-tests
+
+test bench lint:
+	scripts/$@
+
+print-flags:
+	$(info $(CLIENT_FLAGS) $(WARNINGS))
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(LIB_OBJECTS) $(CMD_OBJECTS) $(UNIT_OBJECTS) $(GUEST_OBJECTS))

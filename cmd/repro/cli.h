@@ -1,0 +1,61 @@
+/* What the commands share: their table, their options, and the exit statuses. */
+#pragma once
+
+#include "trial/trial.h"
+
+enum exit_status {
+	EXIT_FINE = 0, /* also: not reproduced */
+	EXIT_REPRODUCED = 1,
+	EXIT_USAGE = 2,
+	EXIT_NO_ANSWER = 125,
+};
+
+/* A command line, parsed. */
+struct options {
+	struct strv operands;
+	struct strv after_dashes;
+	bool help, json, quiet, gpus_given;
+	struct strv images, mirrors;
+	const char *dir;
+	struct trial_settings settings;
+	struct expectation expect;
+};
+
+enum command_id {
+	FOR_RUN = 1 << 0,
+	FOR_IMAGES = 1 << 1,
+};
+
+struct cli_command {
+	enum command_id id;
+	const char *name, *summary;
+	const char *usage; /* one form on each line */
+	const char *epilogue;
+	/* Returns an exit status, or -1 with an error. */
+	int (*run)(struct options *, struct error *);
+};
+
+extern const struct cli_command run_command, images_command;
+
+/* options.c */
+struct cli_option {
+	const char *name;
+	char letter;
+	unsigned commands;
+	const char *value; /* its name in the help; NULL for a flag */
+	const char *group, *help;
+	int (*set)(struct options *, const char *value, struct error *);
+};
+
+extern const struct cli_option option_table[]; /* ends with a NULL name */
+
+/* parse.c */
+int options_parse(struct options *out, const struct cli_command *, char **args, struct error *err);
+void options_help(struct str *out, const struct cli_command *);
+void options_clear(struct options *options);
+/* The catalog, with the command line's mirrors. */
+int options_load_catalog(struct catalog *out, const struct options *options, struct error *err);
+
+/* embedded.c */
+const char *embedded_catalog(void);
+struct guest_kit embedded_guest(void);

@@ -1,0 +1,37 @@
+/* The files that repro carries. Paths are relative to the top of the source. */
+#include "cli.h"
+
+#define EMBED(name, path)                                                             \
+	__asm__(".pushsection .rodata\n" #name "_start: .incbin \"" path "\"\n" #name \
+		"_end: .byte 0\n"                                                     \
+		".popsection\n");                                                     \
+	extern const char name##_start[] __attribute__((visibility("hidden")));       \
+	extern const char name##_end[] __attribute__((visibility("hidden")))
+#define BLOB(name) ((struct blob){ name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start })
+
+EMBED(catalog, "images.conf");
+EMBED(program, GUEST_PROGRAM);
+EMBED(probe, "cmd/guest/python/probe.py");
+EMBED(sitecustomize, "cmd/guest/python/sitecustomize.py");
+EMBED(startup, "cmd/guest/python/_repro_startup.py");
+EMBED(imports, "cmd/guest/python/_repro_imports.py");
+EMBED(seed, "cmd/guest/python/_repro_seed.py");
+
+const char *embedded_catalog(void)
+{
+	return catalog_start;
+}
+
+struct guest_kit embedded_guest(void)
+{
+	return (struct guest_kit){
+		.program = BLOB(program),
+		.files = {
+			{ GUEST_PROBE, BLOB(probe) },
+			{ GUEST_PYTHON "/sitecustomize.py", BLOB(sitecustomize) },
+			{ GUEST_PYTHON "/_repro_startup.py", BLOB(startup) },
+			{ GUEST_PYTHON "/_repro_imports.py", BLOB(imports) },
+			{ GUEST_PYTHON "/_repro_seed.py", BLOB(seed) },
+		},
+	};
+}

@@ -1,0 +1,127 @@
+/*
+ * repro: does this bug happen in a clean, pinned environment?
+ *
+ *   cmd/repro/    the commands; the only code that prints or picks an exit status
+ *   cmd/guest/    what runs inside the sandbox
+ *   lib/report/   renders a record
+ *   lib/record/   the record and its store
+ *   lib/trial/    runs a case in an environment
+ *   lib/verdict/  signatures, expectations and verdicts, as pure functions
+ *   lib/env/      the catalog, mirrors and locks
+ *   lib/policy/   limits, GPUs and the seccomp policy
+ *   lib/engine/   starts sandboxes
+ *   lib/wire/     the framing shared with the guest
+ *   lib/base/     errors, strings, text, files and time
+ *
+ * Each depends only on those below it. docs/architecture.md has the reasons.
+ */
+#include <curl/curl.h>
+#include <fcntl.h>
+
+#include "base/suggest.h"
+#include "cli.h"
+#include "console.h"
+
+static const struct cli_command *const commands[] = { &run_command, &images_command };
+
+static int print_overview(struct error *err)
+{
+	auto_str struct str text = { 0 };
+
+	str_add_text(
+		&text,
+		"Usage: repro COMMAND [OPTIONS]\n\n"
+		"Find out whether a bug happens in a clean, pinned environment.\n\nCommands:\n");
+	for (size_t i = 0; i < COUNT(commands); i++)
+		str_add_format(&text, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+	str_add_text(
+		&text,
+		"\nExample:\n  repro run train.py --image paddle-2.6-cpu --expect-log error.txt\n\n"
+		"'repro COMMAND --help' lists a command's options; 'repro --version' gives the version.\n");
+	return console_print(text.data, err);
+}
+
+static int print_help(const struct cli_command *command, struct error *err)
+{
+	auto_str struct str text = { 0 };
+
+	options_help(&text, command);
+	return console_print(text.data, err);
+}
+
+static int find_command(const struct cli_command **out, const char *name, struct error *err)
+{
+	struct suggestion nearest = { .typed = name };
+
+	for (size_t i = 0; i < COUNT(commands); i++) {
+		if (streq(name, commands[i]->name)) {
+			*out = commands[i];
+			return 0;
+		}
+		suggestion_offer(&nearest, commands[i]->name);
+	}
+	if (*name == '-')
+		return error_usage(err, "the command comes first, before '%s'", name);
+	if (strchr(name, '.') && !nearest.best)
+		return error_usage(err, "unknown command '%s'; did you mean 'repro run %s'?", name,
+				   name);
+
+	auto_free char *hint = suggestion_text(&nearest, "");
+	return error_usage(err, "unknown command '%s'%s", name, hint);
+}
+
+static int dispatch(const struct cli_command **command, char **args, struct error *err)
+{
+	CLEANUP(options_clear) struct options options = { 0 };
+
+	if (!*args)
+		return error_usage(err,
+				   "a command is needed, such as 'repro run SCRIPT --image NAME'");
+	if (streq(*args, "--version"))
+		return console_print("repro " REPRO_VERSION "\n", err);
+	if (streq(*args, "--help") || streq(*args, "-h") || streq(*args, "help")) {
+		if (!args[1])
+			return print_overview(err);
+		return find_command(command, args[1], err) < 0 ? -1 : print_help(*command, err);
+	}
+	if (find_command(command, *args, err) < 0 ||
+	    options_parse(&options, *command, args + 1, err) < 0)
+		return -1;
+	return options.help ? print_help(*command, err) : (*command)->run(&options, err);
+}
+
+static int report(const struct error *err, const struct cli_command *command)
+{
+	console_report(err);
+	if (err->code == ERROR_USAGE && !err->advice)
+		console_warn("  see 'repro %s%s--help'", command ? command->name : "",
+			     command ? " " : "");
+	return err->code == ERROR_USAGE ? EXIT_USAGE : EXIT_NO_ANSWER;
+}
+
+/* Otherwise a socket could take a closed stream's number, and get the script's output. */
+static void occupy_standard_streams(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDONLY)) >= 0 && fd <= STDERR_FILENO)
+		;
+	close_fd(&fd);
+}
+
+int main(int argc, char **argv)
+{
+	const struct cli_command *command = NULL;
+	auto_error struct error err = { 0 };
+
+	occupy_standard_streams();
+	interrupts_catch();
+	curl_global_init(CURL_GLOBAL_DEFAULT);
+
+	int status = dispatch(&command, argv + (argc > 0), &err);
+	if (status < 0)
+		status = report(&err, command);
+	curl_global_cleanup();
+	interrupts_obey();
+	return status;
+}

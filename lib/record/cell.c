@@ -1,0 +1,207 @@
+/* One trial as a cell of the record. */
+#include "record/record.h"
+
+#include "base/units.h"
+#include "policy/gpu.h"
+
+#define put json_object_set_new
+
+static json_t *number_or_null(int64_t number)
+{
+	return number < 0 ? json_null() : json_integer(number);
+}
+
+static json_t *describe_frames(const struct signature *signature)
+{
+	json_t *frames = must(json_array());
+
+	for (size_t i = 0; signature && i < signature->frame_count; i++) {
+		const struct frame *frame = &signature->frames[i];
+
+		json_array_append_new(frames,
+				      json_pack("{so sI so so}", "file", json_text(frame->file),
+						"line", (json_int_t)frame->line, "function",
+						json_text(frame->function), "source",
+						json_text(frame->source)));
+	}
+	return frames;
+}
+
+json_t *record_signature(const struct signature *signature)
+{
+	static const char *const kinds[] = {
+		[SIGNATURE_EXCEPTION] = "exception",
+		[SIGNATURE_SIGNAL] = "signal",
+		[SIGNATURE_COMPILER] = "compiler",
+		[SIGNATURE_HANG] = "hang",
+	};
+	json_t *object = must(json_object());
+
+	put(object, "kind", json_string(kinds[signature->kind]));
+	put(object, "type", json_text(signature->type));
+	put(object, "message", json_text(signature->message));
+	put(object, "signal",
+	    json_text(signature->signal ? signal_text(signature->signal).text : NULL));
+	put(object, "frames", describe_frames(signature));
+	put(object, "native_frames", json_texts(&signature->native));
+	return object;
+}
+
+static json_t *describe_failure(const struct failure *failure, const struct observation *seen)
+{
+	bool is_exception = failure->kind == FAILURE_EXCEPTION;
+
+	if (failure->kind == FAILURE_NONE)
+		return json_null();
+
+	json_t *object = must(json_object());
+	put(object, "kind", json_string(failure_kind_name(failure->kind)));
+	put(object, "summary", json_text(failure->summary));
+	put(object, "type", json_text(is_exception ? failure->signature->type : NULL));
+	put(object, "message", json_text(is_exception ? failure->signature->message : NULL));
+	put(object, "signal",
+	    json_text(failure->signal ? signal_text(failure->signal).text : NULL));
+	put(object, "exit",
+	    number_or_null(!seen->broken.message && seen->ending == ENDED_BY_EXIT ? seen->status
+										  : -1));
+	put(object, "frames",
+	    describe_frames(failure->kind == FAILURE_EXIT ? NULL : failure->signature));
+	put(object, "stacks", json_text(seen->stacks));
+	return object;
+}
+
+static json_t *describe_environment(const struct pin *pin, const struct trial *trial)
+{
+	const struct inventory *found = &trial->inventory;
+	const struct image *image = &trial->image;
+	json_t *object = must(json_object());
+
+	put(object, "name", json_text(pin->name));
+	put(object, "engine", json_string(trial->engine));
+	put(object, "engine_version", json_text(trial->engine_version));
+	put(object, "image", json_text(pin->key));
+	put(object, "digest", json_text(image->digest ? image->digest : image->id));
+	put(object, "pinned", json_boolean(image->id && pin->ref.digest));
+	put(object, "local_only", json_boolean(image->id && !image->digest));
+	put(object, "python", json_text(found->python));
+	put(object, "packages", found->packages ? json_incref(found->packages) : json_object());
+	put(object, "cuda", json_text(found->cuda));
+	put(object, "driver_cuda", json_text(found->driver_cuda));
+	put(object, "gpus", found->gpus ? json_incref(found->gpus) : json_array());
+	return object;
+}
+
+/* Records get attached to public reports. */
+static json_t *describe_variables(const struct strv *env)
+{
+	static struct pattern secret = {
+		.source =
+			"(?i)^[^=]*(?:token|secret|passw|credential|auth|key(?![a-z]))|://[^/\\s]*@"
+	};
+	json_t *object = must(json_object());
+
+	strv_foreach(setting, env) {
+		auto_free char *name = xstrndup(*setting, strcspn(*setting, "="));
+
+		put(object, name,
+		    json_text(pattern_matches(&secret, *setting) ? NULL
+								 : *setting + strlen(name) + 1));
+	}
+	return object;
+}
+
+static json_t *describe_workspace(const struct trial_settings *settings, const struct trial *trial)
+{
+	json_t *object = must(json_object()), *granted = must(json_array());
+
+	for (size_t i = 0; i < settings->mounts.count; i++)
+		json_array_append_new(granted, json_text(settings->mounts.items[i].target));
+	put(object, "method", json_string("copy"));
+	put(object, "copied_bytes", json_integer(trial->workspace.tree.bytes));
+	put(object, "read_only", json_texts(&trial->workspace.read_only));
+	put(object, "mounts", granted);
+	put(object, "saved_to", json_text(settings->save));
+	put(object, "saved_files", json_integer(trial->saved_files));
+	return object;
+}
+
+/* What the guest found in force, not what was asked for. */
+static json_t *describe_sandbox(const struct trial_settings *settings, const struct trial *trial)
+{
+	const struct str *facts = &trial->enforced;
+
+	if (!facts->len)
+		return json_null();
+
+	auto_free char *gpus = gpu_request_text(&settings->gpus);
+	json_t *object = must(json_object());
+
+	put(object, "uid", json_integer(wire_get_number(facts, "uid", 0)));
+	put(object, "capabilities", json_boolean(wire_get_number(facts, "capabilities", 1)));
+	put(object, "network", json_boolean(wire_get_number(facts, "network", 1)));
+	put(object, "gpus", json_string(gpus));
+	put(object, "timeout_ms", json_integer(settings->limits.timeout_ms));
+	put(object, "memory", number_or_null(wire_get_number(facts, "memory", -1)));
+	put(object, "processes", number_or_null(wire_get_number(facts, "processes", -1)));
+	put(object, "scratch", json_integer(settings->limits.scratch));
+	put(object, "workspace", describe_workspace(settings, trial));
+	return object;
+}
+
+static json_t *describe_output(const struct capture *capture)
+{
+	auto_str struct str text = { 0 };
+
+	capture_text(&text, capture);
+	return json_bytes(str_text(&text), text.len);
+}
+
+static json_t *gather_notes(const struct bug_case *bug, const struct trial *trial,
+			    const struct judgement *judgement)
+{
+	auto_strv struct strv notes = { 0 };
+
+	strv_add_all(&notes, &judgement->notes);
+	strv_add_all(&notes, &trial->notes);
+	strv_add_all(&notes, &trial->workspace.notes);
+	strv_add_all(&notes, &bug->notes);
+	return json_texts(&notes);
+}
+
+json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
+		    const struct judgement *judgement)
+{
+	const struct trial_settings *settings = plan->settings;
+	const struct error *obstacle = &judgement->obstacle;
+	bool reproduced = judgement->verdict == VERDICT_REPRODUCED;
+	json_t *cell = must(json_object()), *failing_seeds = must(json_array());
+
+	if (reproduced && settings->seed != NO_SEED)
+		json_array_append_new(failing_seeds, json_integer(settings->seed));
+	put(cell, "environment", describe_environment(plan->pin, trial));
+	put(cell, "script", json_text(plan->bug->script));
+	put(cell, "seed", number_or_null(settings->seed));
+	put(cell, "seeded", json_texts(&trial->seeded));
+	put(cell, "vary", json_object());
+	put(cell, "env", describe_variables(&settings->env));
+	put(cell, "verdict", json_string(verdict_name(judgement->verdict)));
+	put(cell, "runs", json_integer(trial->ran));
+	put(cell, "reproduced", json_integer(reproduced));
+	put(cell, "failing_seeds", failing_seeds);
+	put(cell, "failure", describe_failure(&judgement->failure, &trial->seen));
+	put(cell, "cause",
+	    obstacle->message ? json_pack("{ss so}", "id", obstacle->cause, "text",
+					  json_text(obstacle->message))
+			      : json_null());
+	put(cell, "evidence", json_texts(&judgement->evidence));
+	put(cell, "notes", gather_notes(plan->bug, trial, judgement));
+	put(cell, "next", json_text(judgement->next));
+	put(cell, "duration_ms", json_integer(trial->seen.duration_ms));
+	put(cell, "sandbox", describe_sandbox(settings, trial));
+	put(cell, "stdout", describe_output(&trial->output[0]));
+	put(cell, "stderr", describe_output(&trial->output[1]));
+	put(cell, "truncated",
+	    json_boolean(capture_is_truncated(&trial->output[0]) ||
+			 capture_is_truncated(&trial->output[1])));
+	return cell;
+}

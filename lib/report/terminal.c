@@ -1,0 +1,192 @@
+#include "report/terminal.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#define LABEL_WIDTH 12
+#define LONGEST_ROW 700
+#define STACK_ROWS 5
+
+/* An empty label continues the row above. */
+static PRINTF(3, 4) void row(struct str *out, const char *label, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	auto_free char *text = xvformat(format, args);
+	va_end(args);
+
+	auto_free char *safe = text_one_line(text, LONGEST_ROW);
+	str_add_format(out, "  %-*s %s\n", LABEL_WIDTH, label, safe);
+}
+
+static void rows(struct str *out, const char *label, const json_t *texts)
+{
+	const json_t *text;
+	size_t i;
+
+	json_array_foreach(texts, i, text)
+		row(out, i ? "" : label, "%s", json_is_string(text) ? json_string_value(text) : "");
+}
+
+static void add_headline(struct str *out, const json_t *cell, bool guided, bool colour)
+{
+	static const struct {
+		const char *verdict, *colour, *guided, *unguided;
+	} headlines[] = {
+		{ "reproduced", "1;31", "the expected symptom was seen", "the script failed" },
+		{ "not-reproduced", "1;32",
+		  "the script ended cleanly, without the expected symptom",
+		  "the script ended cleanly" },
+		{ "different-failure", "1;33", "the script failed, but not in the expected way",
+		  "" },
+		{ "inconclusive", "1;33", "this run says nothing about the bug",
+		  "this run says nothing about the bug" },
+	};
+
+	for (size_t i = 0; i < COUNT(headlines); i++) {
+		if (!streq(json_get_string(cell, "verdict"), headlines[i].verdict))
+			continue;
+		if (colour)
+			str_add_format(out, "\033[%sm", headlines[i].colour);
+		str_add_format(out, "%s%s: %s\n", headlines[i].verdict, colour ? "\033[0m" : "",
+			       guided ? headlines[i].guided : headlines[i].unguided);
+	}
+}
+
+static bool has_text(const json_t *texts, const char *wanted)
+{
+	const json_t *text;
+	size_t i;
+
+	json_array_foreach(texts, i, text)
+		if (streq(json_string_value(text), wanted))
+			return true;
+	return false;
+}
+
+/* An exception's traceback has scrolled by already; a crash's or a hang's has not. */
+static void add_stack(struct str *out, const json_t *failure)
+{
+	const json_t *frames = json_object_get(failure, "frames");
+	size_t count = json_array_size(frames);
+	size_t shown = streq(json_get_string(failure, "kind"), "exception") ? 1 : STACK_ROWS;
+
+	for (size_t i = 0; i < count && i < shown; i++) {
+		const json_t *frame = json_array_get(frames, count - 1 - i);
+
+		row(out, i ? "" : "at", "%s:%lld in %s", json_get_text(frame, "file"),
+		    (long long)json_get_integer(frame, "line"), json_get_text(frame, "function"));
+	}
+}
+
+static void add_findings(struct str *out, const json_t *cell, const json_t *expected)
+{
+	const json_t *failure = json_object_get(cell, "failure"),
+		     *evidence = json_object_get(cell, "evidence");
+	const char *cause = json_get_string(json_object_get(cell, "cause"), "text");
+	const char *summary = json_get_string(failure, "summary"),
+		   *kind = json_get_string(failure, "kind");
+	bool said_by_cause = cause && (streq(kind, "oom") || streq(kind, "timeout"));
+
+	if (cause)
+		row(out, "cause", "%s", cause);
+	else if (!json_get_integer(cell, "reproduced"))
+		rows(out, "expected", expected);
+	rows(out, json_get_integer(cell, "reproduced") ? "evidence" : "partly seen", evidence);
+	if (summary && !has_text(evidence, summary) && !said_by_cause)
+		row(out, "failure", "%s", summary);
+	add_stack(out, failure);
+}
+
+static char *list_versions(const json_t *environment)
+{
+	static struct pattern notable = {
+		.source =
+			"^(?:paddlepaddle|torch|mindspore|tensorflow)(?:-(?:gpu|cpu|ascend))?$|^(?:jax|gym|gymnasium)$"
+	};
+	json_t *packages = json_object_get(environment, "packages");
+	auto_strv struct strv parts = { 0 };
+	const char *name;
+	json_t *version;
+
+	if (json_get_string(environment, "python"))
+		strv_add_owned(&parts, xformat("Python %s", json_get_text(environment, "python")));
+	json_object_foreach(packages, name, version)
+		if (pattern_matches(&notable, name))
+			strv_add_owned(&parts,
+				       xformat("%s %s", name, json_get_text(packages, name)));
+	if (json_get_string(packages, "numpy"))
+		strv_add_owned(&parts, xformat("numpy %s", json_get_text(packages, "numpy")));
+	if (json_get_string(environment, "cuda"))
+		strv_add_owned(&parts, xformat("CUDA %s", json_get_text(environment, "cuda")));
+	return strv_join(&parts, ", ");
+}
+
+static char *name_devices(const json_t *cell)
+{
+	const json_t *gpus = json_object_get(json_object_get(cell, "environment"), "gpus");
+
+	if (json_array_size(gpus))
+		return xformat("%zu x %s", json_array_size(gpus),
+			       json_get_text(json_array_get(gpus, 0), "name"));
+	return xstrdup(streq(json_get_string(json_object_get(cell, "sandbox"), "gpus"), "none")
+			       ? "CPU"
+			       : "GPU");
+}
+
+static void add_environment(struct str *out, const json_t *cell)
+{
+	const json_t *environment = json_object_get(cell, "environment");
+	const char *digest = json_get_string(environment, "digest");
+	auto_free char *versions = list_versions(environment), *devices = name_devices(cell);
+
+	row(out, "environment", "%s on %s%s%.19s%s", json_get_text(environment, "name"),
+	    json_get_text(environment, "engine"), digest ? ", " : "", digest ? digest : "",
+	    digest && !json_is_true(json_object_get(environment, "pinned")) ? " (not pinned)" : "");
+	if (*versions)
+		row(out, "", "%s", versions);
+	if (!json_get_integer(cell, "runs"))
+		return;
+
+	auto_free char *seed =
+		json_is_integer(json_object_get(cell, "seed"))
+			? xformat("seed %lld", (long long)json_get_integer(cell, "seed"))
+			: xstrdup("no seed");
+	row(out, "", "%s, %s, %s", devices, seed,
+	    duration_text(json_get_integer(cell, "duration_ms")).text);
+}
+
+static void add_workspace(struct str *out, const json_t *workspace)
+{
+	const json_t *read_only = json_object_get(workspace, "read_only");
+	const char *first = json_string_value(json_array_get(read_only, 0));
+
+	if (json_array_size(read_only) > 1)
+		row(out, "read-only", "%s and %zu more, too large to copy", first,
+		    json_array_size(read_only) - 1);
+	else if (first)
+		row(out, "read-only", "%s, too large to copy", first);
+	if (json_get_string(workspace, "saved_to"))
+		row(out, "saved", "%lld file(s) in %s",
+		    (long long)json_get_integer(workspace, "saved_files"),
+		    json_get_text(workspace, "saved_to"));
+}
+
+void terminal_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
+{
+	const json_t *bug = json_object_get(record, "case"),
+		     *expected = json_object_get(bug, "expected");
+	const json_t *cell = json_array_get(json_object_get(record, "cells"), 0);
+
+	add_headline(out, cell, json_array_size(expected), colour);
+	add_findings(out, cell, expected);
+	add_environment(out, cell);
+	add_workspace(out, json_object_get(json_object_get(cell, "sandbox"), "workspace"));
+	rows(out, "repaired", json_object_get(bug, "repairs"));
+	rows(out, "note", json_object_get(cell, "notes"));
+	if (saved_at)
+		row(out, "record", "%s", saved_at);
+	row(out, "next", "%s", json_get_text(cell, "next"));
+}

@@ -1,0 +1,154 @@
+#include "trial/case.h"
+
+#include <pwd.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+/* Runs a shell script that names no shell. */
+#define ANY_SHELL "command -v bash >/dev/null && exec bash \"$0\" \"$@\"; exec sh \"$0\" \"$@\""
+
+static bool holds_home(const char *folder, const char *home)
+{
+	auto_free char *real = realpath(home, NULL);
+
+	return real && path_within(real, folder);
+}
+
+/* Folders that hold everything else as well: a stranger's script must not see them. */
+static bool is_too_broad(const char *folder)
+{
+	const struct passwd *account = getpwuid(getuid());
+	auto_free char *parent = path_parent(folder);
+	struct stat status;
+
+	if (streq(folder, "/") || streq(folder, "/home") || streq(parent, "/home") ||
+	    holds_home(folder, home_folder()) || (account && holds_home(folder, account->pw_dir)))
+		return true;
+	return stat(folder, &status) == 0 && (status.st_mode & S_ISVTX) &&
+	       (status.st_mode & S_IWOTH);
+}
+
+static int choose_folder(struct bug_case *bug, const char *usual, const char *chosen,
+			 struct error *err)
+{
+	const char *folder = chosen ? chosen : usual;
+	struct stat status;
+
+	bug->folder = realpath(folder, NULL);
+	if (!bug->folder || stat(bug->folder, &status) < 0)
+		return error_errno(err, "cannot use the folder '%s'", folder);
+	if (!S_ISDIR(status.st_mode))
+		return error_set(err, "'%s' is not a folder", folder);
+	if (!chosen && is_too_broad(bug->folder)) {
+		strv_add_owned(
+			&bug->notes,
+			xformat("the other files of '%s' stayed out of the sandbox; give the script a folder of its own if it needs some",
+				bug->folder));
+		set_owned(&bug->folder, NULL);
+	}
+	return 0;
+}
+
+static bool is_python_source(const struct bug_case *bug)
+{
+	static struct pattern python_line = { .source = "^#!.*python" };
+	const char *text = str_text(&bug->text);
+
+	if (ends_with(bug->script, ".py") || pattern_matches(&python_line, text))
+		return true;
+	return !starts_with(text, "#!") && !starts_with(text, "\177ELF") &&
+	       !ends_with(bug->script, ".sh") && !ends_with(bug->script, ".bash");
+}
+
+/* An editor's encoding and line ends are not the bug, so undo what would stop the script loading.
+ */
+static void repair(struct bug_case *bug)
+{
+	static struct pattern declares = {
+		.source = "^(?:.*\\n)?[ \\t]*#.*coding[:=][ \\t]*+(?i)(?!utf-?8)"
+	};
+	const char *text = str_text(&bug->text);
+
+	if (starts_with(text, "\177ELF") || starts_with(text, "PK\3\4") ||
+	    ends_with(bug->script, ".pyc") ||
+	    (is_python_source(bug) && pattern_matches(&declares, text)))
+		return;
+
+	const char *encoding = text_decode(&bug->text);
+	if (encoding && !(is_python_source(bug) && starts_with(encoding, "UTF-8")))
+		strv_add_owned(&bug->repairs, xformat("converted from %s to UTF-8", encoding));
+	if (!is_python_source(bug) && text_unix_newlines(&bug->text))
+		strv_add(&bug->repairs, "converted line ends to LF");
+}
+
+static int read_script(struct bug_case *bug, const char *script, const char *folder,
+		       struct error *err)
+{
+	auto_free char *path = realpath(script, NULL);
+	struct stat status;
+
+	if (!path || stat(path, &status) < 0)
+		return error_errno(err, "cannot read the script '%s'", script);
+	if (!S_ISREG(status.st_mode))
+		return error_set(err, "'%s' is not a file", script);
+	if (ends_with(path, ".ipynb")) {
+		error_fill(err, ERROR_OTHER, "'%s' is a notebook, not a script", script);
+		return error_advise(err, "convert it with 'jupyter nbconvert --to script'");
+	}
+
+	auto_free char *own_folder = path_parent(path);
+	if (file_read(&bug->text, script, SCRIPT_LIMIT, err) < 0 ||
+	    choose_folder(bug, own_folder, folder, err) < 0)
+		return -1;
+
+	const char *relative = bug->folder ? path_within(path, bug->folder) : path_name(path);
+	if (!relative)
+		return error_usage(err, "the script '%s' is not inside '%s'", script, folder);
+	bug->script = xstrdup(relative);
+	repair(bug);
+	return 0;
+}
+
+int case_load(struct bug_case *bug, const char *script, const char *folder, const struct strv *args,
+	      struct error *err)
+{
+	if ((script ? read_script(bug, script, folder, err)
+		    : choose_folder(bug, ".", folder, err)) < 0)
+		return -1;
+	if (script) {
+		bool python = is_python_source(bug);
+		bool by_shell = !python && !starts_with(str_text(&bug->text), "#!") &&
+				!starts_with(str_text(&bug->text), "\177ELF");
+
+		if (python)
+			strv_add(&bug->command, "python");
+		else if (by_shell)
+			strv_add_each(&bug->command, "sh", "-c", ANY_SHELL, NULL);
+		strv_add_owned(
+			&bug->command,
+			xformat("%s%s", python && *bug->script != '-' ? "" : "./", bug->script));
+	}
+	strv_add_all(&bug->command, args);
+	return 0;
+}
+
+bool case_runs_python(const struct bug_case *bug)
+{
+	static struct pattern python = { .source = "^python[\\d.]*$" };
+
+	return pattern_matches(&python, path_name(bug->command.items[0]));
+}
+
+void case_clear(struct bug_case *bug)
+{
+	free(bug->folder);
+	free(bug->script);
+	str_clear(&bug->text);
+	strv_clear(&bug->repairs);
+	strv_clear(&bug->command);
+	strv_clear(&bug->notes);
+	expectation_clear(&bug->expect);
+	*bug = (struct bug_case){ 0 };
+}

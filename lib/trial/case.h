@@ -1,0 +1,25 @@
+/* A case: what to run, from which folder, and what the bug looks like. */
+#pragma once
+
+#include "verdict/expect.h"
+
+#define SCRIPT_LIMIT (16 * MIB)
+
+struct bug_case {
+	char *folder; /* absolute; NULL if nothing but the script comes along */
+	char *script; /* relative to the workspace; NULL for a command */
+	struct str text;
+	struct strv repairs; /* how `text` differs from the file */
+	struct strv command; /* the whole command line, in the sandbox */
+	struct expectation expect;
+	struct strv notes;
+};
+
+/*
+ * Set up a case from a script and its arguments, or, if `script` is NULL, from the
+ * command in `args`. `folder` overrides the script's own, or the current one.
+ */
+int case_load(struct bug_case *bug, const char *script, const char *folder, const struct strv *args,
+	      struct error *err);
+bool case_runs_python(const struct bug_case *bug);
+void case_clear(struct bug_case *bug);

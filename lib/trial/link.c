@@ -1,0 +1,154 @@
+#include "trial/link.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* The guest sends a pulse each second, so this much silence means that something is broken. */
+#define SILENCE_MS (30 * SECONDS)
+#define OUTBOX_SIZE (256 * KIB)
+
+static int blame_silence(struct error *err)
+{
+	if (err->code == ERROR_TIMEOUT) {
+		error_fill(err, ERROR_TIMEOUT, "the sandbox stopped answering for %s",
+			   duration_text(SILENCE_MS).text);
+		error_add_advice(
+			err,
+			"check that the engine is running and the machine is not overloaded, then run again");
+	}
+	return -1;
+}
+
+static int flush(struct link *link, struct error *err)
+{
+	struct engine *engine = link->sandbox->engine;
+	struct blob queued = { link->outbox.data, link->outbox.len };
+	int result = engine->ops->send(link->sandbox, queued,
+				       patience_for(SILENCE_MS, engine->cancel), err);
+
+	str_truncate(&link->outbox, 0);
+	return result < 0 ? blame_silence(err) : 0;
+}
+
+static int next_frame(struct wire_frame *out, struct link *link, struct error *err)
+{
+	struct engine *engine = link->sandbox->engine;
+	int found;
+
+	while (!(found = wire_decode(out, &link->inbox, err)))
+		if (engine->ops->receive(&link->inbox, link->sandbox,
+					 patience_for(SILENCE_MS, engine->cancel), err) < 0)
+			return blame_silence(err);
+	if (found < 0 || out->type != WIRE_FAULT)
+		return found < 0 ? -1 : 0;
+
+	auto_free char *reason = text_one_line(str_text(&out->payload), 500);
+	error_fill(err, ERROR_OTHER, "the sandbox failed: %s", reason);
+	if (strstr(reason, strerror(ENOSPC)))
+		error_add_advice(err, "raise --scratch, or lower --copy-limit");
+	return error_blame(err, "sandbox");
+}
+
+/* A guest that gives up stops reading; its reason says more than our failed write. */
+static int flush_or_explain(struct link *link, struct error *err)
+{
+	auto_frame struct wire_frame frame = { 0 };
+	auto_error struct error reason = { 0 };
+
+	if (flush(link, err) == 0)
+		return 0;
+	if (err->code == ERROR_OTHER && next_frame(&frame, link, &reason) < 0 && reason.cause) {
+		error_clear(err);
+		*err = reason;
+		reason = (struct error){ 0 };
+	}
+	return -1;
+}
+
+int link_send(struct link *link, enum wire_type type, const void *payload, size_t len,
+	      struct error *err)
+{
+	if (len > WIRE_MAX_PAYLOAD)
+		return error_set(err, "the command and its variables exceed %s",
+				 size_text(WIRE_MAX_PAYLOAD).text);
+	wire_encode(&link->outbox, type, payload, len);
+	return link->outbox.len >= OUTBOX_SIZE ? flush_or_explain(link, err) : 0;
+}
+
+int link_receive(struct wire_frame *out, struct link *link, struct error *err)
+{
+	if (link->outbox.len && flush_or_explain(link, err) < 0)
+		return -1;
+	do {
+		if (next_frame(out, link, err) < 0)
+			return -1;
+	} while (out->type == WIRE_PULSE);
+	return 0;
+}
+
+int link_unexpected(const struct wire_frame *frame, struct error *err)
+{
+	return error_set(err,
+			 "the sandbox sent something that is not the guest's protocol (frame %d)",
+			 frame->type);
+}
+
+int link_send_entry(struct link *link, const char *kind, const char *path, mode_t mode,
+		    int64_t mtime, const char *target, struct error *err)
+{
+	auto_str struct str fields = { 0 };
+
+	wire_put(&fields, "kind", kind);
+	wire_put(&fields, "path", path);
+	wire_put_number(&fields, "mode", mode & 0777);
+	wire_put_number(&fields, "mtime", mtime);
+	if (target)
+		wire_put(&fields, "target", target);
+	return link_send(link, WIRE_ENTRY, fields.data, fields.len, err);
+}
+
+int link_send_data(struct link *link, struct blob bytes, struct error *err)
+{
+	for (size_t at = 0; at < bytes.len; at += WIRE_BLOCK)
+		if (link_send(link, WIRE_DATA, bytes.bytes + at,
+			      MIN(bytes.len - at, (size_t)WIRE_BLOCK), err) < 0)
+			return -1;
+	return 0;
+}
+
+int link_run(struct str *result, struct link *link, const struct command *command,
+	     struct error *err)
+{
+	auto_frame struct wire_frame frame = { 0 };
+	auto_str struct str request = { 0 };
+
+	wire_put_each(&request, "arg", command->args);
+	wire_put_each(&request, "env", command->env);
+	wire_put(&request, "dir", command->dir);
+	wire_put_number(&request, "timeout", command->timeout_ms);
+	if (link_send(link, WIRE_RUN, request.data, request.len, err) < 0)
+		return -1;
+	while (link_receive(&frame, link, err) == 0) {
+		if (frame.type == WIRE_RESULT) {
+			str_truncate(result, 0);
+			str_add(result, frame.payload.data, frame.payload.len);
+			return 0;
+		}
+		if (frame.type != WIRE_STDOUT && frame.type != WIRE_STDERR)
+			return link_unexpected(&frame, err);
+		command->on_output(command->context, frame.type == WIRE_STDERR, frame.payload.data,
+				   frame.payload.len);
+	}
+	return -1;
+}
+
+void link_close(struct sandbox_end *end, struct link *link)
+{
+	if (link->sandbox)
+		link->sandbox->engine->ops->stop(end, link->sandbox);
+	str_clear(&link->inbox);
+	str_clear(&link->outbox);
+	link->sandbox = NULL;
+}

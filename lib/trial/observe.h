@@ -1,0 +1,19 @@
+/* Turns a command's output and the guest's report into an observation. */
+#pragma once
+
+#include "trial/capture.h"
+#include "verdict/observation.h"
+
+struct observer {
+	struct observation *seen;
+	const struct expectation *want;
+	struct scanner *scanners[2]; /* standard output, standard error */
+	struct watch watches[2];
+	struct capture last_words;
+};
+
+/* The observer must stay where it is until it is finished. */
+void observer_start(struct observer *out, struct observation *seen, const struct expectation *want);
+void observer_feed(struct observer *observer, bool is_stderr, const char *bytes, size_t len);
+/* `report` holds the fields of the guest's result; it is empty if none came. */
+void observer_finish(struct observer *observer, const struct str *report);

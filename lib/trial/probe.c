@@ -1,0 +1,118 @@
+#include "trial/probe.h"
+
+#include <ctype.h>
+
+#include "base/pattern.h"
+#include "base/text.h"
+
+/* With a GPU, the probe imports each framework. */
+#define PROBE_TIMEOUT_MS (300 * SECONDS)
+#define OUTPUT_LIMIT MIB
+
+void inventory_clear(struct inventory *inventory)
+{
+	free(inventory->python);
+	free(inventory->cuda);
+	free(inventory->driver_cuda);
+	free(inventory->gpu_error);
+	strv_clear(&inventory->gpu_unusable_by);
+	free(inventory->python_error);
+	json_decref(inventory->packages);
+	json_decref(inventory->gpus);
+	*inventory = (struct inventory){ 0 };
+}
+
+static void add_package(struct inventory *inventory, const char *name, const char *version)
+{
+	static struct pattern separators = { .source = "[-_.]+" };
+	auto_free char *normal = pattern_replace(&separators, name, "-");
+
+	for (char *c = normal; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	if (!json_object_get(inventory->packages, normal))
+		json_object_set_new(inventory->packages, normal, json_text(version));
+}
+
+static void read_line(struct inventory *inventory, const char *line)
+{
+	const struct {
+		const char *key;
+		char **value;
+	} texts[] = {
+		{ "python", &inventory->python },
+		{ "cuda", &inventory->cuda },
+		{ "driver-cuda", &inventory->driver_cuda },
+		{ "gpu-error", &inventory->gpu_error },
+	};
+	auto_strv struct strv words = { 0 };
+
+	strv_add_split(&words, line, "\t");
+	if (words.len == 3 && streq(words.items[0], "package"))
+		add_package(inventory, words.items[1], words.items[2]);
+	if (words.len == 3 && streq(words.items[0], "gpu"))
+		json_array_append_new(inventory->gpus,
+				      json_pack("{so so}", "name", json_text(words.items[1]),
+						"capability", json_text(words.items[2])));
+	if (words.len == 2 && streq(words.items[0], "gpu-unusable"))
+		strv_add(&inventory->gpu_unusable_by, words.items[1]);
+	for (size_t i = 0; words.len == 2 && i < COUNT(texts); i++)
+		if (streq(words.items[0], texts[i].key) && !*texts[i].value)
+			*texts[i].value = text_one_line(words.items[1], 300);
+}
+
+static void collect(void *context, bool is_stderr, const char *bytes, size_t len)
+{
+	struct str *stream = (struct str *)context + is_stderr;
+
+	if (stream->len < OUTPUT_LIMIT)
+		str_add(stream, bytes, len);
+}
+
+static void explain_failure(struct inventory *inventory, const struct str *result,
+			    const struct str *errors)
+{
+	int64_t exec_error = wire_get_number(result, "exec_error", 0);
+	auto_strv struct strv lines = { 0 };
+
+	strv_add_split(&lines, str_text(errors), "\n");
+	if (exec_error == ENOENT || inventory->python_error)
+		return;
+	if (exec_error || lines.len)
+		inventory->python_error = text_one_line(
+			exec_error ? strerror((int)exec_error) : lines.items[lines.len - 1], 300);
+}
+
+static int try_interpreter(struct inventory *out, struct link *link, const char *interpreter,
+			   bool with_gpu, struct error *err)
+{
+	auto_strv struct strv args = { 0 }, env = { 0 }, lines = { 0 };
+	auto_str struct str result = { 0 };
+	struct str output[2] = { 0 };
+
+	strv_add_each(&args, interpreter, GUEST_PROBE, with_gpu ? "--gpu" : NULL, NULL);
+	strv_add(&env, "HOME=" GUEST_HOME);
+
+	const struct command command = { &args,	  &env,	 GUEST_RUNTIME, PROBE_TIMEOUT_MS,
+					 collect, output };
+	int outcome = link_run(&result, link, &command, err);
+
+	strv_add_split(&lines, str_text(&output[0]), "\n");
+	strv_foreach(line, &lines)
+		read_line(out, *line);
+	if (out->python)
+		out->interpreter = interpreter;
+	else
+		explain_failure(out, &result, &output[1]);
+	str_clear(&output[0]);
+	str_clear(&output[1]);
+	return outcome;
+}
+
+int probe_sandbox(struct inventory *out, struct link *link, bool with_gpu, struct error *err)
+{
+	out->packages = must(json_object());
+	out->gpus = must(json_array());
+	if (try_interpreter(out, link, "python", with_gpu, err) < 0)
+		return -1;
+	return out->interpreter ? 0 : try_interpreter(out, link, "python3", with_gpu, err);
+}

@@ -1,0 +1,10 @@
+/* Bringing back the files that a script wrote. */
+#pragma once
+
+#include "trial/link.h"
+
+/* The folder must be new or empty, so that nothing of the user's is overwritten. */
+int save_check_folder(const char *folder, struct error *err);
+/* Only regular files come back, at most `limit` bytes of them. `count` is right even on failure. */
+int save_changes(int64_t *count, struct link *link, const char *folder, int64_t limit,
+		 struct error *err);

@@ -1,0 +1,270 @@
+#include "trial/tree.h"
+
+#include <fcntl.h>
+#include <sys/param.h>
+
+#include "base/file.h"
+
+#define FOLDER_ENTRIES 10000 /* a folder with more is shared whole */
+#define MOST_ENTRIES 200000
+#define FOLDER_MOUNTS 16 /* a folder that needs more is shared whole */
+#define MOST_MOUNTS 64
+#define DEEPEST 100
+#define MOST_NOTES 3
+#define SCRIPT_ALLOWANCE (16 * MIB) /* the script is copied whatever the limit */
+
+struct planner {
+	const struct tree_rules *rules;
+	struct strv *notes;
+	struct error *err;
+};
+
+void node_clear(struct node *node)
+{
+	for (size_t i = 0; i < node->child_count; i++)
+		node_clear(&node->children[i]);
+	free(node->children);
+	free(node->name);
+	*node = (struct node){ 0 };
+}
+
+static void note(struct planner *planner, char *owned)
+{
+	if (planner->notes->len < MOST_NOTES)
+		strv_add(planner->notes, owned);
+	free(owned);
+}
+
+static bool can_read(const struct stat *status, struct identity user)
+{
+	int shift = status->st_uid == user.uid ? 6 : status->st_gid == user.gid ? 3 : 0;
+	mode_t needed = S_ISDIR(status->st_mode) ? 5 : 4;
+
+	return (status->st_mode >> shift & needed) == needed;
+}
+
+/*
+ * A read-only mount does not stop a script from connecting to a socket in it, and
+ * leaves other file systems out. This reads only folders, so millions of files are quick.
+ */
+static bool is_safe_to_share(int parent, const char *name, dev_t device, int depth, int cancel)
+{
+	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	auto_closedir DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+	auto_error struct error interrupted = { 0 };
+	struct stat status;
+
+	if (!dir)
+		return true;
+	if (depth > DEEPEST || fstat(fd, &status) < 0 || status.st_dev != device ||
+	    pause_for(0, cancel, &interrupted) < 0)
+		return false;
+	for (const struct dirent *entry; (entry = readdir(dir));) {
+		unsigned type = entry->d_type;
+
+		if (type == DT_UNKNOWN &&
+		    fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+			type = IFTODT(status.st_mode);
+		if (type == DT_REG || type == DT_LNK || streq(entry->d_name, ".") ||
+		    streq(entry->d_name, ".."))
+			continue;
+		if (type != DT_DIR ||
+		    !is_safe_to_share(fd, entry->d_name, device, depth + 1, cancel))
+			return false;
+	}
+	return true;
+}
+
+static bool holds_script(const struct planner *planner, const char *path)
+{
+	return planner->rules->script && path_within(planner->rules->script, path);
+}
+
+static void share(struct planner *planner, struct node *node, const char *path)
+{
+	struct node shared = { .name = TAKE(node->name),
+			       .mode = node->mode,
+			       .carriage = SHARED,
+			       .entries = 1,
+			       .mounts = 1,
+			       .unreadable = node->unreadable };
+
+	if (node->unreadable)
+		note(planner,
+		     xformat("'%s' is too large to copy, and the script's user cannot read all of it: chmod -R a+rX it",
+			     path));
+	node_clear(node);
+	*node = shared;
+}
+
+static void count_child(struct node *folder, const struct node *child, int sign)
+{
+	folder->bytes += sign * child->bytes;
+	folder->entries += sign * child->entries;
+	folder->mounts += (size_t)sign * child->mounts;
+}
+
+/* A thousand small files cost as much to copy as several megabytes. */
+static int64_t weight(const struct node *node)
+{
+	return node->bytes + node->entries * 8 * KIB;
+}
+
+static int heaviest_first(const void *a, const void *b)
+{
+	const struct node *x = a, *y = b;
+
+	return weight(x) != weight(y) ? (weight(x) < weight(y) ? 1 : -1) : strcmp(x->name, y->name);
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct node *)a)->name, ((const struct node *)b)->name);
+}
+
+/* Share children, the heaviest first, until the rest is within `budget`. */
+static void share_children(struct planner *planner, struct node *folder, const char *path,
+			   int64_t budget, bool even_unreadable, bool is_top)
+{
+	for (size_t i = 0; i < folder->child_count; i++) {
+		struct node *child = &folder->children[i];
+		bool helps = (folder->bytes > budget && child->bytes) ||
+			     (folder->entries > FOLDER_ENTRIES && child->entries > 100);
+		auto_free char *child_path = helps ? path_join(path, child->name) : NULL;
+
+		if (!helps || child->unsafe || (child->unreadable && !even_unreadable) ||
+		    holds_script(planner, child_path))
+			continue;
+		count_child(folder, child, -1);
+		share(planner, child, child_path);
+		if (is_top && folder->mounts >= MOST_MOUNTS && !folder->unsafe &&
+		    !folder->unreadable) {
+			child->carriage = LINKED;
+			child->mounts = 0;
+		}
+		count_child(folder, child, 1);
+	}
+}
+
+/* What the sandbox's user could not read through a mount is copied for as long as is bearable. */
+static int64_t bearable(const struct limits *limits)
+{
+	return MAX(limits->copy, MIN(limits->scratch / 2, GIB));
+}
+
+static void fit(struct planner *planner, struct node *folder, const char *path, bool is_top)
+{
+	const struct limits *limits = planner->rules->limits;
+
+	if (!folder->children ||
+	    (folder->bytes <= limits->copy && folder->entries <= FOLDER_ENTRIES))
+		return;
+	qsort(folder->children, folder->child_count, sizeof(struct node), heaviest_first);
+	share_children(planner, folder, path, limits->copy, false, is_top);
+	if (folder->bytes > bearable(limits))
+		share_children(planner, folder, path, bearable(limits), true, is_top);
+	qsort(folder->children, folder->child_count, sizeof(struct node), by_name);
+	if (!is_top && folder->mounts > FOLDER_MOUNTS && !folder->unsafe &&
+	    !holds_script(planner, path))
+		share(planner, folder, path);
+}
+
+static int scan_folder(struct planner *, struct node *folder, const char *path, dev_t device,
+		       int depth);
+
+static int scan_child(struct planner *planner, struct node *folder, const char *path, dev_t device,
+		      int depth)
+{
+	struct stat status;
+
+	if (lstat(path, &status) < 0)
+		return 0;
+
+	bool is_folder = S_ISDIR(status.st_mode), is_link = S_ISLNK(status.st_mode);
+	if (!is_folder && !is_link && !S_ISREG(status.st_mode)) {
+		folder->unsafe = true;
+		return 0;
+	}
+	if (!is_link && access(path, is_folder ? R_OK | X_OK : R_OK) < 0) {
+		note(planner, xformat("'%s' cannot be read, and was left out", path));
+		return 0;
+	}
+
+	struct node *child = APPEND(folder->children, folder->child_count);
+	*child = (struct node){
+		.name = xstrdup(path_name(path)),
+		.mode = status.st_mode,
+		.mtime = status.st_mtime,
+		.bytes = S_ISREG(status.st_mode) ? status.st_size : 0,
+		.entries = 1,
+		.unreadable = !is_link && !can_read(&status, planner->rules->user),
+	};
+	if (is_folder && scan_folder(planner, child, path, status.st_dev, depth + 1) < 0)
+		return -1;
+	count_child(folder, child, 1);
+	folder->unsafe |= child->unsafe || (is_folder && status.st_dev != device);
+	folder->unreadable |= child->unreadable;
+	return 0;
+}
+
+static int refuse(struct planner *planner, const char *path, const char *problem)
+{
+	error_fill(planner->err, ERROR_OTHER, "cannot bring '%s' into the sandbox: %s", path,
+		   problem);
+	error_add_advice(planner->err,
+			 "give the script a folder of its own, and add the data with --mount");
+	return error_blame(planner->err, "workspace");
+}
+
+static int scan_folder(struct planner *planner, struct node *folder, const char *path, dev_t device,
+		       int depth)
+{
+	auto_strv struct strv names = { 0 };
+	bool may_share = depth && !holds_script(planner, path);
+
+	if (depth > DEEPEST)
+		return refuse(planner, path, "it is more than 100 folders deep");
+	if (pause_for(0, planner->rules->cancel, planner->err) < 0 ||
+	    list_folder(&names, path, planner->err) < 0)
+		return error_blame(planner->err, "workspace");
+	strv_foreach(name, &names) {
+		auto_free char *child = path_join(path, *name);
+
+		if (!streq(*name, "__pycache__") &&
+		    scan_child(planner, folder, child, device, depth) < 0)
+			return -1;
+		if (may_share && folder->entries > FOLDER_ENTRIES) {
+			if (is_safe_to_share(AT_FDCWD, path, device, depth,
+					     planner->rules->cancel)) {
+				share(planner, folder, path);
+				return 0;
+			}
+			may_share = false;
+		}
+		if (folder->entries > MOST_ENTRIES)
+			return refuse(
+				planner, path,
+				"it holds more than 200,000 files that would have to be copied");
+	}
+	fit(planner, folder, path, depth == 0);
+	return 0;
+}
+
+int tree_plan(struct node *out, struct strv *notes, const char *folder,
+	      const struct tree_rules *rules, struct error *err)
+{
+	struct planner planner = { rules, notes, err };
+	struct stat status;
+
+	if (stat(folder, &status) < 0)
+		return error_errno(err, "cannot read '%s'", folder);
+	*out = (struct node){ .mode = status.st_mode,
+			      .unreadable = !can_read(&status, rules->user) };
+	if (scan_folder(&planner, out, folder, status.st_dev, 0) < 0)
+		return -1;
+	if (out->bytes > bearable(rules->limits) + SCRIPT_ALLOWANCE ||
+	    out->mounts > 16 * MOST_MOUNTS)
+		return refuse(&planner, folder,
+			      "it is too large to copy, and its large parts cannot be mounted");
+	return 0;
+}

@@ -1,0 +1,44 @@
+/*
+ * Decides how each file of the script's folder reaches the sandbox. As much as
+ * fits is copied, so that it is writable there. The heaviest parts are shared:
+ * mounted read-only where they belong.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "policy/limits.h"
+
+enum carriage {
+	COPIED,
+	SHARED,
+	LINKED, /* one of too many large files at the top: a link into one mount of the whole folder
+		 */
+};
+
+struct node {
+	char *name;
+	mode_t mode;
+	int64_t mtime;
+	enum carriage carriage;
+	struct node *children;
+	size_t child_count;
+
+	/* Of this node and all below it. */
+	int64_t bytes, entries; /* to copy */
+	size_t mounts;
+	bool unsafe;	 /* holds a socket or another file system, so cannot be mounted whole */
+	bool unreadable; /* by the sandbox's user, were it mounted */
+};
+
+struct tree_rules {
+	const char *script; /* a host path that must be copied; may be NULL */
+	struct identity user;
+	const struct limits *limits;
+	int cancel;
+};
+
+/* `notes` gets what the operator should know, such as files that were left out. */
+int tree_plan(struct node *out, struct strv *notes, const char *folder,
+	      const struct tree_rules *rules, struct error *err);
+void node_clear(struct node *node);

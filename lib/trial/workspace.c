@@ -1,0 +1,205 @@
+#include "trial/workspace.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <time.h>
+
+#include "base/file.h"
+
+#define WHOLE_FOLDER "/.repro-folder"
+
+void mounts_add(struct mounts *mounts, const char *source, const char *target)
+{
+	*APPEND(mounts->items, mounts->count) =
+		(struct sandbox_mount){ source ? xstrdup(source) : NULL, xstrdup(target) };
+}
+
+int mounts_add_from_option(struct mounts *mounts, const char *text, struct error *err)
+{
+	static struct pattern bad_target = {
+		.source =
+			"/\\.\\.?(?:/|$)|^/*$|^/+(?:workspace|tmp)/*$|^/+(?:proc|sys|dev|run)(?:/|$)"
+	};
+	const char *colon = path_exists(text) ? NULL : strstr(text, ":/");
+	auto_free char *given = colon ? xstrndup(text, (size_t)(colon - text)) : xstrdup(text);
+	auto_free char *source = realpath(given, NULL);
+
+	if (!source)
+		return error_errno(err, "cannot mount '%s'", given);
+
+	const char *target = colon ? colon + 1 : *given == '/' ? given : source;
+	if (pattern_matches(&bad_target, target))
+		return error_usage(err, "cannot mount at '%s'; choose a place with PATH:/TARGET",
+				   target);
+	mounts_add(mounts, source, target);
+	return 0;
+}
+
+void mounts_clear(struct mounts *mounts)
+{
+	for (size_t i = 0; i < mounts->count; i++) {
+		free(mounts->items[i].source);
+		free(mounts->items[i].target);
+	}
+	free(mounts->items);
+	*mounts = (struct mounts){ 0 };
+}
+
+static bool is_covered_by_grant(const struct workspace *workspace, const char *target)
+{
+	for (size_t i = 0; i < workspace->granted->count; i++) {
+		const char *granted = workspace->granted->items[i].target;
+
+		if (path_within(target, granted) || streq(after_prefix(granted, target), "/"))
+			return true;
+	}
+	return false;
+}
+
+/* Returns whether any file is reached through a link into the whole folder. */
+static bool add_mounts(struct workspace *workspace, const struct node *folder, const char *relative)
+{
+	bool linked = false;
+
+	for (size_t i = 0; i < folder->child_count; i++) {
+		const struct node *child = &folder->children[i];
+		auto_free char *path = path_join(relative, child->name);
+		auto_free char *source = path_join(workspace->bug->folder, path);
+		auto_free char *target = path_join(GUEST_WORKSPACE, path);
+
+		if (is_covered_by_grant(workspace, target))
+			continue;
+		if (child->carriage != COPIED)
+			strv_add(&workspace->read_only, path);
+		linked |= child->carriage == LINKED;
+		/* Engines create a mount's parents as root; made a scratch mount, they are the
+		 * script's. */
+		if (child->mounts)
+			mounts_add(&workspace->mounts, child->carriage == SHARED ? source : NULL,
+				   target);
+		if (child->mounts && child->carriage == COPIED)
+			add_mounts(workspace, child, path);
+	}
+	return linked;
+}
+
+int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
+		   const struct limits *limits, int cancel, struct error *err)
+{
+	static const char *const scratch[] = { GUEST_WORKSPACE, GUEST_HOME, GUEST_RUNTIME, "/tmp",
+					       "/var/tmp" };
+
+	*out = (struct workspace){ .bug = bug, .granted = granted };
+	for (size_t i = 0; i < COUNT(scratch); i++)
+		mounts_add(&out->mounts, NULL, scratch[i]);
+	for (size_t i = 0; i < granted->count; i++)
+		mounts_add(&out->mounts, granted->items[i].source, granted->items[i].target);
+	if (!bug->folder)
+		return 0;
+
+	auto_free char *script = bug->script ? path_join(bug->folder, bug->script) : NULL;
+	const struct tree_rules rules = { script, identity_for(bug->folder), limits, cancel };
+
+	if (tree_plan(&out->tree, &out->notes, bug->folder, &rules, err) < 0)
+		return -1;
+	if (add_mounts(out, &out->tree, ""))
+		mounts_add(&out->mounts, bug->folder, WHOLE_FOLDER);
+	return 0;
+}
+
+static int send_file(struct link *link, const struct node *file, const char *source,
+		     const char *target, struct error *err)
+{
+	auto_close int fd = open(source, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	char block[WIRE_BLOCK];
+	ssize_t got = -1;
+
+	if (fd < 0 && errno == ENOENT)
+		return 0;
+	if (fd >= 0 &&
+	    link_send_entry(link, "file", target, file->mode, file->mtime, NULL, err) < 0)
+		return -1;
+	while (fd >= 0 && (got = read(fd, block, sizeof(block))) > 0)
+		if (link_send_data(link, (struct blob){ block, (size_t)got }, err) < 0)
+			return -1;
+	if (got == 0)
+		return 0;
+	error_fill_errno(err, "cannot read '%s'", source);
+	return error_blame(err, "workspace");
+}
+
+/* Links are never followed: one in a stranger's folder could point at the operator's keys. */
+static int send_link(struct link *link, const char *folder, const char *source, const char *target,
+		     struct error *err)
+{
+	char text[PATH_MAX + 1] = { 0 };
+
+	if (readlink(source, text, PATH_MAX) < 0)
+		return 0;
+
+	const char *inside = path_within(text, folder);
+	auto_free char *moved = inside ? path_join(GUEST_WORKSPACE, inside) : NULL;
+	return link_send_entry(link, "link", target, 0, 0, moved ? moved : text, err);
+}
+
+static int send_folder(const struct workspace *, struct link *, const struct node *folder,
+		       const char *relative, struct error *err);
+
+static int send_node(const struct workspace *workspace, struct link *link, const struct node *node,
+		     const char *path, struct error *err)
+{
+	auto_free char *source = path_join(workspace->bug->folder, path);
+	auto_free char *target = path_join(GUEST_WORKSPACE, path);
+
+	if (node->carriage == SHARED || streq(path, workspace->bug->script) ||
+	    is_covered_by_grant(workspace, target))
+		return 0;
+	if (node->carriage == LINKED) {
+		auto_free char *mounted = path_join(WHOLE_FOLDER, path);
+
+		return link_send_entry(link, "link", target, 0, 0, mounted, err);
+	}
+	if (S_ISLNK(node->mode))
+		return send_link(link, workspace->bug->folder, source, target, err);
+	if (!S_ISDIR(node->mode))
+		return send_file(link, node, source, target, err);
+	if (link_send_entry(link, "folder", target, node->mode, node->mtime, NULL, err) < 0)
+		return -1;
+	return send_folder(workspace, link, node, path, err);
+}
+
+static int send_folder(const struct workspace *workspace, struct link *link,
+		       const struct node *folder, const char *relative, struct error *err)
+{
+	for (size_t i = 0; i < folder->child_count; i++) {
+		auto_free char *path = path_join(relative, folder->children[i].name);
+
+		if (send_node(workspace, link, &folder->children[i], path, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int workspace_send(const struct workspace *workspace, struct link *link, struct error *err)
+{
+	const struct bug_case *bug = workspace->bug;
+
+	if (send_folder(workspace, link, &workspace->tree, "", err) < 0)
+		return -1;
+	if (!bug->script)
+		return 0;
+
+	/* From memory, so that what runs is what the record holds. */
+	auto_free char *target = path_join(GUEST_WORKSPACE, bug->script);
+	if (link_send_entry(link, "file", target, 0755, time(NULL), NULL, err) < 0)
+		return -1;
+	return link_send_data(link, (struct blob){ bug->text.data, bug->text.len }, err);
+}
+
+void workspace_clear(struct workspace *workspace)
+{
+	node_clear(&workspace->tree);
+	mounts_clear(&workspace->mounts);
+	strv_clear(&workspace->read_only);
+	strv_clear(&workspace->notes);
+}
