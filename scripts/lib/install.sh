@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Installs what is missing on Debian or Ubuntu. Sourced by the scripts.
+
+LAB_SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+: "${LAB_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/repro-lab}"
+export LAB_CACHE LAB_SOURCE
+PATH=$PATH:/usr/sbin:/sbin
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# quietly COMMAND...: show its output only if it fails.
+quietly() {
+	local output
+	output=$("$@" 2>&1) || {
+		printf '%s\n' "$output" >&2
+		return 1
+	}
+}
+
+update_package_lists() {
+	if ! command -v apt-get >/dev/null; then
+		echo "these scripts install packages with apt; docs/development.md lists what to install by hand" >&2
+		return 1
+	fi
+	# One unreachable third-party source should not stop us.
+	[ -n "${package_lists_updated:-}" ] || quietly as_root apt-get update || true
+	package_lists_updated=1
+}
+
+install_packages() {
+	local package missing=()
+	for package; do
+		[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+			missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	echo "installing ${missing[*]}" >&2
+	update_package_lists
+	quietly as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# install_python_tools REQUIREMENT...: into a virtual environment in the cache.
+install_python_tools() {
+	local tools=$LAB_CACHE/tools requirement
+	install_packages python3 python3-venv ca-certificates
+	[ -x "$tools/bin/pip" ] || /usr/bin/python3 -m venv "$tools"
+	for requirement; do
+		[ ! -e "$tools/.$requirement" ] || continue
+		quietly "$tools/bin/pip" install "$requirement"
+		touch "$tools/.$requirement"
+	done
+}
+
+install_build_tools() {
+	install_packages gcc make libc6-dev pkg-config libcurl4-openssl-dev libjansson-dev \
+		libarchive-dev libseccomp-dev libpcre2-dev libinih-dev
+}
+
+# Unpacked, not installed: the package would start a registry open to the network.
+unpack_registry() {
+	local place=$LAB_CACHE/docker-registry
+	[ ! -x "$place/usr/bin/docker-registry" ] || return 0
+	update_package_lists
+	mkdir -p "$place"
+	(cd "$place" && quietly apt-get download docker-registry && dpkg-deb -x docker-registry_*.deb .)
+}
+
+install_lab_tools() {
+	install_packages curl iproute2 mmdebstrap
+	command -v dockerd >/dev/null || command -v docker >/dev/null || install_packages docker.io
+	command -v docker >/dev/null || install_packages docker-cli
+	install_python_tools
+	command -v micromamba >/dev/null || install_python_tools py-rattler==0.30.0
+	unpack_registry
+}
+
+# build TARGET...
+build() {
+	install_build_tools
+	make -C "$LAB_SOURCE" -s -j"$(nproc)" "$@"
+}

@@ -1,0 +1,68 @@
+"""bench.py REPRO IMAGE: each figure beside a baseline from the same run."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROUNDS = 25
+FLOOD = """
+import sys
+block = (b"step 1200 loss 0.4821 accuracy 0.9134 " * 2 + b"lr 0.001\\n") * 12000
+for _ in range(10**9 // len(block) + 1):
+    sys.stdout.buffer.write(block)
+"""
+
+Command = list[str]
+
+
+def seconds(command: Command) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def medians(*commands: Command) -> list[float]:
+    """The commands take turns, so that a change in load falls on all alike."""
+    rounds = [[seconds(command) for command in commands] for _ in range(ROUNDS + 1)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def seconds_and_megabytes(command: Command, scratch: Path) -> tuple[float, float]:
+    report = scratch / "peak"
+    elapsed = seconds(["/usr/bin/time", "--format=%M", f"--output={report}", *command])
+    return elapsed, int(report.read_text()) * 1024 / 1e6
+
+
+def show(name: str, figures: str, value: float, goal: float, unit: str = "") -> bool:
+    verdict = "met" if value <= goal else "MISSED"
+    print(f"{name:<22}{figures:<48}{value:.2f}{unit} (goal {goal}{unit}: {verdict})", flush=True)
+    return value <= goal
+
+
+def measure(repro: str, image: str, scratch: Path) -> bool:
+    def ours(script: str, *options: str) -> Command:
+        return [repro, "run", str(scratch / script), "--image", image, *options]
+
+    def dockers(script: str, *options: str) -> Command:
+        run = ["docker", "run", "--rm", "--network", "none", "-v", f"{scratch}:/w:ro", *options]
+        return [*run, image, "python", f"/w/{script}"]
+
+    (scratch / "trivial.py").write_text("print('hello')\n")
+    (scratch / "flood.py").write_text(FLOOD)
+
+    mine, theirs = medians(ours("trivial.py"), dockers("trivial.py"))
+    figures = f"{mine * 1000:.0f} ms; docker run {theirs * 1000:.0f} ms"
+    fine = show("trivial run", figures, mine / theirs, 0.8)
+
+    mine, peak = seconds_and_megabytes(ours("flood.py", "--expect", "absent"), scratch)
+    theirs, their_peak = seconds_and_megabytes(dockers("flood.py", "--log-driver=none"), scratch)
+    figures = f"{mine:.1f} s; docker run {theirs:.1f} s and {their_peak:.0f} MB"
+    return show("memory, 1 GB printed", figures, peak, 30, " MB") and fine
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(0 if measure(sys.argv[1], sys.argv[2], Path(folder)) else 1)

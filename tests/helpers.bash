@@ -1,0 +1,136 @@
+# shellcheck shell=bash
+# Loaded by every .bats file. scripts/test provides $REPRO, the engine and the registry.
+# shellcheck disable=SC2034,SC2154 # variables shared with bats and the tests
+
+bats_require_minimum_version 1.5.0
+# shellcheck source=scripts/lib/lab.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib/lab.sh"
+
+PYTHON=python-3.11
+PADDLE=paddle-2.6.2-cpu
+
+# Each test is a new user, in an empty folder, whose Docker Hub mirror is the lab's registry.
+fresh_user() {
+	export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config XDG_DATA_HOME=$BATS_TEST_TMPDIR/data
+	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+	mkdir -p "$XDG_CONFIG_HOME/repro" "$BATS_TEST_TMPDIR/work/.git"
+	printf '[mirrors]\ndocker.io = %s\n' "${LAB_REGISTRY:-127.0.0.1:1}" >"$XDG_CONFIG_HOME/repro/images.conf"
+	cd "$BATS_TEST_TMPDIR/work" || return
+	started=()
+}
+
+needs_engine() {
+	[ "$LAB_ENGINE" != none ] || skip "no Docker engine could be started or reached"
+}
+
+setup() {
+	fresh_user
+	needs_engine
+}
+
+teardown() {
+	[ ${#started[@]} = 0 ] || kill "${started[@]}" 2>/dev/null || true
+}
+
+repro() {
+	"$REPRO" "$@"
+}
+
+fail() {
+	printf '%s\n' "$@" >&2
+	return 1
+}
+
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+lacks() {
+	[[ $1 != *"$2"* ]] || fail "did not expect to find: $2" "in: $1"
+}
+
+equals() {
+	[ "$1" = "$2" ] || fail "expected: $2" "got: $1"
+}
+
+# script LINE...: write bug.py
+script() {
+	printf '%s\n' "$@" >bug.py
+}
+
+# gives VERDICT ARGUMENTS...: `repro run` gives that verdict and its exit status. Sets $record.
+gives() {
+	local verdict=$1 wanted=125 status=0
+	shift
+	[ "$verdict" != reproduced ] || wanted=1
+	[ "$verdict" != not-reproduced ] || wanted=0
+	record=$(repro run --json "$@" 2>"$BATS_TEST_TMPDIR/stderr") || status=$?
+	if [ "$status" != "$wanted" ] || [ "$(jq -r .verdict <<<"$record")" != "$verdict" ]; then
+		fail "expected $verdict, got status $status" "$(tail -n 40 "$BATS_TEST_TMPDIR/stderr")" \
+			"$(jq '.cells[0] | {verdict, cause, failure: .failure.summary, notes}' <<<"$record")"
+	fi
+}
+
+# verdict VERDICT OPTIONS...: the same, for bug.py in plain Python.
+verdict() {
+	gives "$1" bug.py --image "$PYTHON" "${@:2}"
+}
+
+# cell FILTER: a part of the last record's cell.
+cell() {
+	jq -r ".cells[0] | $1" <<<"$record"
+}
+
+# because CAUSE [WORDS]
+because() {
+	equals "$(cell .cause.id)" "$1"
+	contains "$(cell .cause.text)" "${2:-}"
+}
+
+# proxy OPTIONS...: put tests/lab/engine_proxy.py in front of the engine. It logs to $REQUESTS.
+proxy() {
+	local socket=$BATS_TEST_TMPDIR/proxy${#started[@]}.sock
+	: "${real_engine:=$DOCKER_HOST}"
+	REQUESTS=$socket.log
+	"$LAB_CACHE/tools/bin/python" "$LAB_SOURCE/tests/lab/engine_proxy.py" \
+		"$socket" "${real_engine#unix://}" "$REQUESTS" "$@" 3>&- &
+	started+=($!)
+	wait_until 10 test -S "$socket"
+	DOCKER_HOST=unix://$socket
+}
+
+sandboxes() {
+	docker ps --quiet --filter label=dev.repro.sandbox "$@"
+}
+
+no_sandboxes() {
+	[ -z "$(sandboxes "$@")" ]
+}
+
+# Start bug.py in the background, and wait until it prints "ready". Sets $client.
+start_in_background() {
+	"$REPRO" run bug.py --image "$PYTHON" --json "$@" >../record.json 2>../output 3>&- &
+	client=$!
+	started+=("$client")
+	wait_until 90 grep -q ready ../output
+}
+
+# Wait for it. Sets $status and $record.
+finish_in_background() {
+	status=0
+	wait "$client" || status=$?
+	record=$(cat ../record.json)
+}
+
+# publish REPOSITORY:TAG MARK: push the base image plus a file /mark, and forget it locally.
+publish() {
+	local base=$LAB_REGISTRY/lab/base:1 name=$LAB_REGISTRY/$1 container
+	docker pull --quiet "$base" >/dev/null
+	container=$(docker run --detach --network none "$base" sh -c "echo $2 >/mark")
+	docker wait "$container" >/dev/null
+	docker commit "$container" "$name" >/dev/null
+	docker rm "$container" >/dev/null
+	docker push --quiet "$name" >/dev/null
+	docker rmi "$name" >/dev/null
+}

@@ -1,0 +1,45 @@
+/* Stands in for NVIDIA's driver library: one device, and only what the probe asks. */
+#include <stdio.h>
+
+int cuInit(unsigned flags);
+int cuDeviceGetCount(int *count);
+int cuDriverGetVersion(int *version);
+int cuDeviceGet(int *device, int index);
+int cuDeviceGetName(char *name, int size, int device);
+int cuDeviceComputeCapability(int *major, int *minor, int device);
+
+int cuInit(unsigned flags)
+{
+	return flags != 0;
+}
+
+int cuDeviceGetCount(int *count)
+{
+	*count = 1;
+	return 0;
+}
+
+int cuDriverGetVersion(int *version)
+{
+	*version = 12040;
+	return 0;
+}
+
+int cuDeviceGet(int *device, int index)
+{
+	*device = index;
+	return 0;
+}
+
+int cuDeviceGetName(char *name, int size, int device)
+{
+	snprintf(name, (size_t)size, "Stand-in");
+	return device != 0;
+}
+
+int cuDeviceComputeCapability(int *major, int *minor, int device)
+{
+	*major = 8;
+	*minor = 6;
+	return device != 0;
+}

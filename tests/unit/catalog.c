@@ -1,0 +1,87 @@
+#include "unit.h"
+
+#include "engine/docker/internal.h"
+#include "env/catalog.h"
+#include "env/mirror.h"
+
+TEST(catalog_errors_name_their_line)
+{
+	static const char *const cases[][2] = {
+		{ "image = a\n", "f:1: 'image' comes before any [section]" },
+		{ "[a]\nimage = a\n\njunk\n", "f:4: expected '[section]' or 'key = value'" },
+		{ "[a\nimage = a\n", "f:1: expected '[section]'" },
+		{ "# note\n[a]\n", "f:2: [a] needs a line 'image = REFERENCE'" },
+		{ "[a]\nimage = A B\n", "f:2: 'A B' is not an image reference" },
+		{ "[a]\nimage = a\ngpu = maybe\n", "f:3: 'gpu' must be yes or no" },
+		{ "[a]\nimage = a\nimage = b\n", "f:3: 'image' is in [a] twice" },
+		{ "[a]\nimage = a\n[a]\n", "f:3: [a] is in this file twice" },
+		{ "[a]\nimage = a\n[b]\naliases = a\n", "f:4: the alias 'a' is already" },
+		{ "[mirrors]\ndocker.io = no host\n", "f:2: 'no host' is not a mirror" },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		auto_catalog struct catalog catalog = { 0 };
+		auto_error struct error err = { 0 };
+
+		assert_int_equal(catalog_add_text(&catalog, cases[i][0], "f", &err), -1);
+		assert_contains(err.message, cases[i][1]);
+	}
+}
+
+TEST(lines_and_names_longer_than_inihs_defaults_are_whole)
+{
+	auto_free char *name = xformat("n%090d", 0), *image = xformat("a/%0250d:1", 0);
+	auto_free char *text = xformat("#%0300d\n[%s]\nimage = %s\n", 0, name, image);
+	auto_catalog struct catalog catalog = { 0 };
+	auto_error struct error err = { 0 };
+
+	assert_int_equal(catalog_add_text(&catalog, text, "f", &err), 0);
+	assert_string_equal(catalog_find(&catalog, name)->image, image);
+}
+
+TEST(a_bare_reference_asks_for_gpus_only_if_its_name_says_so)
+{
+	static const char *const cases[] = { "a/b:2.6-gpu", "nvidia/cuda:12.1", "a/b:cuda11.8",
+					     "a/barracuda:1", "gpu.example.com/a:1" };
+	auto_catalog struct catalog catalog = { 0 };
+	auto_selection struct selection chosen = { 0 };
+	auto_error struct error err = { 0 };
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		assert_int_equal(catalog_select(&chosen, &catalog, cases[i], &err), 0);
+		assert_int_equal(chosen.items[i]->gpu, i < 3);
+	}
+}
+
+TEST(a_mirror_serves_only_its_own_registry)
+{
+	auto_json json_t *mirrors = json_object();
+	auto_reference struct reference hub = { 0 }, other = { 0 };
+	auto_error struct error err = { 0 };
+
+	reference_parse(&hub, "python:3", &err);
+	reference_parse(&other, "quay.io/a/b:1", &err);
+	assert_int_equal(mirror_set_from_option(mirrors, "https://m.example.com/hub/", &err), 0);
+	assert_text(mirror_apply(mirrors, &hub), "m.example.com/hub/library/python:3");
+	assert_text(mirror_apply(mirrors, &other), "quay.io/a/b:1");
+}
+
+TEST(a_pull_stream_is_read_wherever_it_is_split)
+{
+	static const char stream[] =
+		"{\"status\":\"Downloading\",\"id\":\"a\",\"progressDetail\":{\"current\":5,\"total\":10}}\r\n"
+		"not json\n"
+		"{\"status\":\"Extracting\",\"id\":\"b\",\"progressDetail\":{\"current\":1,\"total\":4}}\n"
+		"{\"errorDetail\":{\"message\":\"broken\"},\"error\":\"deprecated\"}";
+
+	for (size_t split = 0; split < sizeof(stream); split++) {
+		CLEANUP(pull_log_clear) struct pull_log log = { 0 };
+
+		pull_log_feed(&log, stream, split);
+		pull_log_feed(&log, stream + split, sizeof(stream) - 1 - split);
+
+		struct pull_totals totals = pull_log_totals(&log);
+		assert_true(totals.size == 14 && totals.downloaded == 9 && totals.extracted == 1);
+		assert_string_equal(log.failure, "broken");
+	}
+}

@@ -1,0 +1,157 @@
+/* Each file of tests/logs starts with the failure that it shows and that failure's innermost
+ * function. */
+#include "unit.h"
+
+#include "base/file.h"
+#include "base/pattern.h"
+#include "verdict/log.h"
+#include "verdict/scan.h"
+
+#define LOGS "tests/logs"
+
+static int read_log(struct signatures *out, const char *text, struct error *err)
+{
+	const struct str log = { .data = (char *)text, .len = strlen(text) };
+
+	return log_read_failures(out, &log, err);
+}
+
+static void check_each_log(const char *pattern, const char *replacement)
+{
+	auto_error struct error err = { 0 };
+	auto_strv struct strv names = { 0 };
+	CLEANUP(pattern_clear) struct pattern change = { 0 };
+
+	assert_int_equal(list_folder(&names, LOGS, &err), 0);
+	assert_int_equal(pattern_compile(&change, pattern, &err), 0);
+	assert_true(names.len > 20);
+	strv_foreach(name, &names) {
+		auto_free char *path = path_join(LOGS, *name);
+		auto_signatures struct signatures found = { 0 };
+		auto_str struct str file = { 0 };
+
+		assert_int_equal(file_read(&file, path, MIB, &err), 0);
+
+		char *body = strstr(file.data, "\n\n");
+		*body = '\0';
+
+		auto_free char *log = pattern_replace(&change, body + 2, replacement);
+		if (read_log(&found, log, &err) < 0)
+			fail_msg("%s: %s", path, err.message);
+
+		const struct frame *frame = signature_innermost(signatures_final(&found));
+		auto_free char *summary = signature_summary(signatures_final(&found));
+		assert_text(xformat("failure: %s\nin: %s", summary, frame ? frame->function : ""),
+			    file.data);
+	}
+}
+
+TEST(logs_of_every_format_give_their_failure)
+{
+	check_each_log("\\A", "");
+}
+
+TEST(logs_give_the_same_with_crlf_blank_lines_and_trailing_spaces)
+{
+	check_each_log("\n", "  \r\n\r\n");
+}
+
+TEST(logs_give_the_same_when_quoted_indented_or_stamped)
+{
+	check_each_log("^", "> ");
+	check_each_log("^", "    ");
+	check_each_log("^", "2026-01-31T12:00:00.1234567Z ");
+}
+
+TEST(a_log_with_no_failure_or_an_interrupt_is_refused)
+{
+	auto_signatures struct signatures found = { 0 };
+	auto_error struct error err = { 0 };
+
+	assert_int_equal(
+		read_log(&found, "loss: 0.1\nError: 0.02\nthe worker was killed early\n", &err),
+		-1);
+	assert_int_equal(
+		read_log(
+			&found,
+			"Traceback (most recent call last):\n  File \"a\", line 1, in f\nKeyboardInterrupt\n",
+			&err),
+		-1);
+	assert_contains(err.advice, "--expect-hang");
+}
+
+static enum likeness compare(const char *wanted, const char *seen)
+{
+	auto_signatures struct signatures a = { 0 }, b = { 0 };
+	auto_error struct error err = { 0 };
+
+	assert_int_equal(read_log(&a, wanted, &err), 0);
+	scan_text(&b, seen, NULL, NULL);
+	return signature_compare(signatures_final(&a), signatures_final(&b));
+}
+
+TEST(messages_are_compared_without_what_varies_between_machines)
+{
+	static const struct {
+		enum likeness likeness;
+		const char *wanted, *seen;
+	} cases[] = {
+		{ SAME, "OSError: no 'C:\\\\My Files\\\\a.h'", "OSError: no '/opt/x/a.h'" },
+		{ SAME, "OSError: cannot load /home/u/lib/a.so: bad",
+		  "OSError: cannot load /opt/conda/a.so: bad" },
+		{ SAME, "OSError: at csrc/ops/a.cpp:12", "OSError: at ..\\ops\\a.cpp:99" },
+		{ SAME, "TypeError: <A at 0x7f00deadbeef> at 2024-01-02 03:04:05",
+		  "TypeError: <A at 0x55aa00112233> at 2026-11-12 13:14:15" },
+		{ SAME, "AttributeError: no 'a'. Did you mean: 'b'?", "AttributeError: no 'a'" },
+		{ SAME, "TypeError: Net.__init__() missing 1 argument",
+		  "TypeError: __init__() missing 1 argument" },
+		{ SAME, "ValueError: (InvalidArgument) bad (at ..\\paddle\\a.cc:118)",
+		  "ValueError: InvalidArgumentError: bad (at /paddle/b.cc:116)" },
+		{ SAME, "RuntimeError: worker (pid 12) is kil\nled by signal",
+		  "RuntimeError: worker (pid 9876) is killed by signal" },
+		{ SAME, "numpy.AxisError: axis 1", "numpy.exceptions.AxisError: axis 1" },
+		{ ALIKE_BUT_NUMBERS, "ValueError: shapes (2,3) and (4,5)",
+		  "ValueError: shapes (2,3) and (3,5)" },
+		{ ALIKE_BUT_NUMBERS, "ValueError: ratio 1/2", "ValueError: ratio 3/2" },
+		{ UNLIKE, "OSError: no '/x/a.h'", "OSError: no '/x/b.h'" },
+		{ UNLIKE, "KeyError: 'conv1/weight'", "KeyError: 'fc/weight'" },
+		{ UNLIKE, "ValueError: bad", "TypeError: bad" },
+		{ UNLIKE, "ValueError: bad", "ValueError: bad axis" },
+		{ UNLIKE, "Segmentation fault", "Aborted" },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++)
+		if (compare(cases[i].wanted, cases[i].seen) != cases[i].likeness)
+			fail_msg("'%s' against '%s'", cases[i].wanted, cases[i].seen);
+}
+
+#define FRAME(file, function, source) \
+	"  File \"" file "\", line 1, in " function "\n    " source "\n"
+#define SCRIPT(function, source) FRAME("/a/b.py", function, source)
+#define LIBRARY(function) FRAME("/x/site-packages/lib/m.py", function, "return native(x)")
+
+TEST(frames_allow_for_renamed_scripts_and_releases_but_not_for_another_place)
+{
+	static const struct {
+		enum likeness likeness;
+		const char *wanted, *seen;
+	} cases[] = {
+		{ SAME, LIBRARY("in1d") "ValueError: x", LIBRARY("_in1d") "ValueError: x" },
+		{ SAME, LIBRARY("solve") LIBRARY("check") "ValueError: x",
+		  LIBRARY("solve") LIBRARY("validate") "ValueError: x" },
+		{ SAME, LIBRARY("topk") "ValueError: x",
+		  SCRIPT("<module>", "lib.topk(a)") "ValueError: x" },
+		{ SAME, SCRIPT("forward", "y = lib.conv(self.x)") "ValueError: x",
+		  SCRIPT("main", "lib.conv(a)") "ValueError: x" },
+		{ ALIKE_BUT_PLACE, LIBRARY("solve") "ValueError: x",
+		  LIBRARY("invert") "ValueError: x" },
+		{ ALIKE_BUT_PLACE, SCRIPT("load", "raise ValueError(m)") "ValueError: x",
+		  SCRIPT("train", "raise ValueError(m)") "ValueError: x" },
+		{ ALIKE_BUT_PLACE, SCRIPT("<module>", "assert a") "AssertionError",
+		  SCRIPT("<module>", "assert b") "AssertionError" },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++)
+		if (compare(cases[i].wanted, cases[i].seen) != cases[i].likeness)
+			fail_msg("'%s' against '%s'", cases[i].wanted, cases[i].seen);
+}
