@@ -54,11 +54,13 @@ static bool is_after(struct timespec a, struct timespec b)
 	return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
 }
 
-void files_settle(void)
+void files_settle(bool mark)
 {
 	struct timespec coarse;
 
 	finish_file();
+	if (!mark)
+		return;
 	/* Files are stamped from a clock that lags by up to a tick: let it catch up. */
 	clock_gettime(CLOCK_REALTIME, &settled);
 	while (clock_gettime(CLOCK_REALTIME_COARSE, &coarse) == 0 && !is_after(coarse, settled))

@@ -47,8 +47,8 @@ char *facts_lookup(const char *path, const char *key);
 /* files.c */
 void files_begin_entry(const struct str *fields);
 void files_add_data(const struct str *bytes);
-/* Everything that changes after this is the command's work. */
-void files_settle(void);
+/* Finish the last file. If `mark`, whatever changes after this is the command's work. */
+void files_settle(bool mark);
 void files_send_changes(void);
 
 /* launch.c */

@@ -21,7 +21,7 @@ static void serve(const struct wire_frame *request)
 		files_add_data(&request->payload);
 		break;
 	case WIRE_RUN:
-		files_settle();
+		files_settle(wire_get_number(&request->payload, "will_collect", 0));
 		supervise(&request->payload);
 		break;
 	case WIRE_COLLECT:

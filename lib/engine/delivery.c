@@ -1,24 +1,15 @@
 #include "engine/delivery.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "wire/wire.h"
-
-/* Only tells contents apart by name; a cached file is compared in full before use. */
-static uint64_t fingerprint(struct blob content)
-{
-	uint64_t hash = 0xcbf29ce484222325;
-
-	for (size_t i = 0; i < content.len; i++)
-		hash = (hash ^ (uint8_t)content.bytes[i]) * 0x100000001b3;
-	return hash;
-}
 
 static int cache(char **path, const char *name, struct blob content, mode_t mode, struct error *err)
 {
-	auto_free char *file = xformat("guest/%s-%016" PRIx64, name, fingerprint(content));
+	auto_free char *file =
+		xformat("guest/%s-%.16s", name, hash_bytes(content.bytes, content.len).hex);
 	auto_error struct error ignored = { 0 };
 	auto_str struct str cached = { 0 };
 	struct stat status;

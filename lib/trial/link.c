@@ -128,6 +128,7 @@ int link_run(struct str *result, struct link *link, const struct command *comman
 	wire_put_each(&request, "env", command->env);
 	wire_put(&request, "dir", command->dir);
 	wire_put_number(&request, "timeout", command->timeout_ms);
+	wire_put_number(&request, "will_collect", command->will_collect);
 	if (link_send(link, WIRE_RUN, request.data, request.len, err) < 0)
 		return -1;
 	while (link_receive(&frame, link, err) == 0) {

@@ -26,6 +26,7 @@ struct command {
 	const struct strv *args, *env;
 	const char *dir;
 	int64_t timeout_ms;
+	bool will_collect; /* what it writes will be asked for */
 	void (*on_output)(void *context, bool is_stderr, const char *bytes, size_t len);
 	void *context;
 };

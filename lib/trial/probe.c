@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/file.h"
+#include "base/hash.h"
 #include "base/pattern.h"
 #include "base/text.h"
 
@@ -11,6 +13,7 @@
 
 void inventory_clear(struct inventory *inventory)
 {
+	free(inventory->interpreter);
 	free(inventory->python);
 	free(inventory->cuda);
 	free(inventory->driver_cuda);
@@ -39,6 +42,7 @@ static void read_line(struct inventory *inventory, const char *line)
 		const char *key;
 		char **value;
 	} texts[] = {
+		{ "interpreter", &inventory->interpreter },
 		{ "python", &inventory->python },
 		{ "cuda", &inventory->cuda },
 		{ "driver-cuda", &inventory->driver_cuda },
@@ -82,25 +86,27 @@ static void explain_failure(struct inventory *inventory, const struct str *resul
 			exec_error ? strerror((int)exec_error) : lines.items[lines.len - 1], 300);
 }
 
-static int try_interpreter(struct inventory *out, struct link *link, const char *interpreter,
-			   bool with_gpu, struct error *err)
+/* Append what the probe prints, if that interpreter can run it. */
+static int try_interpreter(struct str *answer, struct inventory *out, struct link *link,
+			   const char *interpreter, bool with_gpu, struct error *err)
 {
-	auto_strv struct strv args = { 0 }, env = { 0 }, lines = { 0 };
+	auto_strv struct strv args = { 0 }, env = { 0 };
 	auto_str struct str result = { 0 };
 	struct str output[2] = { 0 };
 
 	strv_add_each(&args, interpreter, GUEST_PROBE, with_gpu ? "--gpu" : NULL, NULL);
 	strv_add(&env, "HOME=" GUEST_HOME);
 
-	const struct command command = { &args,	  &env,	 GUEST_RUNTIME, PROBE_TIMEOUT_MS,
-					 collect, output };
+	const struct command command = { .args = &args,
+					 .env = &env,
+					 .dir = GUEST_RUNTIME,
+					 .timeout_ms = PROBE_TIMEOUT_MS,
+					 .on_output = collect,
+					 .context = output };
 	int outcome = link_run(&result, link, &command, err);
 
-	strv_add_split(&lines, str_text(&output[0]), "\n");
-	strv_foreach(line, &lines)
-		read_line(out, *line);
-	if (out->python)
-		out->interpreter = interpreter;
+	if (wire_get_number(&result, "exit", -1) == 0)
+		str_add_format(answer, "interpreter\t%s\n%s", interpreter, str_text(&output[0]));
 	else
 		explain_failure(out, &result, &output[1]);
 	str_clear(&output[0]);
@@ -108,11 +114,35 @@ static int try_interpreter(struct inventory *out, struct link *link, const char 
 	return outcome;
 }
 
-int probe_sandbox(struct inventory *out, struct link *link, bool with_gpu, struct error *err)
+static int ask(struct str *answer, struct inventory *out, struct link *link, bool with_gpu,
+	       struct error *err)
 {
+	if (try_interpreter(answer, out, link, "python", with_gpu, err) < 0)
+		return -1;
+	return answer->len ? 0 : try_interpreter(answer, out, link, "python3", with_gpu, err);
+}
+
+int probe_sandbox(struct inventory *out, struct link *link, const char *identity, bool with_gpu,
+		  struct error *err)
+{
+	auto_free char *name =
+		identity && !with_gpu ? xformat("probes/%.32s", hash_text(identity).hex) : NULL;
+	auto_free char *cache = name ? user_path(FOLDER_CACHE, name) : NULL;
+	auto_error struct error ignored = { 0 };
+	auto_str struct str answer = { 0 };
+	auto_strv struct strv lines = { 0 };
+
 	out->packages = must(json_object());
 	out->gpus = must(json_array());
-	if (try_interpreter(out, link, "python", with_gpu, err) < 0)
-		return -1;
-	return out->interpreter ? 0 : try_interpreter(out, link, "python3", with_gpu, err);
+	if (!cache || file_read(&answer, cache, 2 * OUTPUT_LIMIT, &ignored) < 0 || !answer.len) {
+		str_truncate(&answer, 0);
+		if (ask(&answer, out, link, with_gpu, err) < 0)
+			return -1;
+		if (cache && answer.len)
+			file_replace(cache, answer.data, answer.len, 0644, &ignored);
+	}
+	strv_add_split(&lines, str_text(&answer), "\n");
+	strv_foreach(line, &lines)
+		read_line(out, *line);
+	return 0;
 }

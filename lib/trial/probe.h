@@ -8,7 +8,7 @@
 #define GUEST_PROBE GUEST_RUNTIME "/probe.py"
 
 struct inventory {
-	const char *interpreter; /* "python" or "python3"; NULL if neither is 3.7 or later */
+	char *interpreter; /* "python" or "python3"; NULL if neither is 3.7 or later */
 	char *python, *cuda, *driver_cuda;
 	json_t *packages;	     /* normalised name: version */
 	json_t *gpus;		     /* [{name, capability}] */
@@ -17,5 +17,10 @@ struct inventory {
 	char *python_error;	     /* why there is no interpreter */
 };
 
-int probe_sandbox(struct inventory *out, struct link *link, bool with_gpu, struct error *err);
+/*
+ * Starting Python is a seventh of a trivial run, so the answer is cached under
+ * `identity`, which must change whenever the answer could. NULL asks afresh.
+ */
+int probe_sandbox(struct inventory *out, struct link *link, const char *identity, bool with_gpu,
+		  struct error *err);
 void inventory_clear(struct inventory *inventory);

@@ -116,6 +116,20 @@ static int send_kit(struct link *link, const struct guest_kit *kit, struct error
 	return 0;
 }
 
+static int take_inventory(struct running *run, struct error *err)
+{
+	const struct trial_settings *settings = run->plan->settings;
+	const struct blob *probe = &run->plan->guest->files[0].content;
+	auto_free char *identity = xformat("%s %" PRId64 " %.*s", run->trial->image.id,
+					   wire_get_number(&run->trial->enforced, "uid", 0),
+					   (int)probe->len, probe->bytes);
+
+	/* A granted mount can cover what the image has. */
+	return probe_sandbox(&run->trial->inventory, &run->link,
+			     settings->mounts.count ? NULL : identity, gpus_wanted(&settings->gpus),
+			     err);
+}
+
 static int check_inventory(const struct inventory *found, const struct bug_case *bug,
 			   struct error *err)
 {
@@ -200,10 +214,13 @@ static int run_script(struct running *run, struct error *err)
 	struct trial *trial = run->trial;
 	auto_strv struct strv args = { 0 }, env = { 0 };
 	auto_str struct str report = { 0 };
-	const struct command command = {
-		&args, &env, GUEST_WORKSPACE, plan->settings->limits.timeout_ms, on_script_output,
-		run
-	};
+	const struct command command = { .args = &args,
+					 .env = &env,
+					 .dir = GUEST_WORKSPACE,
+					 .timeout_ms = plan->settings->limits.timeout_ms,
+					 .will_collect = plan->settings->save,
+					 .on_output = on_script_output,
+					 .context = run };
 
 	strv_add_all(&args, &plan->bug->command);
 	if (streq(args.items[0], "python"))
@@ -249,9 +266,7 @@ static int use_sandbox(struct running *run, struct engine *engine, struct error 
 	struct trial *trial = run->trial;
 
 	if (start_sandbox(run, engine, err) < 0 || check_sandbox(trial, plan->settings, err) < 0 ||
-	    send_kit(&run->link, plan->guest, err) < 0 ||
-	    probe_sandbox(&trial->inventory, &run->link, gpus_wanted(&plan->settings->gpus), err) <
-		    0 ||
+	    send_kit(&run->link, plan->guest, err) < 0 || take_inventory(run, err) < 0 ||
 	    check_inventory(&trial->inventory, plan->bug, err) < 0 ||
 	    workspace_send(&trial->workspace, &run->link, err) < 0 || run_script(run, err) < 0)
 		return -1;

@@ -16,7 +16,7 @@ struct guest_kit {
 	struct guest_file {
 		const char *path; /* in the sandbox */
 		struct blob content;
-	} files[16]; /* up to one with no path */
+	} files[16]; /* the probe first; up to one with no path */
 };
 
 /* The operator's choices. */

@@ -11,23 +11,13 @@
 static line_reader *const formats[] = { read_paddle_start, read_mindspore_start, read_pytest_start,
 					read_crash_start, read_python_start };
 
-/*
- * Every line that starts a block has one of these in it. Skipping from one to the
- * next is what keeps a gigabyte of ordinary output cheap.
- */
-static struct pattern clues = {
-	.source =
-		"(?m)rror|xception|arning|Traceback|File \"|In file|ault|bort|illed|llegal|ignal|"
-		"exit code|erminate|Process |Timeout \\(|Interrupt|Iteration:|Exit:|错误|异常|例外|已[放中杀]|非法|"
-		"^(?:E |> |__|ERROR|FAIL)|\\.py:\\d|Cell In|Input In|<ipython"
-};
-
 struct scanner *scanner_new(scan_listener *listener, void *context)
 {
 	struct scanner *scanner = xcalloc(1, sizeof(*scanner));
 
 	scanner->listener = listener;
 	scanner->context = context;
+	clues_init(&scanner->clues);
 	return scanner;
 }
 
@@ -129,15 +119,9 @@ static void read_line(struct scanner *scanner, const char *text, size_t len)
 /* Where the next line that needs parsing starts. */
 static size_t skip_plain_lines(struct scanner *scanner, const char *text, size_t len, size_t at)
 {
-	struct span clue;
-
 	if (scanner->inside || scanner->message_lines)
 		return at;
-	if (pattern_search(&clue, &clues, text, len, at) != SEARCH_FOUND)
-		return len;
-
-	const char *end_of_previous = memrchr(text + at, '\n', clue.start - at);
-	return end_of_previous ? (size_t)(end_of_previous - text) + 1 : at;
+	return at + clues_find_line(&scanner->clues, text + at, len - at);
 }
 
 static void read_lines(struct scanner *scanner, const char *text, size_t len)

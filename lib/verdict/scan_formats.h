@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "verdict/clues.h"
 #include "verdict/scan.h"
 
 /* A reader of one line. It returns false to leave the line to the others. */
@@ -13,6 +14,7 @@ struct scanner {
 	void *context;
 	struct text_filter filter;
 	struct str pending;
+	struct clues clues;
 
 	struct signatures found;
 	struct signature draft; /* the failure being read */

@@ -27,7 +27,7 @@
 enum wire_type {
 	/* To the guest. */
 	WIRE_FILTER = 'F',  /* a seccomp program for every later command */
-	WIRE_RUN = 'R',	    /* arg..., env..., dir, timeout */
+	WIRE_RUN = 'R',	    /* arg..., env..., dir, timeout, will_collect */
 	WIRE_COLLECT = 'C', /* no payload: send what the last command wrote, then DONE */
 	/* Either way. */
 	WIRE_ENTRY = 'N', /* kind (file, folder or link), path, mode, mtime, target */

@@ -56,7 +56,7 @@ install_python_tools() {
 
 install_build_tools() {
 	install_packages gcc make libc6-dev pkg-config libcurl4-openssl-dev libjansson-dev \
-		libarchive-dev libseccomp-dev libpcre2-dev libinih-dev
+		libarchive-dev libseccomp-dev libpcre2-dev libssl-dev libinih-dev
 }
 
 # Unpacked, not installed: the package would start a registry open to the network.
