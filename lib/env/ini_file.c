@@ -20,9 +20,11 @@ struct parse {
 static char *next_line(struct parse *parse)
 {
 	static struct pattern comment = { .source = "(?:^|\\s)[#;].*" };
+	static struct pattern odd_space = { .source = "[\\x{a0}\\x{3000}]" };
 	size_t len = strcspn(parse->rest, "\n");
 	auto_free char *line = xstrndup(parse->rest, len);
-	auto_free char *bare = pattern_replace(&comment, line, "");
+	auto_free char *spaced = pattern_replace(&odd_space, line, " ");
+	auto_free char *bare = pattern_replace(&comment, spaced, "");
 
 	parse->rest += len + (parse->rest[len] != '\0');
 	parse->line++;

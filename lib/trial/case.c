@@ -53,13 +53,31 @@ static int choose_folder(struct bug_case *bug, const char *usual, const char *ch
 
 static bool is_python_source(const struct bug_case *bug)
 {
+	static struct pattern python_name = { .source = "(?i)\\.py$" };
+	static struct pattern shell_name = { .source = "(?i)\\.(?:ba)?sh$" };
 	static struct pattern python_line = { .source = "^#!.*python" };
 	const char *text = str_text(&bug->text);
 
-	if (ends_with(bug->script, ".py") || pattern_matches(&python_line, text))
+	if (pattern_matches(&python_name, bug->script) || pattern_matches(&python_line, text))
 		return true;
 	return !starts_with(text, "#!") && !starts_with(text, "\177ELF") &&
-	       !ends_with(bug->script, ".sh") && !ends_with(bug->script, ".bash");
+	       !pattern_matches(&shell_name, bug->script);
+}
+
+/* Code copied from a web page has no-break spaces, which Python refuses outside strings and comments. */
+static void repair_spaces(struct bug_case *bug)
+{
+	static struct pattern in_code = {
+		.source = "(?s)(?:#[^\\n]*+|(\"\"\"|'''|\"|')(?:[^\\\\\"']++|\\\\.|(?!\\1)[\"'])*+\\1)(*SKIP)(*FAIL)|[\\x{a0}\\x{3000}]"
+	};
+	const char *text = str_text(&bug->text);
+	auto_free char *repaired = pattern_replace(&in_code, text, " ");
+
+	if (strlen(text) == bug->text.len && !streq(text, repaired)) {
+		str_truncate(&bug->text, 0);
+		str_add_text(&bug->text, repaired);
+		strv_add(&bug->repairs, "replaced no-break and full-width spaces in the code");
+	}
 }
 
 /* An editor's encoding and line ends are not the bug, so undo what would stop the script loading.
@@ -79,7 +97,9 @@ static void repair(struct bug_case *bug)
 	const char *encoding = text_decode(&bug->text);
 	if (encoding && !(is_python_source(bug) && starts_with(encoding, "UTF-8")))
 		strv_add_owned(&bug->repairs, xformat("converted from %s to UTF-8", encoding));
-	if (!is_python_source(bug) && text_unix_newlines(&bug->text))
+	if (is_python_source(bug))
+		repair_spaces(bug);
+	else if (text_unix_newlines(&bug->text))
 		strv_add(&bug->repairs, "converted line ends to LF");
 }
 
@@ -108,6 +128,8 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 		return error_usage(err, "the script '%s' is not inside '%s'", script, folder);
 	bug->script = xstrdup(relative);
 	repair(bug);
+	if (!bug->text.len)
+		strv_add(&bug->notes, "the script is an empty file");
 	return 0;
 }
 

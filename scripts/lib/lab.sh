@@ -33,7 +33,8 @@ engine_start() {
 		bridge=repro$RANDOM
 		as_root ip link add "$bridge" type bridge || return
 		echo "$bridge" >"$dir/bridge"
-		as_root ip address add "203.0.113.$((RANDOM % 8 * 32 + 1))/27" dev "$bridge"
+		# Link-local, so that it hides no route to a real host.
+		as_root ip address add "169.254.$((RANDOM % 100 + 20)).1/24" dev "$bridge"
 	fi
 	bridge=$(cat "$dir/bridge")
 	echo '{}' >"$dir/daemon.json"

@@ -110,6 +110,8 @@ same_as_plain() {
 	done
 	printf '\xef\xbb\xbfprint("损失")\r\n' >bug.py
 	verdict reproduced --expect 损失 --expect-exit 0
+	printf 'if 1:\n\xc2\xa0\xc2\xa0print(len("a\xc2\xa0b".encode()))\n' >bug.py
+	verdict reproduced --expect 4 --expect-exit 0
 	printf '# coding: gbk\nprint("损失")\n' | iconv -t GBK >bug.py
 	verdict reproduced --expect 损失 --expect-exit 0
 }
