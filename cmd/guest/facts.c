@@ -91,8 +91,7 @@ struct limit_counts facts_count_limits(void)
 
 void facts_describe_limits(struct str *fields, struct limit_counts before)
 {
-	static const char *const scratch[] = { GUEST_WORKSPACE, GUEST_HOME, "/tmp", "/var/tmp",
-					       "/dev/shm" };
+	static const char *const scratch[] = { GUEST_SCRATCH_FOLDERS, "/dev/shm" };
 	struct limit_counts now = facts_count_limits();
 
 	if (before.oom_kills >= 0)

@@ -12,7 +12,7 @@
 #define MOST_STACKS 8
 #define STACK_PATIENCE_MS 500
 
-static const char *const note_names[] = { "stacks", "exception", "seeded" };
+static const char *const note_names[] = { "stacks", "exception", "child_exceptions", "seeded" };
 
 static int open_note(const char *name, int flags)
 {

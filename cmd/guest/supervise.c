@@ -8,14 +8,29 @@
 
 /* A process stuck in a driver cannot be killed; the report does not wait for it. */
 #define KILL_PATIENCE_MS (5 * SECONDS)
+/* Helpers such as multiprocessing's tracker, or a `tee`, end just after their parent. */
+#define STRAGGLER_PATIENCE_MS 500
+/* However slow the reader, the deadline comes. */
+#define MOST_CREDIT_MS (600 * SECONDS)
 
 struct watch {
 	struct child child;
-	int64_t began; /* moved forward by the time that a slow reader cost the command */
+	int64_t began;	/* moved forward by the time that a slow reader cost the command */
+	int64_t credit; /* that time, in all */
 	int64_t last_output;
 	bool ended;
 	int status;
 };
+
+static void send_and_credit(struct watch *watch, enum wire_type type, const void *payload,
+			    size_t len)
+{
+	int64_t stalled = channel_send(type, payload, len);
+	int64_t credit = MIN(stalled, MOST_CREDIT_MS - watch->credit);
+
+	watch->credit += credit;
+	watch->began += credit;
+}
 
 /* Forward one block. Returns whether there may be more at once. */
 static bool relay(struct watch *watch, int stream)
@@ -25,8 +40,7 @@ static bool relay(struct watch *watch, int stream)
 	ssize_t got = read(*fd, block, sizeof(block));
 
 	if (got > 0) {
-		watch->began +=
-			channel_send(stream ? WIRE_STDERR : WIRE_STDOUT, block, (size_t)got);
+		send_and_credit(watch, stream ? WIRE_STDERR : WIRE_STDOUT, block, (size_t)got);
 		watch->last_output = now_ms();
 	} else if (got == 0) {
 		close_fd(fd);
@@ -64,7 +78,7 @@ static void watch_until_end(struct watch *watch, int64_t timeout)
 		if (now >= deadline)
 			return;
 		if (now >= next_pulse) {
-			watch->began += channel_send(WIRE_PULSE, NULL, 0);
+			send_and_credit(watch, WIRE_PULSE, NULL, 0);
 			next_pulse = now_ms() + WIRE_PULSE_MS;
 			continue;
 		}
@@ -75,6 +89,18 @@ static void watch_until_end(struct watch *watch, int64_t timeout)
 			if (fds[stream].revents)
 				relay(watch, stream);
 	}
+}
+
+static bool has_survivors(struct watch *watch)
+{
+	int64_t deadline = now_ms() + STRAGGLER_PATIENCE_MS;
+
+	while (reap(watch)) {
+		if (now_ms() >= deadline)
+			return true;
+		poll(&(struct pollfd){ .fd = signals_fd(), .events = POLLIN }, 1, 20);
+	}
+	return false;
 }
 
 static void end_everything(struct watch *watch)
@@ -121,7 +147,9 @@ void supervise(const struct str *request)
 	/* Both come before the killing, which would change the answers. */
 	describe_end(&result, &watch);
 	facts_describe_limits(&result, before);
-	if (!watch.ended)
+	if (watch.ended)
+		wire_put_number(&result, "survivors", has_survivors(&watch));
+	else
 		notes_dump_stacks();
 	end_everything(&watch);
 	notes_describe(&result);

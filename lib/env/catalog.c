@@ -19,7 +19,8 @@ struct reading {
 	struct catalog *catalog;
 	const char *origin;
 	struct catalog_entry *entry; /* NULL in [mirrors] */
-	struct strv sections, keys;  /* seen in this file, and in this section */
+	bool overrides; /* this is the project's file, and an earlier one has that entry */
+	struct strv sections, keys; /* seen in this file, and in this section */
 };
 
 /* A name belongs to whoever claimed it last. */
@@ -59,8 +60,14 @@ static int open_section(struct reading *reading, const struct ini_entry *at, str
 	strv_add(&reading->sections, at->section);
 	strv_clear(&reading->keys);
 	reading->entry = NULL;
+	/* A project may be a stranger's, and its mirror would decide the user's pins. */
 	if (streq(at->section, "mirrors"))
-		return 0;
+		return catalog->project
+			       ? error_set(
+					 err,
+					 "a project cannot set mirrors; put them in ~/.config/repro/" CATALOG_FILE
+					 " or use --mirror")
+			       : 0;
 	if (check_name(at->section, err) < 0)
 		return -1;
 	if (catalog->count == MOST_ENTRIES)
@@ -68,6 +75,7 @@ static int open_section(struct reading *reading, const struct ini_entry *at, str
 
 	withdraw_alias(catalog, at->section);
 	reading->entry = (struct catalog_entry *)catalog_find(catalog, at->section);
+	reading->overrides = reading->entry && catalog->project;
 	if (!reading->entry) {
 		reading->entry = xcalloc(1, sizeof(*reading->entry));
 		reading->entry->name = xstrdup(at->section);
@@ -81,6 +89,7 @@ static int set_image(struct reading *reading, const char *value, struct error *e
 {
 	auto_reference struct reference ref = { 0 };
 
+	reading->entry->redefined |= reading->overrides && !streq(reading->entry->image, value);
 	set_owned(&reading->entry->image, xstrdup(value));
 	return reference_parse(&ref, value, err);
 }
@@ -90,6 +99,8 @@ static int set_gpu(struct reading *reading, const char *value, struct error *err
 	static struct pattern yes = { .source = "(?i)^(?:yes|true|on|1)$" };
 	static struct pattern no = { .source = "(?i)^(?:no|false|off|0)$" };
 
+	reading->entry->redefined |=
+		reading->overrides && reading->entry->gpu != pattern_matches(&yes, value);
 	reading->entry->gpu = pattern_matches(&yes, value);
 	if (!reading->entry->gpu && !pattern_matches(&no, value))
 		return error_set(err, "'gpu' must be yes or no, not '%s'", value);
@@ -232,7 +243,7 @@ int catalog_load(struct catalog *out, const char *built_in, struct error *err)
 	out->project = find_project();
 
 	auto_free char *projects = out->project ? path_join(out->project, CATALOG_FILE) : NULL;
-	return projects ? add_file(out, projects, err) : 0;
+	return projects && !streq(projects, users) ? add_file(out, projects, err) : 0;
 }
 
 void catalog_clear(struct catalog *catalog)

@@ -7,7 +7,8 @@ struct catalog_entry {
 	char *name;
 	char *image; /* a reference */
 	bool gpu;
-	char *cpu; /* the entry to suggest where there is no GPU; may be NULL */
+	bool redefined; /* the project changed what a known name means */
+	char *cpu;	/* the entry to suggest where there is no GPU; may be NULL */
 	struct strv aliases;
 	char *origin; /* "FILE:LINE"; NULL for a bare reference that no file names */
 };

@@ -15,6 +15,7 @@ void limits_complete(struct limits *limits, bool expects_hang)
 {
 	int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 
+	limits->chosen = limits->memory || limits->scratch || limits->processes;
 	/* Showing a hang always takes the whole time. */
 	default_to(&limits->timeout_ms, (expects_hang ? 60 : 600) * SECONDS);
 	default_to(&limits->memory, machine / 4 * 3 / MIB * MIB);

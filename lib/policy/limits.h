@@ -10,6 +10,7 @@ struct limits {
 	int64_t processes;
 	int64_t kept_output; /* of each stream, in the record */
 	int64_t copy;	     /* of the script's folder; the rest is mounted read-only */
+	bool chosen;	     /* the operator set the memory, scratch or process limit */
 };
 
 /* Give each limit that is zero its default. */

@@ -30,10 +30,9 @@ static json_t *describe_frames(const struct signature *signature)
 json_t *record_signature(const struct signature *signature)
 {
 	static const char *const kinds[] = {
-		[SIGNATURE_EXCEPTION] = "exception",
-		[SIGNATURE_SIGNAL] = "signal",
-		[SIGNATURE_COMPILER] = "compiler",
-		[SIGNATURE_HANG] = "hang",
+		[SIGNATURE_EXCEPTION] = "exception", [SIGNATURE_SIGNAL] = "signal",
+		[SIGNATURE_COMPILER] = "compiler",   [SIGNATURE_HANG] = "hang",
+		[SIGNATURE_LAUNCH] = "launch",
 	};
 	json_t *object = must(json_object());
 

@@ -64,11 +64,13 @@ static bool is_python_source(const struct bug_case *bug)
 	       !pattern_matches(&shell_name, bug->script);
 }
 
-/* Code copied from a web page has no-break spaces, which Python refuses outside strings and comments. */
+/* Code copied from a web page has no-break spaces, which Python refuses outside strings and
+ * comments. */
 static void repair_spaces(struct bug_case *bug)
 {
 	static struct pattern in_code = {
-		.source = "(?s)(?:#[^\\n]*+|(\"\"\"|'''|\"|')(?:[^\\\\\"']++|\\\\.|(?!\\1)[\"'])*+\\1)(*SKIP)(*FAIL)|[\\x{a0}\\x{3000}]"
+		.source =
+			"(?s)(?:#[^\\n]*+|(\"\"\"|'''|\"|')(?:[^\\\\\"']++|\\\\.|(?!\\1)[\"'])*+\\1)(*SKIP)(*FAIL)|[\\x{a0}\\x{3000}]"
 	};
 	const char *text = str_text(&bug->text);
 	auto_free char *repaired = pattern_replace(&in_code, text, " ");
@@ -103,6 +105,18 @@ static void repair(struct bug_case *bug)
 		strv_add(&bug->repairs, "converted line ends to LF");
 }
 
+/* A stranger's link to one of the operator's files would run it, and put it in the record. */
+static int refuse_link_out(const char *script, const char *real, struct error *err)
+{
+	auto_free char *parent = path_parent(script);
+	auto_free char *folder = realpath(parent, NULL);
+
+	if (folder && path_within(real, folder))
+		return 0;
+	error_fill(err, ERROR_OTHER, "'%s' is a link out of its folder, to '%s'", script, real);
+	return error_advise(err, "if that is the script, give its own path");
+}
+
 static int read_script(struct bug_case *bug, const char *script, const char *folder,
 		       struct error *err)
 {
@@ -119,7 +133,8 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 	}
 
 	auto_free char *own_folder = path_parent(path);
-	if (file_read(&bug->text, script, SCRIPT_LIMIT, err) < 0 ||
+	if (refuse_link_out(script, path, err) < 0 ||
+	    file_read(&bug->text, script, SCRIPT_LIMIT, err) < 0 ||
 	    choose_folder(bug, own_folder, folder, err) < 0)
 		return -1;
 
@@ -161,6 +176,20 @@ bool case_runs_python(const struct bug_case *bug)
 	static struct pattern python = { .source = "^python[\\d.]*$" };
 
 	return pattern_matches(&python, path_name(bug->command.items[0]));
+}
+
+bool case_only_defines_tests(const struct bug_case *bug)
+{
+	static struct pattern defines = {
+		.source = "(?m)^(?:def test|class Test|class \\w+\\(.*TestCase)"
+	};
+	static struct pattern runs = {
+		.source =
+			"(?m)__main__|\\bmain\\(|TestRunner|^(?!\\s*(?:async |def |class |#)).*\\b[Tt]est\\w*\\("
+	};
+
+	return case_runs_python(bug) && pattern_matches(&defines, str_text(&bug->text)) &&
+	       !pattern_matches(&runs, str_text(&bug->text));
 }
 
 void case_clear(struct bug_case *bug)

@@ -22,4 +22,6 @@ struct bug_case {
 int case_load(struct bug_case *bug, const char *script, const char *folder, const struct strv *args,
 	      struct error *err);
 bool case_runs_python(const struct bug_case *bug);
+/* A file of pytest's, which exits 0 under plain Python without trying anything. */
+bool case_only_defines_tests(const struct bug_case *bug);
 void case_clear(struct bug_case *bug);

@@ -3,38 +3,39 @@
 #include "base/text.h"
 #include "wire/wire.h"
 
-#define LAST_LINES 3
+/* Errors and test runners sign off with a few lines; a script that gives up, with one. */
+static const size_t last_line_counts[] = { 1, 3 };
 
 void observer_start(struct observer *out, struct observation *seen, const struct expectation *want)
 {
-	*out = (struct observer){ .seen = seen, .want = want, .last_words.limit = 4 * KIB };
+	*out = (struct observer){ .seen = seen, .want = want };
 	sightings_init(&seen->sightings, want);
 	for (size_t i = 0; i < 2; i++) {
+		out->last_words[i].limit = 4 * KIB;
 		out->watches[i] = (struct watch){ .want = want, .sightings = &seen->sightings };
-		out->scanners[i] = scanner_new(watch_listen, &out->watches[i]);
+		out->scanners[i] = scanner_new(watch_listen, &out->watches[i], !seen->is_python);
 	}
 }
 
 void observer_feed(struct observer *observer, bool is_stderr, const char *bytes, size_t len)
 {
 	scanner_feed(observer->scanners[is_stderr], bytes, len);
-	if (is_stderr)
-		capture_add(&observer->last_words, bytes, len);
+	capture_add(&observer->last_words[is_stderr], bytes, len);
 }
 
-static char *last_lines(const struct capture *capture)
+static char *last_lines(const struct capture *capture, size_t count)
 {
 	auto_str struct str text = { 0 }, last = { 0 };
 	auto_strv struct strv lines = { 0 };
 
 	capture_text(&text, capture);
 	strv_add_split(&lines, str_text(&text), "\r\n");
-	for (size_t i = lines.len > LAST_LINES ? lines.len - LAST_LINES : 0; i < lines.len; i++) {
+	for (size_t i = lines.len > count ? lines.len - count : 0; i < lines.len; i++) {
 		auto_free char *line = text_one_line(lines.items[i], KIB);
 
 		str_add_format(&last, "%s%s", last.len ? "\n" : "", line);
 	}
-	return last.len ? str_take(&last) : NULL;
+	return str_take(&last);
 }
 
 static void read_ending(struct observation *seen, const struct str *report)
@@ -49,13 +50,50 @@ static void read_ending(struct observation *seen, const struct str *report)
 	seen->silence_ms = wire_get_number(report, "silence", 0);
 	seen->oom_kills = wire_get_number(report, "oom_kills", -1);
 	seen->refused_forks = wire_get_number(report, "refused_forks", 0);
+	seen->left_processes = wire_get_number(report, "survivors", 0);
 	wire_get_each(&seen->full_folders, report, "full");
+}
+
+static bool was_printed(struct observation *seen, const struct signature *error)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < seen->printed.count; i++) {
+		struct signature *printed = &seen->printed.items[i];
+
+		if (printed->role != ROLE_CHAINED && signature_compare(error, printed) == SAME) {
+			printed->role = ROLE_TASK;
+			found = true;
+		}
+	}
+	return found;
+}
+
+/*
+ * Give ROLE_TASK to every error that ended some process. A Python script that hides
+ * its child's error is handling it; a shell script has only redirected it.
+ */
+static void mark_casualties(struct observation *seen, const char *child_exceptions,
+			    struct watch *watch)
+{
+	auto_signatures struct signatures children = { 0 }, all = { 0 };
+
+	scan_text(&children, child_exceptions, seen->is_python ? NULL : watch_listen, watch);
+	for (size_t i = 0; i < children.count; i++)
+		if (!was_printed(seen, &children.items[i]) && !seen->is_python)
+			signatures_add(&all, &children.items[i]);
+	signatures_move(&all, &seen->printed);
+	signatures_move(&seen->printed, &all);
+	for (size_t i = 0; !seen->is_python && i < seen->printed.count; i++)
+		if (seen->printed.items[i].role == ROLE_PRINTED)
+			seen->printed.items[i].role = ROLE_TASK;
 }
 
 static void read_notes(struct observer *observer, const struct str *report)
 {
 	struct observation *seen = observer->seen;
 	const char *exception = wire_get(report, "exception"), *stacks = wire_get(report, "stacks");
+	const char *children = wire_get(report, "child_exceptions");
 	struct watch watch = { .want = observer->want, .sightings = &seen->sightings };
 
 	seen->hooked = seen->is_python && wire_get(report, "seeded");
@@ -66,6 +104,7 @@ static void read_notes(struct observer *observer, const struct str *report)
 		seen->stacks = xstrdup(stacks);
 		scan_text(&seen->dumps, stacks, NULL, NULL);
 	}
+	mark_casualties(seen, children ? children : "", &watch);
 	watch_finish(&watch);
 }
 
@@ -76,9 +115,9 @@ void observer_finish(struct observer *observer, const struct str *report)
 	for (size_t i = 0; i < 2; i++) {
 		scanner_finish(&seen->printed, observer->scanners[i]);
 		watch_finish(&observer->watches[i]);
+		seen->last_words[i] = last_lines(&observer->last_words[i], last_line_counts[i]);
+		capture_clear(&observer->last_words[i]);
 	}
-	seen->last_words = last_lines(&observer->last_words);
-	capture_clear(&observer->last_words);
 	read_ending(seen, report);
 	read_notes(observer, report);
 }

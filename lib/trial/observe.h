@@ -9,7 +9,7 @@ struct observer {
 	const struct expectation *want;
 	struct scanner *scanners[2]; /* standard output, standard error */
 	struct watch watches[2];
-	struct capture last_words;
+	struct capture last_words[2];
 };
 
 /* The observer must stay where it is until it is finished. */

@@ -54,9 +54,7 @@ static bool is_safe_to_share(int parent, const char *name, dev_t device, int dep
 	auto_error struct error interrupted = { 0 };
 	struct stat status;
 
-	if (!dir)
-		return true;
-	if (depth > DEEPEST || fstat(fd, &status) < 0 || status.st_dev != device ||
+	if (!dir || depth > DEEPEST || fstat(fd, &status) < 0 || status.st_dev != device ||
 	    pause_for(0, cancel, &interrupted) < 0)
 		return false;
 	for (const struct dirent *entry; (entry = readdir(dir));) {
@@ -187,6 +185,7 @@ static int scan_child(struct planner *planner, struct node *folder, const char *
 	}
 	if (!is_link && access(path, is_folder ? R_OK | X_OK : R_OK) < 0) {
 		note(planner, xformat("'%s' cannot be read, and was left out", path));
+		folder->unsafe |= is_folder;
 		return 0;
 	}
 
@@ -230,8 +229,10 @@ static int scan_folder(struct planner *planner, struct node *folder, const char 
 	strv_foreach(name, &names) {
 		auto_free char *child = path_join(path, *name);
 
-		if (!streq(*name, "__pycache__") &&
-		    scan_child(planner, folder, child, device, depth) < 0)
+		if (streq(*name, "__pycache__"))
+			folder->unsafe |= !is_safe_to_share(AT_FDCWD, child, device, depth,
+							    planner->rules->cancel);
+		else if (scan_child(planner, folder, child, device, depth) < 0)
 			return -1;
 		if (may_share && folder->entries > FOLDER_ENTRIES) {
 			if (is_safe_to_share(AT_FDCWD, path, device, depth,

@@ -341,10 +341,14 @@ void trial_run(struct trial *out, const struct trial_plan *plan)
 		.engine = settings->engine ? settings->engine : "docker",
 		.seen = { .limits = settings->limits,
 			  .network = settings->network,
-			  .is_python = case_runs_python(plan->bug) },
+			  .is_python = case_runs_python(plan->bug),
+			  .only_defines_tests = case_only_defines_tests(plan->bug) },
 		.output = { { .limit = (size_t)settings->limits.kept_output },
 			    { .limit = (size_t)settings->limits.kept_output } },
 	};
+	if (plan->pin->entry->redefined)
+		strv_add_owned(&out->notes, xformat("%s changes what this image name means",
+						    plan->pin->entry->origin));
 	if (engine_open(&engine, settings->engine, plan->cancel, err) < 0)
 		return;
 	out->engine = engine->name;

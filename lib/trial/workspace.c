@@ -86,8 +86,7 @@ static bool add_mounts(struct workspace *workspace, const struct node *folder, c
 int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
 		   const struct limits *limits, int cancel, struct error *err)
 {
-	static const char *const scratch[] = { GUEST_WORKSPACE, GUEST_HOME, GUEST_RUNTIME, "/tmp",
-					       "/var/tmp" };
+	static const char *const scratch[] = { GUEST_SCRATCH_FOLDERS };
 
 	*out = (struct workspace){ .bug = bug, .granted = granted };
 	for (size_t i = 0; i < COUNT(scratch); i++)

@@ -3,50 +3,22 @@
 /* Only the first four bytes of each count. */
 #define WIDTH 4
 
+/* clang-format off */
 static const char *const words[] = {
-	/* Python */
-	"rror",
-	"xception",
-	"arning",
-	"Traceback",
-	"ile \"",
-	"rrupt",
-	"pIteration",
-	"Exit:",
-	"NotMet",
-	"Cell ",
-	"t In [",
-	"<ipython",
-	"\nProcess",
-	/* Test runners */
-	"\nE  ",
-	"\n>  ",
-	"\n___",
-	"\n__ ",
-	"\nERROR",
-	"\nFAIL",
-	".py:",
-	/* Crashes and hangs */
-	" fault",
-	"bort",
-	"illed",
-	"llegal",
-	"ignal",
-	"terminate",
-	" IOT ",
-	"t code",
-	"meout (",
-	"错误",
-	"錯誤",
-	"异常",
-	"例外",
-	"已放弃",
-	"已中止",
-	"已杀死",
-	"非法",
-	/* MindSpore */
+	/* scan_python.c */
+	"rror", "xception", "arning", "Traceback", "ile \"", "rrupt", "pIteration", "Exit:", "NotMet",
+	"Cell ", "t In [", "<ipython", "\nProcess", "\nERROR", "\nFAIL",
+	/* scan_pytest.c */
+	"\nE  ", "\n>  ", "\n___", "\n__ ", ".py:", " PASSED",
+	/* scan_crash.c and scan_paddle.c */
+	" fault", "bort", "illed", "llegal", "ignal", "terminate", " IOT ", "t code", "meout (",
+	"错误", "錯誤", "异常", "例外", "退出", "已放弃", "已中止", "已杀死", "非法",
+	/* scan_shell.c, whose "+" is in is_line_clue() */
+	" found", " such", " denied", "n't ", " module",
+	/* scan_mindspore.c */
 	"In file",
 };
+/* clang-format on */
 
 static size_t slot(const char *text)
 {
@@ -71,16 +43,27 @@ static bool is_clue(const char *text)
 	return false;
 }
 
+/* Whether a line starts with a clue. */
+static bool is_line_clue(const struct clues *clues, const char *line, size_t len)
+{
+	if (len < WIDTH - 1)
+		return false;
+
+	const char start[WIDTH] = { '\n', line[0], line[1], line[2] };
+	return *line == '+' || (clues->may_be[slot(start)] && is_clue(start));
+}
+
 size_t clues_find_line(const struct clues *clues, const char *text, size_t len)
 {
-	if (len >= WIDTH - 1 && is_clue((const char[]){ '\n', text[0], text[1], text[2] }))
-		return 0;
-	for (size_t at = 0; at + WIDTH <= len; at++) {
-		if (clues->may_be[slot(text + at)] && is_clue(text + at)) {
-			const char *newline = memrchr(text, '\n', at + 1);
+	for (size_t start = 0, end; start < len; start = end + 1) {
+		const char *newline = memchr(text + start, '\n', len - start);
 
-			return newline ? (size_t)(newline - text) + 1 : 0;
-		}
+		end = newline ? (size_t)(newline - text) : len;
+		if (is_line_clue(clues, text + start, end - start))
+			return start;
+		for (size_t at = start; at + WIDTH <= end; at++)
+			if (clues->may_be[slot(text + at)] && is_clue(text + at))
+				return start;
 	}
 	return len;
 }

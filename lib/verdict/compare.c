@@ -15,12 +15,16 @@ static struct {
 	/* What only some Python versions add. */
 	{ { .source = "[.?] Did you (?:mean|forget to import).*" }, "" },
 	{ { .source = "\\b\\w+\\.(?=\\w+\\(\\) (?:got|missing|takes) )" }, "" },
+	{ { .source = "(?:float|integer)(?: floor)? (?:division|modulo)(?: or modulo)? by zero" },
+	  "division by zero" },
+	{ { .source = "(recursion depth exceeded) (?:while|in) .*" }, "$1" },
 	/* Paddle: the source line, and the other spelling of an error's class. */
 	{ { .source = "\\s*(?:\\(at \\S+:\\d+\\)|\\[operator <.*> error\\])" }, "" },
 	{ { .source = "^\\((\\w+)\\) " }, "$1Error: " },
 	/* PyTorch: the source line. */
 	{ { .source = "\\(Triggered internally at [^)]*\\)" }, "" },
-	/* Paths keep their last component. A quoted one may hold spaces. */
+	/* Paths keep their last component. A quoted one, or one with a drive, may hold spaces. */
+	{ { .source = "\\b[A-Z]:\\\\+(?:[^\\\\:'\",]{1,60}\\\\+)*" }, "" },
 	{ { .source =
 		    "(['\"])(?:[A-Za-z]:|~|\\.\\.?)?[/\\\\](?:[^'\"]*[/\\\\])?([^'\"/\\\\]+)\\1" },
 	  "$1$2$1" },
@@ -93,14 +97,36 @@ static bool is_wrapped_copy(const struct signature *wanted, const char *seen_tex
 	return false;
 }
 
+/* Reporters type on after the last line of what they paste. */
+static bool is_followed_by_prose(const char *wanted, const char *seen)
+{
+	static struct pattern prose = { .source = "^[ '*]*(?:$|[\\p{Han}。，？！（])" };
+	static struct pattern chinese = { .source = "\\p{Han}" };
+	const char *rest = after_prefix(wanted, seen);
+
+	return *seen && rest && pattern_matches(&prose, rest) && !pattern_matches(&chinese, seen);
+}
+
+/* A first line that ends in a colon only announces the second. */
+static char *telling_message(const struct signature *signature, bool with_next_line)
+{
+	const char *next = with_next_line ? skip_spaces(str_text(&signature->rest)) : "";
+	auto_free char *text =
+		xformat("%s %.*s", own_message(signature), (int)strcspn(next, "\n"), next);
+
+	return message_normalise(text);
+}
+
 static enum likeness compare_messages(const struct signature *wanted, const struct signature *seen)
 {
 	static struct pattern number = { .source = "-?\\d+(?:\\.\\d+)?(?:e[-+]?\\d+)?" };
-	auto_free char *a = message_normalise(own_message(wanted));
-	auto_free char *b = message_normalise(own_message(seen));
+	bool announced = ends_with(wanted->message, ":") && *skip_spaces(str_text(&wanted->rest));
+	auto_free char *a = telling_message(wanted, announced),
+		       *b = telling_message(seen, announced);
 	bool shortened = ends_with(wanted->message, "...") && strlen(a) >= 20;
 
-	if (streq(a, b) || (shortened && starts_with(b, a)) || (*a && is_wrapped_copy(wanted, b)))
+	if (streq(a, b) || is_followed_by_prose(a, b) || (shortened && starts_with(b, a)) ||
+	    (*a && is_wrapped_copy(wanted, b)))
 		return SAME;
 
 	auto_free char *a_words = pattern_replace(&number, a, "N");
@@ -151,10 +177,16 @@ static void called_names(struct strv *out, const struct frame *frame)
 		strv_add_owned(out, xstrndup(source + found.start, found.end - found.start));
 }
 
+/* unittest leaves its own frames out of a traceback. */
+static bool calls_assertion(const struct frame *frame)
+{
+	return frame->source && strstr(frame->source, ".assert");
+}
+
 static bool raises_itself(const struct frame *frame)
 {
-	return frame->source &&
-	       (starts_with(frame->source, "raise") || starts_with(frame->source, "assert"));
+	return calls_assertion(frame) || (frame->source && (starts_with(frame->source, "raise") ||
+							    starts_with(frame->source, "assert")));
 }
 
 /* The script in a log is often the longer one that the script at hand was cut from. */
@@ -165,6 +197,8 @@ static bool same_place_in_scripts(const struct frame *a, const struct frame *b, 
 
 	if (streq(function_name(a), function_name(b)) || is_top_level(a) || is_top_level(b))
 		return has_message || !comparable || same_source(a, b);
+	if (comparable && calls_assertion(a))
+		return same_source(a, b);
 	if (raises_itself(a) || raises_itself(b) || !comparable)
 		return false;
 	called_names(&a_calls, a);
@@ -198,15 +232,31 @@ static void near_names(struct strv *out, const struct signature *signature)
 	}
 }
 
+/* Every assert_allclose() fails in the same library function; its caller is what tells them apart.
+ */
+static const struct frame *innermost_but_assertions(const struct signature *signature)
+{
+	static struct pattern helper = { .source = "(?:unittest|testing)[/\\\\]|contextlib\\.py$" };
+	const struct frame *frame = signature_innermost(signature);
+
+	while (frame && frame != signature->frames && streq(signature->type, "AssertionError") &&
+	       in_library(frame) && pattern_matches(&helper, frame->file))
+		frame--;
+	return frame;
+}
+
 static bool same_place(const struct signature *wanted, const struct signature *seen)
 {
-	const struct frame *a = signature_innermost(wanted), *b = signature_innermost(seen);
+	const struct frame *a = innermost_but_assertions(wanted),
+			   *b = innermost_but_assertions(seen);
+	bool by_helper = a != signature_innermost(wanted);
 	auto_strv struct strv a_names = { 0 }, b_names = { 0 };
 
 	if (!a || !b)
 		return true;
 	if (!in_library(a) && !in_library(b))
-		return same_place_in_scripts(a, b, *own_message(wanted));
+		return same_place_in_scripts(
+			a, b, *own_message(wanted) && !by_helper && !calls_assertion(a));
 	/* A library may also be run from its source folder, where it does not look like one. */
 	if (streq(function_name(a), function_name(b)) &&
 	    (!is_top_level(a) || in_library(a) == in_library(b) ||

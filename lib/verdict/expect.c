@@ -34,10 +34,10 @@ int expectation_add_regex(struct expectation *want, const char *regex, struct er
 	CLEANUP(pattern_clear) struct pattern compiled = { 0 };
 	size_t count = want->regexes.len;
 
-	if (!*regex)
-		return error_usage(err, "an empty expression would match any run");
 	if (pattern_compile(&compiled, source, err) < 0)
 		return -1;
+	if (pattern_matches(&compiled, "") && pattern_matches(&compiled, "\x01"))
+		return error_usage(err, "'%s' would match any run", regex);
 	*APPEND(want->compiled, count) = compiled;
 	compiled.code = NULL;
 	strv_add_owned(&want->regexes, TAKE(source));

@@ -19,6 +19,11 @@ static struct {
 	  "" },
 	{ { .source = "File [“”]([^“”\"\\n]*)[“”]" }, "File \"$1\"" },
 	{ { .source = "(?m)^[ \\t]*(?:```|~~~)\\w*[ \\t]*$" }, "" },
+	/* Prose before an exception line, and Markdown's emphasis around one. */
+	{ { .source =
+		    "(?m)^[^\\n\\p{Han}]{0,20}\\p{Han}[^\\nA-Za-z]{0,60}(?=[\\w.]+(?:Error|Exception)[:：])" },
+	  "" },
+	{ { .source = "(?m)^(\\*\\*|`)([\\w.]+(?:Error|Exception)\\b.*?)\\1" }, "$2" },
 	/* BuildKit, CI runners, Compose, and launchers of several ranks. */
 	{ { .source = "(?m)^(?:#\\d+ )?\\d+\\.\\d{2,3}(?: |$)" }, "" },
 	{ { .source = "(?m)^\\[?\\d{4}-\\d\\d-\\d\\d[T ][\\d:.,]+Z?\\]?(?: |$)" }, "" },

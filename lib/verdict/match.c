@@ -86,18 +86,13 @@ static bool match_hang(struct match *match, const struct observation *seen,
 	return true;
 }
 
-/* Whether an error that was printed is one that the run failed of. */
-static bool was_fatal(const struct signature *error, const struct observation *seen,
-		      const struct failure *failure)
+/* Whether an error that was printed is one that the run, or a part of it, failed of. */
+static bool was_fatal(const struct signature *error, const struct failure *failure)
 {
 	if (error->role == ROLE_CHAINED || error->role == ROLE_IGNORED)
 		return false;
-	if (error->role == ROLE_TASK || error == failure->signature)
-		return true;
-	if (error->kind == SIGNATURE_COMPILER)
-		return failure->kind != FAILURE_NONE;
-	/* A shell script carries on after one of its programs has died. */
-	return error->role == ROLE_PRINTED && !seen->is_python;
+	return error->role == ROLE_TASK || error == failure->signature ||
+	       (error->kind == SIGNATURE_COMPILER && failure->kind != FAILURE_NONE);
 }
 
 struct nearest {
@@ -127,7 +122,7 @@ static void look_for_error(struct nearest *nearest, const struct signature *want
 			 seen->uncaught.items[i].role != ROLE_CHAINED);
 	for (size_t i = 0; i < seen->printed.count; i++)
 		consider(nearest, wanted, &seen->printed.items[i],
-			 was_fatal(&seen->printed.items[i], seen, failure));
+			 was_fatal(&seen->printed.items[i], failure));
 }
 
 static void look_for_crash(struct nearest *nearest, const struct signature *wanted,
@@ -140,7 +135,8 @@ static void look_for_crash(struct nearest *nearest, const struct signature *want
 				   .signal = wanted->signal,
 				   .message = "" };
 
-	if (!died_of(seen, failure, wanted->signal) && !dumped && (!printed || seen->is_python))
+	if (!died_of(seen, failure, wanted->signal) && !dumped &&
+	    (!printed || printed->role != ROLE_TASK))
 		return;
 	if (printed)
 		crash = *printed;
@@ -154,6 +150,12 @@ static void look_for_crash(struct nearest *nearest, const struct signature *want
 static void explain_near_miss(struct match *match, const struct nearest *nearest,
 			      const struct signatures *log, const struct failure *failure)
 {
+	const struct frame *logged = signature_innermost(signatures_final(log));
+
+	if (logged && strstr(logged->file, ":\\"))
+		strv_add(
+			&match->notes,
+			"the log is from Windows and the sandbox is Linux: a bug of Windows alone cannot show here");
 	if (nearest->likeness == ALIKE_BUT_NUMBERS) {
 		strv_add(&match->notes, "the messages differ only in their numbers");
 	} else if (nearest->likeness == ALIKE_BUT_PLACE) {
@@ -162,8 +164,10 @@ static void explain_near_miss(struct match *match, const struct nearest *nearest
 		strv_add_owned(
 			&match->notes,
 			frame && !nearest->wanted->native.len
-				? xformat("the error is the same, but the log has it in %s of %s",
-					  frame->function, frame->file)
+				? xformat("the error is the same, but the log has it at %s:%ld in %s%s%s",
+					  frame->file, frame->line, frame->function,
+					  frame->source ? ": " : "",
+					  frame->source ? frame->source : "")
 				: xstrdup("the signal is the same, but the log has it in other code"));
 	} else if (nearest->survived && failure->kind != FAILURE_NONE) {
 		strv_add(&match->notes,

@@ -21,6 +21,7 @@ struct observation {
 	int64_t oom_kills; /* -1 if the kernel does not say */
 	int64_t refused_forks;
 	struct strv full_folders;
+	bool left_processes; /* which were killed */
 
 	/* From inside the script's processes. */
 	bool hooked;		    /* the command is Python, and our code ran in it */
@@ -29,11 +30,11 @@ struct observation {
 	char *stacks;		    /* those as text; may be NULL */
 	struct signatures printed;  /* from standard output, then standard error */
 	struct sightings sightings;
-	char *last_words; /* the last lines of standard error; may be NULL */
+	char *last_words[2]; /* the end of standard output, and of standard error */
 
 	/* The circumstances. */
 	struct limits limits;
-	bool is_python, network;
+	bool is_python, only_defines_tests, network;
 	char *gpu_doubt; /* why the frameworks cannot have used the GPU that was there, or NULL */
 };
 

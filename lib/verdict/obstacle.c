@@ -20,7 +20,7 @@ static struct rule {
 	  { .source =
 		    "(?i)^(?:ImportError|ModuleNotFoundError|[\\w.]*(?:DependencyNotInstalled|DistributionNotFound|"
 		    "PackageNotFoundError))\\b(?!: cannot import name).*(?:not installed|not found|is required|requires|"
-		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError" },
+		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError|^please install|^请先?安装|^No matching distribution" },
 	  "the image lacks a package that the script needs",
 	  "choose an image that has it" },
 	{ "gpu",
@@ -30,6 +30,7 @@ static struct rule {
 		    "system is too old|Cannot use GPU because|installed CPU version PaddlePaddle|"
 		    "torch\\.cuda\\.is_available\\(\\) is False|libcuda\\.so|invalid device ordinal|"
 		    "(?:unsupported|not support) device.target|device.target.{0,40}not support|Invalid CUDAPlace|"
+		    "CPU-only PaddlePaddle|not compiled with [NXM][PL]U|device must be a string which is like|"
 		    "nvidia-smi.*(?:not found|No such file)|No such file.*nvidia-smi|CUDA_HOME .*not set|"
 		    "(?:needs|requires) (?:a )?(?:CUDA|GPU)\\b(?! tensor| [\\d>])|(?:CUDA|GPU) (?:is )?(?:not |un)available|"
 		    "no (?:CUDA|GPU)s?(?: devices?)?(?: (?:is|was))?(?: (?:found|available|detected)|\\W*$)|"
@@ -63,6 +64,11 @@ static struct rule {
 		    "(?i)^[\\w.]*MemoryError\\b|Cannot allocate memory|can't allocate memory|std::bad_alloc|Fail to alloc memory" },
 	  "the script could not get the memory that it asked for",
 	  "use a machine with more memory; if this is the bug, name the error with --expect" },
+	{ "limit",
+	  { .source =
+		    "can't start new thread|^BlockingIOError: \\[Errno 11\\]|(?:fork|pthread_create).*temporarily unavailable" },
+	  "the script could not start another process or thread",
+	  "raise --processes" },
 	{ "read-only",
 	  { .source = "Read-only file system|Invalid cross-device link|Device or resource busy" },
 	  "the script tried to change a read-only part of the sandbox",
@@ -77,15 +83,16 @@ static struct rule {
 	  "the image has no command '$1'",
 	  "choose an image that has it" },
 	{ "missing-file",
-	  { .source = "(?i)^FileNotFoundError|No such file or directory|Cannot open file|"
-		      "(?:\\b(?:file|path|directory|folder|dataset|checkpoint)|\\w/\\w+|"
-		      "\\.(?:txt|csv|json|ya?ml|np[yz]|pth?|pd[a-z]+|ckpt|h5|pkl|jpe?g|png))\\b"
-		      ".*(?:not found|not exist|n't exist)" },
+	  { .source =
+		    "(?i)^FileNotFoundError|No such file or directory|Cannot open file|can't cd to|(?:文件|路径|目录).{0,30}不存在|找不到.{0,30}文件|"
+		    "(?:\\b(?:file|path|directory|folder|dataset|checkpoint)|\\w/\\w+|"
+		    "\\.(?:txt|csv|json|ya?ml|np[yz]|pth?|pd[a-z]+|ckpt|h5|pkl|jpe?g|png))\\b"
+		    ".*(?:not found|not exist|n't exist)" },
 	  "a file that the script needs is missing",
 	  "put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect" },
 	{ "missing-input",
-	  { .source = "error: the following arguments are required" },
-	  "the script needs arguments",
+	  { .source = "error: (?:the following arguments are required|unrecognized arguments)" },
+	  "the script's arguments are not what it needs",
 	  "give them after --" },
 	{ "missing-input",
 	  { .source = "^EOFError: EOF when reading a line|^(?:bdb\\.)?BdbQuit" },
@@ -97,6 +104,15 @@ static struct rule {
 	  "the script needs a display",
 	  "remove the part that opens a window" },
 };
+
+bool obstruct(struct error *why, const char *cause, const char *message, const char *advice)
+{
+	error_fill(why, ERROR_OTHER, "%s", message);
+	if (advice)
+		error_add_advice(why, "%s", advice);
+	error_blame(why, cause);
+	return true;
+}
 
 static bool apply_rules(struct error *why, const struct observation *seen, const char *words)
 {
@@ -126,40 +142,115 @@ static bool apply_rules(struct error *why, const struct observation *seen, const
 static bool signature_lacks_prerequisite(struct error *why, const struct observation *seen,
 					 const struct signature *error)
 {
+	static struct pattern program = { .source = "^.*No such file or directory: '([^'/]+)'.*" };
+	const struct frame *frame = signature_innermost(error);
 	auto_free char *summary = signature_summary(error);
 
+	if (frame && streq(frame->function, "_execute_child"))
+		set_owned(&summary, pattern_replace(&program, summary, "$1: command not found"));
 	return apply_rules(why, seen, summary);
 }
 
-bool error_lacks_prerequisite(struct error *why, const struct observation *seen,
-			      const struct signatures *list, const struct signature *error)
+/* An error that is raised on purpose in a handler passes its cause on; a new failure there does
+ * not. */
+static bool passes_on(const struct signature *error)
+{
+	const struct frame *frame = signature_innermost(error);
+
+	return !frame || !frame->source || strstr(frame->source, "raise");
+}
+
+static bool error_lacks_prerequisite(struct error *why, const struct observation *seen,
+				     const struct signatures *list, const struct signature *error)
 {
 	for (size_t i = list->count; i--;) {
 		if (&list->items[i] != error)
 			continue;
-		while (!signature_lacks_prerequisite(why, seen, &list->items[i]))
-			if (!i || list->items[--i].role != ROLE_CHAINED)
+		for (; !signature_lacks_prerequisite(why, seen, &list->items[i]); i--)
+			if (!i || list->items[i - 1].role != ROLE_CHAINED ||
+			    !passes_on(&list->items[i]))
 				return false;
 		return true;
 	}
 	return false;
 }
 
+static bool ran_no_test(struct error *why, const struct observation *seen)
+{
+	static struct pattern none = {
+		.source =
+			"Ran (\\d+) tests? in .*\\nOK \\(skipped=\\1\\)$|Ran 0 tests in|"
+			"^[= ]*(?:no tests ran|(?:\\d+ (?:skipped|warnings?|deselected|errors?),? ?)+) ?in [\\d.]+s"
+	};
+
+	if (!pattern_matches(&none, seen->last_words[0]) &&
+	    !pattern_matches(&none, seen->last_words[1]))
+		return false;
+	return obstruct(why, "skipped",
+			"no test ran: each was skipped or could not be set up, or none was found",
+			"see why with the runner's -v; tests are often skipped for want of a GPU");
+}
+
+/* Scripts often end with "no GPU, skipping" and status 0. Libraries say the like on standard error.
+ */
+static bool gave_up_politely(struct error *why, const struct observation *seen)
+{
+	static struct pattern carried_on = { .source = "(?i)\\bcpu\\b|fall(?:ing)? ?back" };
+	const struct signature *caught = signatures_final(&seen->printed);
+
+	if (caught && caught->role == ROLE_PRINTED && caught->frame_count && *caught->message &&
+	    ends_with(seen->last_words[1], caught->message) && !*seen->last_words[0])
+		return signature_lacks_prerequisite(why, seen, caught);
+	if (!pattern_matches(&carried_on, seen->last_words[0]) &&
+	    apply_rules(why, seen, seen->last_words[0]) &&
+	    (streq(why->cause, "gpu") || streq(why->cause, "missing-module")))
+		return true;
+	error_clear(why);
+	return false;
+}
+
+static bool casualty_lacks_prerequisite(struct error *why, const struct observation *seen)
+{
+	for (size_t i = 0; i < seen->printed.count; i++)
+		if (seen->printed.items[i].role == ROLE_TASK &&
+		    error_lacks_prerequisite(why, seen, &seen->printed, &seen->printed.items[i]))
+			return true;
+	return false;
+}
+
+static bool crash_lacks_prerequisite(struct error *why, const struct observation *seen, int signal)
+{
+	const struct signature *crash = find_crash(&seen->printed, signal);
+
+	/* By the time that the guest looks, the mapping that filled /dev/shm is gone. */
+	if (signal == SIGBUS)
+		return obstruct(
+			why, "limit",
+			"the script died of SIGBUS, as it would on filling shared memory",
+			"raise --scratch; if the crash is the bug, add --expect-signal BUS");
+	/* A C++ exception that nobody catches is an abort, with its reason printed. */
+	return crash && *crash->message && signature_lacks_prerequisite(why, seen, crash);
+}
+
 bool lacks_prerequisite(struct error *why, const struct observation *seen,
 			const struct failure *failure)
 {
 	const struct signature *error = failure->signature;
-	const struct signature *crash = find_crash(&seen->printed, failure->signal);
 
-	/* A C++ exception that nobody catches is an abort, with its reason printed. */
+	if (failure->kind == FAILURE_TIMEOUT)
+		return casualty_lacks_prerequisite(why, seen);
+	if (failure->kind == FAILURE_NONE)
+		return casualty_lacks_prerequisite(why, seen) || ran_no_test(why, seen) ||
+		       gave_up_politely(why, seen);
 	if (failure->kind == FAILURE_SIGNAL)
-		return crash && *crash->message && signature_lacks_prerequisite(why, seen, crash);
+		return crash_lacks_prerequisite(why, seen, failure->signal);
 	if (error_lacks_prerequisite(why, seen, &seen->uncaught, error) ||
 	    error_lacks_prerequisite(why, seen, &seen->printed, error))
 		return true;
 	/* The reason for a plain exit, or for a child's, is in what was said last. */
 	return (failure->kind == FAILURE_EXIT || (error && signature_is_wrapper(error))) &&
-	       seen->last_words && apply_rules(why, seen, seen->last_words);
+	       (ran_no_test(why, seen) || apply_rules(why, seen, seen->last_words[1]) ||
+		apply_rules(why, seen, seen->last_words[0]));
 }
 
 bool hit_a_limit(struct error *why, const struct observation *seen)

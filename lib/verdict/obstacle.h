@@ -6,9 +6,9 @@
 
 /* The kernel says that the sandbox's memory, process or space limit was reached. */
 bool hit_a_limit(struct error *why, const struct observation *seen);
-/* The failure is the want of a module, a file, a GPU, the network or a permission. */
+/* The failure, or a clean end that did nothing, is for want of a module, a file, a GPU, the network
+ * or a permission. */
 bool lacks_prerequisite(struct error *why, const struct observation *seen,
 			const struct failure *failure);
-/* The same question about one error and the chain that led to it in `list`. */
-bool error_lacks_prerequisite(struct error *why, const struct observation *seen,
-			      const struct signatures *list, const struct signature *error);
+/* Fill `why` and return true. `advice` may be NULL. */
+bool obstruct(struct error *why, const char *cause, const char *message, const char *advice);

@@ -8,15 +8,18 @@
 #define MESSAGE_LINES 40
 #define MESSAGE_LIMIT (8 * KIB)
 
-static line_reader *const formats[] = { read_paddle_start, read_mindspore_start, read_pytest_start,
-					read_crash_start, read_python_start };
+static line_reader *const formats[] = {
+	read_paddle_start, read_mindspore_start, read_pytest_start,
+	read_crash_start,  read_shell_start,	 read_python_start
+};
 
-struct scanner *scanner_new(scan_listener *listener, void *context)
+struct scanner *scanner_new(scan_listener *listener, void *context, bool from_shell)
 {
 	struct scanner *scanner = xcalloc(1, sizeof(*scanner));
 
 	scanner->listener = listener;
 	scanner->context = context;
+	scanner->from_shell = from_shell;
 	clues_init(&scanner->clues);
 	return scanner;
 }
@@ -103,10 +106,41 @@ static void tell(struct scanner *scanner, const char *text, size_t len, enum lin
 		scanner->listener(scanner->context, text, len, kind);
 }
 
+void scan_replace_line(struct scanner *scanner, const char *text)
+{
+	tell(scanner, text, strlen(text), LINE_OUTPUT);
+	tell(scanner, "\n", 1, LINE_OUTPUT);
+	scanner->kind = LINE_QUOTED;
+}
+
+static void read_lines(struct scanner *scanner, const char *text, size_t len);
+
+/* Paddle passes a worker's traceback on inside a KeyError's repr(), and loggers inside JSON. */
+static bool read_escaped_traceback(struct scanner *scanner, const char *text, size_t len)
+{
+	static const char sign[] = "(most recent call last):\\n";
+	auto_str struct str plain = { 0 };
+
+	if (scanner->unescaping || !memmem(text, len, sign, strlen(sign)))
+		return false;
+	for (size_t i = 0; i < len; i++) {
+		bool escaped = text[i] == '\\' && i + 1 < len && strchr("n\"'\\", text[i + 1]);
+
+		i += escaped;
+		str_add_char(&plain, (char)(escaped && text[i] == 'n' ? '\n' : text[i]));
+	}
+	scanner->unescaping = true;
+	read_lines(scanner, plain.data, plain.len);
+	scanner->unescaping = false;
+	return true;
+}
+
 static void read_line(struct scanner *scanner, const char *text, size_t len)
 {
 	size_t keep = utf8_cut(text, len, LONGEST_PARSED);
 
+	if (read_escaped_traceback(scanner, text, len))
+		return;
 	while (keep && isspace((unsigned char)text[keep - 1]))
 		keep--;
 
@@ -182,7 +216,7 @@ void scanner_finish(struct signatures *out, struct scanner *scanner)
 
 void scan_text(struct signatures *out, const char *text, scan_listener *listener, void *context)
 {
-	struct scanner *scanner = scanner_new(listener, context);
+	struct scanner *scanner = scanner_new(listener, context, false);
 
 	scanner_feed(scanner, text, strlen(text));
 	scanner_finish(out, scanner);

@@ -9,7 +9,8 @@
 enum line_kind {
 	LINE_OUTPUT,	  /* the script's own words, or an exception's */
 	LINE_QUOTED,	  /* a frame, or source that a traceback or a warning quotes */
-	LINE_DEPRECATION, /* the text of a deprecation warning */
+	LINE_WARNING,	  /* the text of a warning */
+	LINE_DEPRECATION, /* of one about a deprecation */
 };
 
 /* Gets all of the text that is not LINE_QUOTED, in order, without escape sequences. */
@@ -17,8 +18,8 @@ typedef void scan_listener(void *context, const char *text, size_t len, enum lin
 
 struct scanner;
 
-/* `listener` may be NULL. */
-struct scanner *scanner_new(scan_listener *listener, void *context);
+/* `listener` may be NULL. `from_shell` says that lines like "+ command" are a trace. */
+struct scanner *scanner_new(scan_listener *listener, void *context, bool from_shell);
 void scanner_feed(struct scanner *scanner, const char *bytes, size_t len);
 /* Append what was found to `out`, and free the scanner. */
 void scanner_finish(struct signatures *out, struct scanner *scanner);

@@ -118,7 +118,7 @@ static bool read_shell_report(struct scanner *scanner, const char *line)
 	};
 	static struct pattern runner = {
 		.source = "(?|(?:interrupted|terminated) by signal (SIG[A-Z]+|\\d+)"
-			  "|finished with exit code (-107374\\d+))"
+			  "|(?:finished with exit code|退出代码为?) ?(-107374\\d+))"
 	};
 	auto_strv struct strv groups = { 0 };
 

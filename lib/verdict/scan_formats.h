@@ -6,7 +6,8 @@
 #include "verdict/clues.h"
 #include "verdict/scan.h"
 
-/* A reader of one line. It returns false to leave the line to the others. */
+/* A reader of one line. It sees a block's first line only if clues.c has a clue for it. It returns
+ * false to leave the line to the others. */
 typedef bool line_reader(struct scanner *, const char *line);
 
 struct scanner {
@@ -15,6 +16,7 @@ struct scanner {
 	struct text_filter filter;
 	struct str pending;
 	struct clues clues;
+	bool from_shell, unescaping;
 
 	struct signatures found;
 	struct signature draft; /* the failure being read */
@@ -28,6 +30,7 @@ struct scanner {
 	size_t strays;	     /* lines of other output within the block */
 	bool headed;	     /* the block began with its proper heading */
 	bool indented;	     /* its frames kept their indentation */
+	bool numbered;	     /* its source lines have numbers, as IPython's do */
 	bool expects_source; /* the last line was a frame */
 	char *function, *source;
 
@@ -42,6 +45,12 @@ void scan_enter(struct scanner *, line_reader *reader);
 struct signature *scan_last(struct scanner *);
 /* Finish the draft as an exception. `message` is NULL if the line had no colon. */
 void scan_add_exception(struct scanner *, const char *type, const char *message);
+
+/* Give the listener `text` in place of the current line. */
+void scan_replace_line(struct scanner *, const char *text);
+
+/* scan_shell.c: traces, and commands that could not start */
+line_reader read_shell_start;
 
 /* scan_python.c: tracebacks of Python and IPython, and warnings */
 line_reader read_python_start;

@@ -47,7 +47,7 @@ static bool read_block(struct scanner *scanner, const char *line)
 		return false;
 	}
 	if (scanner->draft.native.len < MOST_NATIVE_FRAMES)
-		strv_add(&scanner->draft.native, groups.items[1]);
+		strv_add_owned(&scanner->draft.native, frame_text(groups.items[1]));
 	return true;
 }
 

@@ -110,9 +110,9 @@ static bool read_report(struct scanner *scanner, const char *line)
 	if (!scanner->function && pattern_capture(&groups, &definition, line))
 		scanner->function = xstrdup(groups.items[1]);
 	else if (*line == '>')
-		set_owned(&scanner->source, trimmed(line + 1));
+		set_owned(&scanner->source, frame_text(line + 1));
 	else if (scanner->expects_source && scanner->draft.frame_count)
-		set_owned(&signature_innermost(&scanner->draft)->source, trimmed(line));
+		set_owned(&signature_innermost(&scanner->draft)->source, frame_text(line));
 	scanner->expects_source = false;
 	/* Without the title this may be any script's output, which must stay visible. */
 	scanner->kind = scanner->headed ? LINE_QUOTED : LINE_OUTPUT;
@@ -131,6 +131,10 @@ bool read_pytest_start(struct scanner *scanner, const char *line)
 	auto_strv struct strv groups = { 0 };
 	const struct signature *last = scan_last(scanner);
 
+	if (strstr(line, "::") && strstr(line, " PASSED")) {
+		scanner->kind = LINE_QUOTED;
+		return true;
+	}
 	if (pattern_matches(&title, line)) {
 		scan_enter(scanner, read_report);
 		scanner->headed = true;

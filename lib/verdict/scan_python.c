@@ -49,21 +49,34 @@ static bool read_frame(struct scanner *scanner, const char *line)
 			    !*function || starts_with(function, "<cell") ? "<module>" : function,
 			    line);
 	scanner->indented = indent_of(line) > scanner->indent;
+	scanner->numbered = !starts_with(skip_spaces(line), "File \"");
 	scanner->expects_source = true;
 	scanner->strays = 0;
 	return true;
 }
 
+/* IPython numbers the lines around the one that it points at. */
+static bool read_numbered_source(struct scanner *scanner, struct frame *frame, const char *line)
+{
+	static struct pattern pointed_at = { .source = "^\\s*+-*+> *+\\d++ +(.*)" };
+	static struct pattern numbered = { .source = "^\\s*+\\d++(?: |$)" };
+	auto_strv struct strv groups = { 0 };
+
+	if (pattern_capture(&groups, &pointed_at, line))
+		set_owned(&frame->source, frame_text(groups.items[1]));
+	else if (!scanner->numbered || !pattern_matches(&numbered, line))
+		return false;
+	scanner->expects_source = false;
+	return true;
+}
+
 static bool read_source(struct scanner *scanner, const char *line)
 {
-	static struct pattern pointed_at = { .source = "^\\s*-*> *\\d+ +(.*)" };
 	static struct pattern filler = {
 		.source =
-			"^\\s*(?:[~^ ]*|\\(?\\.\\.\\..*|…+|\\[Previous line .*|\\[\\.\\.\\. skipping.*)$"
+			"^\\s*+(?:[~^ ]*+|\\(?\\.\\.\\..*|…+|\\[Previous line .*|\\[\\.\\.\\. skipping.*)$"
 	};
-	static struct pattern numbered = { .source = "^\\s*\\d+(?: |$)" };
 	struct frame *frame = signature_innermost(&scanner->draft);
-	auto_strv struct strv groups = { 0 };
 
 	if (pattern_matches(&filler, line)) {
 		/* Where the reporter cut frames out at the end, the innermost is not known. */
@@ -73,17 +86,31 @@ static bool read_source(struct scanner *scanner, const char *line)
 	}
 	if (!frame || scanner->strays)
 		return false;
-	if (pattern_capture(&groups, &pointed_at, line))
-		set_owned(&frame->source, trimmed(groups.items[1]));
-	else if (pattern_matches(&numbered, line))
+	if (read_numbered_source(scanner, frame, line))
 		return true;
-	else if (indent_of(line) <= scanner->indent &&
-		 (scanner->indented || !scanner->expects_source))
+	if (!scanner->expects_source) {
+		/* A statement of several lines; but after a mere stack, the script's own output
+		 * goes on. */
+		return scanner->headed && indent_of(line) > scanner->indent;
+	}
+	if (scanner->indented && indent_of(line) <= scanner->indent + 2)
 		return false;
-	else if (scanner->expects_source)
-		set_owned(&frame->source, trimmed(line));
+	set_owned(&frame->source, frame_text(line));
 	scanner->expects_source = false;
 	return true;
+}
+
+/* subprocess quotes the command, which is source and not a symptom. */
+static void hide_command(struct scanner *scanner, const char *line)
+{
+	static struct pattern command = { .source =
+						  "Command '.*'(?= (?:returned|died|timed out))" };
+
+	if (pattern_matches(&command, line)) {
+		auto_free char *rest = pattern_replace(&command, line, "Command");
+
+		scan_replace_line(scanner, rest);
+	}
 }
 
 static bool read_exception(struct scanner *scanner, const char *line)
@@ -98,6 +125,7 @@ static bool read_exception(struct scanner *scanner, const char *line)
 				   (!scanner->indented && scanner->expects_source)))
 		return false;
 	scan_add_exception(scanner, parts.items[1], parts.items[2]);
+	hide_command(scanner, line);
 	scanner->inside = NULL;
 	return true;
 }
@@ -202,14 +230,17 @@ static bool read_warning_source(struct scanner *scanner, const char *line)
 
 static bool read_warning(struct scanner *scanner, const char *line)
 {
-	static struct pattern warning = { .source = ":\\d+: (\\w*Warning): " };
+	static struct pattern warning = { .source = "(\\.pyx?)?:\\d+: (\\w*Warning): " };
 	auto_strv struct strv groups = { 0 };
 
 	if (!pattern_capture(&groups, &warning, line))
 		return false;
-	scan_enter(scanner, read_warning_source);
-	if (strstr(groups.items[1], "Deprecat") || streq(groups.items[1], "FutureWarning"))
-		scanner->kind = LINE_DEPRECATION;
+	if (*groups.items[1])
+		scan_enter(scanner, read_warning_source);
+	scanner->kind =
+		strstr(groups.items[2], "Deprecat") || streq(groups.items[2], "FutureWarning")
+			? LINE_DEPRECATION
+			: LINE_WARNING;
 	return true;
 }
 

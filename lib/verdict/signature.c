@@ -1,9 +1,11 @@
 #include "verdict/signature.h"
 
 #include "base/pattern.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #define MOST_FRAMES 48
+#define LONGEST_FRAME_TEXT 400
 #define MOST_SIGNATURES 64
 
 static void frame_clear(struct frame *frame)
@@ -11,6 +13,13 @@ static void frame_clear(struct frame *frame)
 	free(frame->file);
 	free(frame->function);
 	free(frame->source);
+}
+
+char *frame_text(const char *text)
+{
+	auto_free char *start = xstrndup(text, utf8_cut(text, strlen(text), LONGEST_FRAME_TEXT));
+
+	return trimmed(start);
 }
 
 void signature_add_frame(struct signature *signature, const char *file, const char *function,
@@ -26,7 +35,7 @@ void signature_add_frame(struct signature *signature, const char *file, const ch
 			(--signature->frame_count - 1) * sizeof(struct frame));
 	}
 	*APPEND(signature->frames, signature->frame_count) =
-		(struct frame){ .file = xstrdup(file), .function = xstrdup(function) };
+		(struct frame){ .file = frame_text(file), .function = frame_text(function) };
 	if (pattern_capture(&groups, &number, text))
 		signature_innermost(signature)->line = strtol(groups.items[1], NULL, 10);
 }
@@ -39,7 +48,7 @@ struct frame *signature_innermost(const struct signature *signature)
 char *symbol_without_types(const char *symbol)
 {
 	static struct pattern types = {
-		.source = "(<(?:[^<>]++|(?1))*+>)|\\(anonymous namespace\\)::|\\(.*"
+		.source = "(<(?:[^<>]++|(?1))*+(?:>|$))|\\(anonymous namespace\\)::|\\(.*"
 	};
 	static struct pattern result_type = { .source = "^.*\\s(?=\\S)|\\s+$" };
 	auto_free char *bare = pattern_replace(&types, symbol, "");
@@ -60,6 +69,8 @@ char *signature_summary(const struct signature *signature)
 	case SIGNATURE_COMPILER:
 		str_add_text(&summary, "compiler error");
 		break;
+	case SIGNATURE_LAUNCH:
+		return xstrdup(message);
 	case SIGNATURE_HANG:
 		str_add_text(&summary, "a hang");
 		break;
@@ -81,7 +92,7 @@ bool signature_is_wrapper(const struct signature *signature)
 {
 	static struct pattern types = {
 		.source = "(?:^|\\.)(?:CalledProcessError|CompileError|DistutilsExecError|"
-			  "ChildFailedError|ProcessExitedException)$"
+			  "ChildFailedError|ProcessExitedException|KeyboardInterrupt)$"
 	};
 	static struct pattern messages = {
 		.source = "^(?:Error (?:compiling objects|building extension)|Failed to compile|"
@@ -142,7 +153,7 @@ static int rank(const struct signature *signature)
 		return 1;
 	if (signature_is_wrapper(signature))
 		return 2;
-	if (signature->role == ROLE_BARE)
+	if (signature->role == ROLE_BARE || signature->kind == SIGNATURE_LAUNCH)
 		return 3;
 	return 4;
 }

@@ -8,12 +8,13 @@ enum signature_kind {
 	SIGNATURE_SIGNAL,
 	SIGNATURE_COMPILER,
 	SIGNATURE_HANG,
+	SIGNATURE_LAUNCH, /* a shell or Python could not start what it was given */
 };
 
 /* What the text around a failure says about it. */
 enum signature_role {
 	ROLE_PRINTED, /* a traceback, which may have been caught */
-	ROLE_TASK,    /* it ended a test, a thread or a worker process */
+	ROLE_TASK,    /* it ended a test, a thread or a child process */
 	ROLE_CHAINED, /* it led to the one after it */
 	ROLE_IGNORED, /* "Exception ignored in", as Python shuts down */
 	ROLE_BARE,    /* a lone "ValueError: ..." line */
@@ -37,6 +38,8 @@ struct signature {
 	struct strv native; /* outermost first */
 };
 
+/* A trimmed copy, short enough that a flood of tracebacks stays small in memory. */
+char *frame_text(const char *text);
 /* `text` is the line that names the frame, which may hold its line number. */
 void signature_add_frame(struct signature *, const char *file, const char *function,
 			 const char *text);

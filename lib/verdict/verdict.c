@@ -28,15 +28,6 @@ void judgement_clear(struct judgement *judgement)
 	*judgement = (struct judgement){ 0 };
 }
 
-static bool obstruct(struct error *why, const char *cause, const char *message, const char *advice)
-{
-	error_fill(why, ERROR_OTHER, "%s", message);
-	if (advice)
-		error_add_advice(why, "%s", advice);
-	error_blame(why, cause);
-	return true;
-}
-
 static bool ran_out_of_time(struct error *why, const struct observation *seen,
 			    const struct expectation *want)
 {
@@ -52,13 +43,12 @@ static bool ran_out_of_time(struct error *why, const struct observation *seen,
 /* A thread, a worker or one program of a shell script that died while the whole went on. */
 static const struct signature *find_casualty(const struct observation *seen)
 {
-	for (size_t i = seen->printed.count; i--;) {
-		const struct signature *error = &seen->printed.items[i];
+	const struct signature *crash = find_crash(&seen->dumps, 0);
 
-		if (error->role == ROLE_TASK || (error->role == ROLE_PRINTED && !seen->is_python))
-			return error;
-	}
-	return find_crash(&seen->dumps, 0);
+	for (size_t i = seen->printed.count; !crash && i--;)
+		if (seen->printed.items[i].role == ROLE_TASK)
+			return &seen->printed.items[i];
+	return crash;
 }
 
 /* Whether a clean exit hides that part of the run never happened. */
@@ -66,21 +56,28 @@ static bool ended_cleanly_in_vain(struct judgement *out, const struct observatio
 {
 	const struct signature *casualty = find_casualty(seen);
 
+	if (seen->only_defines_tests)
+		return obstruct(&out->obstacle, "skipped",
+				"the script only defines tests, and nothing runs them",
+				"run them with: repro run --image NAME -- python -m pytest FILE");
+	if (seen->left_processes && !seen->is_python)
+		return obstruct(
+			&out->obstacle, "ambiguous",
+			"the script ended while a program that it had started was still running",
+			"end the shell script with 'wait', or stop that program in it");
 	if (!casualty)
 		return false;
-	if (error_lacks_prerequisite(&out->obstacle, seen, &seen->printed, casualty))
-		return true;
 
 	auto_free char *summary = signature_summary(casualty);
 	auto_free char *message =
 		xformat("the exit status was 0, but a part of the run failed: %s", summary);
-	if (seen->is_python) {
+	if (seen->is_python && casualty->kind != SIGNATURE_SIGNAL) {
 		strv_add(&out->notes, message);
 		return false;
 	}
 	return obstruct(
 		&out->obstacle, "ambiguous", message,
-		"start the shell script with 'set -e', or say what the bug looks like with --expect");
+		"say what the bug looks like with --expect, or make the script fail when a part does");
 }
 
 static bool find_obstacle(struct judgement *out, const struct observation *seen,
@@ -88,15 +85,14 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 {
 	struct error *why = &out->obstacle;
 
-	if (hit_a_limit(why, seen) || ran_out_of_time(why, seen, want))
+	if (hit_a_limit(why, seen))
 		return true;
 	if (seen->gpu_doubt)
 		return obstruct(
 			why, "gpu", seen->gpu_doubt,
 			"choose a GPU image whose CUDA this driver supports, or ask for the CPU with --gpus none");
-	if (out->failure.kind == FAILURE_NONE)
-		return ended_cleanly_in_vain(out, seen);
-	return lacks_prerequisite(why, seen, &out->failure);
+	return lacks_prerequisite(why, seen, &out->failure) || ran_out_of_time(why, seen, want) ||
+	       (out->failure.kind == FAILURE_NONE && ended_cleanly_in_vain(out, seen));
 }
 
 static bool log_ends_in_signal(const struct expectation *want, int except)
@@ -110,18 +106,45 @@ static bool log_ends_in_signal(const struct expectation *want, int except)
 	return false;
 }
 
+static bool sounds_like_a_limit(const struct strv *evidence)
+{
+	static struct pattern words = {
+		.source =
+			"(?i)kill|abruptly|exited unexpectedly|new thread|temporarily|no space|shared memory|bus error"
+	};
+
+	strv_foreach(line, evidence)
+		if (pattern_matches(&words, *line))
+			return true;
+	return false;
+}
+
 /*
- * A limit can itself cause a hang, a crash or an exit status, and the sandbox must
- * not invent the bug. Only being killed for memory can be asked for outright.
+ * The sandbox must not invent the bug. A limit can cause any hang, crash or status,
+ * and its own errors count only if the operator set limits in order to see them.
  */
-static bool limit_explains_match(const struct expectation *want, const struct observation *seen)
+static bool limit_explains_match(const struct expectation *want, const struct observation *seen,
+				 const struct match *match)
 {
 	auto_error struct error why = { 0 };
 	int asked_for = seen->oom_kills ? SIGKILL : 0;
 
-	return hit_a_limit(&why, seen) &&
-	       (want->hang || want->has_exit || log_ends_in_signal(want, asked_for) ||
-		(want->signal && want->signal != asked_for));
+	if (!hit_a_limit(&why, seen))
+		return false;
+	if (want->hang || want->has_exit || log_ends_in_signal(want, asked_for))
+		return true;
+	if (want->signal)
+		return want->signal != asked_for;
+	return !seen->limits.chosen && sounds_like_a_limit(&match->evidence);
+}
+
+/* A missing module exits 1 and a worker's missing file hangs, so these alone name no bug. */
+static bool names_no_error(const struct expectation *want)
+{
+	struct expectation rest = *want;
+
+	rest.has_exit = rest.hang = false;
+	return expectation_is_empty(&rest);
 }
 
 static enum verdict decide(struct judgement *out, const struct observation *seen,
@@ -131,7 +154,8 @@ static enum verdict decide(struct judgement *out, const struct observation *seen
 	bool obstructed = find_obstacle(out, seen, want);
 
 	/* An expectation outranks an obstacle: a missing module can be the bug. */
-	if (match->all && !limit_explains_match(want, seen)) {
+	if (match->all && !limit_explains_match(want, seen, match) &&
+	    !(obstructed && names_no_error(want))) {
 		if (obstructed && !streq(out->obstacle.cause, "ambiguous"))
 			strv_add_owned(&out->notes,
 				       xformat("this counts because it was expected: %s",
@@ -159,10 +183,19 @@ static const char *next_step(const struct judgement *judgement, const struct exp
 		return guided ? "compare the versions above with the reporter's; if it fails only sometimes, try another --seed"
 			      : "if the bug is a wrong result, say what it looks like with --expect or --expect-nan";
 	case VERDICT_DIFFERENT_FAILURE:
-		return "this release may lack what the script uses, or reject it on purpose: try the reporter's version";
+		return "try the reporter's versions; if this is the same bug in other words, match it with --expect TEXT";
 	default:
 		return judgement->obstacle.advice ? judgement->obstacle.advice : "run again";
 	}
+}
+
+static bool failed_to_parse(const struct failure *failure)
+{
+	static struct pattern types = { .source = "^(?:Syntax|Indentation|Tab)Error$" };
+
+	return failure->kind == FAILURE_EXCEPTION && failure->signature->type &&
+	       failure->signature->frame_count <= 1 &&
+	       pattern_matches(&types, failure->signature->type);
 }
 
 void judge(struct judgement *out, const struct observation *seen, const struct expectation *want)
@@ -179,6 +212,9 @@ void judge(struct judgement *out, const struct observation *seen, const struct e
 		out->verdict = decide(out, seen, want, &match);
 		strv_add_all(&out->evidence, &match.evidence);
 		strv_add_all(&out->notes, &match.notes);
+		if (failed_to_parse(&out->failure))
+			strv_add(&out->notes,
+				 "the script is not valid Python here, so none of it ran");
 	}
 	out->next = xstrdup(next_step(out, want));
 }

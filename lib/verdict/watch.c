@@ -32,12 +32,15 @@ static enum search_result find(struct span *found, const struct expectation *wan
 	 */
 	static struct pattern nan = {
 		.source =
-			"(?i)(?:\\b(?:no|not|non|without|zero|for|if|any)[ -](?:[a-z]+[ /])?nan\\b"
-			"|\\b0 nan (?:values|elements|entries)"
-			"|(?<![:=,(\\[] |[:=,(\\[])\\bnan\\b(?:[ /][a-z]+){0,3} ?"
-			"(?:[:=?]? *(?:tensor\\(|\\[)?(?:false|none|no)|[:=] *0(?![.\\d]))\\b)"
+			"(?i)(?:\\b(?:no|not|non|without|zero|for|if|any)[ -](?:(?:inf|or|a|any)[ /])*nan\\b"
+			"|(?:没有?|不是|不含|无|未|是否|不存在|检查)\\p{Han}{0,4} ?nan(?!.{0,12}true)"
+			"|\\b0 nan (?:values|elements|entries)|\\w\\[nan\\]|(?:fill|default)\\w*=nan"
+			"|(?<![:=,(\\[] |[:=,(\\[])\\bnan\\b"
+			"(?:[ /](?:counts?|check|found|detected|present|values?|(?:or )?inf|in(?: \\w+){1,2})| ?\\p{Han}{1,4})* ?"
+			"(?:[:=?：]? *(?:tensor\\(|\\[)?(?:false|none|no)|[:=：] *0(?![.\\d]))\\b)"
 			"(*SKIP)(*FAIL)"
 			"|(?<![\\w/.])nan(?:j\\b|(?![\\w/]|\\.\\w|-[a-z]))"
+			"|\\b(?:has|is|any|contains?)_?nan\\b ?[:=?]? *(?:tensor\\()?true"
 	};
 
 	if (which >= want->texts.len) {
@@ -76,15 +79,17 @@ static bool is_bare_name(const char *text, struct span match)
 	       !strcasestr(matched, "deprecat");
 }
 
-static void search_deprecation(struct watch *watch, const char *text, size_t len)
+/* A warning only talks about NaN, so that sighting, the last, is left out. */
+static void search_warning(struct watch *watch, const char *text, size_t len, bool is_deprecation)
 {
-	for (size_t i = 0; i < watch->sightings->count; i++) {
+	for (size_t i = 0; i < watch->sightings->count - watch->want->nan; i++) {
 		struct sighting *sighting = &watch->sightings->items[i];
 		struct span match;
 
 		if (sighting->line || find(&match, watch->want, i, text, len, 0) != SEARCH_FOUND)
 			continue;
-		set_owned(is_bare_name(text, match) ? &sighting->in_deprecation : &sighting->line,
+		set_owned(is_deprecation && is_bare_name(text, match) ? &sighting->in_deprecation
+								      : &sighting->line,
 			  line_around(text, len, match));
 	}
 }
@@ -117,8 +122,8 @@ void watch_listen(void *context, const char *text, size_t len, enum line_kind ki
 
 	if (!watch->sightings->count)
 		return;
-	if (kind == LINE_DEPRECATION) {
-		search_deprecation(watch, text, len);
+	if (kind != LINE_OUTPUT) {
+		search_warning(watch, text, len, kind == LINE_DEPRECATION);
 		return;
 	}
 	str_add(&watch->window, text, len);

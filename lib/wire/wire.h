@@ -19,6 +19,7 @@
 #define GUEST_WORKSPACE "/workspace"
 #define GUEST_HOME "/home/repro"
 #define GUEST_RUNTIME "/run/repro"
+#define GUEST_SCRATCH_FOLDERS GUEST_WORKSPACE, GUEST_HOME, GUEST_RUNTIME, "/tmp", "/var/tmp"
 /* Files that the injected Python leaves for the guest to forward. */
 #define GUEST_NOTES GUEST_RUNTIME "/notes"
 /* Asks a Python process to add its stack to the notes. */

@@ -45,6 +45,8 @@ refuses() {
 
 @test "a file that cannot be used exits 125" {
 	refuses 125 "No such file" run absent.py --image "$PYTHON"
+	ln -s /etc/passwd link.py
+	refuses 125 "a link out of its folder" run link.py --image "$PYTHON"
 	refuses 125 "is not a file" run . --image "$PYTHON"
 	refuses 125 "No such file" run bug.py --image "$PYTHON" --expect-log absent.txt
 	refuses 125 "shows no traceback" run bug.py --image "$PYTHON" --expect-log bug.py
@@ -96,6 +98,8 @@ refuses() {
 @test "configuration and lock errors give the file and line" {
 	printf '[a]\nimage = a\n\nimgae = b\n' >images.conf
 	refuses 125 "$PWD/images.conf:4: unknown key 'imgae' in [a]; did you mean 'image'?" images
+	printf '[mirrors]\ndocker.io = a.example.com\n' >images.conf
+	refuses 125 "images.conf:1: a project cannot set mirrors" images
 	rm images.conf
 	printf '{"format": 1,\n<<<<<<< HEAD\n' >images.lock
 	refuses 125 "$PWD/images.lock:2:" run bug.py --image "$PYTHON"

@@ -64,7 +64,7 @@ shows_mark() {
 
 @test "--mirror overrides the configuration, and an unknown tag is explained" {
 	publish "$repository:1" first
-	printf '[mirrors]\ndocker.io = 127.0.0.1:1\n' >>images.conf
+	printf '[mirrors]\ndocker.io = 127.0.0.1:1\n' >"$XDG_CONFIG_HOME/repro/images.conf"
 	gives not-reproduced --image moving --mirror "http://$LAB_REGISTRY/" -- true
 	gives inconclusive --image "$repository:2" --mirror "$LAB_REGISTRY" -- true
 	because pull "no such tag"

@@ -47,6 +47,16 @@ same_as_plain() {
 	same_as_plain paddlepaddle/paddle:2.6.2
 }
 
+@test "forked children draw differently from each other, and the same in each run" {
+	script 'import os, random' 'for _ in range(2):' '    if not os.fork(): print(random.random()); os._exit(0)' '    os.wait()'
+	verdict not-reproduced
+	local first
+	first=$(cell .stdout)
+	equals "$(uniq <<<"$first" | wc -l)" 2
+	verdict not-reproduced
+	equals "$(cell .stdout)" "$first"
+}
+
 @test "--seed none seeds nothing" {
 	script 'import random' 'print(random.random(), hash("x"))'
 	verdict not-reproduced --seed none

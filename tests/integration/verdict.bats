@@ -169,6 +169,47 @@
 	because missing-module
 }
 
+@test "shell scripts: what never started, or failed out of sight, is no all-clear" {
+	script 'raise KeyError("hidden")'
+	local line
+	for line in 'torchrun bug.py 2>&1 | cat' 'python absent.py' 'python -m paddle.distributed.launch' \
+		'cd /home/aistudio' 'sleep 60 &' 'python bug.py 2>log'; do
+		printf '%s\nseq 10\n' "$line" >run.sh
+		gives inconclusive run.sh --image "$PYTHON"
+	done
+	gives reproduced run.sh --image "$PYTHON" --expect "KeyError: 'hidden'"
+	printf 'set -x\necho fine | grep -c needle\ntrue\n' >run.sh
+	gives not-reproduced run.sh --image "$PYTHON" --expect needle
+}
+
+@test "a Python script that gives up, or whose child dies, is no all-clear" {
+	script 'print("CUDA is not available, skipping")'
+	verdict inconclusive
+	because gpu
+	script 'def test_sum(): assert 1 == 2'
+	verdict inconclusive
+	because skipped
+	script 'import ctypes, multiprocessing' 'multiprocessing.Process(target=ctypes.string_at, args=(0,)).start()'
+	verdict inconclusive
+	script 'import os' 'os.system("python -c \"import torch\"")'
+	verdict inconclusive
+	because missing-module
+	script 'import subprocess' 'subprocess.run(["python", "-c", "import torch"], capture_output=True)'
+	verdict not-reproduced
+	script 'import subprocess' 'subprocess.run(["sh", "-c", "exit 3; echo needle"], check=True)'
+	verdict different-failure --expect needle
+}
+
+@test "the error of a Paddle DataLoader's worker is the failure, not the queue's" {
+	script 'import paddle' 'class Data(paddle.io.Dataset):' '    def __len__(self): return 4' \
+		'    def __getitem__(self, i): raise KeyError("label")' 'list(paddle.io.DataLoader(Data(), num_workers=2))'
+	gives reproduced bug.py --image "$PADDLE"
+	equals "$(cell .failure.summary)" "KeyError: 'label'"
+	cell .stderr >../log.txt
+	sed -i 's/raise KeyError("label")/1 \/ 0/' bug.py
+	gives different-failure bug.py --image "$PADDLE" --expect-log ../log.txt
+}
+
 @test "output streams live, then the verdict follows in a few lines" {
 	script 'import time' 'print("ready")' 'time.sleep(60)'
 	start_in_background --timeout 60

@@ -115,7 +115,16 @@ TEST(messages_are_compared_without_what_varies_between_machines)
 		{ ALIKE_BUT_NUMBERS, "ValueError: ratio 1/2", "ValueError: ratio 3/2" },
 		{ UNLIKE, "OSError: no '/x/a.h'", "OSError: no '/x/b.h'" },
 		{ UNLIKE, "KeyError: 'conv1/weight'", "KeyError: 'fc/weight'" },
+		{ SAME, "报错：ValueError: bad [2] 请问这是什么原因？", "ValueError: bad [2]" },
+		{ SAME, "**ValueError: bad**", "ValueError: bad" },
+		{ SAME, "ValueError: cannot load C:\\Users\\Zhang San\\m.pdparams",
+		  "ValueError: cannot load /workspace/m.pdparams" },
+		{ SAME, "ZeroDivisionError: float division by zero",
+		  "ZeroDivisionError: division by zero" },
+		{ SAME, "进程已结束，退出代码为 -1073741819 (0xC0000005)", "Segmentation fault" },
 		{ UNLIKE, "ValueError: bad", "TypeError: bad" },
+		{ UNLIKE, "RuntimeError: Errors in Net:\n\tsize mismatch",
+		  "RuntimeError: Errors in Net:\n\tMissing key" },
 		{ UNLIKE, "ValueError: bad", "ValueError: bad axis" },
 		{ UNLIKE, "Segmentation fault", "Aborted" },
 	};
@@ -128,6 +137,7 @@ TEST(messages_are_compared_without_what_varies_between_machines)
 #define FRAME(file, function, source) \
 	"  File \"" file "\", line 1, in " function "\n    " source "\n"
 #define SCRIPT(function, source) FRAME("/a/b.py", function, source)
+#define HELPER FRAME("/x/site-packages/numpy/testing/utils.py", "assert_allclose", "raise e")
 #define LIBRARY(function) FRAME("/x/site-packages/lib/m.py", function, "return native(x)")
 
 TEST(frames_allow_for_renamed_scripts_and_releases_but_not_for_another_place)
@@ -143,6 +153,11 @@ TEST(frames_allow_for_renamed_scripts_and_releases_but_not_for_another_place)
 		  SCRIPT("<module>", "lib.topk(a)") "ValueError: x" },
 		{ SAME, SCRIPT("forward", "y = lib.conv(self.x)") "ValueError: x",
 		  SCRIPT("main", "lib.conv(a)") "ValueError: x" },
+		{ ALIKE_BUT_PLACE,
+		  SCRIPT("a", "self.assertTrue(a)") "AssertionError: False is not true",
+		  SCRIPT("b", "self.assertTrue(b)") "AssertionError: False is not true" },
+		{ ALIKE_BUT_PLACE, SCRIPT("<module>", "close(a)") HELPER "AssertionError: x",
+		  SCRIPT("<module>", "close(b)") HELPER "AssertionError: x" },
 		{ ALIKE_BUT_PLACE, LIBRARY("solve") "ValueError: x",
 		  LIBRARY("invert") "ValueError: x" },
 		{ ALIKE_BUT_PLACE, SCRIPT("load", "raise ValueError(m)") "ValueError: x",

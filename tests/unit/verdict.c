@@ -10,6 +10,9 @@
 #define TRACEBACK \
 	"Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\n    f()\n"
 
+#define RAISED \
+	"Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\n    raise e\n"
+
 /* Judge a run that printed `output`, `step` bytes at a time, and ended as the field `ending` says.
  */
 static char *judged(const struct expectation *want, const char *output, size_t step,
@@ -34,21 +37,40 @@ static char *judged(const struct expectation *want, const char *output, size_t s
 
 TEST(nan_counts_as_a_value_and_not_as_a_word)
 {
-	static const char *const values[] = { "nan",
-					      "tensor([1., nan])",
-					      "loss: NaN acc: 0",
-					      "loss=-nan",
-					      "step 3 loss nan lr 0.1",
-					      "[0 nan 0]",
-					      "(nan+nanj)",
-					      "损失：nan",
-					      "NaN detected",
-					      "loss is nan." };
-	static const char *const words[] = {
-		"isnan: False",	    "5 nanoseconds",  "nan_to_num",
-		"no NaN found",	    "has nan: False", "NaN count: 0",
-		"checking for NaN", "/home/nan/a.py", "any nan? tensor(False)"
+	static const char *const values[] = {
+		"nan",
+		"tensor([1., nan])",
+		"loss: NaN acc: 0",
+		"loss=-nan",
+		"step 3 loss nan lr 0.1",
+		"[0 nan 0]",
+		"(nan+nanj)",
+		"损失：nan",
+		"NaN detected",
+		"loss is nan.",
+		"loss nan acc: 0",
+		"loss nan lr=0",
+		"grad for weight nan",
+		"has_nan: True",
+		"是否有 NaN: True",
+		"  File \"a.py\", line 1, in f\n    stack()\n41 nan\n"
 	};
+	static const char *const words[] = { "isnan: False",
+					     "5 nanoseconds",
+					     "nan_to_num",
+					     "no NaN found",
+					     "has nan: False",
+					     "NaN count: 0",
+					     "checking for NaN",
+					     "/home/nan/a.py",
+					     "any nan? tensor(False)",
+					     "NaN in the output: False",
+					     "a.py:1: UserWarning: may produce NaN values\n",
+					     "结果中没有 NaN",
+					     "是否包含 NaN 值: False",
+					     "NaN 数量: 0",
+					     "loss不是nan",
+					     "Namespace(fill=nan)" };
 	const struct expectation want = { .nan = true };
 
 	for (size_t i = 0; i < COUNT(values) + COUNT(words); i++) {
@@ -112,9 +134,13 @@ TEST(only_a_missing_prerequisite_excuses_a_failure)
 		{ "KeyError: 'x'\n\nThe above exception was the direct cause of the following exception:\n\n" TRACEBACK
 		  "OSError: y",
 		  "reproduced" },
-		{ "socket.gaierror: -3\n\nDuring handling of the above exception, another exception occurred:\n\n" TRACEBACK
+		{ "socket.gaierror: -3\n\nDuring handling of the above exception, another exception occurred:\n\n" RAISED
 		  "OSError: y",
 		  "network" },
+		{ "ModuleNotFoundError: No module named 'cPickle'\n\nDuring handling of the above exception, another exception occurred:\n\n" TRACEBACK
+		  "IndexError: y",
+		  "reproduced" },
+		{ "AssertionError: 文件不存在", "missing-file" },
 		{ "ImportError: cannot import name 'x' from 'y'", "reproduced" },
 		{ "RuntimeError: CUDA error: no kernel image is available for execution on the device",
 		  "reproduced" },
@@ -133,6 +159,20 @@ TEST(only_a_missing_prerequisite_excuses_a_failure)
 		if (!streq(verdict, cases[i][1]))
 			fail_msg("'%s' is %s", cases[i][0], verdict);
 	}
+}
+
+TEST(a_script_that_gives_up_is_no_all_clear)
+{
+	const struct expectation nothing = { 0 }, status = { .has_exit = true, .exit = 1 };
+
+	assert_text(judged(&nothing, "Ran 2 tests in 0.001s\n\nOK (skipped=2)\n", 9, "exit=0"),
+		    "skipped");
+	assert_text(judged(&nothing, "Ran 2 tests in 0.001s\n\nOK (skipped=1)\n", 9, "exit=0"),
+		    "not-reproduced");
+	assert_text(judged(&status, TRACEBACK "ModuleNotFoundError: No module named 'a'\n", 9,
+			   "exit=1"),
+		    "missing-module");
+	assert_text(judged(&nothing, "", 9, "signal=7"), "limit");
 }
 
 TEST(a_broken_sandbox_is_never_evidence)

@@ -1,5 +1,6 @@
 """Seed each library as it is imported, as if the script had done so straight after."""
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -43,6 +44,7 @@ class Seeder:
         self.fresh: dict[str, list[object]] = {}  # each shared state, just after seeding
         self.in_use: set[str] = set()  # those that the script had used before this import
         self.depth = 0
+        self.lineage = [0]  # the birth order of each ancestor, then the forks so far
 
     def watch(self, imports: "ImportWatcher") -> None:
         for name in SEED_FUNCTIONS:
@@ -78,11 +80,21 @@ class Seeder:
 
         return finish
 
+    def before_fork(self) -> None:
+        self.lineage[-1] += 1
+
+    def after_fork(self) -> None:
+        """`random` reseeds itself from the kernel in a child, so that siblings differ."""
+        self.lineage.append(0)
+        call("random", "seed", f"{self.seed} {self.lineage}")
+
     def seed_module(self, name: str) -> None:
         # Seeding one library must not reseed another: MindSpore's function does that to NumPy.
         others = {other: self.state(other) for other in self.shared_generators() if other != name}
         try:
             call(name, SEED_FUNCTIONS[name], self.seed)
+            if name == "random":
+                os.register_at_fork(before=self.before_fork, after_in_child=self.after_fork)
             if name in SHARED_STATES:
                 self.fresh[name] = comparable(self.state(name))
         except Exception:

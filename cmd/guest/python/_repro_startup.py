@@ -35,7 +35,7 @@ def note(name: str, text: str) -> None:
 def note_uncaught_exception() -> None:
     """Keep the traceback, even if the script redirected or restyled its own."""
     error = getattr(sys, "last_value", None)
-    if os.getppid() != 1 or not isinstance(error, BaseException):
+    if not isinstance(error, BaseException):
         return
     # The script's folder, first on the path, may have a traceback.py or a token.py.
     sys.path.insert(0, os.path.dirname(os.__file__))
@@ -45,12 +45,11 @@ def note_uncaught_exception() -> None:
         report = "".join(traceback.format_exception(type(error), error, error.__traceback__))
     except Exception:
         return
-    lines = [line[:LINE_LIMIT] for line in report.split("\n")]
-    report = "\n".join(lines)
-    if len(report) <= 2 * HALF_NOTE_LIMIT:
-        note("exception", report)
-    elif len(lines) > 1:
-        note("exception", f"{report[:HALF_NOTE_LIMIT]}\n  ...{report[-HALF_NOTE_LIMIT:]}")
+    report = "\n".join(line[:LINE_LIMIT] for line in report.split("\n"))
+    if len(report) > 2 * HALF_NOTE_LIMIT:
+        report = f"{report[:HALF_NOTE_LIMIT]}\n  ...{report[-HALF_NOTE_LIMIT:]}"
+    is_the_command = os.getppid() == 1 and os.getsid(0) == os.getpid()
+    note("exception" if is_the_command else "child_exceptions", report)
 
 
 class CrashStacks:
