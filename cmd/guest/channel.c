@@ -59,25 +59,42 @@ static void wait_for_client(int fd, short events, int64_t deadline)
 	}
 }
 
-void channel_receive(struct wire_frame *out, int64_t patience_ms)
+static bool take_frame(struct wire_frame *out)
 {
-	static char block[WIRE_BLOCK];
 	struct error err = { 0 };
-	int found;
+	int found = wire_decode(out, &inbox, &err);
 
-	while (!(found = wire_decode(out, &inbox, &err))) {
-		wait_for_client(STDIN_FILENO, POLLIN, now_ms() + patience_ms);
-
-		ssize_t got = read(STDIN_FILENO, block, sizeof(block));
-		if (got > 0)
-			str_add(&inbox, block, (size_t)got);
-		else if (got == 0 || errno != EAGAIN)
-			_exit(0);
-	}
 	if (found < 0) {
 		errno = EPROTO;
 		give_up("%s", err.message);
 	}
+	return found;
+}
+
+static void read_more(void)
+{
+	static char block[WIRE_BLOCK];
+	ssize_t got = read(STDIN_FILENO, block, sizeof(block));
+
+	if (got > 0)
+		str_add(&inbox, block, (size_t)got);
+	else if (got == 0 || errno != EAGAIN)
+		_exit(0);
+}
+
+void channel_receive(struct wire_frame *out, int64_t patience_ms)
+{
+	while (!take_frame(out)) {
+		wait_for_client(STDIN_FILENO, POLLIN, now_ms() + patience_ms);
+		read_more();
+	}
+}
+
+bool channel_poll(struct wire_frame *out)
+{
+	if (poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, 0) > 0)
+		read_more();
+	return take_frame(out);
 }
 
 int64_t channel_send(enum wire_type type, const void *payload, size_t len)

@@ -65,6 +65,10 @@ void facts_describe(struct str *fields)
 {
 	auto_free char *capabilities = facts_lookup("/proc/self/status", "CapPrm:");
 
+	struct statvfs scratch = { 0 };
+
+	statvfs(GUEST_WORKSPACE, &scratch);
+	wire_put_number(fields, "scratch", (int64_t)(scratch.f_blocks * scratch.f_frsize));
 	wire_put_number(fields, "uid", getuid());
 	wire_put_number(fields, "capabilities", !streq(capabilities, "0000000000000000"));
 	wire_put_number(fields, "network", has_network());

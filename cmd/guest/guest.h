@@ -7,6 +7,8 @@
  *   files.c      files in, and what a command wrote out
  *   launch.c     starts a command under the seccomp filters
  *   supervise.c  relays its output, enforces its deadline, reports its end
+ *   watchdog.c   keeps the limits that the kernel does not
+ *   terminal.c   a pseudo-terminal, for a shell
  *   notes.c      Python stacks, and what else the injected Python wrote down
  *
  * Commands run as the same user. They cannot reach the channel because the guest
@@ -25,6 +27,8 @@
 /* channel.c. Whatever finds the client gone exits, which ends every process here. */
 void channel_open(void);
 void channel_receive(struct wire_frame *out, int64_t patience_ms);
+/* Without waiting. Returns whether a whole frame had come. */
+bool channel_poll(struct wire_frame *out);
 /* Returns how long a client that was not reading held this up, in milliseconds. */
 int64_t channel_send(enum wire_type type, const void *payload, size_t len);
 /* Tell the client what failed, with errno's reason, and exit. */
@@ -54,12 +58,28 @@ void files_send_changes(void);
 /* launch.c */
 struct child {
 	pid_t pid;
-	int output[2];	/* its standard output and error */
-	int exec_error; /* errno, if it never started */
+	int output[2];	  /* its standard output and error */
+	bool on_terminal; /* then output[0] is that, and also its input */
+	int exec_error;	  /* errno, if it never started */
 };
 
 void launch_add_filter(const struct str *program);
 struct child launch(const struct str *request);
+
+/* terminal.c */
+void terminal_open(int ends[2], const struct str *size);
+/* Pass on the client's keys and sizes. Returns whether some keys must wait for the command to read.
+ */
+bool terminal_serve(int master);
+
+/* watchdog.c */
+#define WATCHDOG_MS 50
+void watchdog_set(const struct str *limits);
+bool watchdog_is_set(void);
+/* In the child. */
+void watchdog_confine(void);
+/* Kill what is over a limit, and say so in `fields`. */
+void watchdog_check(struct str *fields);
 
 /* supervise.c */
 void supervise(const struct str *request);

@@ -4,6 +4,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -29,7 +30,10 @@ static int enter_sandbox(const struct str *request, const int output[2])
 	/* A limit of exactly one byte also stops the kernel piping cores to the host's handler. */
 	const struct rlimit no_core = { 1, 1 };
 	auto_close int badness = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	const char *input_file = wire_get(request, "input");
+	bool on_terminal = wire_get(request, "rows");
+	int input = on_terminal ? output[0]
+				: open(input_file ? input_file : "/dev/null", O_RDONLY | O_CLOEXEC);
 	sigset_t none;
 
 	sigemptyset(&none);
@@ -38,12 +42,14 @@ static int enter_sandbox(const struct str *request, const int output[2])
 	/* When memory runs out the command should die, and the guest live to say so. */
 	write_all(badness, "1000", 4);
 
-	if (setsid() < 0 || chdir(wire_get(request, "dir")) < 0)
+	watchdog_confine();
+	if (setsid() < 0 || (on_terminal && ioctl(input, TIOCSCTTY, 0) < 0) ||
+	    chdir(wire_get(request, "dir")) < 0)
 		return -1;
 	for (size_t i = 0; i < filter_count; i++)
 		if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filters[i]) < 0)
 			return -1;
-	return dup2(nothing, STDIN_FILENO) < 0 || dup2(output[0], STDOUT_FILENO) < 0 ||
+	return dup2(input, STDIN_FILENO) < 0 || dup2(output[0], STDOUT_FILENO) < 0 ||
 			       dup2(output[1], STDERR_FILENO) < 0
 		       ? -1
 		       : 0;
@@ -88,14 +94,20 @@ struct child launch(const struct str *request)
 	int out[2], err[2], report[2];
 	struct launch_failure failure = { 0 };
 
-	if (pipe2(out, O_CLOEXEC) < 0 || pipe2(err, O_CLOEXEC) < 0 || pipe2(report, O_CLOEXEC) < 0)
+	bool on_terminal = wire_get(request, "rows");
+
+	if (on_terminal)
+		terminal_open(out, request);
+	if ((!on_terminal && pipe2(out, O_CLOEXEC) < 0) || pipe2(err, O_CLOEXEC) < 0 ||
+	    pipe2(report, O_CLOEXEC) < 0)
 		give_up("cannot make a pipe");
 
 	pid_t pid = fork();
 	if (pid < 0)
 		give_up("cannot start the command");
 	if (pid == 0)
-		become_command(request, (int[]){ out[1], err[1] }, report[1]);
+		become_command(request, (int[]){ out[1], on_terminal ? out[1] : err[1] },
+			       report[1]);
 
 	close(out[1]);
 	close(err[1]);
@@ -107,5 +119,6 @@ struct child launch(const struct str *request)
 	close(report[0]);
 	return (struct child){ .pid = pid,
 			       .output = { out[0], err[0] },
+			       .on_terminal = on_terminal,
 			       .exec_error = failure.number };
 }

@@ -24,6 +24,12 @@ static void serve(const struct wire_frame *request)
 		files_settle(wire_get_number(&request->payload, "will_collect", 0));
 		supervise(&request->payload);
 		break;
+	case WIRE_WATCH:
+		watchdog_set(&request->payload);
+		break;
+	case WIRE_KEYS:
+	case WIRE_RESIZE:
+		break; /* for a command that has just ended */
 	case WIRE_COLLECT:
 		files_send_changes();
 		break;

@@ -42,7 +42,7 @@ static bool relay(struct watch *watch, int stream)
 	if (got > 0) {
 		send_and_credit(watch, stream ? WIRE_STDERR : WIRE_STDOUT, block, (size_t)got);
 		watch->last_output = now_ms();
-	} else if (got == 0) {
+	} else if (got == 0 || errno == EIO) { /* which is how a terminal ends */
 		close_fd(fd);
 	}
 	return got > 0;
@@ -64,30 +64,47 @@ static bool reap(struct watch *watch)
 	return pid == 0;
 }
 
-static void watch_until_end(struct watch *watch, int64_t timeout)
+/* Wait, at most until `until`, and pass on what there is. */
+static void exchange(struct watch *watch, int64_t until)
+{
+	const struct child *child = &watch->child;
+	bool keys_waiting = child->on_terminal && terminal_serve(child->output[0]);
+	struct pollfd fds[] = {
+		{ .fd = child->output[0], .events = POLLIN | (keys_waiting ? POLLOUT : 0) },
+		{ .fd = child->output[1], .events = POLLIN },
+		{ .fd = STDIN_FILENO, .events = POLLRDHUP | (child->on_terminal ? POLLIN : 0) },
+		{ .fd = signals_fd(), .events = POLLIN },
+	};
+	int64_t left = until - now_ms();
+
+	poll(fds, COUNT(fds), (int)MAX(left, 0));
+	if (fds[2].revents & ~POLLIN)
+		_exit(0);
+	for (int stream = 0; stream < 2; stream++)
+		if (fds[stream].revents)
+			relay(watch, stream);
+}
+
+/* What the watchdog finds goes into `result`, ahead of the kernel's counts. */
+static void watch_until_end(struct watch *watch, int64_t timeout, struct str *result)
 {
 	int64_t next_pulse = now_ms() + WIRE_PULSE_MS;
+	int64_t next_check = watchdog_is_set() ? now_ms() + WATCHDOG_MS : INT64_MAX;
+	auto_str struct str overflow = { 0 };
 
-	for (reap(watch); !watch->ended; reap(watch)) {
-		struct pollfd fds[] = { { .fd = watch->child.output[0], .events = POLLIN },
-					{ .fd = watch->child.output[1], .events = POLLIN },
-					{ .fd = STDIN_FILENO, .events = POLLRDHUP },
-					{ .fd = signals_fd(), .events = POLLIN } };
-		int64_t now = now_ms(), deadline = watch->began + timeout;
-
-		if (now >= deadline)
-			return;
-		if (now >= next_pulse) {
+	for (reap(watch); !watch->ended && now_ms() < watch->began + timeout; reap(watch)) {
+		if (now_ms() >= next_pulse) {
 			send_and_credit(watch, WIRE_PULSE, NULL, 0);
 			next_pulse = now_ms() + WIRE_PULSE_MS;
-			continue;
 		}
-		poll(fds, COUNT(fds), (int)(MIN(deadline, next_pulse) - now));
-		if (fds[2].revents)
-			_exit(0);
-		for (int stream = 0; stream < 2; stream++)
-			if (fds[stream].revents)
-				relay(watch, stream);
+		if (now_ms() >= next_check) {
+			/* A command that keeps passing a limit must not make the report grow
+			 * without end. */
+			watchdog_check(result->len < KIB ? result : &overflow);
+			str_truncate(&overflow, 0);
+			next_check = now_ms() + WATCHDOG_MS;
+		}
+		exchange(watch, MIN(MIN(watch->began + timeout, next_pulse), next_check));
 	}
 }
 
@@ -142,7 +159,7 @@ void supervise(const struct str *request)
 	struct watch watch = { .began = now_ms(), .child = launch(request) };
 	for (int stream = 0; stream < 2; stream++)
 		fcntl(watch.child.output[stream], F_SETFL, O_NONBLOCK);
-	watch_until_end(&watch, wire_get_number(request, "timeout", 0));
+	watch_until_end(&watch, wire_get_number(request, "timeout", 0), &result);
 
 	/* Both come before the killing, which would change the answers. */
 	describe_end(&result, &watch);

@@ -10,11 +10,15 @@ enum exit_status {
 	EXIT_NO_ANSWER = 125,
 };
 
+#define LONGEST_TIMEOUT_MS (SECONDS * 3600 * 24 * 30)
+
 /* A command line, parsed. */
 struct options {
 	struct strv operands;
 	struct strv after_dashes;
-	bool help, json, quiet, gpus_given;
+	bool help, json, quiet, gpus_given, seed_given;
+	bool dry_run, gc_images, gc_records;
+	struct recipe recipe;
 	struct strv images, mirrors;
 	const char *dir;
 	struct trial_settings settings;
@@ -24,6 +28,9 @@ struct options {
 enum command_id {
 	FOR_RUN = 1 << 0,
 	FOR_IMAGES = 1 << 1,
+	FOR_SHELL = 1 << 2,
+	FOR_DOCTOR = 1 << 3,
+	FOR_GC = 1 << 4,
 };
 
 struct cli_command {
@@ -35,7 +42,8 @@ struct cli_command {
 	int (*run)(struct options *, struct error *);
 };
 
-extern const struct cli_command run_command, images_command;
+extern const struct cli_command run_command, shell_command, images_command, doctor_command,
+	gc_command;
 
 /* options.c */
 struct cli_option {
@@ -55,6 +63,22 @@ void options_help(struct str *out, const struct cli_command *);
 void options_clear(struct options *options);
 /* The catalog, with the command line's mirrors. */
 int options_load_catalog(struct catalog *out, const struct options *options, struct error *err);
+
+/* For a command that takes no words but options. */
+int options_refuse_operands(const struct options *options, struct error *err);
+
+/* setup.c: choose the image, load `bug`, then finish */
+struct setup {
+	struct catalog catalog;
+	struct bug_case bug;
+	struct environment_request environment;
+	struct guest_kit guest;
+	struct trial_plan plan;
+};
+
+int setup_choose_image(struct setup *setup, struct options *options, struct error *err);
+int setup_finish(struct setup *setup, struct options *options, struct error *err);
+void setup_clear(struct setup *setup);
 
 /* embedded.c */
 const char *embedded_catalog(void);

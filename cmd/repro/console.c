@@ -143,6 +143,16 @@ static void show_notice(struct progress *unused, const char *text)
 	console_warn("%s", text);
 }
 
+static void show_step(const char *task, bool in_place)
+{
+	/* Short enough not to wrap, which would leave a line behind. */
+	auto_free char *safe = text_one_line(task, in_place ? 72 : 300);
+	auto_free char *line = xformat(in_place ? "\r\033[K  %s" : "  %s\n", safe);
+
+	emit_text(STDERR_FILENO, line);
+	display.bar_is_up = in_place;
+}
+
 static void show_progress(struct progress *unused, const char *task, int64_t done, int64_t total)
 {
 	static const char filled[BAR_WIDTH + 1] = "========================";
@@ -152,6 +162,10 @@ static void show_progress(struct progress *unused, const char *task, int64_t don
 	if (!task) {
 		erase_bar();
 		display.last_shown = 0;
+		return;
+	}
+	if (!total) {
+		show_step(task, as_bar);
 		return;
 	}
 	if (display.last_shown &&

@@ -12,6 +12,10 @@
 EMBED(catalog, "images.conf");
 EMBED(program, GUEST_PROGRAM);
 EMBED(probe, "cmd/guest/python/probe.py");
+EMBED(installer, "cmd/guest/python/installer.py");
+EMBED(package_index, "cmd/guest/python/package_index.py");
+EMBED(releases, "cmd/guest/python/releases.py");
+EMBED(layer, "cmd/guest/python/layer.py");
 EMBED(sitecustomize, "cmd/guest/python/sitecustomize.py");
 EMBED(startup, "cmd/guest/python/_repro_startup.py");
 EMBED(imports, "cmd/guest/python/_repro_imports.py");
@@ -28,6 +32,10 @@ struct guest_kit embedded_guest(void)
 		.program = BLOB(program),
 		.files = {
 			{ GUEST_PROBE, BLOB(probe) },
+{ GUEST_RUNTIME "/installer.py", BLOB(installer) },
+{ GUEST_RUNTIME "/package_index.py", BLOB(package_index) },
+{ GUEST_RUNTIME "/releases.py", BLOB(releases) },
+{ GUEST_RUNTIME "/layer.py", BLOB(layer) },
 			{ GUEST_PYTHON "/sitecustomize.py", BLOB(sitecustomize) },
 			{ GUEST_PYTHON "/_repro_startup.py", BLOB(startup) },
 			{ GUEST_PYTHON "/_repro_imports.py", BLOB(imports) },

@@ -43,7 +43,8 @@ static int update(struct pin *pin, struct engine *engine, struct error *err)
 	if (pin_resolve_tag(&image, pin, engine, RESOLVE_DIGEST, console_progress(), err) < 0)
 		return -1;
 	if (pin->ref.digest && !streq(pin->ref.digest, image.digest))
-		console_warn("%s has moved from %.*s", pin->name, SHORT_DIGEST, pin->ref.digest);
+		console_warn("%s has moved from %.*s", pin->entry->name, SHORT_DIGEST,
+			     pin->ref.digest);
 	return pin_store(pin, path, image.digest, err);
 }
 
@@ -92,8 +93,8 @@ static json_t *describe(const struct pin *pin, struct engine *engine)
 	auto_error struct error ignored = { 0 };
 	bool known = engine && pin_find(&image, pin, engine, &ignored) == 0;
 
-	return must(json_pack("{so so so sb so so so}", "name", json_text(pin->name), "aliases",
-			      json_texts(&pin->entry->aliases), "image",
+	return must(json_pack("{so so so sb so so so}", "name", json_text(pin->entry->name),
+			      "aliases", json_texts(&pin->entry->aliases), "image",
 			      json_text(pin->entry->image), "gpu", pin->entry->gpu, "digest",
 			      json_text(pin->ref.digest), "lock", json_text(pin->lock), "pulled",
 			      known ? json_boolean(image.id) : json_null()));
@@ -198,8 +199,7 @@ static int images(struct options *options, struct error *err)
 	    options_load_catalog(&catalog, options, err) < 0 ||
 	    choose(&chosen, &catalog, action, &options->operands, err) < 0)
 		return -1;
-	if (engine_open(&engine, options->settings.engine, interrupts_fd(), err) < 0 &&
-	    action->needs_engine)
+	if (engine_open(&engine, "docker", interrupts_fd(), err) < 0 && action->needs_engine)
 		return -1;
 
 	bool fine = act_on_each(rows, &chosen, &catalog, action, engine);

@@ -3,11 +3,12 @@
  *
  *   cmd/repro/    the commands; the only code that prints or picks an exit status
  *   cmd/guest/    what runs inside the sandbox
+ *   lib/doctor/   checks of this machine
  *   lib/report/   renders a record
  *   lib/record/   the record and its store
  *   lib/trial/    runs a case in an environment
  *   lib/verdict/  signatures, expectations and verdicts, as pure functions
- *   lib/env/      the catalog, mirrors and locks
+ *   lib/env/      the catalog, locks, requirements and layers
  *   lib/policy/   limits, GPUs and the seccomp policy
  *   lib/engine/   starts sandboxes
  *   lib/wire/     the framing shared with the guest
@@ -22,7 +23,8 @@
 #include "cli.h"
 #include "console.h"
 
-static const struct cli_command *const commands[] = { &run_command, &images_command };
+static const struct cli_command *const commands[] = { &run_command, &shell_command, &images_command,
+						      &doctor_command, &gc_command };
 
 static int print_overview(struct error *err)
 {

@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "env/mirror.h"
 
-#define HELP_COLUMN 26
+#define HELP_COLUMN 28
 
 static int find_option(const struct cli_option **out, const struct cli_command *command,
 		       const char *word, struct error *err)
@@ -107,6 +107,14 @@ int options_load_catalog(struct catalog *out, const struct options *options, str
 	return 0;
 }
 
+int options_refuse_operands(const struct options *options, struct error *err)
+{
+	const struct strv *words =
+		options->operands.len ? &options->operands : &options->after_dashes;
+
+	return words->len ? error_usage(err, "unexpected '%s'", words->items[0]) : 0;
+}
+
 void options_clear(struct options *options)
 {
 	strv_clear(&options->operands);
@@ -117,4 +125,5 @@ void options_clear(struct options *options)
 	strv_clear(&options->settings.gpus.devices);
 	mounts_clear(&options->settings.mounts);
 	expectation_clear(&options->expect);
+	recipe_clear(&options->recipe);
 }

@@ -19,53 +19,20 @@ static int check_usage(const struct options *options, struct error *err)
 	return expectation_check(&options->expect, err);
 }
 
-static int choose_image(struct pin *out, struct catalog *catalog, const struct options *options,
-			struct error *err)
-{
-	auto_selection struct selection chosen = { 0 };
-
-	strv_foreach(name, &options->images)
-		if (catalog_select(&chosen, catalog, *name, err) < 0)
-			return -1;
-	if (!chosen.count) {
-		error_fill(err, ERROR_USAGE,
-			   "an image is needed, such as '--image paddle-2.6-cpu'");
-		return error_advise(err, "'repro images' lists them");
-	}
-	if (chosen.count > 1)
-		return error_usage(err, "'run' takes one image, not %zu ('%s', '%s'%s)",
-				   chosen.count, chosen.items[0]->name, chosen.items[1]->name,
-				   chosen.count > 2 ? ", ..." : "");
-	if (pin_load(out, catalog, chosen.items[0], err) < 0)
-		return -1;
-	if (catalog_find(catalog, options->images.items[0]))
-		out->name = options->images.items[0];
-	return 0;
-}
-
-static json_t *run_and_judge(const struct bug_case *bug, struct pin *pin,
-			     const struct options *options)
+static int run_and_judge(json_t **record, const struct trial_plan *plan, bool as_json,
+			 struct error *err)
 {
 	CLEANUP(trial_clear) struct trial trial = { 0 };
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
-	const struct guest_kit guest = embedded_guest();
-	const struct trial_plan plan = {
-		.bug = bug,
-		.pin = pin,
-		.settings = &options->settings,
-		.guest = &guest,
-		.progress = console_progress(),
-		.cancel = interrupts_fd(),
-		.on_output = options->quiet ? NULL : console_show_output,
-	};
-	json_t *record = record_new("run", bug);
 
-	console_begin_output(options->json);
-	trial_run(&trial, &plan);
+	*record = record_new("run", plan->bug);
+	console_begin_output(as_json);
+	if (trial_run(&trial, plan, err) < 0)
+		return -1;
 	console_end_output();
-	judge(&judgement, &trial.seen, &bug->expect);
-	record_add_trial(record, &plan, &trial, &judgement);
-	return record;
+	judge(&judgement, &trial.seen, &plan->bug->expect);
+	record_add_trial(*record, plan, &trial, &judgement);
+	return 0;
 }
 
 static int conclude(const json_t *record, bool as_json, struct error *err)
@@ -90,21 +57,21 @@ static int conclude(const json_t *record, bool as_json, struct error *err)
 static int run(struct options *options, struct error *err)
 {
 	const char *script = options->operands.len ? options->operands.items[0] : NULL;
-	CLEANUP(case_clear) struct bug_case bug = { 0 };
-	auto_catalog struct catalog catalog = { 0 };
-	auto_pin struct pin pin = { 0 };
+	CLEANUP(setup_clear) struct setup setup = { 0 };
+	auto_json json_t *record = NULL;
+	struct bug_case *bug = &setup.bug;
 
-	if (check_usage(options, err) < 0 || options_load_catalog(&catalog, options, err) < 0 ||
-	    choose_image(&pin, &catalog, options, err) < 0 ||
-	    case_load(&bug, script, options->dir, &options->after_dashes, err) < 0)
+	if (check_usage(options, err) < 0 || setup_choose_image(&setup, options, err) < 0 ||
+	    case_load(bug, script, options->dir, &options->after_dashes, err) < 0 ||
+	    (case_runs_python(bug) &&
+	     recipe_add_script_header(&options->recipe, str_text(&bug->text), err) < 0) ||
+	    setup_finish(&setup, options, err) < 0)
 		return -1;
-	bug.expect = options->expect;
+	bug->expect = options->expect;
 	options->expect = (struct expectation){ 0 };
-	limits_complete(&options->settings.limits, bug.expect.hang);
-	if (!options->gpus_given && pin.entry->gpu)
-		options->settings.gpus.count = -1;
-
-	auto_json json_t *record = run_and_judge(&bug, &pin, options);
+	setup.plan.on_output = options->quiet ? NULL : console_show_output;
+	if (run_and_judge(&record, &setup.plan, options->json, err) < 0)
+		return -1;
 	return conclude(record, options->json, err);
 }
 
@@ -113,6 +80,7 @@ const struct cli_command run_command = {
 	.name = "run",
 	.summary = "Run a script in a clean image, and say whether the bug reproduces.",
 	.usage = "SCRIPT --image NAME [OPTIONS] [-- ARGUMENTS]\n"
+		 "SCRIPT --with REQUIREMENT [OPTIONS] [-- ARGUMENTS]\n"
 		 "--image NAME [OPTIONS] -- COMMAND [ARGUMENTS]",
 	.epilogue = "Exit status: 0 not-reproduced, 1 reproduced, 2 bad command line,\n"
 		    "125 different-failure, inconclusive or any other trouble.",

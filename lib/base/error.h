@@ -13,7 +13,7 @@ enum error_code {
 	ERROR_CANCELLED, /* the operator interrupted */
 	ERROR_TIMEOUT,	 /* a deadline passed */
 	ERROR_PASSING,	 /* trying again may help */
-	ERROR_NOT_FOUND, /* a registry or an index says that there is no such thing */
+	ERROR_NOT_FOUND, /* there is no such thing, and something else may do */
 };
 
 struct error {
@@ -38,6 +38,15 @@ void error_add_advice(struct error *err, const char *format, ...) PRINTF(2, 3);
 #define error_errno(err, ...) (error_fill_errno(err, __VA_ARGS__), -1)
 #define error_wrap(err, ...) (error_add_context(err, __VA_ARGS__), -1)
 #define error_advise(err, ...) (error_add_advice(err, __VA_ARGS__), -1)
+
+/* Replace `to` with `from`, and leave that empty. Returns -1. */
+static inline int error_move(struct error *to, struct error *from)
+{
+	error_clear(to);
+	*to = *from;
+	*from = (struct error){ 0 };
+	return -1;
+}
 
 /* Name the cause, unless the error has one: the deepest caller knows best. Returns -1. */
 static inline int error_blame(struct error *err, const char *cause)

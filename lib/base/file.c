@@ -94,17 +94,61 @@ int list_folder(struct strv *out, const char *path, struct error *err)
 	return 0;
 }
 
+int remove_tree(const char *path, struct error *err)
+{
+	auto_strv struct strv names = { 0 };
+
+	if (unlink(path) == 0 || errno == ENOENT)
+		return 0;
+	if (errno != EISDIR)
+		return error_errno(err, "cannot remove '%s'", path);
+	chmod(path, 0700);
+	if (list_folder(&names, path, err) < 0)
+		return -1;
+	strv_foreach(name, &names) {
+		auto_free char *child = path_join(path, *name);
+
+		if (remove_tree(child, err) < 0)
+			return -1;
+	}
+	return rmdir(path) < 0 ? error_errno(err, "cannot remove '%s'", path) : 0;
+}
+
+int64_t tree_size(const char *path)
+{
+	auto_error struct error ignored = { 0 };
+	auto_strv struct strv names = { 0 };
+	struct stat status;
+
+	if (lstat(path, &status) < 0)
+		return 0;
+
+	int64_t size = status.st_blocks * 512;
+	if (S_ISDIR(status.st_mode))
+		list_folder(&names, path, &ignored);
+	strv_foreach(name, &names) {
+		auto_free char *child = path_join(path, *name);
+
+		size += tree_size(child);
+	}
+	return size;
+}
+
 int file_read(struct str *out, const char *path, int64_t limit, struct error *err)
 {
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? error_errno(err, "cannot read '%s'", path)
+		      : stream_read(out, fd, path, limit, err);
+}
+
+int stream_read(struct str *out, int fd, const char *path, int64_t limit, struct error *err)
+{
 	char block[16 * KIB];
 	int64_t total = 0;
 
-	if (fd < 0)
-		return error_errno(err, "cannot read '%s'", path);
 	for (ssize_t got; (got = read(fd, block, sizeof(block)));) {
-		if (got < 0 && errno == EINTR)
-			continue;
+		/* Only an interrupt can cause EINTR here, and that should stop us. */
 		if (got < 0)
 			return error_errno(err, "cannot read '%s'", path);
 		if ((total += got) > limit)

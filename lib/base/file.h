@@ -30,8 +30,15 @@ int make_folders(const char *path, mode_t mode, struct error *err);
 /* The names in a folder, sorted, without "." and "..". */
 int list_folder(struct strv *out, const char *path, struct error *err);
 
+/* Remove a file, or a folder and all in it, following no link. One that is absent is no error. */
+int remove_tree(const char *path, struct error *err);
+/* The disk space that it takes. */
+int64_t tree_size(const char *path);
+
 /* Append a file to `out`. One of more than `limit` bytes is an error. */
 int file_read(struct str *out, const char *path, int64_t limit, struct error *err);
+/* The same from a descriptor, which `path` names in errors. */
+int stream_read(struct str *out, int fd, const char *path, int64_t limit, struct error *err);
 /* Replace a file so that readers, and a crash, see all of the old or all of the new. */
 int file_replace(const char *path, const void *bytes, size_t len, mode_t mode, struct error *err);
 /* Returns -1 with errno set. */

@@ -42,6 +42,16 @@ int64_t json_get_integer(const json_t *object, const char *key)
 	return json_integer_value(json_object_get(object, key));
 }
 
+void json_get_texts(struct strv *out, const json_t *object, const char *key)
+{
+	const json_t *item;
+	size_t i;
+
+	json_array_foreach(json_object_get(object, key), i, item)
+		if (json_is_string(item))
+			strv_add(out, json_string_value(item));
+}
+
 int json_read_file(json_t **out, const char *path, int64_t limit, struct error *err)
 {
 	auto_str struct str text = { 0 };

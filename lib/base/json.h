@@ -18,6 +18,9 @@ const char *json_get_string(const json_t *object, const char *key);
 const char *json_get_text(const json_t *object, const char *key);
 int64_t json_get_integer(const json_t *object, const char *key);
 
+/* Append the strings of a member that is an array. */
+void json_get_texts(struct strv *out, const json_t *object, const char *key);
+
 /* Errors give the file and line. */
 int json_read_file(json_t **out, const char *path, int64_t limit, struct error *err);
 /* Atomically, indented, and with a final newline. */

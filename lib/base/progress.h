@@ -4,7 +4,8 @@
 #include "base/base.h"
 
 struct progress {
-	/* `done` of `total` bytes; total is 0 when it is not known. NULL `task` ends the display.
+	/* `done` of `total` bytes; with a total of 0, `task` is all there is to show. NULL `task`
+	 * ends the display.
 	 */
 	void (*update)(struct progress *, const char *task, int64_t done, int64_t total);
 	/* Something that should stay on the screen. */

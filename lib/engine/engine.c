@@ -1,32 +1,112 @@
 #include "engine/engine.h"
 
+#include "base/suggest.h"
+#include "engine/bwrap/bwrap.h"
 #include "engine/docker/docker.h"
+
+static const struct kind {
+	const char *name;
+	int (*open)(struct engine **out, int cancel, struct error *);
+} kinds[] = { { "docker", docker_open }, { "bwrap", bwrap_open } };
 
 void image_clear(struct image *image)
 {
 	free(image->id);
 	free(image->digest);
+	free(image->python);
 	*image = (struct image){ 0 };
+}
+
+void items_add(struct items *items, const char *name, int64_t bytes)
+{
+	*APPEND(items->items, items->count) = (struct item){ xstrdup(name), bytes };
+}
+
+void items_clear(struct items *items)
+{
+	for (size_t i = 0; i < items->count; i++)
+		free(items->items[i].name);
+	free(items->items);
+	*items = (struct items){ 0 };
+}
+
+int64_t local_memory(void)
+{
+	return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+static int find_kind(const struct kind **out, const char *name, struct error *err)
+{
+	struct suggestion nearest = { .typed = name };
+
+	for (*out = kinds; *out < kinds + COUNT(kinds); ++*out) {
+		if (streq(name, (*out)->name))
+			return 0;
+		suggestion_offer(&nearest, (*out)->name);
+	}
+
+	auto_free char *hint = suggestion_text(&nearest, "");
+	return error_usage(err, "unknown engine '%s'%s", name,
+			   *hint ? hint : "; use docker (also for Podman) or bwrap");
 }
 
 int engine_check_name(const char *name, struct error *err)
 {
-	if (!streq(name, "docker"))
-		return error_usage(err, "unknown engine '%s'; the engines are: docker", name);
+	const struct kind *kind;
+
+	return find_kind(&kind, name, err);
+}
+
+/* Only when nothing is listening. An engine that is remote, or there and unwell, was meant. */
+static int open_default(struct engine **out, int cancel, struct error *err)
+{
+	auto_error struct error second = { 0 };
+
+	if (docker_open(out, cancel, err) == 0)
+		return 0;
+	if (err->code != ERROR_NOT_FOUND)
+		return -1;
+	if (bwrap_open(out, cancel, &second) < 0) {
+		error_add_advice(err, "%s; or, to do without Docker, %s", err->advice,
+				 second.advice ? second.advice : "run 'repro doctor'");
+		set_owned(&err->message, xformat("%s; and %s", err->message, second.message));
+		return -1;
+	}
+	(*out)->passed_over = TAKE(err->message);
+	error_clear(err);
 	return 0;
 }
 
 int engine_open(struct engine **out, const char *name, int cancel, struct error *err)
 {
-	if (name && engine_check_name(name, err) < 0)
+	const struct kind *kind = NULL;
+
+	if (name && find_kind(&kind, name, err) < 0)
 		return -1;
-	return docker_open(out, cancel, err) < 0 ? error_blame(err, "engine") : 0;
+	return (kind ? kind->open : open_default)(out, cancel, err) < 0 ? error_blame(err, "engine")
+									: 0;
+}
+
+void engine_sweep(struct engine *engine)
+{
+	auto_error struct error ignored = { 0 };
+	auto_items struct items left = { 0 };
+
+	engine->ops->list(&left, engine, ITEM_CONTAINER, NULL, &ignored);
+	for (size_t i = 0; i < left.count; i++)
+		engine->ops->remove(engine, ITEM_CONTAINER, left.items[i].name, &ignored);
 }
 
 void engine_close(struct engine **engine)
 {
-	if (*engine) {
-		free((*engine)->version);
-		(*engine)->ops->close(TAKE(*engine));
-	}
+	struct engine *closing = TAKE(*engine);
+
+	if (!closing)
+		return;
+	free(closing->version);
+	free(closing->address);
+	free(closing->data_folder);
+	free(closing->passed_over);
+	free(closing->caveat);
+	closing->ops->close(closing);
 }

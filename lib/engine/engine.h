@@ -10,9 +10,16 @@
 #include "base/progress.h"
 #include "base/str.h"
 
+/* An engine with no images takes "python:3.N" to mean that interpreter on this machine. */
+#define HOST_PYTHON "python:"
+/* Where a store appears in a sandbox. */
+#define STORE_MOUNT "/opt/repro"
+#define STORE_FOLDER STORE_MOUNT "/env"
+
 struct image {
 	char *id;     /* the engine's own name for it; NULL if it is not there */
 	char *digest; /* the registry's; NULL for an image that came from none */
+	char *python; /* the interpreter to use, if not the one on its PATH */
 };
 
 void image_clear(struct image *image);
@@ -35,7 +42,7 @@ static inline bool gpus_wanted(const struct gpu_request *gpus)
 	return gpus->count || gpus->devices.len;
 }
 
-/* With a source, a read-only view of the host. Without, empty and writable memory. */
+/* With a source, a read-only view of the engine's machine. Without, empty and writable memory. */
 struct sandbox_mount {
 	char *source, *target;
 };
@@ -45,16 +52,25 @@ struct blob {
 	size_t len;
 };
 
+enum network {
+	NETWORK_NONE,
+	NETWORK_OWN,  /* apart from the host's where the engine can do that */
+	NETWORK_HOST, /* so that a proxy or an index on localhost works */
+};
+
 struct sandbox_spec {
 	const struct image *image;
 	struct blob guest;
 	uid_t uid;
 	gid_t gid;
 	int64_t memory, scratch, processes;
-	bool network;
+	enum network network;
 	const struct gpu_request *gpus;
 	const struct sandbox_mount *mounts;
 	size_t mount_count;
+	/* A folder that the engine keeps between sandboxes, seen as STORE_FOLDER; may be NULL. */
+	const char *store;
+	bool fills_store; /* create it, and make it writable */
 };
 
 /* The engine's view of the end. Never evidence about a script. */
@@ -63,6 +79,25 @@ struct sandbox_end {
 	bool out_of_memory;
 	char *last_words; /* what was printed outside the protocol; may be NULL */
 };
+
+/* What repro has made on an engine. */
+enum item_kind {
+	ITEM_CONTAINER, /* that is not running, and was left behind */
+	ITEM_STORE,
+	ITEM_IMAGE,
+};
+
+struct items {
+	struct item {
+		char *name;
+		int64_t bytes; /* -1 if it is not known */
+	} * items;
+	size_t count;
+};
+
+void items_add(struct items *items, const char *name, int64_t bytes);
+void items_clear(struct items *items);
+#define auto_items CLEANUP(items_clear)
 
 struct engine;
 struct sandbox {
@@ -82,21 +117,41 @@ struct engine_ops {
 	int (*receive)(struct str *out, struct sandbox *, struct patience, struct error *);
 	/* Destroy and free the sandbox. With `out`, first find out what became of it. */
 	void (*stop)(struct sandbox_end *out, struct sandbox *);
-	/* Remove what interrupted runs left behind. */
-	int (*sweep)(struct engine *, struct error *);
+	/* Containers; stores whose names start with `name`; or the image of that reference. */
+	int (*list)(struct items *out, struct engine *, enum item_kind, const char *name,
+		    struct error *);
+	/* One that is already gone is no error. */
+	int (*remove)(struct engine *, enum item_kind, const char *name, struct error *);
 	void (*close)(struct engine *);
 };
 
 /* One thread uses an engine at a time. */
 struct engine {
 	const struct engine_ops *ops;
-	const char *name;
-	char *version;
 	int cancel; /* becomes readable to interrupt any call */
+
+	const char *name;    /* "docker" or "bwrap" */
+	const char *product; /* "Docker", "Podman" or "bubblewrap" */
+	char *version;	     /* may be NULL */
+	char *address;	     /* tells it from other engines; free of credentials */
+	char *data_folder;   /* where its images are, if on this machine; may be NULL */
+	int64_t memory;	     /* of its machine */
+	bool has_images;
+	bool is_remote;	       /* it cannot mount our files */
+	bool maps_users;       /* rootless: a uid in the sandbox is not that uid on the host */
+	bool runs_as_operator; /* whatever its uid in the sandbox, the script has our rights to what
+				  it sees */
+	char *passed_over;     /* why the default engine was not the one used; may be NULL */
+	char *caveat; /* a protection that its last sandbox had to do without; may be NULL */
 };
 
-/* Connect to the engine of that name, or to the default one if `name` is NULL. */
+/* Connect to the engine of that name. If `name` is NULL: Docker if one answers, or else bwrap. */
 int engine_open(struct engine **out, const char *name, int cancel, struct error *err);
 int engine_check_name(const char *name, struct error *err);
+/* Remove the containers that interrupted runs left behind, as far as that works. */
+void engine_sweep(struct engine *engine);
 void engine_close(struct engine **engine);
 #define auto_engine CLEANUP(engine_close)
+
+/* For engines: the memory of this machine. */
+int64_t local_memory(void);

@@ -10,6 +10,7 @@
 #include "env/ini_file.h"
 #include "env/lock.h"
 #include "env/mirror.h"
+#include "env/recipe.h"
 
 #define CATALOG_FILE "images.conf"
 #define CATALOG_LIMIT MIB
@@ -90,6 +91,13 @@ static int set_image(struct reading *reading, const char *value, struct error *e
 	auto_reference struct reference ref = { 0 };
 
 	reading->entry->redefined |= reading->overrides && !streq(reading->entry->image, value);
+	/* The wheels that stood in for the old image say nothing about this one. */
+	if (!streq(reading->entry->image, value)) {
+		if (!strv_has(&reading->keys, "pip"))
+			strv_clear(&reading->entry->pip);
+		if (!strv_has(&reading->keys, "python"))
+			set_owned(&reading->entry->python, NULL);
+	}
 	set_owned(&reading->entry->image, xstrdup(value));
 	return reference_parse(&ref, value, err);
 }
@@ -113,6 +121,44 @@ static int set_cpu(struct reading *reading, const char *value, struct error *err
 	return check_name(value, err);
 }
 
+static int check_requirements(const struct strv *requirements, struct error *err)
+{
+	strv_foreach(requirement, requirements)
+		if (!requirement_is_plain(*requirement))
+			return error_set(
+				err,
+				"'%s' is not a requirement such as 'numpy<2'; separate them by spaces",
+				*requirement);
+	return 0;
+}
+
+static int set_pip(struct reading *reading, const char *value, struct error *err)
+{
+	auto_free char *old = strv_join(&reading->entry->pip, " ");
+
+	reading->entry->redefined |= reading->overrides && !streq(old, value);
+	strv_clear(&reading->entry->pip);
+	strv_add_split(&reading->entry->pip, value, " \t");
+	return check_requirements(&reading->entry->pip, err);
+}
+
+static int set_pip_otherwise(struct reading *reading, const char *value, struct error *err)
+{
+	set_owned(&reading->entry->pip_otherwise, xstrdup(value));
+	return check_requirements(
+		&(struct strv){ .items = (char *[]){ reading->entry->pip_otherwise, NULL } }, err);
+}
+
+static int set_python(struct reading *reading, const char *value, struct error *err)
+{
+	static struct pattern version = { .source = "^3\\.\\d{1,2}$" };
+
+	set_owned(&reading->entry->python, xstrdup(value));
+	return pattern_matches(&version, value)
+		       ? 0
+		       : error_set(err, "'python' must be a version such as 3.11, not '%s'", value);
+}
+
 static int add_aliases(struct reading *reading, const char *value, struct error *err)
 {
 	auto_strv struct strv aliases = { 0 };
@@ -134,10 +180,9 @@ static const struct {
 	const char *name;
 	int (*set)(struct reading *, const char *value, struct error *);
 } keys[] = {
-	{ "image", set_image },
-	{ "gpu", set_gpu },
-	{ "cpu", set_cpu },
-	{ "aliases", add_aliases },
+	{ "image", set_image },	    { "gpu", set_gpu }, { "cpu", set_cpu },
+	{ "aliases", add_aliases }, { "pip", set_pip }, { "pip-otherwise", set_pip_otherwise },
+	{ "python", set_python },
 };
 
 static int visit(void *context, const struct ini_entry *at, struct error *err)
@@ -179,7 +224,7 @@ int catalog_add_text(struct catalog *catalog, const char *text, const char *orig
 	if (!catalog->mirrors)
 		catalog->mirrors = must(json_object());
 
-	int result = ini_file_parse(text, origin, visit, &reading, err);
+	int result = ini_file_parse(text, origin, INI_PLAIN, visit, &reading, err);
 	strv_clear(&reading.sections);
 	strv_clear(&reading.keys);
 	if (result < 0) {
@@ -254,6 +299,9 @@ void catalog_clear(struct catalog *catalog)
 		free(entry->name);
 		free(entry->image);
 		free(entry->cpu);
+		free(entry->python);
+		free(entry->pip_otherwise);
+		strv_clear(&entry->pip);
 		free(entry->origin);
 		strv_clear(&entry->aliases);
 		free(entry);

@@ -10,7 +10,11 @@ struct catalog_entry {
 	bool redefined; /* the project changed what a known name means */
 	char *cpu;	/* the entry to suggest where there is no GPU; may be NULL */
 	struct strv aliases;
-	char *origin; /* "FILE:LINE"; NULL for a bare reference that no file names */
+	/* For an engine with no images: */
+	struct strv pip;     /* the framework's wheel, then what else its image has */
+	char *pip_otherwise; /* for the first of those, if the index lacks it; may be NULL */
+	char *python;	     /* the interpreter; NULL to choose one that has the wheels */
+	char *origin;	     /* "FILE:LINE"; NULL for a bare reference that no file names */
 };
 
 struct catalog {

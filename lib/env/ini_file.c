@@ -4,12 +4,14 @@
 
 #include "base/pattern.h"
 
-#define LONGEST_LINE 4000
+#define LONGEST_LINE 8000
 
 struct parse {
 	const char *rest;
 	int line;
-	char *section;
+	enum ini_dialect dialect;
+	char *section, *key;
+	size_t indent, key_indent;
 	char *value; /* of the current line */
 	ini_visitor *visit;
 	void *context;
@@ -20,14 +22,17 @@ struct parse {
 static char *next_line(struct parse *parse)
 {
 	static struct pattern comment = { .source = "(?:^|\\s)[#;].*" };
+	static struct pattern whole_comment = { .source = "^\\s*[#;].*" };
 	static struct pattern odd_space = { .source = "[\\x{a0}\\x{3000}]" };
 	size_t len = strcspn(parse->rest, "\n");
 	auto_free char *line = xstrndup(parse->rest, len);
 	auto_free char *spaced = pattern_replace(&odd_space, line, " ");
-	auto_free char *bare = pattern_replace(&comment, spaced, "");
+	auto_free char *bare = pattern_replace(
+		parse->dialect == INI_PYTHON ? &whole_comment : &comment, spaced, "");
 
 	parse->rest += len + (parse->rest[len] != '\0');
 	parse->line++;
+	parse->indent = strspn(bare, " \t");
 	return trimmed(bare);
 }
 
@@ -36,6 +41,7 @@ static int open_section(struct parse *parse, const char *line)
 	auto_free char *inside = xstrndup(line + 1, strlen(line) - 2);
 
 	set_owned(&parse->section, trimmed(inside));
+	set_owned(&parse->key, NULL);
 	return parse->visit(parse->context,
 			    &(struct ini_entry){ .section = parse->section, .line = parse->line },
 			    parse->err);
@@ -55,24 +61,33 @@ static char *feed_inih(char *buffer, int size, void *context)
 
 	auto_free char *line = next_line(parse);
 	const char *separator = strpbrk(line, "=:");
+	bool continues = parse->dialect == INI_PYTHON && *line && parse->key &&
+			 parse->indent > parse->key_indent;
 
 	if (strlen(line) > LONGEST_LINE)
 		parse->failed =
 			error_set(parse->err, "a line may have at most %d bytes", LONGEST_LINE);
+	else if (continues)
+		parse->failed = parse->visit(parse->context,
+					     &(struct ini_entry){ parse->section, parse->key, line,
+								  parse->line, true },
+					     parse->err) < 0;
 	else if (*line == '[' && ends_with(line, "]"))
 		parse->failed = open_section(parse, line) < 0;
 	set_owned(&parse->value, trimmed(separator ? separator + 1 : ""));
-	snprintf(buffer, (size_t)size - 2, "%s", line);
+	snprintf(buffer, (size_t)size - 2, "%s", continues ? "" : line);
 	return parse->failed ? NULL : buffer;
 }
 
 static int on_value(void *context, const char *section, const char *key, const char *value)
 {
 	struct parse *parse = context;
-	const struct ini_entry entry = { parse->section, key, parse->value, parse->line };
+	const struct ini_entry entry = { parse->section, key, parse->value, parse->line, false };
 
 	(void)section;
 	(void)value;
+	set_owned(&parse->key, xstrdup(key));
+	parse->key_indent = parse->indent;
 	if (!parse->section)
 		parse->failed = error_set(parse->err, "'%s' comes before any [section]", key);
 	else
@@ -80,13 +95,16 @@ static int on_value(void *context, const char *section, const char *key, const c
 	return true;
 }
 
-int ini_file_parse(const char *text, const char *origin, ini_visitor *visit, void *context,
-		   struct error *err)
+int ini_file_parse(const char *text, const char *origin, enum ini_dialect dialect,
+		   ini_visitor *visit, void *context, struct error *err)
 {
-	struct parse parse = { .rest = text, .visit = visit, .context = context, .err = err };
+	struct parse parse = {
+		.rest = text, .dialect = dialect, .visit = visit, .context = context, .err = err
+	};
 	int bad_line = ini_parse_stream(feed_inih, &parse, on_value, &parse);
 
 	free(parse.section);
+	free(parse.key);
 	free(parse.value);
 	if (bad_line)
 		return error_set(err, "%s:%d: expected '[section]' or 'key = value'", origin,

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "env/lock.h"
 #include "env/mirror.h"
+#include "env/pulled.h"
 
 static int look_in(struct pin *pin, char *owned_path, struct error *err)
 {
@@ -21,7 +22,7 @@ static int look_in(struct pin *pin, char *owned_path, struct error *err)
 int pin_load(struct pin *out, const struct catalog *catalog, const struct catalog_entry *entry,
 	     struct error *err)
 {
-	*out = (struct pin){ .catalog = catalog, .entry = entry, .name = entry->name };
+	*out = (struct pin){ .catalog = catalog, .entry = entry };
 	if (reference_parse(&out->ref, entry->image, err) < 0)
 		return -1;
 	out->key = reference_text(&out->ref);
@@ -74,6 +75,8 @@ int pin_resolve_tag(struct image *out, const struct pin *pin, struct engine *eng
 	auto_free char *reference = mirror_apply(pin->catalog->mirrors, &tag);
 	if (engine->ops->resolve(out, engine, reference, mode, progress, err) < 0)
 		return -1;
+	if (mode == RESOLVE_PULL)
+		pulled_remember(engine, reference);
 	return out->digest ? 0 : error_set(err, "the engine reports no digest for '%s'", reference);
 }
 
@@ -83,8 +86,10 @@ static int pull_pinned(struct image *out, const struct pin *pin, struct engine *
 	auto_free char *reference = mirror_apply(pin->catalog->mirrors, &pin->ref);
 	auto_free char *name = text_shell_word(pin->entry->name);
 
-	if (engine->ops->resolve(out, engine, reference, RESOLVE_PULL, progress, err) == 0)
+	if (engine->ops->resolve(out, engine, reference, RESOLVE_PULL, progress, err) == 0) {
+		pulled_remember(engine, reference);
 		return 0;
+	}
 	if (pin->lock && err->code == ERROR_NOT_FOUND)
 		error_add_advice(
 			err,

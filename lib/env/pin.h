@@ -8,7 +8,7 @@
 struct pin {
 	const struct catalog *catalog;
 	const struct catalog_entry *entry;
-	const char *name;     /* as the user gave it */
+
 	struct reference ref; /* its digest is the pin; NULL while there is none */
 	char *key;	      /* the reference as locks know it */
 	char *lock;	      /* the lock that holds the pin; NULL if none does */

@@ -118,6 +118,9 @@ static int select_reference(struct selection *out, struct catalog *catalog, cons
 	entry->image = xstrdup(text);
 	entry->gpu = known ? known->gpu : pattern_matches(&for_gpu, label);
 	entry->cpu = known && known->cpu ? xstrdup(known->cpu) : NULL;
+	entry->python = known && known->python ? xstrdup(known->python) : NULL;
+	if (known)
+		strv_add_all(&entry->pip, &known->pip);
 	*APPEND(catalog->entries, catalog->count) = entry;
 	*APPEND(out->items, out->count) = entry;
 	return 0;

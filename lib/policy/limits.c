@@ -11,26 +11,34 @@ static void default_to(int64_t *limit, int64_t value)
 		*limit = value;
 }
 
-void limits_complete(struct limits *limits, bool expects_hang)
+void limits_complete(struct limits *limits, const struct engine *engine, bool expects_hang)
 {
-	int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 
 	limits->chosen = limits->memory || limits->scratch || limits->processes;
 	/* Showing a hang always takes the whole time. */
 	default_to(&limits->timeout_ms, (expects_hang ? 60 : 600) * SECONDS);
-	default_to(&limits->memory, machine / 4 * 3 / MIB * MIB);
+	default_to(&limits->memory, engine->memory / 4 * 3 / MIB * MIB);
 	default_to(&limits->scratch, MIN(limits->memory / 2, 8 * GIB));
 	default_to(&limits->processes, 4096);
-	default_to(&limits->kept_output, 256 * KIB);
-	default_to(&limits->copy, MIN(limits->scratch / 2, 128 * MIB));
+	default_to(&limits->kept_output, DEFAULT_KEPT_OUTPUT);
+	default_to(&limits->copy, MIN(limits->scratch / 2, engine->is_remote ? GIB : 128 * MIB));
 }
 
-struct identity identity_for(const char *folder)
+struct identity identity_for(const struct engine *engine, const char *folder)
 {
 	struct identity who = { getuid(), getgid() };
 	struct stat status;
 
+	/* Our uid means nothing there, and this one is in every image's /etc/passwd. */
+	if (engine->is_remote || engine->maps_users)
+		return (struct identity){ NOBODY, NOBODY };
 	if (!who.uid && folder && stat(folder, &status) == 0)
 		who = (struct identity){ status.st_uid, status.st_gid };
 	return (struct identity){ who.uid ? who.uid : NOBODY, who.gid ? who.gid : NOBODY };
+}
+
+struct identity identity_on_host(const struct engine *engine, const char *folder)
+{
+	return engine->runs_as_operator ? (struct identity){ getuid(), getgid() }
+					: identity_for(engine, folder);
 }

@@ -13,8 +13,10 @@ struct limits {
 	bool chosen;	     /* the operator set the memory, scratch or process limit */
 };
 
-/* Give each limit that is zero its default. */
-void limits_complete(struct limits *limits, bool expects_hang);
+#define DEFAULT_KEPT_OUTPUT (256 * KIB)
+
+/* Give each limit that is zero its default on that engine. */
+void limits_complete(struct limits *limits, const struct engine *engine, bool expects_hang);
 
 struct identity {
 	uid_t uid;
@@ -22,4 +24,6 @@ struct identity {
 };
 
 /* Who the script runs as: never root, and if possible someone who can read `folder`. */
-struct identity identity_for(const char *folder);
+struct identity identity_for(const struct engine *engine, const char *folder);
+/* Whose rights on the host that user has. */
+struct identity identity_on_host(const struct engine *engine, const char *folder);

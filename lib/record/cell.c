@@ -69,19 +69,50 @@ static json_t *describe_failure(const struct failure *failure, const struct obse
 	return object;
 }
 
-static json_t *describe_environment(const struct pin *pin, const struct trial *trial)
+static json_t *describe_requirements(const struct recipe *recipe)
 {
-	const struct inventory *found = &trial->inventory;
-	const struct image *image = &trial->image;
+	auto_strv struct strv safe = { 0 };
+
+	strv_foreach(requirement, &recipe->requirements)
+		strv_add_owned(&safe, without_credentials(*requirement));
+	return json_texts(&safe);
+}
+
+static json_t *describe_layer(const struct environment *env, const struct recipe *asked)
+{
+	json_t *object = must(json_object());
+	const json_t *installed = json_object_get(env->layer.manifest, "installed");
+
+	put(object, "requirements", describe_requirements(asked));
+	put(object, "exclude_newer", json_text(asked->exclude_newer));
+	put(object, "source_builds", json_boolean(asked->allow_source));
+	put(object, "installed", installed ? json_deep_copy(installed) : json_object());
+	return object;
+}
+
+static json_t *describe_environment(const struct trial_plan *plan, const struct trial *trial)
+{
+	const struct inventory *found = &trial->session.inventory;
+	const struct environment *env = &trial->environment;
+	const struct engine *engine = trial->engine;
+	const struct image *image = &env->image;
+	const char *wanted = plan->settings->engine ? plan->settings->engine : "docker";
+	bool has_image = engine && engine->has_images && image->id;
 	json_t *object = must(json_object());
 
-	put(object, "name", json_text(pin->name));
-	put(object, "engine", json_string(trial->engine));
-	put(object, "engine_version", json_text(trial->engine_version));
-	put(object, "image", json_text(pin->key));
-	put(object, "digest", json_text(image->digest ? image->digest : image->id));
-	put(object, "pinned", json_boolean(image->id && pin->ref.digest));
-	put(object, "local_only", json_boolean(image->id && !image->digest));
+	put(object, "name", json_text(env->name));
+	put(object, "engine", json_string(engine ? engine->name : wanted));
+	put(object, "engine_product", json_text(engine ? engine->product : NULL));
+	put(object, "engine_version", json_text(engine ? engine->version : NULL));
+	put(object, "remote", json_boolean(engine && engine->is_remote));
+	put(object, "image", json_text(env->pin.key));
+	put(object, "digest",
+	    json_text(!has_image      ? NULL
+		      : image->digest ? image->digest
+				      : image->id));
+	put(object, "pinned", json_boolean(has_image && env->pin.ref.digest));
+	put(object, "local_only", json_boolean(has_image && !image->digest));
+	put(object, "pip", describe_layer(env, plan->environment->recipe));
 	put(object, "python", json_text(found->python));
 	put(object, "packages", found->packages ? json_incref(found->packages) : json_object());
 	put(object, "cuda", json_text(found->cuda));
@@ -127,7 +158,7 @@ static json_t *describe_workspace(const struct trial_settings *settings, const s
 /* What the guest found in force, not what was asked for. */
 static json_t *describe_sandbox(const struct trial_settings *settings, const struct trial *trial)
 {
-	const struct str *facts = &trial->enforced;
+	const struct str *facts = &trial->session.enforced;
 
 	if (!facts->len)
 		return json_null();
@@ -139,10 +170,10 @@ static json_t *describe_sandbox(const struct trial_settings *settings, const str
 	put(object, "capabilities", json_boolean(wire_get_number(facts, "capabilities", 1)));
 	put(object, "network", json_boolean(wire_get_number(facts, "network", 1)));
 	put(object, "gpus", json_string(gpus));
-	put(object, "timeout_ms", json_integer(settings->limits.timeout_ms));
+	put(object, "timeout_ms", json_integer(trial->seen.limits.timeout_ms));
 	put(object, "memory", number_or_null(wire_get_number(facts, "memory", -1)));
 	put(object, "processes", number_or_null(wire_get_number(facts, "processes", -1)));
-	put(object, "scratch", json_integer(settings->limits.scratch));
+	put(object, "scratch", json_integer(wire_get_number(facts, "scratch", 0)));
 	put(object, "workspace", describe_workspace(settings, trial));
 	return object;
 }
@@ -161,8 +192,7 @@ static json_t *gather_notes(const struct bug_case *bug, const struct trial *tria
 	auto_strv struct strv notes = { 0 };
 
 	strv_add_all(&notes, &judgement->notes);
-	strv_add_all(&notes, &trial->notes);
-	strv_add_all(&notes, &trial->workspace.notes);
+	trial_notes(&notes, trial);
 	strv_add_all(&notes, &bug->notes);
 	return json_texts(&notes);
 }
@@ -177,7 +207,7 @@ json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 
 	if (reproduced && settings->seed != NO_SEED)
 		json_array_append_new(failing_seeds, json_integer(settings->seed));
-	put(cell, "environment", describe_environment(plan->pin, trial));
+	put(cell, "environment", describe_environment(plan, trial));
 	put(cell, "script", json_text(plan->bug->script));
 	put(cell, "seed", number_or_null(settings->seed));
 	put(cell, "seeded", json_texts(&trial->seeded));

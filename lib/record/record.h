@@ -17,6 +17,9 @@ enum verdict record_verdict(const json_t *record);
 /* store.c: write the record atomically among the user's. The caller owns *path. */
 int record_save(char **path, const json_t *record, struct error *err);
 
+/* A saved record by its id or the start of one; the latest if `id` is NULL. */
+int record_load(json_t **out, const char *id, struct error *err);
+
 /* cell.c */
 json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 		    const struct judgement *judgement);

@@ -142,8 +142,17 @@ static void add_environment(struct str *out, const json_t *cell)
 	const char *digest = json_get_string(environment, "digest");
 	auto_free char *versions = list_versions(environment), *devices = name_devices(cell);
 
-	row(out, "environment", "%s on %s%s%.19s%s", json_get_text(environment, "name"),
-	    json_get_text(environment, "engine"), digest ? ", " : "", digest ? digest : "",
+	bool is_podman = streq(json_get_string(environment, "engine_product"), "Podman");
+	auto_strv struct strv added = { 0 };
+
+	json_get_texts(&added, json_object_get(environment, "pip"), "requirements");
+
+	auto_free char *list = strv_join(&added, " "), *with = text_one_line(list, 120);
+	row(out, "environment", "%s%s%s on %s%s%s%.19s%s", json_get_text(environment, "name"),
+	    *with ? " with " : "", with,
+	    json_is_true(json_object_get(environment, "remote")) ? "remote " : "",
+	    is_podman ? "podman" : json_get_text(environment, "engine"), digest ? ", " : "",
+	    digest ? digest : "",
 	    digest && !json_is_true(json_object_get(environment, "pinned")) ? " (not pinned)" : "");
 	if (*versions)
 		row(out, "", "%s", versions);

@@ -53,6 +53,21 @@ void capture_text(struct str *out, const struct capture *capture)
 	str_add(out, str_text(tail) + tail_start, tail->len - tail_start);
 }
 
+char *capture_last_lines(const struct capture *capture, size_t count)
+{
+	auto_str struct str text = { 0 }, last = { 0 };
+	auto_strv struct strv lines = { 0 };
+
+	capture_text(&text, capture);
+	strv_add_split(&lines, str_text(&text), "\r\n");
+	for (size_t i = lines.len > count ? lines.len - count : 0; i < lines.len; i++) {
+		auto_free char *line = text_one_line(lines.items[i], KIB);
+
+		str_add_format(&last, "%s%s", last.len ? "\n" : "", line);
+	}
+	return str_take(&last);
+}
+
 void capture_clear(struct capture *capture)
 {
 	str_clear(&capture->head);

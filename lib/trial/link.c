@@ -1,6 +1,7 @@
 #include "trial/link.h"
 
 #include <sys/param.h>
+#include <time.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -32,15 +33,27 @@ static int flush(struct link *link, struct error *err)
 	return result < 0 ? blame_silence(err) : 0;
 }
 
-static int next_frame(struct wire_frame *out, struct link *link, struct error *err)
+static int receive_more(struct link *link, struct error *err)
 {
 	struct engine *engine = link->sandbox->engine;
+	struct terminal *terminal = link->terminal;
+	struct patience patience =
+		patience_for(SILENCE_MS, terminal ? terminal->wake : engine->cancel);
+
+	if (engine->ops->receive(&link->inbox, link->sandbox, patience, err) == 0)
+		return 0;
+	if (!terminal || err->code != ERROR_CANCELLED || pause_for(0, engine->cancel, err) < 0)
+		return blame_silence(err);
+	return terminal->on_wake(terminal, link, err) < 0 ? -1 : flush(link, err);
+}
+
+static int next_frame(struct wire_frame *out, struct link *link, struct error *err)
+{
 	int found;
 
 	while (!(found = wire_decode(out, &link->inbox, err)))
-		if (engine->ops->receive(&link->inbox, link->sandbox,
-					 patience_for(SILENCE_MS, engine->cancel), err) < 0)
-			return blame_silence(err);
+		if (receive_more(link, err) < 0)
+			return -1;
 	if (found < 0 || out->type != WIRE_FAULT)
 		return found < 0 ? -1 : 0;
 
@@ -59,11 +72,8 @@ static int flush_or_explain(struct link *link, struct error *err)
 
 	if (flush(link, err) == 0)
 		return 0;
-	if (err->code == ERROR_OTHER && next_frame(&frame, link, &reason) < 0 && reason.cause) {
-		error_clear(err);
-		*err = reason;
-		reason = (struct error){ 0 };
-	}
+	if (err->code == ERROR_OTHER && next_frame(&frame, link, &reason) < 0 && reason.cause)
+		return error_move(err, &reason);
 	return -1;
 }
 
@@ -109,11 +119,28 @@ int link_send_entry(struct link *link, const char *kind, const char *path, mode_
 	return link_send(link, WIRE_ENTRY, fields.data, fields.len, err);
 }
 
-int link_send_data(struct link *link, struct blob bytes, struct error *err)
+int link_send_content(struct link *link, int fd, const char *name, struct error *err)
 {
-	for (size_t at = 0; at < bytes.len; at += WIRE_BLOCK)
-		if (link_send(link, WIRE_DATA, bytes.bytes + at,
-			      MIN(bytes.len - at, (size_t)WIRE_BLOCK), err) < 0)
+	char block[WIRE_BLOCK];
+	ssize_t got;
+
+	while ((got = read(fd, block, sizeof(block))) > 0)
+		if (link_send(link, WIRE_DATA, block, (size_t)got, err) < 0)
+			return -1;
+	if (got == 0)
+		return 0;
+	error_fill_errno(err, "cannot read '%s'", name);
+	return error_blame(err, "workspace");
+}
+
+int link_send_file(struct link *link, const char *path, mode_t mode, struct blob content,
+		   struct error *err)
+{
+	if (link_send_entry(link, "file", path, mode, time(NULL), NULL, err) < 0)
+		return -1;
+	for (size_t at = 0; at < content.len; at += WIRE_BLOCK)
+		if (link_send(link, WIRE_DATA, content.bytes + at,
+			      MIN(content.len - at, (size_t)WIRE_BLOCK), err) < 0)
 			return -1;
 	return 0;
 }
@@ -129,10 +156,18 @@ int link_run(struct str *result, struct link *link, const struct command *comman
 	wire_put(&request, "dir", command->dir);
 	wire_put_number(&request, "timeout", command->timeout_ms);
 	wire_put_number(&request, "will_collect", command->will_collect);
+	if (command->input)
+		wire_put(&request, "input", command->input);
+	if ((link->terminal = command->terminal)) {
+		link->terminal->on_start(link->terminal);
+		wire_put_number(&request, "rows", link->terminal->rows);
+		wire_put_number(&request, "columns", link->terminal->columns);
+	}
 	if (link_send(link, WIRE_RUN, request.data, request.len, err) < 0)
 		return -1;
 	while (link_receive(&frame, link, err) == 0) {
 		if (frame.type == WIRE_RESULT) {
+			link->terminal = NULL;
 			str_truncate(result, 0);
 			str_add(result, frame.payload.data, frame.payload.len);
 			return 0;

@@ -6,7 +6,20 @@
 #include "engine/engine.h"
 #include "wire/wire.h"
 
+struct link;
+
+/* A command's terminal, which is the operator's. */
+struct terminal {
+	int rows, columns;
+	int wake; /* readable when there is input or a new size, or on an interrupt */
+	/* The command is about to start. */
+	void (*on_start)(struct terminal *);
+	/* Pass on what there is, with link_send(). */
+	int (*on_wake)(struct terminal *, struct link *, struct error *);
+};
+
 struct link {
+	struct terminal *terminal; /* of the command that is running */
 	struct sandbox *sandbox;
 	struct str inbox, outbox;
 };
@@ -20,13 +33,19 @@ int link_receive(struct wire_frame *out, struct link *, struct error *err);
 /* `kind` is "file", "folder" or "link"; `target` is for a link. */
 int link_send_entry(struct link *, const char *kind, const char *path, mode_t mode, int64_t mtime,
 		    const char *target, struct error *err);
-int link_send_data(struct link *, struct blob bytes, struct error *err);
+/* The content of the file that an entry began. `name` is for errors. */
+int link_send_content(struct link *, int fd, const char *name, struct error *err);
+/* A whole file from memory. */
+int link_send_file(struct link *, const char *path, mode_t mode, struct blob content,
+		   struct error *err);
 
 struct command {
 	const struct strv *args, *env;
 	const char *dir;
 	int64_t timeout_ms;
-	bool will_collect; /* what it writes will be asked for */
+	bool will_collect;	   /* what it writes will be asked for */
+	const char *input;	   /* a file in the sandbox; NULL for none */
+	struct terminal *terminal; /* NULL for pipes */
 	void (*on_output)(void *context, bool is_stderr, const char *bytes, size_t len);
 	void *context;
 };

@@ -1,6 +1,5 @@
 #include "trial/observe.h"
 
-#include "base/text.h"
 #include "wire/wire.h"
 
 /* Errors and test runners sign off with a few lines; a script that gives up, with one. */
@@ -21,21 +20,6 @@ void observer_feed(struct observer *observer, bool is_stderr, const char *bytes,
 {
 	scanner_feed(observer->scanners[is_stderr], bytes, len);
 	capture_add(&observer->last_words[is_stderr], bytes, len);
-}
-
-static char *last_lines(const struct capture *capture, size_t count)
-{
-	auto_str struct str text = { 0 }, last = { 0 };
-	auto_strv struct strv lines = { 0 };
-
-	capture_text(&text, capture);
-	strv_add_split(&lines, str_text(&text), "\r\n");
-	for (size_t i = lines.len > count ? lines.len - count : 0; i < lines.len; i++) {
-		auto_free char *line = text_one_line(lines.items[i], KIB);
-
-		str_add_format(&last, "%s%s", last.len ? "\n" : "", line);
-	}
-	return str_take(&last);
 }
 
 static void read_ending(struct observation *seen, const struct str *report)
@@ -115,7 +99,8 @@ void observer_finish(struct observer *observer, const struct str *report)
 	for (size_t i = 0; i < 2; i++) {
 		scanner_finish(&seen->printed, observer->scanners[i]);
 		watch_finish(&observer->watches[i]);
-		seen->last_words[i] = last_lines(&observer->last_words[i], last_line_counts[i]);
+		seen->last_words[i] =
+			capture_last_lines(&observer->last_words[i], last_line_counts[i]);
 		capture_clear(&observer->last_words[i]);
 	}
 	read_ending(seen, report);

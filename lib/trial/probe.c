@@ -1,11 +1,9 @@
 #include "trial/probe.h"
 
-#include <ctype.h>
-
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/pattern.h"
 #include "base/text.h"
+#include "env/recipe.h"
 
 /* With a GPU, the probe imports each framework. */
 #define PROBE_TIMEOUT_MS (300 * SECONDS)
@@ -27,11 +25,8 @@ void inventory_clear(struct inventory *inventory)
 
 static void add_package(struct inventory *inventory, const char *name, const char *version)
 {
-	static struct pattern separators = { .source = "[-_.]+" };
-	auto_free char *normal = pattern_replace(&separators, name, "-");
+	auto_free char *normal = requirement_name(name);
 
-	for (char *c = normal; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
 	if (!json_object_get(inventory->packages, normal))
 		json_object_set_new(inventory->packages, normal, json_text(version));
 }
@@ -88,17 +83,16 @@ static void explain_failure(struct inventory *inventory, const struct str *resul
 
 /* Append what the probe prints, if that interpreter can run it. */
 static int try_interpreter(struct str *answer, struct inventory *out, struct link *link,
-			   const char *interpreter, bool with_gpu, struct error *err)
+			   const char *interpreter, const struct probe *probe, struct error *err)
 {
-	auto_strv struct strv args = { 0 }, env = { 0 };
+	auto_strv struct strv args = { 0 };
 	auto_str struct str result = { 0 };
 	struct str output[2] = { 0 };
 
-	strv_add_each(&args, interpreter, GUEST_PROBE, with_gpu ? "--gpu" : NULL, NULL);
-	strv_add(&env, "HOME=" GUEST_HOME);
+	strv_add_each(&args, interpreter, GUEST_PROBE, probe->with_gpu ? "--gpu" : NULL, NULL);
 
 	const struct command command = { .args = &args,
-					 .env = &env,
+					 .env = probe->env,
 					 .dir = GUEST_RUNTIME,
 					 .timeout_ms = PROBE_TIMEOUT_MS,
 					 .on_output = collect,
@@ -114,19 +108,34 @@ static int try_interpreter(struct str *answer, struct inventory *out, struct lin
 	return outcome;
 }
 
-static int ask(struct str *answer, struct inventory *out, struct link *link, bool with_gpu,
-	       struct error *err)
+static int ask(struct str *answer, struct inventory *out, struct link *link,
+	       const struct probe *probe, struct error *err)
 {
-	if (try_interpreter(answer, out, link, "python", with_gpu, err) < 0)
+	if (try_interpreter(answer, out, link, probe->interpreter ? probe->interpreter : "python",
+			    probe, err) < 0)
 		return -1;
-	return answer->len ? 0 : try_interpreter(answer, out, link, "python3", with_gpu, err);
+	return answer->len || probe->interpreter
+		       ? 0
+		       : try_interpreter(answer, out, link, "python3", probe, err);
 }
 
-int probe_sandbox(struct inventory *out, struct link *link, const char *identity, bool with_gpu,
+int inventory_needs_python(const struct inventory *found, struct error *err)
+{
+	if (found->interpreter)
+		return 0;
+	error_fill(err, ERROR_OTHER,
+		   "the image has no Python 3.7 or later that a user other than root can run%s%s",
+		   found->python_error ? ": " : "", found->python_error ? found->python_error : "");
+	error_add_advice(err, "choose an image with Python on its PATH, such as python-3.11");
+	return error_blame(err, "missing-command");
+}
+
+int probe_sandbox(struct inventory *out, struct link *link, const struct probe *probe,
 		  struct error *err)
 {
-	auto_free char *name =
-		identity && !with_gpu ? xformat("probes/%.32s", hash_text(identity).hex) : NULL;
+	auto_free char *name = probe->identity && !probe->with_gpu
+				       ? xformat("probes/%.32s", hash_text(probe->identity).hex)
+				       : NULL;
 	auto_free char *cache = name ? user_path(FOLDER_CACHE, name) : NULL;
 	auto_error struct error ignored = { 0 };
 	auto_str struct str answer = { 0 };
@@ -136,7 +145,7 @@ int probe_sandbox(struct inventory *out, struct link *link, const char *identity
 	out->gpus = must(json_array());
 	if (!cache || file_read(&answer, cache, 2 * OUTPUT_LIMIT, &ignored) < 0 || !answer.len) {
 		str_truncate(&answer, 0);
-		if (ask(&answer, out, link, with_gpu, err) < 0)
+		if (ask(&answer, out, link, probe, err) < 0)
 			return -1;
 		if (cache && answer.len)
 			file_replace(cache, answer.data, answer.len, 0644, &ignored);

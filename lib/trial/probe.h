@@ -8,7 +8,7 @@
 #define GUEST_PROBE GUEST_RUNTIME "/probe.py"
 
 struct inventory {
-	char *interpreter; /* "python" or "python3"; NULL if neither is 3.7 or later */
+	char *interpreter; /* NULL if there is none of 3.7 or later */
 	char *python, *cuda, *driver_cuda;
 	json_t *packages;	     /* normalised name: version */
 	json_t *gpus;		     /* [{name, capability}] */
@@ -17,10 +17,19 @@ struct inventory {
 	char *python_error;	     /* why there is no interpreter */
 };
 
-/*
- * Starting Python is a seventh of a trivial run, so the answer is cached under
- * `identity`, which must change whenever the answer could. NULL asks afresh.
- */
-int probe_sandbox(struct inventory *out, struct link *link, const char *identity, bool with_gpu,
+struct probe {
+	const struct strv *env;
+	const char *interpreter; /* NULL to look on the PATH */
+	/*
+	 * Starting Python is a seventh of a trivial run, so the answer is cached under
+	 * this, which must change whenever the answer could. NULL asks afresh.
+	 */
+	const char *identity;
+	bool with_gpu;
+};
+
+int probe_sandbox(struct inventory *out, struct link *link, const struct probe *probe,
 		  struct error *err);
+/* Fails if there is no interpreter. */
+int inventory_needs_python(const struct inventory *inventory, struct error *err);
 void inventory_clear(struct inventory *inventory);

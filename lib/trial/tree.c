@@ -1,9 +1,10 @@
 #include "trial/tree.h"
 
-#include <fcntl.h>
 #include <sys/param.h>
 
 #include "base/file.h"
+#include "base/units.h"
+#include "trial/ignore.h"
 
 #define FOLDER_ENTRIES 10000 /* a folder with more is shared whole */
 #define MOST_ENTRIES 200000
@@ -17,6 +18,8 @@ struct planner {
 	const struct tree_rules *rules;
 	struct strv *notes;
 	struct error *err;
+	const char *top;
+	struct strv ignored;
 };
 
 void node_clear(struct node *node)
@@ -43,39 +46,47 @@ static bool can_read(const struct stat *status, struct identity user)
 	return (status->st_mode >> shift & needed) == needed;
 }
 
-/*
- * A read-only mount does not stop a script from connecting to a socket in it, and
- * leaves other file systems out. This reads only folders, so millions of files are quick.
- */
-static bool is_safe_to_share(int parent, const char *name, dev_t device, int depth, int cancel)
-{
-	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	auto_closedir DIR *dir = fd < 0 ? NULL : fdopendir(fd);
-	auto_error struct error interrupted = { 0 };
-	struct stat status;
-
-	if (!dir || depth > DEEPEST || fstat(fd, &status) < 0 || status.st_dev != device ||
-	    pause_for(0, cancel, &interrupted) < 0)
-		return false;
-	for (const struct dirent *entry; (entry = readdir(dir));) {
-		unsigned type = entry->d_type;
-
-		if (type == DT_UNKNOWN &&
-		    fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-			type = IFTODT(status.st_mode);
-		if (type == DT_REG || type == DT_LNK || streq(entry->d_name, ".") ||
-		    streq(entry->d_name, ".."))
-			continue;
-		if (type != DT_DIR ||
-		    !is_safe_to_share(fd, entry->d_name, device, depth + 1, cancel))
-			return false;
-	}
-	return true;
-}
-
 static bool holds_script(const struct planner *planner, const char *path)
 {
 	return planner->rules->script && path_within(planner->rules->script, path);
+}
+
+static bool is_left_out(const struct planner *planner, const char *path, bool is_folder)
+{
+	return is_ignored(&planner->ignored, path_within(path, planner->top), is_folder) &&
+	       !holds_script(planner, path);
+}
+
+/*
+ * A read-only mount does not stop a script from connecting to a socket in it, leaves
+ * other file systems out, and shows what is ignored. This reads only folders, so
+ * millions of files are quick.
+ */
+static bool is_safe_to_share(const struct planner *planner, const char *path, dev_t device,
+			     int depth)
+{
+	auto_closedir DIR *dir = opendir(path);
+	auto_error struct error interrupted = { 0 };
+	struct stat status;
+
+	if (!dir || depth > DEEPEST || fstat(dirfd(dir), &status) < 0 || status.st_dev != device ||
+	    pause_for(0, planner->rules->cancel, &interrupted) < 0)
+		return false;
+	for (const struct dirent *entry; (entry = readdir(dir));) {
+		auto_free char *child = path_join(path, entry->d_name);
+		unsigned type = entry->d_type;
+
+		if (streq(entry->d_name, ".") || streq(entry->d_name, ".."))
+			continue;
+		if (type == DT_UNKNOWN && lstat(child, &status) == 0)
+			type = IFTODT(status.st_mode);
+		if (is_left_out(planner, child, type == DT_DIR))
+			return false;
+		if (type != DT_REG && type != DT_LNK &&
+		    (type != DT_DIR || !is_safe_to_share(planner, child, device, depth + 1)))
+			return false;
+	}
+	return true;
 }
 
 static void share(struct planner *planner, struct node *node, const char *path)
@@ -154,7 +165,7 @@ static void fit(struct planner *planner, struct node *folder, const char *path, 
 {
 	const struct limits *limits = planner->rules->limits;
 
-	if (!folder->children ||
+	if (!folder->children || !planner->rules->can_share ||
 	    (folder->bytes <= limits->copy && folder->entries <= FOLDER_ENTRIES))
 		return;
 	qsort(folder->children, folder->child_count, sizeof(struct node), heaviest_first);
@@ -179,7 +190,8 @@ static int scan_child(struct planner *planner, struct node *folder, const char *
 		return 0;
 
 	bool is_folder = S_ISDIR(status.st_mode), is_link = S_ISLNK(status.st_mode);
-	if (!is_folder && !is_link && !S_ISREG(status.st_mode)) {
+	if ((!is_folder && !is_link && !S_ISREG(status.st_mode)) ||
+	    is_left_out(planner, path, is_folder)) {
 		folder->unsafe = true;
 		return 0;
 	}
@@ -211,15 +223,25 @@ static int refuse(struct planner *planner, const char *path, const char *problem
 	error_fill(planner->err, ERROR_OTHER, "cannot bring '%s' into the sandbox: %s", path,
 		   problem);
 	error_add_advice(planner->err,
-			 "give the script a folder of its own, and add the data with --mount");
+			 "list what is not needed in " IGNORE_FILE ", and add data with --mount");
 	return error_blame(planner->err, "workspace");
+}
+
+static int refuse_to_send(struct planner *planner, const char *path)
+{
+	error_fill(planner->err, ERROR_OTHER,
+		   "with '%s', the folder is more than the %s that is sent to a remote engine",
+		   path, size_text(planner->rules->limits->copy).text);
+	return error_advise(planner->err,
+			    "list what is not needed in " IGNORE_FILE
+			    ", raise --copy-limit, or --mount a copy that is on that machine");
 }
 
 static int scan_folder(struct planner *planner, struct node *folder, const char *path, dev_t device,
 		       int depth)
 {
 	auto_strv struct strv names = { 0 };
-	bool may_share = depth && !holds_script(planner, path);
+	bool may_share = planner->rules->can_share && depth && !holds_script(planner, path);
 
 	if (depth > DEEPEST)
 		return refuse(planner, path, "it is more than 100 folders deep");
@@ -230,18 +252,18 @@ static int scan_folder(struct planner *planner, struct node *folder, const char 
 		auto_free char *child = path_join(path, *name);
 
 		if (streq(*name, "__pycache__"))
-			folder->unsafe |= !is_safe_to_share(AT_FDCWD, child, device, depth,
-							    planner->rules->cancel);
+			folder->unsafe |= !is_safe_to_share(planner, child, device, depth);
 		else if (scan_child(planner, folder, child, device, depth) < 0)
 			return -1;
 		if (may_share && folder->entries > FOLDER_ENTRIES) {
-			if (is_safe_to_share(AT_FDCWD, path, device, depth,
-					     planner->rules->cancel)) {
+			if (is_safe_to_share(planner, path, device, depth)) {
 				share(planner, folder, path);
 				return 0;
 			}
 			may_share = false;
 		}
+		if (!planner->rules->can_share && folder->bytes > planner->rules->limits->copy)
+			return refuse_to_send(planner, child);
 		if (folder->entries > MOST_ENTRIES)
 			return refuse(
 				planner, path,
@@ -254,14 +276,18 @@ static int scan_folder(struct planner *planner, struct node *folder, const char 
 int tree_plan(struct node *out, struct strv *notes, const char *folder,
 	      const struct tree_rules *rules, struct error *err)
 {
-	struct planner planner = { rules, notes, err };
+	struct planner planner = { rules, notes, err, .top = folder };
 	struct stat status;
 
 	if (stat(folder, &status) < 0)
 		return error_errno(err, "cannot read '%s'", folder);
 	*out = (struct node){ .mode = status.st_mode,
 			      .unreadable = !can_read(&status, rules->user) };
-	if (scan_folder(&planner, out, folder, status.st_dev, 0) < 0)
+	int result = ignore_load(&planner.ignored, folder, err) < 0
+			     ? -1
+			     : scan_folder(&planner, out, folder, status.st_dev, 0);
+	strv_clear(&planner.ignored);
+	if (result < 0)
 		return -1;
 	if (out->bytes > bearable(rules->limits) + SCRIPT_ALLOWANCE ||
 	    out->mounts > 16 * MOST_MOUNTS)

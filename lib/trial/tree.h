@@ -35,6 +35,7 @@ struct tree_rules {
 	const char *script; /* a host path that must be copied; may be NULL */
 	struct identity user;
 	const struct limits *limits;
+	bool can_share; /* otherwise all of it must fit the limit on copying */
 	int cancel;
 };
 

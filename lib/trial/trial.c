@@ -2,28 +2,29 @@
 
 #include <inttypes.h>
 
-#include "base/units.h"
 #include "policy/gpu.h"
-#include "policy/syscalls.h"
 #include "trial/observe.h"
 #include "trial/save.h"
+
+#define INPUT_FILE GUEST_RUNTIME "/input"
 
 struct running {
 	struct trial *trial;
 	const struct trial_plan *plan;
-	struct link link;
 	struct observer observer;
 };
 
-/* Pulling a GPU image takes gigabytes, so do not find out afterwards. */
-static int check_gpu_before_pull(const struct trial_plan *plan, struct engine *engine,
-				 struct error *err)
+/* A GPU image, or a GPU wheel, takes gigabytes, so do not find out afterwards. */
+static int check_gpu_first(const struct trial *trial, const struct gpu_request *gpus,
+			   struct error *err)
 {
+	const struct pin *pin = &trial->environment.pin;
 	auto_image struct image local = { 0 };
 
-	if (!gpus_wanted(&plan->settings->gpus) || host_has_gpu())
+	if (!gpus_wanted(gpus) || trial->engine->is_remote || host_has_gpu())
 		return 0;
-	if (pin_find(&local, plan->pin, engine, err) < 0)
+	if (trial->engine->has_images && pin->entry &&
+	    pin_find(&local, pin, trial->engine, err) < 0)
 		return -1;
 	/* With the image at hand, the engine gets the last word: its GPUs may be hidden from us. */
 	if (local.id)
@@ -34,129 +35,12 @@ static int check_gpu_before_pull(const struct trial_plan *plan, struct engine *e
 	return error_blame(err, "gpu");
 }
 
-static int start_sandbox(struct running *run, struct engine *engine, struct error *err)
+static void script_environment(struct strv *env, const struct session *session,
+			       const struct trial_settings *settings)
 {
-	const struct trial_settings *settings = run->plan->settings;
-	struct trial *trial = run->trial;
-	struct identity user = identity_for(run->plan->bug->folder);
-	auto_frame struct wire_frame hello = { 0 };
-	const struct sandbox_spec spec = {
-		.image = &trial->image,
-		.guest = run->plan->guest->program,
-		.uid = user.uid,
-		.gid = user.gid,
-		.memory = settings->limits.memory,
-		.scratch = settings->limits.scratch,
-		.processes = settings->limits.processes,
-		.network = settings->network,
-		.gpus = &settings->gpus,
-		.mounts = trial->workspace.mounts.items,
-		.mount_count = trial->workspace.mounts.count,
-	};
-
-	if (engine->ops->start(&run->link.sandbox, engine, &spec, err) < 0 ||
-	    link_receive(&hello, &run->link, err) < 0)
-		return -1;
-	if (hello.type != WIRE_HELLO)
-		return link_unexpected(&hello, err);
-	str_add(&trial->enforced, hello.payload.data, hello.payload.len);
-	return 0;
-}
-
-/* Engines accept settings that they then drop, so go by what the guest finds. */
-static int check_sandbox(struct trial *trial, const struct trial_settings *settings,
-			 struct error *err)
-{
-	const struct str *facts = &trial->enforced;
-	int64_t gpus = wire_get_number(facts, "gpus", 0);
-
-	if (!wire_get_number(facts, "uid", 0) || wire_get_number(facts, "capabilities", 1) ||
-	    (wire_get_number(facts, "network", 1) && !settings->network)) {
-		error_fill(err, ERROR_OTHER,
-			   "the engine left the sandbox with root, capabilities or a network");
-		error_add_advice(
-			err,
-			"use an engine that enforces container settings; the script was not run");
-		return error_blame(err, "sandbox");
-	}
-	if (gpus < gpu_request_least(&settings->gpus) && !wire_get(facts, "gpus_uncounted")) {
-		error_fill(err, ERROR_OTHER,
-			   "the engine accepted the GPU request, but the sandbox has %" PRId64
-			   " GPUs",
-			   gpus);
-		error_add_advice(
-			err,
-			"check the NVIDIA Container Toolkit with 'docker run --rm --gpus all IMAGE nvidia-smi'");
-		return error_blame(err, "gpu");
-	}
-	if (wire_get_number(facts, "memory", -1) < 0)
-		strv_add(&trial->notes, "this engine did not enforce the memory limit");
-	if (wire_get_number(facts, "processes", -1) < 0)
-		strv_add(&trial->notes, "this engine did not enforce the limit on processes");
-	return 0;
-}
-
-static int send_kit(struct link *link, const struct guest_kit *kit, struct error *err)
-{
-	struct str programs[SYSCALL_PROGRAMS] = { 0 };
-	int result = syscall_policy_compile(programs, err);
-
-	for (size_t i = 0; i < SYSCALL_PROGRAMS; i++) {
-		if (result == 0)
-			result = link_send(link, WIRE_FILTER, programs[i].data, programs[i].len,
-					   err);
-		str_clear(&programs[i]);
-	}
-	if (result < 0 || link_send_entry(link, "folder", GUEST_PYTHON, 0755, 0, NULL, err) < 0)
-		return -1;
-	for (const struct guest_file *file = kit->files; file->path; file++)
-		if (link_send_entry(link, "file", file->path, 0644, 0, NULL, err) < 0 ||
-		    link_send_data(link, file->content, err) < 0)
-			return -1;
-	return 0;
-}
-
-static int take_inventory(struct running *run, struct error *err)
-{
-	const struct trial_settings *settings = run->plan->settings;
-	const struct blob *probe = &run->plan->guest->files[0].content;
-	auto_free char *identity = xformat("%s %" PRId64 " %.*s", run->trial->image.id,
-					   wire_get_number(&run->trial->enforced, "uid", 0),
-					   (int)probe->len, probe->bytes);
-
-	/* A granted mount can cover what the image has. */
-	return probe_sandbox(&run->trial->inventory, &run->link,
-			     settings->mounts.count ? NULL : identity, gpus_wanted(&settings->gpus),
-			     err);
-}
-
-static int check_inventory(const struct inventory *found, const struct bug_case *bug,
-			   struct error *err)
-{
-	if (found->gpu_error) {
-		error_fill(err, ERROR_OTHER, "the GPU cannot be used in the sandbox: %s",
-			   found->gpu_error);
-		error_add_advice(err, "check the driver with 'nvidia-smi'");
-		return error_blame(err, "gpu");
-	}
-	if (!found->interpreter && streq(bug->command.items[0], "python")) {
-		error_fill(
-			err, ERROR_OTHER,
-			"the image has no Python 3.7 or later that a user other than root can run%s%s",
-			found->python_error ? ": " : "",
-			found->python_error ? found->python_error : "");
-		error_add_advice(err,
-				 "choose an image with Python on its PATH, such as python-3.11");
-		return error_blame(err, "missing-command");
-	}
-	return 0;
-}
-
-static void script_environment(struct strv *env, const struct trial_settings *settings)
-{
+	strv_add_all(env, &session->env);
 	/* Buffered output would be lost in a crash. */
-	strv_add_each(env, "HOME=" GUEST_HOME, "USER=repro", "LOGNAME=repro", "PYTHONUNBUFFERED=1",
-		      NULL);
+	strv_add(env, "PYTHONUNBUFFERED=1");
 	if (settings->seed != NO_SEED) {
 		strv_add_owned(env, xformat("REPRO_SEED=%" PRId64, settings->seed));
 		strv_add_owned(env, xformat("PYTHONHASHSEED=%" PRId64, settings->seed));
@@ -200,7 +84,7 @@ static void read_seeding(struct trial *trial, const struct trial_plan *plan, con
 /* A framework that the script used, or any if we cannot tell, and that cannot use the GPU. */
 static char *doubt_gpu(const struct trial *trial)
 {
-	strv_foreach(name, &trial->inventory.gpu_unusable_by)
+	strv_foreach(name, &trial->session.inventory.gpu_unusable_by)
 		if (!trial->seeded.len || strv_has(&trial->seeded, *name))
 			return xformat(
 				"the GPU is there, but this image's %s cannot use it, so the run was on the CPU",
@@ -208,29 +92,33 @@ static char *doubt_gpu(const struct trial *trial)
 	return NULL;
 }
 
-static int run_script(struct running *run, struct error *err)
+static int run_script(struct trial *trial, const struct trial_plan *plan, struct error *err)
 {
-	const struct trial_plan *plan = run->plan;
-	struct trial *trial = run->trial;
+	struct session *session = &trial->session;
+	struct running run = { .trial = trial, .plan = plan };
 	auto_strv struct strv args = { 0 }, env = { 0 };
 	auto_str struct str report = { 0 };
-	const struct command command = { .args = &args,
-					 .env = &env,
-					 .dir = GUEST_WORKSPACE,
-					 .timeout_ms = plan->settings->limits.timeout_ms,
-					 .will_collect = plan->settings->save,
-					 .on_output = on_script_output,
-					 .context = run };
+	const struct command command = {
+		.args = &args,
+		.env = &env,
+		.dir = GUEST_WORKSPACE,
+		.timeout_ms = trial->seen.limits.timeout_ms,
+		.will_collect = plan->settings->save,
+		.input = plan->input ? INPUT_FILE : NULL,
+		.terminal = plan->terminal,
+		.on_output = on_script_output,
+		.context = &run,
+	};
 
 	strv_add_all(&args, &plan->bug->command);
 	if (streq(args.items[0], "python"))
-		set_owned(&args.items[0], xstrdup(trial->inventory.interpreter));
-	script_environment(&env, plan->settings);
+		set_owned(&args.items[0], xstrdup(session->inventory.interpreter));
+	script_environment(&env, session, plan->settings);
 
 	trial->ran = true;
-	observer_start(&run->observer, &trial->seen, &plan->bug->expect);
-	int result = link_run(&report, &run->link, &command, err);
-	observer_finish(&run->observer, &report);
+	observer_start(&run.observer, &trial->seen, &plan->bug->expect);
+	int result = link_run(&report, &session->link, &command, err);
+	observer_finish(&run.observer, &report);
 	if (result < 0)
 		return -1;
 	if (wire_get(&report, "exec_error")) {
@@ -249,128 +137,123 @@ static int run_script(struct running *run, struct error *err)
 }
 
 /* The verdict stands whether or not this works. */
-static void save_files(struct running *run)
+static void save_files(struct trial *trial, const char *folder)
 {
-	const struct trial_settings *settings = run->plan->settings;
 	auto_error struct error err = { 0 };
 
-	if (save_changes(&run->trial->saved_files, &run->link, settings->save,
-			 settings->limits.memory, &err) < 0)
-		strv_add_owned(&run->trial->notes,
+	if (save_changes(&trial->saved_files, &trial->session.link, folder,
+			 trial->seen.limits.memory, &err) < 0)
+		strv_add_owned(&trial->notes,
 			       xformat("not all that the script wrote was saved: %s", err.message));
 }
 
-static int use_sandbox(struct running *run, struct engine *engine, struct error *err)
+static int use_sandbox(struct trial *trial, const struct trial_plan *plan,
+		       const struct context *context, struct error *err)
 {
-	const struct trial_plan *plan = run->plan;
-	struct trial *trial = run->trial;
+	const struct trial_settings *settings = plan->settings;
+	struct session *session = &trial->session;
+	const struct session_spec spec = {
+		.image = &trial->environment.image,
+		.layer = &trial->environment.layer,
+		.user = identity_for(trial->engine, plan->bug->folder),
+		.limits = &trial->seen.limits,
+		.network = settings->network ? NETWORK_OWN : NETWORK_NONE,
+		.gpus = &settings->gpus,
+		.mounts = &trial->workspace.mounts,
+		.covers_image = settings->mounts.count,
+	};
 
-	if (start_sandbox(run, engine, err) < 0 || check_sandbox(trial, plan->settings, err) < 0 ||
-	    send_kit(&run->link, plan->guest, err) < 0 || take_inventory(run, err) < 0 ||
-	    check_inventory(&trial->inventory, plan->bug, err) < 0 ||
-	    workspace_send(&trial->workspace, &run->link, err) < 0 || run_script(run, err) < 0)
+	if (session_open(session, context, &spec, err) < 0 ||
+	    (streq(plan->bug->command.items[0], "python") &&
+	     inventory_needs_python(&session->inventory, err) < 0) ||
+	    workspace_send(&trial->workspace, &session->link, err) < 0 ||
+	    (plan->input &&
+	     link_send_file(&session->link, INPUT_FILE, 0600,
+			    (struct blob){ plan->input->data, plan->input->len }, err) < 0) ||
+	    run_script(trial, plan, err) < 0)
 		return -1;
-	if (plan->settings->save)
-		save_files(run);
+	if (settings->save)
+		save_files(trial, settings->save);
 	return 0;
 }
 
-/* The stream broke, and only the engine can say why. */
-static void explain_loss(struct trial *trial, const struct sandbox_end *end, struct error *err)
-{
-	if (end->engine_lost) {
-		error_fill(err, ERROR_OTHER, "the engine died or stopped answering during the run");
-		error_add_advice(err, "check that the engine is running, then run again");
-		error_blame(err, "engine");
-	} else if (end->out_of_memory) {
-		trial->seen.oom_kills = 1;
-		error_fill(err, ERROR_OTHER,
-			   "the whole sandbox was killed for passing the memory limit of %s",
-			   size_text(trial->seen.limits.memory).text);
-		error_add_advice(err,
-				 "raise --memory; files that the script writes count towards it");
-		error_blame(err, "memory");
-	} else if (err->code == ERROR_OTHER) {
-		error_fill(err, ERROR_OTHER, "%s%s%s", err->message, end->last_words ? ": " : "",
-			   end->last_words ? end->last_words : "");
-		error_add_advice(err, "something stopped the container or its engine; run again");
-	}
-	error_blame(err, "sandbox");
-}
-
-static int run_on(struct trial *trial, const struct trial_plan *plan, struct engine *engine,
-		  struct error *err)
+static int attempt(struct trial *trial, const struct trial_plan *plan, struct error *err)
 {
 	const struct trial_settings *settings = plan->settings;
-	struct running run = { .trial = trial, .plan = plan };
-	struct sandbox_end end = { 0 };
 
-	if (workspace_plan(&trial->workspace, plan->bug, &settings->mounts, &settings->limits,
-			   plan->cancel, err) < 0 ||
-	    check_gpu_before_pull(plan, engine, err) < 0 ||
-	    pin_obtain(&trial->image, plan->pin, engine, plan->progress, err) < 0)
+	if (engine_open(&trial->engine, settings->engine, plan->cancel, err) < 0)
 		return -1;
 
-	int result = use_sandbox(&run, engine, err);
-	bool lost = result < 0 && !err->cause;
+	const struct context context = { trial->engine, plan->guest, plan->progress };
+	if (trial->engine->passed_over)
+		strv_add_owned(&trial->notes,
+			       xformat("ran without Docker: %s", trial->engine->passed_over));
+	engine_sweep(trial->engine);
+	limits_complete(&trial->seen.limits, trial->engine, plan->bug->expect.hang);
+	if (workspace_plan(&trial->workspace, plan->bug, &settings->mounts, &trial->seen.limits,
+			   trial->engine, err) < 0 ||
+	    check_gpu_first(trial, &settings->gpus, err) < 0 ||
+	    environment_prepare(&trial->environment, &context, plan->environment, err) < 0)
+		return -1;
 
-	link_close(lost ? &end : NULL, &run.link);
-	if (lost)
-		explain_loss(trial, &end, err);
-	free(end.last_words);
+	int result = use_sandbox(trial, plan, &context, err);
+	session_close(&trial->session, result < 0 ? err : NULL);
+	trial->seen.oom_kills = trial->session.out_of_memory ? 1 : trial->seen.oom_kills;
 	return result;
 }
 
 static void suggest_cpu(const struct catalog_entry *entry, struct error *err)
 {
 	auto_free char *other =
-		entry->cpu ? xformat("--image %s", entry->cpu) : xstrdup("--gpus none");
+		entry && entry->cpu ? xformat("--image %s", entry->cpu) : xstrdup("--gpus none");
 
 	error_add_advice(err, "%s; or try the CPU with %s, which says nothing about a GPU bug",
 			 err->advice, other);
 }
 
-void trial_run(struct trial *out, const struct trial_plan *plan)
+int trial_run(struct trial *out, const struct trial_plan *plan, struct error *err)
 {
 	const struct trial_settings *settings = plan->settings;
-	auto_engine struct engine *engine = NULL;
-	auto_error struct error ignored = { 0 };
-	struct error *err = &out->seen.broken;
+	const struct catalog_entry *entry = plan->environment->entry;
+	size_t kept = (size_t)(settings->limits.kept_output ? settings->limits.kept_output
+							    : DEFAULT_KEPT_OUTPUT);
+	struct error *broken = &out->seen.broken;
 
 	*out = (struct trial){
-		.engine = settings->engine ? settings->engine : "docker",
 		.seen = { .limits = settings->limits,
 			  .network = settings->network,
 			  .is_python = case_runs_python(plan->bug),
 			  .only_defines_tests = case_only_defines_tests(plan->bug) },
-		.output = { { .limit = (size_t)settings->limits.kept_output },
-			    { .limit = (size_t)settings->limits.kept_output } },
+		.output = { { .limit = kept }, { .limit = kept } },
 	};
-	if (plan->pin->entry->redefined)
-		strv_add_owned(&out->notes, xformat("%s changes what this image name means",
-						    plan->pin->entry->origin));
-	if (engine_open(&engine, settings->engine, plan->cancel, err) < 0)
-		return;
-	out->engine = engine->name;
-	out->engine_version = engine->version ? xstrdup(engine->version) : NULL;
-	engine->ops->sweep(engine, &ignored);
-	if (run_on(out, plan, engine, err) == 0)
-		error_clear(err);
-	else if (streq(err->cause, "gpu"))
-		suggest_cpu(plan->pin->entry, err);
-	if (!err->message && plan->pin->entry->gpu && !gpus_wanted(&settings->gpus))
+	if (environment_init(&out->environment, plan->environment, err) < 0)
+		return -1;
+	if (attempt(out, plan, broken) == 0)
+		error_clear(broken);
+	else if (streq(broken->cause, "gpu"))
+		suggest_cpu(entry, broken);
+	if (!broken->message && entry && entry->gpu && !gpus_wanted(&settings->gpus))
 		strv_add(
 			&out->notes,
 			"this GPU image ran on the CPU, as asked: that says nothing about a GPU bug");
+	return 0;
+}
+
+void trial_notes(struct strv *out, const struct trial *trial)
+{
+	strv_add_all(out, &trial->environment.notes);
+	strv_add_all(out, &trial->environment.recipe.notes);
+	strv_add_all(out, &trial->notes);
+	strv_add_all(out, &trial->session.notes);
+	strv_add_all(out, &trial->workspace.notes);
 }
 
 void trial_clear(struct trial *trial)
 {
-	free(trial->engine_version);
-	image_clear(&trial->image);
+	session_clear(&trial->session);
 	workspace_clear(&trial->workspace);
-	str_clear(&trial->enforced);
-	inventory_clear(&trial->inventory);
+	environment_clear(&trial->environment);
+	engine_close(&trial->engine);
 	observation_clear(&trial->seen);
 	capture_clear(&trial->output[0]);
 	capture_clear(&trial->output[1]);

@@ -1,28 +1,18 @@
 /* One cold run of a case in an environment. */
 #pragma once
 
-#include "env/pin.h"
 #include "trial/capture.h"
-#include "trial/probe.h"
+#include "trial/environment.h"
 #include "trial/workspace.h"
 #include "verdict/observation.h"
 
 #define NO_SEED (-1)
 #define DEFAULT_SEED 1024
 
-/* What repro carries for the inside of the sandbox. */
-struct guest_kit {
-	struct blob program;
-	struct guest_file {
-		const char *path; /* in the sandbox */
-		struct blob content;
-	} files[16]; /* the probe first; up to one with no path */
-};
-
 /* The operator's choices. */
 struct trial_settings {
-	const char *engine; /* NULL for the default */
-	struct limits limits;
+	const char *engine;   /* NULL for the default */
+	struct limits limits; /* zero for a default */
 	bool network;
 	struct gpu_request gpus;
 	int64_t seed;
@@ -33,7 +23,7 @@ struct trial_settings {
 
 struct trial_plan {
 	const struct bug_case *bug;
-	struct pin *pin;
+	const struct environment_request *environment;
 	const struct trial_settings *settings;
 	const struct guest_kit *guest;
 	struct progress *progress;
@@ -41,16 +31,17 @@ struct trial_plan {
 	/* The script's output as it comes; may be NULL. */
 	void (*on_output)(void *context, bool is_stderr, const char *bytes, size_t len);
 	void *context;
+	/* For a shell: a terminal, or else what to give it as its input. Both may be NULL. */
+	struct terminal *terminal;
+	const struct str *input;
 };
 
 /* Whatever went wrong, what was learnt up to then is here, and the reason is in seen.broken. */
 struct trial {
-	const char *engine;
-	char *engine_version;
-	struct image image;
+	struct engine *engine; /* NULL if none could be opened */
+	struct environment environment;
 	struct workspace workspace;
-	struct str enforced; /* the fields of the guest's hello; empty if it never spoke */
-	struct inventory inventory;
+	struct session session;
 	bool ran; /* the script was started */
 	struct observation seen;
 	struct capture output[2];
@@ -59,5 +50,8 @@ struct trial {
 	struct strv notes;
 };
 
-void trial_run(struct trial *out, const struct trial_plan *plan);
+/* Fails only on a lock that cannot be read, before anything is tried. */
+int trial_run(struct trial *out, const struct trial_plan *plan, struct error *err);
+/* All that the operator should know about how it was run. */
+void trial_notes(struct strv *out, const struct trial *trial);
 void trial_clear(struct trial *trial);

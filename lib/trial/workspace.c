@@ -2,17 +2,10 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <time.h>
 
 #include "base/file.h"
 
 #define WHOLE_FOLDER "/.repro-folder"
-
-void mounts_add(struct mounts *mounts, const char *source, const char *target)
-{
-	*APPEND(mounts->items, mounts->count) =
-		(struct sandbox_mount){ source ? xstrdup(source) : NULL, xstrdup(target) };
-}
 
 int mounts_add_from_option(struct mounts *mounts, const char *text, struct error *err)
 {
@@ -22,27 +15,17 @@ int mounts_add_from_option(struct mounts *mounts, const char *text, struct error
 	};
 	const char *colon = path_exists(text) ? NULL : strstr(text, ":/");
 	auto_free char *given = colon ? xstrndup(text, (size_t)(colon - text)) : xstrdup(text);
-	auto_free char *source = realpath(given, NULL);
+	auto_free char *source = *given == '/' ? xstrdup(given) : realpath(given, NULL);
 
 	if (!source)
 		return error_errno(err, "cannot mount '%s'", given);
 
-	const char *target = colon ? colon + 1 : *given == '/' ? given : source;
+	const char *target = colon ? colon + 1 : source;
 	if (pattern_matches(&bad_target, target))
 		return error_usage(err, "cannot mount at '%s'; choose a place with PATH:/TARGET",
 				   target);
 	mounts_add(mounts, source, target);
 	return 0;
-}
-
-void mounts_clear(struct mounts *mounts)
-{
-	for (size_t i = 0; i < mounts->count; i++) {
-		free(mounts->items[i].source);
-		free(mounts->items[i].target);
-	}
-	free(mounts->items);
-	*mounts = (struct mounts){ 0 };
 }
 
 static bool is_covered_by_grant(const struct workspace *workspace, const char *target)
@@ -83,24 +66,37 @@ static bool add_mounts(struct workspace *workspace, const struct node *folder, c
 	return linked;
 }
 
-int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
-		   const struct limits *limits, int cancel, struct error *err)
+static int add_grants(struct workspace *workspace, const struct engine *engine, struct error *err)
 {
-	static const char *const scratch[] = { GUEST_SCRATCH_FOLDERS };
+	for (size_t i = 0; i < workspace->granted->count; i++) {
+		const struct sandbox_mount *grant = &workspace->granted->items[i];
 
+		if (!engine->is_remote && !path_exists(grant->source)) {
+			error_fill_errno(err, "cannot mount '%s'", grant->source);
+			error_add_advice(err, "check the path given to --mount");
+			return error_blame(err, "workspace");
+		}
+		mounts_add(&workspace->mounts, grant->source, grant->target);
+	}
+	return 0;
+}
+
+int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
+		   const struct limits *limits, const struct engine *engine, struct error *err)
+{
 	*out = (struct workspace){ .bug = bug, .granted = granted };
-	for (size_t i = 0; i < COUNT(scratch); i++)
-		mounts_add(&out->mounts, NULL, scratch[i]);
-	for (size_t i = 0; i < granted->count; i++)
-		mounts_add(&out->mounts, granted->items[i].source, granted->items[i].target);
+	mounts_add_scratch(&out->mounts);
+	if (add_grants(out, engine, err) < 0)
+		return -1;
 	if (!bug->folder)
 		return 0;
 
 	auto_free char *script = bug->script ? path_join(bug->folder, bug->script) : NULL;
-	const struct tree_rules rules = { script, identity_for(bug->folder), limits, cancel };
+	const struct tree_rules rules = { script, identity_on_host(engine, bug->folder), limits,
+					  !engine->is_remote, engine->cancel };
 
 	if (tree_plan(&out->tree, &out->notes, bug->folder, &rules, err) < 0)
-		return -1;
+		return error_blame(err, "workspace");
 	if (add_mounts(out, &out->tree, ""))
 		mounts_add(&out->mounts, bug->folder, WHOLE_FOLDER);
 	return 0;
@@ -110,21 +106,16 @@ static int send_file(struct link *link, const struct node *file, const char *sou
 		     const char *target, struct error *err)
 {
 	auto_close int fd = open(source, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	char block[WIRE_BLOCK];
-	ssize_t got = -1;
 
 	if (fd < 0 && errno == ENOENT)
 		return 0;
-	if (fd >= 0 &&
-	    link_send_entry(link, "file", target, file->mode, file->mtime, NULL, err) < 0)
+	if (fd < 0) {
+		error_fill_errno(err, "cannot read '%s'", source);
+		return error_blame(err, "workspace");
+	}
+	if (link_send_entry(link, "file", target, file->mode, file->mtime, NULL, err) < 0)
 		return -1;
-	while (fd >= 0 && (got = read(fd, block, sizeof(block))) > 0)
-		if (link_send_data(link, (struct blob){ block, (size_t)got }, err) < 0)
-			return -1;
-	if (got == 0)
-		return 0;
-	error_fill_errno(err, "cannot read '%s'", source);
-	return error_blame(err, "workspace");
+	return link_send_content(link, fd, source, err);
 }
 
 /* Links are never followed: one in a stranger's folder could point at the operator's keys. */
@@ -190,9 +181,8 @@ int workspace_send(const struct workspace *workspace, struct link *link, struct 
 
 	/* From memory, so that what runs is what the record holds. */
 	auto_free char *target = path_join(GUEST_WORKSPACE, bug->script);
-	if (link_send_entry(link, "file", target, 0755, time(NULL), NULL, err) < 0)
-		return -1;
-	return link_send_data(link, (struct blob){ bug->text.data, bug->text.len }, err);
+	return link_send_file(link, target, 0755, (struct blob){ bug->text.data, bug->text.len },
+			      err);
 }
 
 void workspace_clear(struct workspace *workspace)

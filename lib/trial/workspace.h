@@ -2,19 +2,12 @@
 #pragma once
 
 #include "trial/case.h"
-#include "trial/link.h"
+#include "trial/session.h"
 #include "trial/tree.h"
 
-struct mounts {
-	struct sandbox_mount *items;
-	size_t count;
-};
-
-/* `source` may be NULL; see struct sandbox_mount. */
-void mounts_add(struct mounts *mounts, const char *source, const char *target);
-/* The operator's grant: "PATH", or "PATH:/TARGET". */
+/* The operator's grant: "PATH", or "PATH:/TARGET". An absolute PATH may be on a remote engine's
+ * machine. */
 int mounts_add_from_option(struct mounts *mounts, const char *text, struct error *err);
-void mounts_clear(struct mounts *mounts);
 
 struct workspace {
 	const struct bug_case *bug;
@@ -26,6 +19,6 @@ struct workspace {
 };
 
 int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
-		   const struct limits *limits, int cancel, struct error *err);
+		   const struct limits *limits, const struct engine *engine, struct error *err);
 int workspace_send(const struct workspace *workspace, struct link *link, struct error *err);
 void workspace_clear(struct workspace *workspace);

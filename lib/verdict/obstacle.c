@@ -15,14 +15,14 @@ static struct rule {
 	{ "missing-module",
 	  { .source = "No module named '?([\\w.]+)" },
 	  "the image has no module '$1'",
-	  "choose an image that has it; if its absence is the bug, add --expect 'No module named'" },
+	  "add its package with --with; if its absence is the bug, add --expect 'No module named'" },
 	{ "missing-module",
 	  { .source =
 		    "(?i)^(?:ImportError|ModuleNotFoundError|[\\w.]*(?:DependencyNotInstalled|DistributionNotFound|"
 		    "PackageNotFoundError))\\b(?!: cannot import name).*(?:not installed|not found|is required|requires|"
 		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError|^please install|^请先?安装|^No matching distribution" },
 	  "the image lacks a package that the script needs",
-	  "choose an image that has it" },
+	  "add it with --with" },
 	{ "gpu",
 	  { .source =
 		    "(?i)found no NVIDIA driver|no CUDA(?: GPUs are available|-capable device)|"
@@ -258,7 +258,8 @@ bool hit_a_limit(struct error *why, const struct observation *seen)
 	const struct limits *limits = &seen->limits;
 	bool killed = seen->ending == ENDED_BY_SIGNAL && seen->status == SIGKILL;
 
-	if (seen->oom_kills > 0 || (seen->oom_kills < 0 && killed)) {
+	if (seen->oom_kills > 0 ||
+	    (seen->oom_kills < 0 && killed && !seen->refused_forks && !seen->full_folders.len)) {
 		error_fill(why, ERROR_OTHER, "%s killed for passing the memory limit of %s",
 			   seen->oom_kills < 0 ? "the script may have been"
 			   : killed	       ? "the script was"

@@ -28,7 +28,10 @@
 enum wire_type {
 	/* To the guest. */
 	WIRE_FILTER = 'F',  /* a seccomp program for every later command */
-	WIRE_RUN = 'R',	    /* arg..., env..., dir, timeout, will_collect */
+	WIRE_RUN = 'R',	    /* arg..., env..., dir, timeout, will_collect, input, rows, columns */
+	WIRE_WATCH = 'L',   /* memory, processes, scratch: limits for the guest to keep itself */
+	WIRE_KEYS = 'K',    /* raw: input for the running command's terminal */
+	WIRE_RESIZE = 'W',  /* rows, columns */
 	WIRE_COLLECT = 'C', /* no payload: send what the last command wrote, then DONE */
 	/* Either way. */
 	WIRE_ENTRY = 'N', /* kind (file, folder or link), path, mode, mtime, target */

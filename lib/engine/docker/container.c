@@ -7,9 +7,6 @@
 
 /* GPU hooks and cold disks make starting slow. */
 #define START_PATIENCE_MS (180 * SECONDS)
-#define STOP_PATIENCE_MS (5 * SECONDS)
-/* Longer than any live client takes from create to start. */
-#define ABANDONED_AFTER_S 600
 
 struct container {
 	struct sandbox sandbox;
@@ -36,22 +33,13 @@ static int ask_while_stopping(struct response *out, struct docker *docker, const
 	return docker_ask(out, docker, &request, &ignored);
 }
 
-static void remove_container(struct docker *docker, const char *id)
-{
-	auto_free char *escaped = url_escape(id);
-	auto_free char *path = xformat("/containers/%s?force=1&v=1", escaped);
-	auto_response struct response response = { 0 };
-
-	ask_while_stopping(&response, docker, "DELETE", path);
-}
-
 static int create(struct container *container, struct docker *docker,
 		  const struct sandbox_spec *spec, struct error *err)
 {
 	auto_json json_t *config = NULL;
 	auto_response struct response created = { 0 };
 
-	if (docker_describe_container(&config, spec, err) < 0)
+	if (docker_describe_container(&config, docker, spec, err) < 0)
 		return -1;
 
 	/* Interrupting this would leave a container whose id we never learn. */
@@ -65,6 +53,23 @@ static int create(struct container *container, struct docker *docker,
 		return error_set(err, "the engine gave no container id");
 	container->id = url_escape(json_get_text(created.json, "Id"));
 	return 0;
+}
+
+/* A socket can lead to an engine outside the container or VM that we are in. */
+static int create_one_way_or_another(struct container *container, struct docker *docker,
+				     const struct sandbox_spec *spec, struct error *err)
+{
+	if (spec->fills_store && docker_create_volume(docker, spec->store, err) < 0)
+		return -1;
+	if (create(container, docker, spec, err) < 0) {
+		if (!docker_binds_guest(docker) ||
+		    !strstr(err->message, "source path does not exist"))
+			return -1;
+		docker->cannot_see_our_files = true;
+		if (create(container, docker, spec, err) < 0)
+			return -1;
+	}
+	return docker_fill_volumes(docker, container->id, spec, err);
 }
 
 static int start(struct container *container, struct docker *docker, struct error *err)
@@ -112,7 +117,7 @@ int docker_start(struct sandbox **out, struct engine *engine, const struct sandb
 	struct container *container = xcalloc(1, sizeof(*container));
 
 	container->sandbox.engine = engine;
-	if (create(container, docker_of(engine), spec, err) < 0 ||
+	if (create_one_way_or_another(container, docker_of(engine), spec, err) < 0 ||
 	    start(container, docker_of(engine), err) < 0) {
 		docker_stop(NULL, &container->sandbox);
 		return explain_start_failure(spec, err);
@@ -159,6 +164,8 @@ void docker_stop(struct sandbox_end *out, struct sandbox *sandbox)
 	struct docker *docker = docker_of(sandbox->engine);
 	auto_response struct response response = { 0 };
 
+	auto_error struct error ignored = { 0 };
+
 	if (out)
 		investigate(out, container, docker);
 	attach_close(&container->stream);
@@ -167,28 +174,8 @@ void docker_stop(struct sandbox_end *out, struct sandbox *sandbox)
 			xformat("/containers/%s/wait?condition=removed", container->id);
 
 		if (!container->started || ask_while_stopping(&response, docker, "POST", path) < 0)
-			remove_container(docker, container->id);
+			docker_remove(sandbox->engine, ITEM_CONTAINER, container->id, &ignored);
 	}
 	free(container->id);
 	free(container);
-}
-
-/* A client killed between create and start leaves a container that never ran. */
-int docker_sweep(struct engine *engine, struct error *err)
-{
-	auto_free char *filter = url_escape("{\"label\":[\"" DOCKER_LABEL "\"],"
-					    "\"status\":[\"created\",\"exited\",\"dead\"]}");
-	auto_free char *path = xformat("/containers/json?all=1&filters=%s", filter);
-	auto_response struct response list = { 0 };
-	const json_t *item;
-	size_t i;
-
-	if (docker_call(&list, docker_of(engine),
-			&(struct request){ .method = "GET", .path = path }, err) < 0)
-		return -1;
-	json_array_foreach(list.json, i, item)
-		if (json_get_integer(item, "Created") < time(NULL) - ABANDONED_AFTER_S &&
-		    json_object_get(json_object_get(item, "Labels"), DOCKER_LABEL))
-			remove_container(docker_of(engine), json_get_text(item, "Id"));
-	return 0;
 }

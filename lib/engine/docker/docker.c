@@ -10,8 +10,9 @@ static void docker_close(struct engine *engine)
 {
 	struct docker *docker = docker_of(engine);
 
-	curl_multi_cleanup(docker->connections);
-	free(docker->socket);
+	docker_disconnect(docker);
+	endpoint_clear(&docker->endpoint);
+	free(docker->architecture);
 	free(docker->api);
 	free(docker);
 }
@@ -22,24 +23,10 @@ static const struct engine_ops docker_ops = {
 	.send = docker_send,
 	.receive = docker_receive,
 	.stop = docker_stop,
-	.sweep = docker_sweep,
+	.list = docker_list,
+	.remove = docker_remove,
 	.close = docker_close,
 };
-
-static int find_socket(char **out, struct error *err)
-{
-	const char *host = env_value("DOCKER_HOST");
-	const char *path = host ? after_prefix(host, "unix://") : "/var/run/docker.sock";
-
-	if (!path) {
-		error_fill(err, ERROR_OTHER, "DOCKER_HOST is '%s', which is not a Unix socket",
-			   host);
-		return error_advise(err,
-				    "set DOCKER_HOST=unix:///PATH/TO/docker.sock, or unset it");
-	}
-	*out = xstrdup(path);
-	return 0;
-}
 
 static int64_t minor_version(const char *version)
 {
@@ -65,9 +52,12 @@ static int64_t version_for_newer_engine(struct docker *docker)
 static int agree_on_version(struct docker *docker, struct error *err)
 {
 	static struct pattern product = { .source = "^\\w+/(\\S+)" };
-	const struct request ping = { .method = "GET",
-				      .path = "/_ping",
-				      .patience_ms = 15 * SECONDS };
+	/* ssh may be asking for a passphrase. */
+	const struct request ping = {
+		.method = "GET",
+		.path = "/_ping",
+		.patience_ms = (docker->endpoint.transport == OVER_SSH ? 120 : 15) * SECONDS
+	};
 	auto_response struct response pong = { 0 };
 	auto_strv struct strv server = { 0 };
 
@@ -77,7 +67,7 @@ static int agree_on_version(struct docker *docker, struct error *err)
 	int64_t minor = minor_version(pong.api_version);
 	if (minor < 0)
 		return error_set(err, "what answers at '%s' is not a Docker engine",
-				 docker->socket);
+				 docker->endpoint.address);
 	if (minor < OLDEST_API) {
 		error_fill(err, ERROR_OTHER, "this Docker engine is too old (API %s)",
 			   pong.api_version);
@@ -86,7 +76,11 @@ static int agree_on_version(struct docker *docker, struct error *err)
 	if (minor > NEWEST_API)
 		minor = version_for_newer_engine(docker);
 	set_owned(&docker->api, xformat("/v1.%d", (int)minor));
-	if (pong.server && pattern_capture(&server, &product, pong.server))
+	docker->is_podman = pong.podman_version;
+	docker->engine.product = docker->is_podman ? "Podman" : "Docker";
+	if (docker->is_podman)
+		docker->engine.version = TAKE(pong.podman_version);
+	else if (pong.server && pattern_capture(&server, &product, pong.server))
 		docker->engine.version = xstrdup(server.items[1]);
 	return 0;
 }
@@ -96,10 +90,17 @@ int docker_open(struct engine **out, int cancel, struct error *err)
 	struct docker *docker = xcalloc(1, sizeof(*docker));
 	auto_engine struct engine *engine = &docker->engine;
 
-	*engine = (struct engine){ .ops = &docker_ops, .name = "docker", .cancel = cancel };
+	*engine = (struct engine){
+		.ops = &docker_ops, .name = "docker", .cancel = cancel, .has_images = true
+	};
+	docker->ssh_errors = -1;
 	docker->connections = must(curl_multi_init());
 	docker->api = xstrdup("");
-	if (find_socket(&docker->socket, err) < 0 || agree_on_version(docker, err) < 0)
+	if (endpoint_find(&docker->endpoint, err) < 0)
+		return -1;
+	engine->address = xstrdup(docker->endpoint.address);
+	engine->is_remote = docker->endpoint.transport != OVER_SOCKET;
+	if (agree_on_version(docker, err) < 0 || docker_learn_about(docker, err) < 0)
 		return -1;
 	*out = TAKE(engine);
 	return 0;

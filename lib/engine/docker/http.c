@@ -1,7 +1,5 @@
 #include "engine/docker/internal.h"
 
-#include <poll.h>
-
 #include "base/text.h"
 #include "base/units.h"
 
@@ -20,6 +18,7 @@ void response_clear(struct response *response)
 	json_decref(response->json);
 	free(response->api_version);
 	free(response->server);
+	free(response->podman_version);
 	*response = (struct response){ 0 };
 }
 
@@ -32,47 +31,6 @@ char *url_escape(const char *text)
 	return copy;
 }
 
-CURL *docker_handle(struct docker *docker, const char *path)
-{
-	CURL *handle = must(curl_easy_init());
-	auto_free char *url = xformat("http://docker%s%s", docker->api, path);
-
-	curl_easy_setopt(handle, CURLOPT_URL, url);
-	curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, docker->socket);
-	/* http_proxy is for the internet, not for the engine. */
-	curl_easy_setopt(handle, CURLOPT_PROXY, "");
-	curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-	curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 15L);
-	return handle;
-}
-
-int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, struct error *err)
-{
-	long number = 0;
-
-	curl_easy_getinfo(handle, CURLINFO_OS_ERRNO, &number);
-	if (code != CURLE_COULDNT_CONNECT) {
-		error_fill(err, ERROR_OTHER, "lost the connection to the Docker engine (%s)",
-			   curl_easy_strerror(code));
-		error_add_advice(err, "check that Docker is running, then run again");
-		return error_blame(err, "engine");
-	}
-	/* Not every libcurl keeps the errno of a Unix socket. */
-	if (!number)
-		number = access(docker->socket, W_OK) < 0 ? errno : ECONNREFUSED;
-	error_fill(err, ERROR_OTHER, "cannot reach a Docker engine at '%s': %s", docker->socket,
-		   strerror((int)number));
-	if (number == EACCES)
-		error_add_advice(
-			err,
-			"join the docker group ('sudo usermod -aG docker $USER'), then log in again");
-	else
-		error_add_advice(
-			err,
-			"start Docker ('sudo systemctl start docker'), or point DOCKER_HOST at its socket");
-	return error_blame(err, "engine");
-}
-
 static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 {
 	struct response *response = ((struct transfer *)context)->response;
@@ -83,6 +41,8 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 		*colon = '\0';
 		if (strcasecmp(line, "Api-Version") == 0)
 			set_owned(&response->api_version, trimmed(colon + 1));
+		else if (strcasecmp(line, "Libpod-Api-Version") == 0)
+			set_owned(&response->podman_version, trimmed(colon + 1));
 		else if (strcasecmp(line, "Server") == 0)
 			set_owned(&response->server, trimmed(colon + 1));
 	}
@@ -138,13 +98,21 @@ int docker_ask(struct response *out, struct docker *docker, const struct request
 	CURL *handle = docker_handle(docker, request->path);
 	struct transfer transfer = { handle, request, out, now_ms() };
 	auto_free char *body = request->body ? must(json_dumps(request->body, JSON_COMPACT)) : NULL;
+	/* Given a tar under another type, the engine answers 200 and extracts nothing. */
 	struct curl_slist *headers =
-		must(curl_slist_append(NULL, "Content-Type: application/json"));
+		must(curl_slist_append(NULL, request->tar ? "Content-Type: application/x-tar"
+							  : "Content-Type: application/json"));
 
 	response_clear(out);
 	headers = must(curl_slist_append(headers, "Expect:"));
-	if (streq(request->method, "POST"))
+	if (request->header)
+		headers = must(curl_slist_append(headers, request->header));
+	if (request->tar) {
+		curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE, (long)request->tar->len);
+		curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request->tar->data);
+	} else if (streq(request->method, "POST")) {
 		curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body ? body : "");
+	}
 	curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
 	curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
 	curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);

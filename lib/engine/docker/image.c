@@ -1,5 +1,6 @@
 #include "engine/docker/internal.h"
 
+#include "base/pattern.h"
 #include "base/reference.h"
 #include "base/units.h"
 
@@ -25,21 +26,53 @@ static char *digest_from(const json_t *repo_digests, const struct reference *wan
 	return NULL;
 }
 
+static int check_architecture(const struct docker *docker, const json_t *image,
+			      const char *reference, struct error *err)
+{
+	const char *built_for = architecture_name(json_get_text(image, "Architecture"));
+
+	if (!*built_for || streq(built_for, docker->architecture))
+		return 0;
+	/* Under emulation, crashes and numbers would be the emulator's. */
+	error_fill(err, ERROR_OTHER, "'%s' is built for %s CPUs, and the engine's machine is %s",
+		   reference, built_for, docker->architecture);
+	return error_advise(err,
+			    "choose an image for %s, or install the framework's wheel with --with",
+			    docker->architecture);
+}
+
+static int describe(struct response *out, struct docker *docker, const char *name,
+		    struct error *err)
+{
+	auto_free char *path = xformat("/images/%s/json", name);
+
+	return docker_call(out, docker, &(struct request){ .method = "GET", .path = path }, err);
+}
+
 static int inspect(struct image *out, struct docker *docker, const char *reference,
 		   struct error *err)
 {
-	auto_free char *path = xformat("/images/%s/json", reference);
+	static struct pattern hub = { .source = "^docker\\.io/(?:library/)?" };
 	auto_response struct response found = { 0 };
 	auto_reference struct reference ref = { 0 };
 
 	image_clear(out);
 	if (reference_parse(&ref, reference, err) < 0)
 		return -1;
-	if (docker_call(&found, docker, &(struct request){ .method = "GET", .path = path }, err) <
-	    0)
+
+	int result = describe(&found, docker, reference, err);
+	/* Podman files what is built or loaded under localhost/. */
+	if (found.status == 404 && docker->is_podman && !ref.digest) {
+		auto_free char *local = pattern_replace(&hub, reference, "localhost/");
+
+		result = describe(&found, docker, local, err);
+	}
+	if (result < 0)
 		return found.status == 404 ? 0 : error_wrap(err, "cannot look for '%s'", reference);
 	if (!json_get_string(found.json, "Id"))
 		return error_set(err, "the engine's description of '%s' has no id", reference);
+	if (check_architecture(docker, found.json, reference, err) < 0)
+		return -1;
 	out->id = xstrdup(json_get_text(found.json, "Id"));
 	out->digest = ref.digest ? TAKE(ref.digest)
 				 : digest_from(json_object_get(found.json, "RepoDigests"), &ref);
@@ -66,7 +99,7 @@ static void on_pull_output(void *context, const char *bytes, size_t len)
 }
 
 static int pull_once(struct image *out, struct docker *docker, const char *reference,
-		     struct progress *progress, struct error *err)
+		     const char *login, struct progress *progress, struct error *err)
 {
 	auto_free char *escaped = url_escape(reference);
 	auto_free char *path = xformat("/images/create?fromImage=%s", escaped);
@@ -74,6 +107,7 @@ static int pull_once(struct image *out, struct docker *docker, const char *refer
 	struct pull pull = { .progress = progress };
 	const struct request request = { .method = "POST",
 					 .path = path,
+					 .header = login,
 					 .patience_ms = PULL_SILENCE_MS,
 					 .consume = on_pull_output,
 					 .context = &pull };
@@ -100,13 +134,14 @@ static int pull_once(struct image *out, struct docker *docker, const char *refer
 	return 0;
 }
 
-static int pull(struct image *out, struct docker *docker, const char *reference,
+static int pull(struct image *out, struct docker *docker, const char *reference, const char *login,
 		struct progress *progress, struct error *err)
 {
 	auto_free char *announcement = xformat("pulling %s", reference);
 
 	progress->notice(progress, announcement);
-	for (int attempt = 1; pull_once(out, docker, reference, progress, err) < 0; attempt++) {
+	for (int attempt = 1; pull_once(out, docker, reference, login, progress, err) < 0;
+	     attempt++) {
 		if (err->code != ERROR_PASSING || attempt == PULL_ATTEMPTS)
 			return error_blame(err, "pull");
 
@@ -122,13 +157,15 @@ static int pull(struct image *out, struct docker *docker, const char *reference,
 }
 
 /* Podman and some mirrors cannot answer this; a pull then finds the digest, or the reason. */
-static bool ask_registry(struct image *out, struct docker *docker, const char *reference)
+static bool ask_registry(struct image *out, struct docker *docker, const char *reference,
+			 const char *login)
 {
 	auto_free char *path = xformat("/distribution/%s/json", reference);
 	auto_response struct response found = { 0 };
 	auto_error struct error ignored = { 0 };
 
-	docker_call(&found, docker, &(struct request){ .method = "GET", .path = path }, &ignored);
+	docker_call(&found, docker,
+		    &(struct request){ .method = "GET", .path = path, .header = login }, &ignored);
 
 	const char *digest = json_get_string(json_object_get(found.json, "Descriptor"), "digest");
 	image_clear(out);
@@ -143,7 +180,16 @@ int docker_resolve(struct image *out, struct engine *engine, const char *referen
 
 	if (mode == RESOLVE_LOCAL)
 		return inspect(out, docker, reference, err) < 0 ? error_blame(err, "engine") : 0;
-	if (mode == RESOLVE_DIGEST && ask_registry(out, docker, reference))
+
+	auto_free char *login = NULL;
+	/* A broken helper must not stop the pull of a public image. */
+	if (docker_credentials(&login, reference, engine->cancel, err) < 0) {
+		auto_free char *warning = xformat("pulling without a login: %s", err->message);
+
+		progress->notice(progress, warning);
+		error_clear(err);
+	}
+	if (mode == RESOLVE_DIGEST && ask_registry(out, docker, reference, login))
 		return 0;
-	return pull(out, docker, reference, progress, err);
+	return pull(out, docker, reference, login, progress, err);
 }

@@ -5,16 +5,34 @@
 
 #include "base/json.h"
 #include "engine/docker/docker.h"
+#include "engine/docker/endpoint.h"
 
 #define DOCKER_LABEL "dev.repro.sandbox"
 #define DOCKER_PATIENCE_MS (60 * SECONDS)
+#define STOP_PATIENCE_MS (5 * SECONDS)
+#define GUEST_VOLUME "/.repro"
+#define UPLOADED_GUEST GUEST_VOLUME "/guest"
 
 struct docker {
 	struct engine engine;
-	char *socket;
+	struct endpoint endpoint;
 	char *api; /* "/v1.41"; empty until it is agreed */
 	CURLM *connections;
+	char curl_error[CURL_ERROR_SIZE];
+	pid_t *ssh_processes;
+	size_t ssh_count;
+	int ssh_errors; /* a scratch file, or -1 */
+
+	char *architecture;
+	bool is_podman, has_selinux;
+	bool cannot_see_our_files; /* local by its address, yet in another container or VM */
 };
+
+/* SELinux denies a container unlabelled files of the host, and we relabel nothing. */
+static inline bool docker_binds_guest(const struct docker *docker)
+{
+	return !docker->engine.is_remote && !docker->has_selinux && !docker->cannot_see_our_files;
+}
 
 static inline struct docker *docker_of(struct engine *engine)
 {
@@ -25,8 +43,10 @@ static inline struct docker *docker_of(struct engine *engine)
 struct request {
 	const char *method, *path;
 	const json_t *body;
-	int64_t patience_ms; /* the longest silence; 0 for DOCKER_PATIENCE_MS */
-	bool must_finish;    /* carry on through an interrupt */
+	const struct str *tar; /* instead of a body */
+	const char *header;    /* one more; may be NULL */
+	int64_t patience_ms;   /* the longest silence; 0 for DOCKER_PATIENCE_MS */
+	bool must_finish;      /* carry on through an interrupt */
 	/* If set, takes the body of a successful response as it arrives. */
 	void (*consume)(void *context, const char *bytes, size_t len);
 	void *context;
@@ -36,7 +56,7 @@ struct response {
 	long status;
 	struct str body;
 	json_t *json; /* NULL if the body is not JSON */
-	char *api_version, *server;
+	char *api_version, *server, *podman_version;
 };
 
 void response_clear(struct response *response);
@@ -46,10 +66,30 @@ void response_clear(struct response *response);
 int docker_ask(struct response *out, struct docker *, const struct request *, struct error *err);
 /* Also fails, with the engine's own words, on a status that is not success. */
 int docker_call(struct response *out, struct docker *, const struct request *, struct error *err);
-/* A handle aimed at `path` of the engine. */
+char *url_escape(const char *text);
+
+/* transport.c: a handle aimed at `path` of the engine */
 CURL *docker_handle(struct docker *docker, const char *path);
 int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, struct error *err);
-char *url_escape(const char *text);
+void docker_disconnect(struct docker *docker);
+
+/* about.c */
+int docker_learn_about(struct docker *docker, struct error *err);
+/* "amd64" for "x86_64", as images name it. */
+const char *architecture_name(const char *spelling);
+
+/* credentials.c: *header stays NULL if there is no login for that registry */
+int docker_credentials(char **header, const char *reference, int cancel, struct error *err);
+
+/* upload.c */
+int docker_fill_volumes(struct docker *, const char *container, const struct sandbox_spec *,
+			struct error *);
+
+/* items.c */
+int docker_list(struct items *out, struct engine *, enum item_kind, const char *name,
+		struct error *);
+int docker_remove(struct engine *, enum item_kind, const char *name, struct error *);
+int docker_create_volume(struct docker *docker, const char *name, struct error *err);
 
 /* attach.c */
 struct attachment {
@@ -89,7 +129,8 @@ void pull_log_clear(struct pull_log *log);
 int pull_explain(const char *reference, const char *words, struct error *err);
 
 /* spec.c */
-int docker_describe_container(json_t **out, const struct sandbox_spec *spec, struct error *err);
+int docker_describe_container(json_t **out, struct docker *docker, const struct sandbox_spec *spec,
+			      struct error *err);
 
 /* container.c */
 int docker_start(struct sandbox **out, struct engine *, const struct sandbox_spec *,
@@ -97,4 +138,3 @@ int docker_start(struct sandbox **out, struct engine *, const struct sandbox_spe
 int docker_send(struct sandbox *, struct blob, struct patience, struct error *);
 int docker_receive(struct str *out, struct sandbox *, struct patience, struct error *);
 void docker_stop(struct sandbox_end *out, struct sandbox *);
-int docker_sweep(struct engine *, struct error *);

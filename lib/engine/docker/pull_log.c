@@ -123,7 +123,7 @@ static struct {
 		      "no basic auth|forbidden" },
 	  ERROR_OTHER,
 	  "the repository does not exist, or is private",
-	  "check the name ('repro images' lists the known ones); fetch a private image with 'docker pull' first" },
+	  "check the name ('repro images' lists the known ones); for a private image, 'docker login' first" },
 	{ { .source = "(?i)manifest unknown|name unknown|not found" },
 	  ERROR_NOT_FOUND,
 	  "the registry has no such tag or digest",

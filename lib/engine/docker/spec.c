@@ -21,32 +21,83 @@ static int add_bind(json_t *mounts, const char *source, const char *target, stru
 	return 0;
 }
 
-static int add_mounts(json_t *host, const struct sandbox_spec *spec, struct error *err)
+/* With no name, the volume is new and goes with the container. */
+static void add_volume(json_t *mounts, const char *name, const char *target, bool read_only)
 {
-	auto_json json_t *binds = json_array(), *scratch = json_object();
+	json_array_append_new(mounts, json_pack("{ss ss* ss sb s{sb}}", "Type", "volume", "Source",
+						name, "Target", target, "ReadOnly", read_only,
+						"VolumeOptions", "NoCopy", true));
+}
+
+static int add_guest(json_t *mounts, const struct docker *docker, const struct sandbox_spec *spec,
+		     struct error *err)
+{
 	CLEANUP(delivery_clear) struct delivery delivery = { 0 };
+
+	if (!docker_binds_guest(docker)) {
+		add_volume(mounts, NULL, GUEST_VOLUME, false);
+		return 0;
+	}
+	if (delivery_prepare(&delivery, spec, err) < 0 ||
+	    add_bind(mounts, delivery.guest, GUEST_PATH, err) < 0 ||
+	    add_bind(mounts, delivery.passwd, "/etc/passwd", err) < 0 ||
+	    add_bind(mounts, delivery.group, "/etc/group", err) < 0)
+		return -1;
+	return spec->network == NETWORK_NONE ? add_bind(mounts, delivery.hosts, "/etc/hosts", err)
+					     : 0;
+}
+
+static int add_mounts(json_t *host, struct docker *docker, const struct sandbox_spec *spec,
+		      struct error *err)
+{
+	auto_json json_t *mounts = json_array(), *scratch = json_object();
+	/* Podman 4 refuses uid= on a tmpfs. */
+	auto_free char *owner = docker->is_podman
+					? xstrdup("mode=0777,notmpcopyup")
+					: xformat("uid=%u,gid=%u,mode=0755", spec->uid, spec->gid);
 	/* Docker's default is noexec, which would break compiled extensions. */
 	auto_free char *options =
-		xformat("rw,exec,nosuid,nodev,size=%" PRId64 ",uid=%u,gid=%u,mode=0755",
-			spec->scratch, spec->uid, spec->gid);
+		xformat("rw,exec,nosuid,nodev,size=%" PRId64 ",%s", spec->scratch, owner);
+	bool binds_users_files = false;
 
-	if (delivery_prepare(&delivery, spec, err) < 0 ||
-	    add_bind(binds, delivery.guest, GUEST_PATH, err) < 0 ||
-	    add_bind(binds, delivery.passwd, "/etc/passwd", err) < 0 ||
-	    add_bind(binds, delivery.group, "/etc/group", err) < 0 ||
-	    (!spec->network && add_bind(binds, delivery.hosts, "/etc/hosts", err) < 0))
+	if (add_guest(mounts, docker, spec, err) < 0)
 		return -1;
+	if (spec->store)
+		add_volume(mounts, spec->store, STORE_MOUNT, !spec->fills_store);
 	for (size_t i = 0; i < spec->mount_count; i++) {
 		const struct sandbox_mount *mount = &spec->mounts[i];
 
+		binds_users_files |= mount->source != NULL;
 		if (!mount->source)
 			json_object_set_new(scratch, mount->target, json_string(options));
-		else if (add_bind(binds, mount->source, mount->target, err) < 0)
+		else if (add_bind(mounts, mount->source, mount->target, err) < 0)
 			return -1;
 	}
-	json_object_set(host, "Mounts", binds);
+	set_owned(&docker->engine.caveat, NULL);
+	/* The other way is to relabel the user's files, which would change them. */
+	if (docker->has_selinux && binds_users_files) {
+		json_array_append_new(json_object_get(host, "SecurityOpt"),
+				      json_string("label=disable"));
+		docker->engine.caveat = xstrdup(
+			"SELinux labelling was off for this container, so that it could read the mounted files");
+	}
+	json_object_set(host, "Mounts", mounts);
 	json_object_set(host, "Tmpfs", scratch);
 	return 0;
+}
+
+/* Podman discards Docker's request, and from 5.4 honours this one. */
+static json_t *cdi_requests(const struct gpu_request *gpus)
+{
+	auto_strv struct strv names = { 0 };
+
+	if (gpus->count < 0)
+		strv_add(&names, "nvidia.com/gpu=all");
+	for (int i = 0; i < gpus->count; i++)
+		strv_add_owned(&names, xformat("nvidia.com/gpu=%d", i));
+	strv_foreach(device, &gpus->devices)
+		strv_add_owned(&names, xformat("nvidia.com/gpu=%s", *device));
+	return json_pack("[{ss so}]", "Driver", "cdi", "DeviceIDs", json_texts(&names));
 }
 
 /* Field for field what `docker run --gpus` sends. */
@@ -57,8 +108,11 @@ static json_t *device_requests(const struct gpu_request *gpus)
 			 "Capabilities", "gpu", "Options");
 }
 
-static json_t *host_config(const struct sandbox_spec *spec)
+static json_t *host_config(const struct docker *docker, const struct sandbox_spec *spec)
 {
+	static const char *const networks[] = {
+		[NETWORK_NONE] = "none", [NETWORK_OWN] = "default", [NETWORK_HOST] = "host"
+	};
 	json_t *host = must(json_object());
 
 	json_object_set_new(host, "AutoRemove", json_true());
@@ -70,7 +124,10 @@ static json_t *host_config(const struct sandbox_spec *spec)
 	/* The guest must be PID 1, even where the daemon adds an init by default. */
 	json_object_set_new(host, "Init", json_false());
 	json_object_set_new(host, "IpcMode", json_string("private"));
-	json_object_set_new(host, "NetworkMode", json_string(spec->network ? "default" : "none"));
+	json_object_set_new(host, "NetworkMode", json_string(networks[spec->network]));
+	if (!docker_binds_guest(docker))
+		json_object_set_new(host, "ExtraHosts",
+				    json_pack("[s]", SANDBOX_HOSTNAME ":127.0.0.1"));
 	json_object_set_new(host, "Memory", json_integer(spec->memory));
 	json_object_set_new(host, "MemorySwap", json_integer(spec->memory));
 	json_object_set_new(host, "PidsLimit", json_integer(spec->processes));
@@ -78,29 +135,37 @@ static json_t *host_config(const struct sandbox_spec *spec)
 	/* A log would keep a flood of output on disk, and slow it tenfold. */
 	json_object_set_new(host, "LogConfig", json_pack("{ss}", "Type", "none"));
 	if (gpus_wanted(spec->gpus))
-		json_object_set_new(host, "DeviceRequests", device_requests(spec->gpus));
+		json_object_set_new(
+			host, "DeviceRequests",
+			(docker->is_podman ? cdi_requests : device_requests)(spec->gpus));
 	return host;
 }
 
-int docker_describe_container(json_t **out, const struct sandbox_spec *spec, struct error *err)
+int docker_describe_container(json_t **out, struct docker *docker, const struct sandbox_spec *spec,
+			      struct error *err)
 {
 	static const char *const streams[] = { "AttachStdin", "AttachStdout", "AttachStderr",
 					       "OpenStdin", "StdinOnce" };
 	auto_free char *user = xformat("%u:%u", spec->uid, spec->gid);
-	auto_json json_t *config = must(json_object()), *host = host_config(spec);
+	auto_json json_t *config = must(json_object()), *host = host_config(docker, spec);
 
-	if (add_mounts(host, spec, err) < 0)
+	if (add_mounts(host, docker, spec, err) < 0)
 		return -1;
 	json_object_set(config, "HostConfig", host);
 	json_object_set_new(config, "Image", json_string(spec->image->id));
-	json_object_set_new(config, "Entrypoint", json_pack("[s]", GUEST_PATH));
+	json_object_set_new(
+		config, "Entrypoint",
+		json_pack("[s]", docker_binds_guest(docker) ? GUEST_PATH : UPLOADED_GUEST));
 	json_object_set_new(config, "WorkingDir", json_string("/"));
 	json_object_set_new(config, "User", json_string(user));
-	json_object_set_new(config, "Hostname", json_string(SANDBOX_HOSTNAME));
+	json_object_set_new(config, "Hostname",
+			    json_string(spec->network == NETWORK_HOST ? "" : SANDBOX_HOSTNAME));
 	json_object_set_new(config, "Labels", json_pack("{ss}", DOCKER_LABEL, "1"));
 	json_object_set_new(config, "Healthcheck", json_pack("{s[s]}", "Test", "NONE"));
 	/* Saves a third of the start-up, but leaves /etc/hosts to us. */
-	json_object_set_new(config, "NetworkDisabled", json_boolean(!spec->network));
+	json_object_set_new(
+		config, "NetworkDisabled",
+		json_boolean(spec->network == NETWORK_NONE && docker_binds_guest(docker)));
 	/* With StdinOnce, the client's death closes the guest's input, and the guest exits. */
 	for (size_t i = 0; i < COUNT(streams); i++)
 		json_object_set_new(config, streams[i], json_true());

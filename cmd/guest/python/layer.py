@@ -1,0 +1,216 @@
+"""Build a layer: a virtual environment over the image's packages, filled by pip."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from typing import Any
+
+from package_index import Failure, Index, normalise
+from releases import Catalogue, find_pip, packaging, version_key
+
+# Distributions that provide the same framework.
+FRAMEWORKS = [
+    {"paddlepaddle", "paddlepaddle-gpu"},
+    {"torch"},
+    {"mindspore", "mindspore-gpu", "mindspore-ascend"},
+    {"tensorflow", "tensorflow-cpu", "tensorflow-gpu"},
+]
+MOST_ROUNDS = 12
+
+
+def say(**message: object) -> None:
+    print(json.dumps(message), flush=True)
+
+
+class Layer:
+    def __init__(self, index: Index, request: dict[str, Any]) -> None:
+        self.index = index
+        self.request = request
+        self.folder: str = request["folder"]
+        self.base: dict[str, str] = request["base"] or {}
+        self.named = {self.project(text) for text in request["requirements"]}
+        self.constraints: dict[str, str] = {}
+        # On disk: wheels of several gigabytes do not fit the sandbox's memory.
+        self.scratch = os.path.join(self.folder, "scratch")
+
+    @staticmethod
+    def project(text: str) -> str:
+        name = os.path.basename(text).split("-")[0] if text.startswith("/") else text
+        return normalise(re.split(r"[^\w.-]", name)[0])
+
+    def create(self) -> None:
+        venv.EnvBuilder(symlinks=True).create(self.folder)
+        if self.request["base"] is None:
+            return
+        # Not system_site_packages, which would pass over an image's own virtual environment.
+        below = [path for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
+        below = below or [sysconfig.get_path("purelib")]
+        own = glob.glob(f"{self.folder}/lib/python*/site-packages")[0]
+        with open(f"{own}/_image.pth", "w") as file:
+            file.writelines(f"import site; site.addsitedir({path!r})\n" for path in below)
+
+    def hold_frameworks(self) -> None:
+        for family in FRAMEWORKS:
+            for name in () if family & self.named else family & set(self.base):
+                self.constraints[name] = f"=={self.base[name]}"
+
+    def pip(self, *options: str) -> dict[str, str]:
+        """Run `pip install`, and return what it installs."""
+        with open(f"{self.scratch}/constraints.txt", "w") as file:
+            file.writelines(f"{name}{rule}\n" for name, rule in self.constraints.items())
+        report = f"{self.scratch}/report.json"
+        binary = "--prefer-binary" if self.request["allow_source"] else "--only-binary=:all:"
+        command = [f"{self.folder}/bin/python", self.runner, "install", binary, *options]
+        command += [f"--constraint={file.name}", f"--report={report}", "--progress-bar=off"]
+        # The image's own pip settings would point elsewhere, or install elsewhere.
+        env = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
+        env.update(
+            {
+                f"PIP_{name.upper().replace('-', '_')}": value
+                for name, value in self.request["pip"].items()
+            }
+        )
+        env.update(PIP_CONFIG_FILE=os.devnull, PIP_NO_INPUT="1", PIP_DISABLE_PIP_VERSION_CHECK="1")
+        env.update(TMPDIR=self.scratch, PIP_CACHE_DIR=f"{self.scratch}/cache", PYTHONUNBUFFERED="1")
+        lines = []
+        with subprocess.Popen(
+            [*command, "--", *self.request["requirements"]],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=env,
+            encoding="utf-8",
+            errors="replace",
+        ) as pip:
+            for line in pip.stdout or ():
+                lines.append(line.strip())
+                step = re.match(
+                    r"\s*(?:(Downloading) (?:\S*/)?([^/\s?]+\.(?:whl|gz|zip))(?:\?\S*)?( \(.*)|(Building wheel for \S+)|(Installing) collected)",
+                    line,
+                )
+                if step:
+                    text = " ".join(part.strip() for part in step.groups() if part)
+                    say(progress=text[0].lower() + text[1:])
+        if pip.returncode:
+            raise self.explain(lines)
+        with open(report) as result:
+            items = [item["metadata"] for item in json.load(result)["install"]]
+        return {normalise(item["name"]): item["version"] for item in items}
+
+    def explain_absence(self, text: str) -> Failure:
+        requirement = packaging("requirements").Requirement(text)
+        python = "{}.{}".format(*sys.version_info)
+        files = self.catalogue.matching(requirement)
+        others = [f"3.{minor}" for minor in range(7, 20)]
+        built = [file for file in files if "-cp3" in file.name]
+        others = [
+            other for other in others if self.catalogue.fitting(built, other) and other != python
+        ]
+        if others and not self.catalogue.fitting(files, python):
+            return Failure(
+                f"{text} has no wheel for Python {python}, only for {', '.join(others[:6])}",
+                "choose another image, or leave --image out to have one chosen",
+            )
+        if files and not any(file.is_wheel for file in files):
+            return Failure(
+                f"{text} is published only as source, and building it would run its code",
+                "if you trust it, add --allow-source-builds",
+            )
+        known = sorted(
+            {file.version for file in self.index.files(requirement.name)}, key=version_key
+        )
+        when = f" as of {self.catalogue.date}" if self.catalogue.date else ""
+        offer = f"it has {', '.join(known[-8:])}" if known else "it has no such project"
+        return Failure(
+            f"the index has no {text} for Python {python}{when}; {offer}",
+            "check the name and the version",
+        )
+
+    def explain(self, lines: list[str]) -> Failure:
+        text = "\n".join(lines)
+        absent = re.search(r"No matching distribution found for (\S+)", text)
+        conflict = re.search(r"The conflict is caused by:\n((?:.+\n)+)", text)
+        if "No space left on device" in text:
+            return Failure(
+                "the disk is full", "free some space; 'repro gc' removes earlier environments"
+            )
+        if conflict:
+            parties = "; ".join(conflict.group(1).splitlines()[:4])
+            parties = re.sub(
+                r"The user requested \(constraint\) ([\w.-]+==\S+)", r"the image has \1", parties
+            )
+            parties = re.sub(
+                r"The user requested \(constraint\) ([\w.-]+)!=\S+",
+                r"--exclude-newer bounds \1",
+                parties,
+            )
+            return Failure(
+                f"they conflict: {parties}",
+                "loosen one of them; to replace the image's framework, name it with --with",
+            )
+        if absent:
+            return self.explain_absence(re.sub(r",?!=[^,]*", "", absent.group(1)))
+        errors = [line for line in lines if re.match(r"(?i)[\w.]*error\b", line)] or lines[-1:]
+        return Failure("; ".join(dict.fromkeys(errors[:1] + errors[-1:]))[:600])
+
+    def bound_by_date(self) -> None:
+        """Rule out the later releases of each project that pip picks, until it picks no new project.
+
+        pip's own option for this needs Python 3.9, and old frameworks need older ones.
+        """
+        projects, seen = set(self.named), set(self.constraints)
+        for _ in range(MOST_ROUNDS):
+            for name in projects - seen:
+                say(progress=f"finding the releases of {name} up to {self.catalogue.date}")
+                self.constraints[name] = ",".join(f"!={v}" for v in self.catalogue.too_new(name))
+            seen |= projects
+            projects = set(self.pip("--dry-run"))
+            if projects <= seen:
+                return
+        raise Failure(
+            "the versions for that day could not be settled", "pin more of them with --with"
+        )
+
+    def replacements(self, installed: dict[str, str]) -> list[str]:
+        notes = []
+        for family in FRAMEWORKS:
+            for new in family & set(installed):
+                for old in family & set(self.base):
+                    change = f"the image's {old} {self.base[old]} with {new} {installed[new]}"
+                    if not family & self.named:
+                        raise Failure(
+                            f"a dependency would replace {change}",
+                            f"to allow that, add --with {new}",
+                        )
+                    notes.append(f"as asked, this replaces {change}")
+        return notes
+
+    def install(self) -> dict[str, str]:
+        self.runner = find_pip(self.index)
+        self.catalogue = Catalogue(self.index, self.request)
+        os.mkdir(self.scratch)
+        self.hold_frameworks()
+        if self.catalogue.date:
+            self.bound_by_date()
+        installed = self.pip()
+        shutil.rmtree(self.scratch)
+        # These hold the URL that a package came from, which may hold a token.
+        for origin in glob.glob(f"{self.folder}/lib/python*/site-packages/*/direct_url.json"):
+            os.remove(origin)
+        return installed
+
+    def build(self) -> None:
+        self.create()
+        installed = self.install() if self.request["requirements"] else {}
+        paths = (
+            os.path.join(top, name) for top, _, names in os.walk(self.folder) for name in names
+        )
+        size = sum(os.lstat(path).st_size for path in paths)
+        say(installed=installed, notes=self.replacements(installed), bytes=size)

@@ -1,0 +1,192 @@
+"""A package index's list of files, by the simple API, as pip's settings say to reach it.
+
+This is what has to work before there is a pip, and what knows upload times.
+"""
+
+from __future__ import annotations
+
+import base64
+import functools
+import html.parser
+import json
+import netrc
+import os
+import re
+import ssl
+import urllib.error
+import urllib.request
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urljoin, urlsplit
+
+ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
+ATTEMPTS = 3
+
+
+class Failure(Exception):
+    """The reason, and what to do about it."""
+
+    def __init__(self, reason: str, advice: str | None = None) -> None:
+        super().__init__(reason)
+        self.advice = advice
+
+
+class File(NamedTuple):
+    name: str
+    url: str
+    requires_python: str = ""
+    day: str = ""  # of its upload, as YYYY-MM-DD, if the index says
+    yanked: bool = False
+
+    @property
+    def is_wheel(self) -> bool:
+        return self.name.endswith(".whl")
+
+    @property
+    def version(self) -> str:
+        if self.is_wheel:
+            return self.name.split("-")[1]
+        found = re.search(r"-(\d[^-]*?)\.(?:tar\.\w+|tgz|zip)$", self.name)
+        return found.group(1) if found else ""
+
+
+def normalise(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+class Links(html.parser.HTMLParser):
+    def __init__(self, base: str) -> None:
+        super().__init__()
+        self.base = base
+        self.files: list[File] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        link = {name: value or "" for name, value in attrs}
+        if tag == "a" and "href" in link:
+            url = urljoin(self.base, link["href"])
+            name = unquote(urlsplit(url).path.rsplit("/", 1)[-1])
+            python, day = link.get("data-requires-python", ""), link.get("data-upload-time", "")
+            self.files.append(File(name, url, python, day[:10], "data-yanked" in link))
+
+
+def parse_page(body: bytes, url: str) -> list[File]:
+    if not body.lstrip().startswith(b"{"):
+        links = Links(url)
+        links.feed(body.decode(errors="replace"))
+        return links.files
+    return [
+        File(
+            file["filename"],
+            urljoin(url, file["url"]),
+            file.get("requires-python") or "",
+            (file.get("upload-time") or "")[:10],
+            bool(file.get("yanked")),
+        )
+        for file in json.loads(body).get("files", [])
+    ]
+
+
+class Index:
+    def __init__(self, settings: dict[str, str]) -> None:
+        self.settings = settings
+        urls = [settings.get("index-url", "https://pypi.org/simple")]
+        urls += settings.get("extra-index-url", "").split()
+        off = settings.get("no-index", "").lower() in ("1", "true", "yes", "on")
+        self.indexes = [] if off else [url.rstrip("/") for url in urls]
+        self.files = functools.lru_cache(maxsize=None)(self.list_files)
+
+    def opener(self, host: str) -> urllib.request.OpenerDirector:
+        context = ssl.create_default_context(cafile=self.settings.get("cert"))
+        if {host, host.rsplit(":", 1)[0]} & set(self.settings.get("trusted-host", "").split()):
+            context.check_hostname = False
+            context.verify_mode = ssl.CERT_NONE
+        if "client-cert" in self.settings:
+            context.load_cert_chain(self.settings["client-cert"])
+        proxy = self.settings.get("proxy")
+        return urllib.request.build_opener(
+            urllib.request.HTTPSHandler(context=context),
+            urllib.request.ProxyHandler({"http": proxy, "https": proxy} if proxy else None),
+        )
+
+    def login(self, host: str) -> str | None:
+        for parts in map(urlsplit, [*self.indexes, *self.settings.get("find-links", "").split()]):
+            if parts.username and parts.netloc.rsplit("@", 1)[1] == host:
+                return f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+        try:
+            found = netrc.netrc().authenticators(host.rsplit(":", 1)[0])
+        except (OSError, netrc.NetrcParseError):
+            return None
+        return f"{found[0]}:{found[2]}" if found else None
+
+    def get(self, url: str) -> tuple[bytes, str] | None:
+        """The body and the final URL; None if there is no such page."""
+        parts = urlsplit(url)
+        host = parts.netloc.rsplit("@", 1)[-1]
+        request = urllib.request.Request(
+            parts._replace(netloc=host).geturl(), None, {"Accept": ACCEPT}
+        )
+        login = self.login(host)
+        if login:
+            secret = base64.b64encode(login.encode()).decode()
+            request.add_unredirected_header("Authorization", f"Basic {secret}")
+        timeout = float(self.settings.get("timeout") or self.settings.get("default-timeout") or 30)
+        for _ in range(ATTEMPTS):
+            try:
+                with self.opener(host).open(request, timeout=timeout) as response:
+                    return response.read(), response.geturl()
+            except urllib.error.HTTPError as error:
+                if error.code == 404:
+                    return None
+                problem: object = error
+            except OSError as error:
+                problem = getattr(error, "reason", error)
+        raise Failure(
+            f"the index at {host} cannot be reached: {problem}",
+            "check pip's index, proxy and certificate settings with 'repro doctor'",
+        )
+
+    def page(self, location: str) -> list[File]:
+        path = unquote(location[len("file://") :]) if location.startswith("file://") else location
+        if not path.startswith("/"):
+            found = self.get(location) if "://" in location else None
+            return parse_page(*found) if found else []
+        page = os.path.join(path, "index.html") if os.path.isdir(path) else path
+        if os.path.isfile(page):
+            with open(page, "rb") as file:
+                return parse_page(file.read(), f"file://{page}")
+        names = os.listdir(path) if os.path.isdir(path) else []
+        return [File(name, f"file://{os.path.join(path, name)}") for name in names]
+
+    def list_files(self, project: str) -> list[File]:
+        pages = [f"{index}/{normalise(project)}/" for index in self.indexes]
+        pages += self.settings.get("find-links", "").split()
+        own = re.compile(re.escape(normalise(project)) + r"-\d")
+        return [
+            file
+            for page in pages
+            for file in self.page(page)
+            if own.match(normalise(file.name)) and file.version
+        ]
+
+    def days(self, project: str) -> dict[str, str]:
+        """When each release first appeared. Mirrors that serve only HTML often have PyPI's JSON too."""
+        days: dict[str, str] = {}
+        uploads = [(file.version, file.day) for file in self.files(project) if file.day]
+        for index in [] if uploads else self.indexes:
+            found = (
+                self.get(f"{index.rsplit('/', 1)[0]}/pypi/{project}/json")
+                if "://" in index
+                else None
+            )
+            releases: dict[str, Any] = {}
+            if found and found[0].startswith(b"{"):
+                releases = json.loads(found[0]).get("releases", {})
+            for version, files in releases.items():
+                uploads += [(version, file["upload_time"][:10]) for file in files]
+        for version, day in uploads:
+            days[version] = min(day, days.get(version, day))
+        if not days and any(not file.url.startswith("file:") for file in self.files(project)):
+            raise Failure(
+                f"the index does not say when {project} was released, which --exclude-newer needs",
+                "use an index that does, such as PyPI, or pin the versions with --with",
+            )
+        return days

@@ -1,0 +1,143 @@
+/* repro gc: show and free what repro made, and nothing else. */
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli.h"
+#include "console.h"
+#include "env/pulled.h"
+
+/* Made again as they are needed. */
+static const char *const caches[] = { "guest", "probes", "choices", "engines" };
+
+struct sweep {
+	json_t *rows;
+	bool dry_run, troubled;
+};
+
+/* `kept_unless` names the option that would remove it, or is NULL if it is to go. */
+static bool consider(struct sweep *sweep, const char *kind, const struct item *item,
+		     const char *kept_unless)
+{
+	auto_free char *kept = kept_unless ? xformat("kept without %s", kept_unless) : NULL;
+
+	json_array_append_new(
+		sweep->rows,
+		json_pack("{ss so so ss}", "kind", kind, "name", json_text(item->name), "bytes",
+			  item->bytes < 0 ? json_null() : json_integer(item->bytes), "outcome",
+			  kept		   ? kept
+			  : sweep->dry_run ? "would be removed"
+					   : "removed"));
+	return !kept && !sweep->dry_run;
+}
+
+static void note_failure(struct sweep *sweep, struct error *err)
+{
+	json_t *row = json_array_get(sweep->rows, json_array_size(sweep->rows) - 1);
+
+	json_object_set_new(row, "outcome",
+			    json_string(err->code == ERROR_PASSING ? "in use" : "failed"));
+	if (err->code != ERROR_PASSING) {
+		console_report(err);
+		sweep->troubled = true;
+	}
+}
+
+static int sweep_engine(struct sweep *sweep, struct engine *engine, const struct options *options,
+			struct error *err)
+{
+	auto_items struct items containers = { 0 }, layers = { 0 }, images = { 0 };
+
+	if (engine->ops->list(&containers, engine, ITEM_CONTAINER, NULL, err) < 0 ||
+	    layer_list(&layers, engine, err) < 0 || pulled_list(&images, engine, err) < 0)
+		return -1;
+	for (size_t i = 0; i < containers.count; i++)
+		if (consider(sweep, "container", &containers.items[i], NULL) &&
+		    engine->ops->remove(engine, ITEM_CONTAINER, containers.items[i].name, err) < 0)
+			note_failure(sweep, err);
+	for (size_t i = 0; i < layers.count; i++)
+		if (consider(sweep, "environment", &layers.items[i], NULL) &&
+		    layer_remove(engine, layers.items[i].name, err) < 0)
+			note_failure(sweep, err);
+	for (size_t i = 0; i < images.count; i++)
+		if (consider(sweep, "image", &images.items[i],
+			     options->gc_images ? NULL : "--images") &&
+		    pulled_remove(engine, images.items[i].name, err) < 0)
+			note_failure(sweep, err);
+	return 0;
+}
+
+static void sweep_folder(struct sweep *sweep, const char *kind, char *owned_path,
+			 const char *kept_unless)
+{
+	auto_free char *path = owned_path;
+	auto_error struct error err = { 0 };
+
+	if (path_exists(path) &&
+	    consider(sweep, kind, &(struct item){ path, tree_size(path) }, kept_unless) &&
+	    remove_tree(path, &err) < 0)
+		note_failure(sweep, &err);
+}
+
+static int print_rows(const struct sweep *sweep, struct error *err)
+{
+	auto_str struct str text = { 0 };
+	const json_t *row;
+	int64_t freed = 0;
+	size_t i;
+
+	json_array_foreach(sweep->rows, i, row) {
+		auto_free char *name = text_one_line(json_get_text(row, "name"), 300);
+		const char *outcome = json_get_text(row, "outcome");
+		int64_t bytes = json_get_integer(row, "bytes");
+
+		freed += ends_with(outcome, "removed") ? bytes : 0;
+		str_add_format(&text, "%-11s  %9s  %-22s  %s\n", json_get_text(row, "kind"),
+			       json_is_null(json_object_get(row, "bytes")) ? "?"
+									   : size_text(bytes).text,
+			       outcome, name);
+	}
+	str_add_format(&text, "%s %s\n", sweep->dry_run ? "would free up to" : "freed up to",
+		       size_text(freed).text);
+	return console_print(text.data, err);
+}
+
+static int gc(struct options *options, struct error *err)
+{
+	static const char *const engines[] = { "docker", "bwrap" };
+	auto_json json_t *rows = must(json_array());
+	struct sweep sweep = { .rows = rows, .dry_run = options->dry_run };
+	const char *chosen = options->settings.engine;
+
+	if (options_refuse_operands(options, err) < 0)
+		return -1;
+	for (size_t i = 0; i < COUNT(engines); i++) {
+		auto_engine struct engine *engine = NULL;
+
+		if (chosen && !streq(chosen, engines[i]))
+			continue;
+		/* An engine that this machine does not have has nothing of ours. */
+		if ((engine_open(&engine, engines[i], interrupts_fd(), err) < 0 &&
+		     (chosen || err->code != ERROR_NOT_FOUND)) ||
+		    (engine && sweep_engine(&sweep, engine, options, err) < 0)) {
+			console_report(err);
+			sweep.troubled = true;
+		}
+	}
+	for (size_t i = 0; i < COUNT(caches); i++)
+		sweep_folder(&sweep, "cache", user_path(FOLDER_CACHE, caches[i]), NULL);
+	sweep_folder(&sweep, "records", user_path(FOLDER_DATA, "records"),
+		     options->gc_records ? NULL : "--records");
+	if ((options->json ? console_print_json(rows, err) : print_rows(&sweep, err)) < 0)
+		return -1;
+	return sweep.troubled ? EXIT_NO_ANSWER : EXIT_FINE;
+}
+
+const struct cli_command gc_command = {
+	.id = FOR_GC,
+	.name = "gc",
+	.summary = "Show and free what repro has made.",
+	.usage = "[OPTIONS]",
+	.epilogue =
+		"Removes installed environments, caches and leftover containers. Pins always stay.",
+	.run = gc,
+};

@@ -1,0 +1,64 @@
+/* From the options of `run` and `shell` to the plan of a trial. */
+#include "cli.h"
+#include "console.h"
+
+static int choose_entry(struct setup *setup, const struct options *options, struct error *err)
+{
+	auto_selection struct selection chosen = { 0 };
+
+	strv_foreach(name, &options->images)
+		if (catalog_select(&chosen, &setup->catalog, *name, err) < 0)
+			return -1;
+	if (chosen.count > 1)
+		return error_usage(err, "this command takes one image, not %zu ('%s', '%s'%s)",
+				   chosen.count, chosen.items[0]->name, chosen.items[1]->name,
+				   chosen.count > 2 ? ", ..." : "");
+	if (chosen.count) {
+		const char *given = options->images.items[0];
+
+		setup->environment.entry = chosen.items[0];
+		setup->environment.name =
+			catalog_find(&setup->catalog, given) ? given : chosen.items[0]->name;
+	}
+	return 0;
+}
+
+int setup_choose_image(struct setup *setup, struct options *options, struct error *err)
+{
+	setup->environment = (struct environment_request){ .catalog = &setup->catalog,
+							   .recipe = &options->recipe };
+	return options_load_catalog(&setup->catalog, options, err) < 0
+		       ? -1
+		       : choose_entry(setup, options, err);
+}
+
+int setup_finish(struct setup *setup, struct options *options, struct error *err)
+{
+	const struct catalog_entry *entry = setup->environment.entry;
+	const struct recipe *recipe = &options->recipe;
+
+	if (!entry && !recipe->requirements.len && !recipe->python) {
+		error_fill(
+			err, ERROR_USAGE,
+			"an image is needed, such as '--image paddle-2.6-cpu', or packages, such as '--with numpy==2.0.0'");
+		return error_advise(err, "'repro images' lists the images");
+	}
+	if (!options->gpus_given && entry && entry->gpu)
+		options->settings.gpus.count = -1;
+	setup->guest = embedded_guest();
+	setup->plan = (struct trial_plan){
+		.bug = &setup->bug,
+		.environment = &setup->environment,
+		.settings = &options->settings,
+		.guest = &setup->guest,
+		.progress = console_progress(),
+		.cancel = interrupts_fd(),
+	};
+	return recipe_check(recipe, err);
+}
+
+void setup_clear(struct setup *setup)
+{
+	case_clear(&setup->bug);
+	catalog_clear(&setup->catalog);
+}

@@ -1,0 +1,176 @@
+/* repro shell: a terminal in the very environment of a run. */
+#include "base/file.h"
+#include "base/reference.h"
+#include "cli.h"
+#include "console.h"
+#include "keyboard.h"
+#include "policy/gpu.h"
+#include "record/record.h"
+
+#define INPUT_LIMIT (16 * MIB)
+#define ANY_SHELL "command -v bash >/dev/null && exec bash --norc; exec sh"
+
+static int restore_packages(struct options *options, const json_t *pip, struct error *err)
+{
+	auto_strv struct strv requirements = { 0 };
+	const char *date = json_get_string(pip, "exclude_newer");
+
+	json_get_texts(&requirements, pip, "requirements");
+	strv_foreach(requirement, &requirements)
+		if (recipe_add(&options->recipe, *requirement, err) < 0)
+			return -1;
+	options->recipe.allow_source |= json_is_true(json_object_get(pip, "source_builds"));
+	return date ? recipe_set_date(&options->recipe, date, err) : 0;
+}
+
+/* Ahead of the command line's, so that those win. A secret was not recorded. */
+static void restore_variables(struct trial_settings *settings, const json_t *variables)
+{
+	struct strv env = { 0 };
+	const char *name;
+	json_t *value;
+
+	json_object_foreach((json_t *)variables, name, value)
+		if (json_is_string(value))
+			strv_add_owned(&env, xformat("%s=%s", name, json_string_value(value)));
+	strv_add_all(&env, &settings->env);
+	strv_clear(&settings->env);
+	settings->env = env;
+}
+
+/* The network and mounts are grants, which the operator makes afresh. */
+static int restore_options(struct options *options, const json_t *cell, struct error *err)
+{
+	const json_t *environment = json_object_get(cell, "environment"),
+		     *seed = json_object_get(cell, "seed");
+	const char *gpus = json_get_string(json_object_get(cell, "sandbox"), "gpus");
+
+	if (!json_is_object(json_object_get(cell, "sandbox")))
+		return error_set(err, "that run never had a sandbox: %s",
+				 json_get_text(json_object_get(cell, "cause"), "text"));
+	strv_add(&options->images, json_get_text(environment, "name"));
+	if (!options->settings.engine)
+		options->settings.engine = json_get_string(environment, "engine");
+	if (!options->seed_given)
+		options->settings.seed = json_is_integer(seed) ? json_integer_value(seed) : NO_SEED;
+	if (!options->gpus_given && gpus &&
+	    gpu_request_parse(&options->settings.gpus, gpus, err) < 0)
+		return -1;
+	options->gpus_given = true;
+	restore_variables(&options->settings, json_object_get(cell, "env"));
+	return restore_packages(options, json_object_get(environment, "pip"), err);
+}
+
+static int restore_files(struct bug_case *bug, const struct options *options, const json_t *record,
+			 struct error *err)
+{
+	const json_t *recorded = json_object_get(record, "case"),
+		     *text = json_object_get(recorded, "script");
+	const char *script =
+		json_get_string(json_array_get(json_object_get(record, "cells"), 0), "script");
+	const char *folder = options->dir ? options->dir : json_get_string(recorded, "folder");
+
+	if (folder && !(bug->folder = realpath(folder, NULL))) {
+		error_fill_errno(err, "cannot use the run's folder '%s'", folder);
+		return error_advise(err, "name another with --dir");
+	}
+	if (script) {
+		bug->script = xstrdup(script);
+		str_add(&bug->text, json_string_value(text), json_string_length(text));
+	}
+	return 0;
+}
+
+static int set_up_from_record(struct setup *setup, char **python, struct options *options,
+			      const json_t *record, struct error *err)
+{
+	const json_t *cell = json_array_get(json_object_get(record, "cells"), 0);
+	const json_t *environment = json_object_get(cell, "environment");
+	const char *digest = json_get_string(environment, "digest"),
+		   *version = json_get_string(environment, "python");
+
+	if (restore_options(options, cell, err) < 0 || setup_choose_image(setup, options, err) < 0)
+		return -1;
+	/* "3.11" of "3.11.7" */
+	*python = version && strrchr(version, '.')
+			  ? xstrndup(version, (size_t)(strrchr(version, '.') - version))
+			  : NULL;
+	setup->environment.python = *python;
+	setup->environment.digest =
+		is_digest(digest) && !json_is_true(json_object_get(environment, "local_only"))
+			? digest
+			: NULL;
+	setup->environment.installed =
+		json_object_get(json_object_get(environment, "pip"), "installed");
+	return restore_files(&setup->bug, options, record, err);
+}
+
+static void show_output(void *unused, bool is_stderr, const char *bytes, size_t len)
+{
+	(void)unused;
+	write_all(is_stderr ? STDERR_FILENO : STDOUT_FILENO, bytes, len);
+}
+
+static int open_shell(struct setup *setup, struct error *err)
+{
+	CLEANUP(trial_clear) struct trial trial = { 0 };
+	auto_str struct str input = { 0 };
+	bool on_terminal = isatty(STDIN_FILENO);
+
+	if (!on_terminal &&
+	    stream_read(&input, STDIN_FILENO, "standard input", INPUT_LIMIT, err) < 0)
+		return -1;
+	setup->plan.input = on_terminal ? NULL : &input;
+	setup->plan.terminal = on_terminal ? keyboard_open() : NULL;
+	setup->plan.on_output = on_terminal ? show_output : console_show_output;
+	console_begin_output(false);
+
+	int result = trial_run(&trial, &setup->plan, err);
+	keyboard_close();
+	console_end_output();
+	if (result < 0 || trial.seen.broken.message)
+		return result < 0 ? -1 : error_move(err, &trial.seen.broken);
+	return EXIT_FINE;
+}
+
+static int shell(struct options *options, struct error *err)
+{
+	bool from_record = !options->images.len && !options->recipe.requirements.len;
+	CLEANUP(setup_clear) struct setup setup = { 0 };
+	auto_json json_t *record = NULL;
+	auto_strv struct strv none = { 0 };
+	auto_free char *python = NULL;
+
+	if (options->operands.len > from_record)
+		return error_usage(err, "unexpected '%s': give a record's id, or --image or --with",
+				   options->operands.items[from_record]);
+	if (from_record ? record_load(&record,
+				      options->operands.len ? options->operands.items[0] : NULL,
+				      err) < 0 ||
+				  set_up_from_record(&setup, &python, options, record, err) < 0
+			: setup_choose_image(&setup, options, err) < 0 ||
+				  case_load(&setup.bug, NULL, options->dir, &none, err) < 0)
+		return -1;
+	if (options->after_dashes.len)
+		strv_add_all(&setup.bug.command, &options->after_dashes);
+	else
+		strv_add_each(&setup.bug.command, "sh", "-c", ANY_SHELL, NULL);
+	if (!options->settings.limits.timeout_ms)
+		options->settings.limits.timeout_ms = LONGEST_TIMEOUT_MS;
+	strv_add(&options->settings.env, "PS1=(repro) $PWD $ ");
+	strv_add_owned(&options->settings.env,
+		       xformat("TERM=%s", isatty(STDIN_FILENO) ? "xterm" : "dumb"));
+	return setup_finish(&setup, options, err) < 0 ? -1 : open_shell(&setup, err);
+}
+
+const struct cli_command shell_command = {
+	.id = FOR_SHELL,
+	.name = "shell",
+	.summary = "Open a terminal in the environment of a run.",
+	.usage = "[ID] [OPTIONS] [-- COMMAND]\n"
+		 "--image NAME [OPTIONS] [-- COMMAND]",
+	.epilogue =
+		"ID is a record, or the start of its id; the default is the latest. Its image, packages, seed,\n"
+		"variables and script come back. --network and --mount must be given again.",
+	.run = shell,
+};

@@ -1,0 +1,131 @@
+#include "base/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define OUTPUT_LIMIT MIB
+
+int process_start(pid_t *out, const struct spawn *spawn, struct error *err)
+{
+	const int streams[] = { spawn->in, spawn->out, spawn->errors };
+	char *const no_variables[] = { NULL };
+	char *const *env = !spawn->env	     ? environ
+			   : spawn->env->len ? spawn->env->items
+					     : no_variables;
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t all;
+
+	posix_spawn_file_actions_init(&actions);
+	for (int i = 0; i < 3; i++) {
+		if (streams[i] < 0)
+			posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0);
+		else
+			posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+	}
+	/* The current folder may be a stranger's, and shims such as pyenv's read files in it. */
+	posix_spawn_file_actions_addchdir_np(&actions, "/");
+	posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+	sigfillset(&all);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigdefault(&attributes, &all);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF |
+						      (spawn->detached ? POSIX_SPAWN_SETSID : 0));
+
+	int number = posix_spawnp(out, spawn->args->items[0], &actions, &attributes,
+				  spawn->args->items, env);
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
+	if (number)
+		return error_set_code(err, number == ENOENT ? ERROR_NOT_FOUND : ERROR_OTHER,
+				      "cannot run '%s': %s", spawn->args->items[0],
+				      strerror(number));
+	return 0;
+}
+
+bool process_finish(pid_t pid, int64_t ms)
+{
+	int64_t deadline = now_ms() + ms;
+	int status = -1;
+
+	for (useconds_t nap = 100; waitpid(pid, &status, WNOHANG) == 0;
+	     nap = MIN(nap * 3 / 2, 20000)) {
+		if (now_ms() >= deadline)
+			kill(pid, SIGKILL);
+		usleep(nap);
+	}
+	return status == 0;
+}
+
+int scratch_file(void)
+{
+	return memfd_create("repro", MFD_CLOEXEC);
+}
+
+static char *last_line(const char *text)
+{
+	auto_strv struct strv lines = { 0 };
+
+	strv_add_split(&lines, text, "\r\n");
+	return lines.len ? text_one_line(lines.items[lines.len - 1], 500) : NULL;
+}
+
+char *scratch_file_last_line(int fd)
+{
+	char tail[2 * KIB + 1] = { 0 };
+	off_t size = lseek(fd, 0, SEEK_END);
+
+	return pread(fd, tail, 2 * KIB, MAX(size - 2 * KIB, 0)) > 0 ? last_line(tail) : NULL;
+}
+
+static int read_to_end(struct str *out, int fd, struct patience patience, struct error *err)
+{
+	char block[4 * KIB];
+
+	for (ssize_t got = 1; got > 0 && out->len < OUTPUT_LIMIT;) {
+		if (wait_for_fd(fd, POLLIN, patience, err) < 0)
+			return -1;
+		if ((got = read(fd, block, sizeof(block))) > 0)
+			str_add(out, block, (size_t)got);
+	}
+	return 0;
+}
+
+int process_run(struct str *output, const struct strv *args, const char *input,
+		struct patience patience, struct error *err)
+{
+	auto_close int in = scratch_file(), errors = scratch_file();
+	int ends[2];
+	pid_t pid;
+
+	if ((input && (write_all(in, input, strlen(input)) < 0 || lseek(in, 0, SEEK_SET) < 0)) ||
+	    pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, "cannot run '%s'", args->items[0]);
+
+	auto_close int reading = ends[0];
+	int result =
+		process_start(&pid, &(struct spawn){ args, NULL, in, ends[1], errors, false }, err);
+
+	close(ends[1]);
+	if (result < 0)
+		return -1;
+	result = read_to_end(output, reading, patience, err);
+	if (process_finish(pid, result < 0 ? 0 : MAX(patience.deadline - now_ms(), 0)) &&
+	    result == 0)
+		return 0;
+	if (result < 0)
+		return error_wrap(err, "'%s'", args->items[0]);
+
+	auto_free char *said = scratch_file_last_line(errors);
+	if (!said)
+		said = last_line(str_text(output));
+	return error_set(err, "%s", said ? said : "it failed, and did not say why");
+}

@@ -1,0 +1,30 @@
+/* The one way to start a child process. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/clock.h"
+#include "base/str.h"
+
+struct spawn {
+	const struct strv *args; /* the first is sought on PATH */
+	const struct strv *env;	 /* NULL for our own */
+	int in, out, errors;	 /* its standard streams; -1 for /dev/null */
+	bool detached;		 /* out of reach of the terminal, and of its Ctrl-C */
+};
+
+/* Children start in "/". A program that does not exist is ERROR_NOT_FOUND. */
+int process_start(pid_t *out, const struct spawn *spawn, struct error *err);
+/* Wait for it, and kill it if that takes longer than `ms`. Returns whether it exited 0. */
+bool process_finish(pid_t pid, int64_t ms);
+
+/*
+ * Run a program to its end, with `input` (may be NULL) as its standard input. If it
+ * fails, so does this, with the last line that it printed.
+ */
+int process_run(struct str *output, const struct strv *args, const char *input,
+		struct patience patience, struct error *err);
+
+/* A file in memory to give a child as a stream, and the last line that it wrote there, or NULL. */
+int scratch_file(void);
+char *scratch_file_last_line(int fd);

@@ -1,0 +1,255 @@
+#include "engine/bwrap/internal.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "base/file.h"
+#include "base/pattern.h"
+#include "base/process.h"
+
+#define OLDEST_VERSION "0.6"
+#define PATIENCE_MS (15 * SECONDS)
+
+struct jail {
+	struct sandbox sandbox;
+	pid_t pid;
+	int stream, errors;
+};
+
+static struct jail *jail_of(struct sandbox *sandbox)
+{
+	return (struct jail *)sandbox;
+}
+
+static bool setting_is(const char *path, const char *value)
+{
+	auto_error struct error ignored = { 0 };
+	auto_str struct str text = { 0 };
+
+	return file_read(&text, path, KIB, &ignored) == 0 && starts_with(str_text(&text), value);
+}
+
+/* The error has bubblewrap's words. Most refusals are the machine's policy on user namespaces. */
+static int explain_refusal(struct error *err)
+{
+	static struct pattern apparmor = {
+		.source = "uid map: Permission denied|RTM_NEWADDR: Operation not permitted"
+	};
+	static struct pattern namespaces = { .source = "(?i)namespace|Can't mount proc" };
+
+	if (pattern_matches(&apparmor, err->message) ||
+	    (pattern_matches(&namespaces, err->message) &&
+	     setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1"))) {
+		error_add_context(
+			err, "AppArmor does not let bubblewrap make a sandbox, as on Ubuntu 24.04");
+		error_add_advice(
+			err,
+			"allow it once with: echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' "
+			"| sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap");
+	} else if (pattern_matches(&namespaces, err->message)) {
+		error_add_context(err, "this machine does not let bubblewrap make a sandbox");
+		error_add_advice(
+			err,
+			"have an administrator allow user namespaces (sysctl user.max_user_namespaces and "
+			"kernel.unprivileged_userns_clone); inside a container, run repro on its host");
+	} else {
+		error_add_context(err, "bubblewrap could not start the sandbox");
+		error_add_advice(err, "run 'repro doctor'");
+	}
+	return error_blame(err, "engine");
+}
+
+int bwrap_try(struct engine *engine, struct error *err)
+{
+	auto_strv struct strv args = { 0 };
+	auto_str struct str output = { 0 };
+
+	bwrap_add_isolation(&args);
+	strv_add(&args, "/bin/true");
+	if (process_run(&output, &args, NULL, patience_for(PATIENCE_MS, engine->cancel), err) < 0)
+		return explain_refusal(err);
+	return 0;
+}
+
+static int bwrap_resolve(struct image *out, struct engine *engine, const char *reference,
+			 enum resolve_mode mode, struct progress *progress, struct error *err)
+{
+	const char *version = after_prefix(reference, HOST_PYTHON);
+
+	(void)progress;
+	image_clear(out);
+	if (version)
+		bwrap_find_python(out, version, engine->cancel);
+	if (out->id || mode == RESOLVE_LOCAL)
+		return 0;
+	if (!version)
+		return error_set(err, "'%s' is an image, and the bwrap engine has none", reference);
+	error_fill(err, ERROR_NOT_FOUND, "this machine has no Python %s", version);
+	error_add_advice(
+		err,
+		"get it with 'uv python install %s', 'pyenv install %s' or 'conda create -n py python=%s'",
+		version, version, version);
+	return error_blame(err, "missing-command");
+}
+
+static int bwrap_send(struct sandbox *sandbox, struct blob bytes, struct patience patience,
+		      struct error *err)
+{
+	int stream = jail_of(sandbox)->stream;
+
+	for (size_t at = 0; at < bytes.len;) {
+		if (wait_for_fd(stream, POLLOUT, patience, err) < 0)
+			return -1;
+
+		ssize_t put =
+			send(stream, bytes.bytes + at, bytes.len - at, MSG_NOSIGNAL | MSG_DONTWAIT);
+		if (put < 0 && errno != EAGAIN)
+			return error_set(err, "the sandbox ended without a report");
+		at += put < 0 ? 0 : (size_t)put;
+	}
+	return 0;
+}
+
+static int bwrap_receive(struct str *out, struct sandbox *sandbox, struct patience patience,
+			 struct error *err)
+{
+	char block[64 * KIB];
+
+	if (wait_for_fd(jail_of(sandbox)->stream, POLLIN, patience, err) < 0)
+		return -1;
+
+	ssize_t got = recv(jail_of(sandbox)->stream, block, sizeof(block), 0);
+	if (got <= 0)
+		return error_set(err, "the sandbox ended without a report");
+	str_add(out, block, (size_t)got);
+	return 0;
+}
+
+static void bwrap_stop(struct sandbox_end *out, struct sandbox *sandbox)
+{
+	struct jail *jail = jail_of(sandbox);
+
+	close_fd(&jail->stream);
+	if (jail->pid)
+		process_finish(jail->pid, 5 * SECONDS);
+	if (out)
+		out->last_words = scratch_file_last_line(jail->errors);
+	close_fd(&jail->errors);
+	free(jail);
+}
+
+/* bubblewrap fails after it has been started, so wait for the guest's first byte. */
+static int await_guest(struct jail *jail, struct error *err)
+{
+	char first;
+
+	if (wait_for_fd(jail->stream, POLLIN,
+			patience_for(4 * PATIENCE_MS, jail->sandbox.engine->cancel), err) < 0)
+		return -1;
+	if (recv(jail->stream, &first, 1, MSG_PEEK) == 1)
+		return 0;
+
+	auto_free char *said = scratch_file_last_line(jail->errors);
+	error_fill(err, ERROR_OTHER, "%s", said ? said : "it did not say why");
+	return explain_refusal(err);
+}
+
+static int bwrap_start(struct sandbox **out, struct engine *engine, const struct sandbox_spec *spec,
+		       struct error *err)
+{
+	auto_strv struct strv args = { 0 }, env = { 0 };
+	int ends[2];
+
+	if (bwrap_arguments(&args, &env, engine, spec, err) < 0)
+		return error_blame(err, "engine");
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_errno(err, "cannot make a socket pair");
+
+	struct jail *jail = xcalloc(1, sizeof(*jail));
+	*jail = (struct jail){ .sandbox.engine = engine,
+			       .stream = ends[0],
+			       .errors = scratch_file() };
+
+	int result = process_start(
+		&jail->pid, &(struct spawn){ &args, &env, ends[1], ends[1], jail->errors, true },
+		err);
+	close(ends[1]);
+	if (result < 0 || await_guest(jail, err) < 0) {
+		bwrap_stop(NULL, &jail->sandbox);
+		return error_blame(err, "engine");
+	}
+	*out = &jail->sandbox;
+	return 0;
+}
+
+static int bwrap_list(struct items *out, struct engine *engine, enum item_kind kind,
+		      const char *name, struct error *err)
+{
+	auto_free char *folder = bwrap_store_path("");
+	auto_strv struct strv stores = { 0 };
+
+	(void)engine;
+	if (kind != ITEM_STORE || !path_exists(folder))
+		return 0;
+	if (list_folder(&stores, folder, err) < 0)
+		return -1;
+	strv_foreach(store, &stores)
+		if (starts_with(*store, name))
+			items_add(out, *store, -1);
+	return 0;
+}
+
+static int bwrap_remove(struct engine *engine, enum item_kind kind, const char *name,
+			struct error *err)
+{
+	auto_free char *path = bwrap_store_path(name);
+
+	(void)engine;
+	return kind == ITEM_STORE ? remove_tree(path, err) : 0;
+}
+
+static void bwrap_close(struct engine *engine)
+{
+	free(engine);
+}
+
+static const struct engine_ops bwrap_ops = {
+	.resolve = bwrap_resolve,
+	.start = bwrap_start,
+	.send = bwrap_send,
+	.receive = bwrap_receive,
+	.stop = bwrap_stop,
+	.list = bwrap_list,
+	.remove = bwrap_remove,
+	.close = bwrap_close,
+};
+
+int bwrap_open(struct engine **out, int cancel, struct error *err)
+{
+	auto_strv struct strv args = { 0 };
+	auto_str struct str answer = { 0 };
+
+	strv_add_each(&args, "bwrap", "--version", NULL);
+	if (process_run(&answer, &args, NULL, patience_for(PATIENCE_MS, cancel), err) < 0) {
+		if (err->code == ERROR_NOT_FOUND)
+			error_fill(err, ERROR_NOT_FOUND, "bubblewrap is not installed");
+		return error_advise(err, "install bubblewrap ('sudo apt install bubblewrap')");
+	}
+
+	auto_free char *version =
+		trimmed(str_text(&answer) + strcspn(str_text(&answer), "0123456789"));
+	if (strverscmp(version, OLDEST_VERSION) < 0) {
+		error_fill(err, ERROR_OTHER, "bubblewrap %s is too old", version);
+		return error_advise(err, "upgrade to bubblewrap " OLDEST_VERSION " or later");
+	}
+	*out = xcalloc(1, sizeof(**out));
+	**out = (struct engine){ .ops = &bwrap_ops,
+				 .cancel = cancel,
+				 .name = "bwrap",
+				 .product = "bubblewrap",
+				 .version = TAKE(version),
+				 .address = xstrdup("bwrap"),
+				 .memory = local_memory(),
+				 .runs_as_operator = true };
+	return 0;
+}

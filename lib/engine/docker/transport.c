@@ -1,0 +1,149 @@
+/* Connections to an endpoint: a Unix socket, TCP with or without TLS, or ssh's pipes. */
+#include "engine/docker/internal.h"
+
+#include <sys/socket.h>
+
+#include "base/file.h"
+#include "base/process.h"
+
+/* libcurl asks for a socket, and gets one end of a pair with ssh on the other. */
+static curl_socket_t open_through_ssh(void *context, curlsocktype purpose,
+				      struct curl_sockaddr *address)
+{
+	struct docker *docker = context;
+	auto_error struct error err = { 0 };
+	int ends[2];
+	pid_t pid;
+
+	(void)purpose;
+	(void)address;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return CURL_SOCKET_BAD;
+	if (docker->ssh_errors < 0)
+		docker->ssh_errors = scratch_file();
+	/* Not detached: it may have to ask for a passphrase. */
+	if (process_start(&pid,
+			  &(struct spawn){ &docker->endpoint.ssh, NULL, ends[1], ends[1],
+					   docker->ssh_errors, false },
+			  &err) == 0) {
+		*APPEND(docker->ssh_processes, docker->ssh_count) = pid;
+	} else {
+		dprintf(docker->ssh_errors, "%s\n", err.message);
+		close_fd(&ends[0]);
+	}
+	close(ends[1]);
+	return ends[0];
+}
+
+static int already_connected(void *context, curl_socket_t fd, curlsocktype purpose)
+{
+	(void)context;
+	(void)fd;
+	(void)purpose;
+	return CURL_SOCKOPT_ALREADY_CONNECTED;
+}
+
+static void use_certificate(CURL *handle, CURLoption option, const char *folder, const char *name)
+{
+	auto_free char *path = path_join(folder, name);
+
+	if (path_exists(path))
+		curl_easy_setopt(handle, option, path);
+}
+
+static void use_tls(CURL *handle, const struct endpoint *endpoint)
+{
+	auto_free char *authority = path_join(endpoint->certificates, "ca.pem");
+
+	/* The engine's own authority is trusted instead of the system's, not beside it. */
+	if (path_exists(authority))
+		curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+	use_certificate(handle, CURLOPT_CAINFO, endpoint->certificates, "ca.pem");
+	use_certificate(handle, CURLOPT_SSLCERT, endpoint->certificates, "cert.pem");
+	use_certificate(handle, CURLOPT_SSLKEY, endpoint->certificates, "key.pem");
+	curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, (long)endpoint->verifies);
+	curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, endpoint->verifies ? 2L : 0L);
+}
+
+CURL *docker_handle(struct docker *docker, const char *path)
+{
+	const struct endpoint *endpoint = &docker->endpoint;
+	bool tcp = endpoint->transport == OVER_TCP;
+	auto_free char *url = xformat("%s://%s%s%s", tcp && endpoint->tls ? "https" : "http",
+				      tcp ? endpoint->address : "docker", docker->api, path);
+	CURL *handle = must(curl_easy_init());
+
+	curl_easy_setopt(handle, CURLOPT_URL, url);
+	/* Attaching hijacks the connection, which HTTP/2 cannot do. */
+	curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+	/* http_proxy is for the internet, not for the engine. */
+	curl_easy_setopt(handle, CURLOPT_PROXY, "");
+	curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, 15L);
+	curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, docker->curl_error);
+	if (tcp && endpoint->tls)
+		use_tls(handle, endpoint);
+	/* For ssh the path is never opened; it keeps libcurl from resolving a name. */
+	if (!tcp)
+		curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH,
+				 endpoint->transport == OVER_SSH ? "ssh" : endpoint->address);
+	if (endpoint->transport == OVER_SSH) {
+		curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_through_ssh);
+		curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, docker);
+		curl_easy_setopt(handle, CURLOPT_SOCKOPTFUNCTION, already_connected);
+	}
+	return handle;
+}
+
+static void explain_socket(const char *path, CURL *handle, struct error *err)
+{
+	long number = 0;
+
+	curl_easy_getinfo(handle, CURLINFO_OS_ERRNO, &number);
+	/* Not every libcurl keeps the errno of a Unix socket. */
+	if (!number)
+		number = access(path, W_OK) < 0 ? errno : ECONNREFUSED;
+	error_fill(err, ERROR_NOT_FOUND, "cannot reach a Docker engine at '%s': %s", path,
+		   strerror((int)number));
+	error_add_advice(
+		err, "%s",
+		number == EACCES
+			? "join the docker group ('sudo usermod -aG docker $USER'), then log in again"
+			: "start Docker ('sudo systemctl start docker'), or point DOCKER_HOST at an engine");
+}
+
+int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, struct error *err)
+{
+	const struct endpoint *endpoint = &docker->endpoint;
+	auto_free char *ssh_said =
+		docker->ssh_errors < 0 ? NULL : scratch_file_last_line(docker->ssh_errors);
+	const char *reason = ssh_said		   ? ssh_said
+			     : *docker->curl_error ? docker->curl_error
+						   : curl_easy_strerror(code);
+
+	if (endpoint->transport == OVER_SOCKET && code == CURLE_COULDNT_CONNECT) {
+		explain_socket(endpoint->address, handle, err);
+	} else if (*docker->api || endpoint->transport == OVER_SOCKET) {
+		error_fill(err, ERROR_OTHER, "lost the connection to the Docker engine (%s)",
+			   reason);
+		error_add_advice(err, "check that Docker is running, then run again");
+	} else {
+		error_fill(err, ERROR_OTHER, "cannot reach the Docker engine at '%s': %s",
+			   endpoint->address, reason);
+		error_add_advice(
+			err, "%s",
+			endpoint->transport == OVER_SSH
+				? "check that you can log in there with ssh and run 'docker version'"
+				: "check the address, and DOCKER_TLS_VERIFY and the files in DOCKER_CERT_PATH");
+	}
+	return error_blame(err, "engine");
+}
+
+void docker_disconnect(struct docker *docker)
+{
+	curl_multi_cleanup(docker->connections);
+	for (size_t i = 0; i < docker->ssh_count; i++)
+		process_finish(docker->ssh_processes[i], SECONDS / 2);
+	free(docker->ssh_processes);
+	close_fd(&docker->ssh_errors);
+}

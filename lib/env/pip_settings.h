@@ -1,0 +1,21 @@
+/* How pip reaches an index on this machine: its configuration files, its variables, and the
+ * proxy's. */
+#pragma once
+
+#include "base/json.h"
+
+struct pip_settings {
+	json_t *options;   /* pip's name for each, such as "index-url": its value */
+	struct strv proxy; /* NAME=VALUE */
+	char *authorities; /* the file of trusted certificates; may be NULL */
+	char *netrc;	   /* the logins of the indexes' own hosts, and of no other; may be NULL */
+};
+
+int pip_settings_load(struct pip_settings *out, struct error *err);
+void pip_settings_clear(struct pip_settings *settings);
+#define auto_pip_settings CLEANUP(pip_settings_clear)
+
+/* The main index. */
+const char *pip_index(const struct pip_settings *settings);
+/* The folders of this machine that the settings name as sources. */
+void pip_local_sources(struct strv *out, const struct pip_settings *settings);

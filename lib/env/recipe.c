@@ -1,0 +1,279 @@
+#include "env/recipe.h"
+
+#include <ctype.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/pattern.h"
+#include "base/text.h"
+
+#define MOST_REQUIREMENTS 2000
+#define FILE_LIMIT (4 * MIB)
+#define DEEPEST_INCLUDE 8
+
+#define NAME "[A-Za-z0-9](?:[\\w.-]*[A-Za-z0-9])?\\s*(?:\\[[\\w\\s,.-]*\\])?\\s*"
+#define CLAUSE "(?:===?|[<>]=?|[!~]=)\\s*[\\w.*+!-]+\\s*"
+#define TOML_STRING "(?:\"(?:[^\"\\\\\\n]|\\\\.)*+\"|'[^'\\n]*+')"
+
+char *requirement_name(const char *requirement)
+{
+	static struct pattern rest = { .source = "(?s)[^\\w.-].*" };
+	static struct pattern separators = { .source = "[-_.]+" };
+	bool is_file = ends_with(requirement, ".whl") && !strchr(requirement, '@');
+	const char *start = is_file ? path_name(requirement) : requirement;
+	auto_free char *head = xstrndup(start, is_file ? strcspn(start, "-") : strlen(start));
+	auto_free char *name = pattern_replace(&rest, head, "");
+	char *normal = pattern_replace(&separators, name, "-");
+
+	for (char *c = normal; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return normal;
+}
+
+char *without_credentials(const char *text)
+{
+	static struct pattern login = { .source = "://[^/\\s]*@" };
+	static struct pattern query = { .source = "(://[^\\s?]*)\\?[^\\s#]*" };
+	auto_free char *bare = pattern_replace(&login, text, "://");
+
+	return pattern_replace(&query, bare, "$1");
+}
+
+/* pip takes a name with an archive's ending for a file. */
+bool requirement_is_plain(const char *requirement)
+{
+	static struct pattern plain = {
+		.source = "^(?!.*\\.(?:whl|zip|tar|gz|tgz|bz2|xz)\\s*(?:$|[;\\[]))" NAME
+			  "(?:\\(?\\s*" CLAUSE "(?:,\\s*" CLAUSE
+			  ")*\\)?\\s*)?(?:;[\\w \\t'\"<>=!~.(),*+-]+)?\\z"
+	};
+
+	return strlen(requirement) < 1000 && pattern_matches(&plain, requirement);
+}
+
+static int add(struct recipe *recipe, const char *requirement, struct error *err)
+{
+	if (recipe->requirements.len == MOST_REQUIREMENTS)
+		return error_set(err, "there are more than %d requirements", MOST_REQUIREMENTS);
+	if (!strv_has(&recipe->requirements, requirement))
+		strv_add(&recipe->requirements, requirement);
+	return 0;
+}
+
+static int add_plain(struct recipe *recipe, const char *requirement, struct error *err)
+{
+	auto_free char *shown = without_credentials(requirement);
+
+	if (requirement_is_plain(requirement))
+		return add(recipe, requirement, err);
+	error_fill(err, ERROR_OTHER, "'%s' is not a requirement such as 'numpy==1.26.4'", shown);
+	if (strpbrk(requirement, "/@"))
+		error_add_advice(
+			err,
+			"a file cannot name a URL or a path; if you trust it, give it with --with");
+	return -1;
+}
+
+int recipe_add(struct recipe *recipe, const char *requirement, struct error *err)
+{
+	static struct pattern url = { .source = "^" NAME "@\\s*(?:git\\+)?https?://\\S+\\z" };
+	auto_free char *text = trimmed(requirement);
+
+	if (pattern_matches(&url, text))
+		return add(recipe, text, err);
+	if (ends_with(text, ".whl") && !strstr(text, "://")) {
+		auto_free char *path = realpath(text, NULL);
+
+		return path ? add(recipe, path, err) : error_errno(err, "cannot read '%s'", text);
+	}
+	if (add_plain(recipe, text, err) == 0)
+		return 0;
+	err->code = ERROR_USAGE;
+	return error_advise(
+		err, "give NAME, NAME==VERSION, 'NAME @ URL' or a .whl file, one to each --with");
+}
+
+static int read_file(struct recipe *recipe, const char *path, int depth, struct error *err);
+
+static int read_option(struct recipe *recipe, const char *line, const char *path, int depth,
+		       struct error *err)
+{
+	static struct pattern include = { .source = "^(?:-r\\s*|--requirement[\\s=]+)(\\S.*)" };
+	static struct pattern index = {
+		.source =
+			"^(-[if]|--(?:(?:extra-)?index-url|find-links|trusted-host|no-index|(?:no|only|prefer)-binary|pre|require-hashes))(?:\\b|(?<=-[if]))"
+	};
+	auto_strv struct strv groups = { 0 };
+
+	if (pattern_capture(&groups, &index, line)) {
+		strv_add_owned(
+			&recipe->notes,
+			xformat("%s in '%s' was ignored: the index comes from your own pip settings",
+				groups.items[1], path));
+		return 0;
+	}
+	if (!pattern_capture(&groups, &include, line))
+		return error_set(err, "the option '%.*s' cannot be used here",
+				 (int)strcspn(line, " ="), line);
+
+	auto_free char *folder = path_parent(path);
+	auto_free char *other = path_join(folder, groups.items[1]);
+	if (depth == DEEPEST_INCLUDE)
+		return error_set(err, "files include each other more than %d deep",
+				 DEEPEST_INCLUDE);
+	/* Otherwise a stranger's file could have the lines of one of yours sent to the index as
+	 * names. */
+	if (*groups.items[1] == '/' || !ends_with(other, ".txt"))
+		return error_set(err, "only a .txt file at a relative path can be included");
+	return read_file(recipe, other, depth + 1, err);
+}
+
+static int read_file(struct recipe *recipe, const char *path, int depth, struct error *err)
+{
+	static struct pattern noise = { .source = "(?:^|\\s)#.*|\\s--hash[= ]\\S+|\\\\$" };
+	static struct pattern odd_space = { .source = "[\\x{a0}\\x{3000}]" };
+	auto_str struct str text = { 0 }, joined = { 0 };
+	int number = 0;
+
+	if (text_read_file(&text, path, FILE_LIMIT, err) < 0)
+		return -1;
+	str_add_char(&text, '\n');
+	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+		auto_free char *spaced = pattern_replace(&odd_space, line, " ");
+		auto_free char *bare = pattern_replace(&noise, spaced, "");
+
+		number++;
+		str_add_text(&joined, bare);
+		if (ends_with(line, "\\") && !strchr(line, '#'))
+			continue;
+
+		auto_free char *entry = trimmed(str_text(&joined));
+		str_truncate(&joined, 0);
+		if (*entry && (*entry == '-' ? read_option(recipe, entry, path, depth, err)
+					     : add_plain(recipe, entry, err)) < 0)
+			return error_wrap(err, "%s:%d", path, number);
+	}
+	return 0;
+}
+
+int recipe_add_file(struct recipe *recipe, const char *path, struct error *err)
+{
+	return read_file(recipe, path, 0, err);
+}
+
+/* Finds each string of a TOML value, passing over comments. */
+static void toml_strings(struct strv *out, const char *value)
+{
+	static struct pattern string = { .source = "#.*(*SKIP)(*FAIL)|" TOML_STRING };
+	static struct pattern escape = { .source = "\\\\(.)" };
+	struct span found = { 0 };
+
+	while (pattern_search(&found, &string, value, strlen(value), found.end) == SEARCH_FOUND) {
+		auto_free char *inside =
+			xstrndup(value + found.start + 1, found.end - found.start - 2);
+		auto_free char *text = pattern_replace(&escape, inside, "$1");
+
+		strv_add_owned(out, trimmed(text));
+	}
+}
+
+bool requirements_name_project(const struct strv *requirements, const char *requirement)
+{
+	auto_free char *name = requirement_name(requirement);
+
+	strv_foreach(other, requirements) {
+		auto_free char *other_name = requirement_name(*other);
+
+		if (streq(name, other_name))
+			return true;
+	}
+	return false;
+}
+
+static int read_header(struct recipe *recipe, const char *toml, struct error *err)
+{
+	static struct pattern mentions = { .source = "(?m)^\\s*dependencies\\b" };
+	static struct pattern dependencies = {
+		.source = "(?m)^\\s*dependencies\\s*=\\s*\\[((?:\\s++|,|#.*+|" TOML_STRING ")*+)\\]"
+	};
+	static struct pattern python = {
+		.source = "(?m)^\\s*requires-python\\s*=\\s*[\"']([<>=!~\\d.*, ]+)[\"']"
+	};
+	auto_strv struct strv groups = { 0 }, listed = { 0 }, given = { 0 };
+
+	if (pattern_capture(&groups, &python, toml))
+		set_owned(&recipe->python, xstrdup(groups.items[1]));
+	if (pattern_capture(&groups, &dependencies, toml))
+		toml_strings(&listed, groups.items[1]);
+	else if (pattern_matches(&mentions, toml))
+		return error_set(err, "'dependencies' is not a list of strings");
+	/* The operator's word on a package outranks the script's. */
+	strv_add_all(&given, &recipe->requirements);
+	strv_foreach(requirement, &listed)
+		if (!requirements_name_project(&given, *requirement) &&
+		    add_plain(recipe, *requirement, err) < 0)
+			return -1;
+	return 0;
+}
+
+int recipe_add_script_header(struct recipe *recipe, const char *script, struct error *err)
+{
+	static struct pattern block = {
+		.source =
+			"(?m)^# /// script[ \\t\\r]*\\n((?:#.*\\n|[ \\t\\r]*\\n)*?)# ///[ \\t\\r]*$"
+	};
+	/* Comment marks, and any [table]: only the keys above those are the script's. */
+	static struct pattern not_ours = { .source = "(?m)^# ?\\s*\\[[\\w.-]+\\](?s:.*)|^# ?" };
+	auto_strv struct strv groups = { 0 };
+
+	if (!pattern_capture(&groups, &block, script))
+		return 0;
+
+	auto_free char *toml = pattern_replace(&not_ours, groups.items[1], "");
+	return read_header(recipe, toml, err) < 0
+		       ? error_wrap(err, "in the script's '/// script' header")
+		       : 0;
+}
+
+int recipe_set_date(struct recipe *recipe, const char *date, struct error *err)
+{
+	struct tm day = { 0 };
+	const char *end = strptime(date, "%Y-%m-%d", &day);
+	int given = day.tm_mday;
+	char text[32];
+
+	/* timegm() moves the 30th of February into March. */
+	if (!end || *end || day.tm_year < 100 || timegm(&day) < 0 || day.tm_mday != given)
+		return error_usage(err, "expected a day such as 2024-06-01, not '%s'", date);
+	strftime(text, sizeof(text), "%Y-%m-%d", &day);
+	set_owned(&recipe->exclude_newer, xstrdup(text));
+	return 0;
+}
+
+int recipe_check(const struct recipe *recipe, struct error *err)
+{
+	static struct pattern source_url = {
+		.source = "@(?!\\s*https?://[^?#\\s]+\\.whl(?:[?#]|$))\\s*(?:git\\+)?https?://"
+	};
+
+	/* pip builds a URL whatever --only-binary says. */
+	strv_foreach(requirement, &recipe->requirements) {
+		auto_free char *name = requirement_name(*requirement);
+
+		if (!recipe->allow_source && pattern_matches(&source_url, *requirement))
+			return error_usage(
+				err,
+				"the URL for '%s' is not a wheel; building it needs --allow-source-builds",
+				name);
+	}
+	return 0;
+}
+
+void recipe_clear(struct recipe *recipe)
+{
+	strv_clear(&recipe->requirements);
+	strv_clear(&recipe->notes);
+	free(recipe->python);
+	free(recipe->exclude_newer);
+	*recipe = (struct recipe){ 0 };
+}

@@ -1,0 +1,33 @@
+/* The pip packages to add to an image. */
+#pragma once
+
+#include "base/error.h"
+#include "base/str.h"
+
+struct recipe {
+	struct strv requirements; /* PEP 508, or the absolute path of a wheel */
+	char *python;		  /* the versions that a script's header allows, or NULL */
+	char *exclude_newer;	  /* YYYY-MM-DD, or NULL */
+	bool allow_source, reinstall;
+	struct strv notes;
+};
+
+/* The operator's own word, which may also be a URL or a wheel file. */
+int recipe_add(struct recipe *recipe, const char *requirement, struct error *err);
+/* These two are data: they can name packages, and cannot choose an index, a URL or a path. */
+int recipe_add_file(struct recipe *recipe, const char *path, struct error *err);
+int recipe_add_script_header(struct recipe *recipe, const char *script, struct error *err);
+
+int recipe_set_date(struct recipe *recipe, const char *date, struct error *err);
+/* Refuse what would be built from source without leave. */
+int recipe_check(const struct recipe *recipe, struct error *err);
+void recipe_clear(struct recipe *recipe);
+
+/* A name, with any extras, versions and marker: no URL, path or option. */
+bool requirement_is_plain(const char *requirement);
+/* The project that a requirement names, normalised. */
+char *requirement_name(const char *requirement);
+/* Whether one of the list names the same project. */
+bool requirements_name_project(const struct strv *requirements, const char *requirement);
+/* Text without the passwords and queries of its URLs. */
+char *without_credentials(const char *text);

@@ -1,0 +1,194 @@
+#include "trial/environment.h"
+
+#include "trial/install.h"
+
+static void copy_recipe(struct recipe *out, const struct recipe *recipe)
+{
+	strv_add_all(&out->requirements, &recipe->requirements);
+	strv_add_all(&out->notes, &recipe->notes);
+	out->python = recipe->python ? xstrdup(recipe->python) : NULL;
+	out->exclude_newer = recipe->exclude_newer ? xstrdup(recipe->exclude_newer) : NULL;
+	out->allow_source = recipe->allow_source;
+	out->reinstall = recipe->reinstall;
+}
+
+int environment_init(struct environment *out, const struct environment_request *request,
+		     struct error *err)
+{
+	const struct catalog_entry *entry = request->entry;
+
+	*out = (struct environment){ .name = xstrdup(request->name ? request->name : "python") };
+	if (entry && entry->redefined)
+		strv_add_owned(&out->notes,
+			       xformat("%s changes what this image name means", entry->origin));
+	if (entry && pin_load(&out->pin, request->catalog, entry, err) < 0)
+		return -1;
+	if (entry && request->digest) {
+		set_owned(&out->pin.ref.digest, xstrdup(request->digest));
+		set_owned(&out->pin.lock, NULL);
+	}
+	return 0;
+}
+
+/* The entry's wheels stand in for its image. The user's word on any of those projects wins. */
+static int add_entrys_wheels(struct environment *env, const struct environment_request *request,
+			     const struct engine *engine, struct error *err)
+{
+	const struct catalog_entry *entry = request->entry;
+	const struct strv *given = &request->recipe->requirements;
+
+	if (!entry->pip.len && !entry->python) {
+		error_fill(
+			err, ERROR_OTHER,
+			"'%s' is an image with no pip equivalent, which the %s engine cannot run%s%s",
+			env->name, engine->name, engine->passed_over ? "; " : "",
+			engine->passed_over ? engine->passed_over : "");
+		error_add_advice(
+			err, "start Docker, or name the packages with --with instead of --image");
+		return error_blame(err, "engine");
+	}
+	strv_foreach(wheel, &entry->pip) {
+		if (!requirements_name_project(given, *wheel))
+			strv_add(&env->recipe.requirements, *wheel);
+		else if (wheel == entry->pip.items)
+			strv_add_owned(&env->notes,
+				       xformat("as asked, this is not the image's own %s", *wheel));
+	}
+	return 0;
+}
+
+/* Take the best of the Pythons that is to be had. */
+static int obtain_chosen_python(struct environment *env, const struct context *context,
+				const struct environment_request *request, struct error *err)
+{
+	auto_strv struct strv versions = { 0 };
+	auto_error struct error later = { 0 };
+
+	if (choose_pythons(&versions, &env->recipe, context, request, err) < 0)
+		return -1;
+	strv_foreach(version, &versions) {
+		struct error *reason = version == versions.items ? err : &later;
+
+		if (request->python && !streq(*version, request->python))
+			continue;
+		if (obtain_python(&env->image, &env->pin, context, request->catalog, *version, true,
+				  reason) == 0) {
+			if (!request->name)
+				set_owned(&env->name, xformat("python-%s", *version));
+			error_clear(err);
+			return 0;
+		}
+		if (reason->code != ERROR_NOT_FOUND)
+			return reason == err ? -1 : error_move(err, reason);
+	}
+
+	auto_free char *list = strv_join(&versions, ", ");
+	if (!err->message)
+		return later.message ? error_move(err, &later)
+				     : error_set(err, "Python %s has no wheels for this",
+						 request->python);
+	return error_wrap(err, "these packages have wheels for Python %s", list);
+}
+
+static int obtain_base(struct environment *env, const struct context *context,
+		       const struct environment_request *request, struct error *err)
+{
+	const struct catalog_entry *entry = request->entry;
+
+	if (entry && context->engine->has_images)
+		return pin_obtain(&env->image, &env->pin, context->engine, context->progress, err);
+	if (entry && entry->python)
+		return obtain_python(&env->image, &env->pin, context, request->catalog,
+				     entry->python, true, err);
+	return obtain_chosen_python(env, context, request, err);
+}
+
+struct building {
+	const struct context *context;
+	const struct image *image;
+	const struct recipe *recipe;
+};
+
+static int build_layer(json_t *manifest, const struct layer *layer, void *context,
+		       struct error *err)
+{
+	const struct building *building = context;
+
+	return install_layer(manifest, building->context, building->image, layer, building->recipe,
+			     err);
+}
+
+static int obtain_layer(struct environment *env, const struct context *context, bool may_build,
+			struct error *err)
+{
+	auto_free char *requirements = recipe_identity(&env->recipe);
+	auto_free char *identity = xformat("%s\n%s", env->image.id, requirements);
+	struct building building = { context, &env->image, &env->recipe };
+	const struct layer_request request = { identity, env->recipe.reinstall,
+					       may_build ? build_layer : NULL, &building };
+
+	layer_clear(&env->layer);
+	return layer_obtain(&env->layer, context->engine, &request, context->progress, err) < 0
+		       ? error_blame(err, "install")
+		       : 0;
+}
+
+/* The layer of an earlier run: itself if it is still there, or else one with the very same
+ * versions. */
+static int obtain_recorded_layer(struct environment *env, const struct context *context,
+				 const json_t *installed, struct error *err)
+{
+	const char *name;
+	json_t *version;
+
+	if (obtain_layer(env, context, false, err) < 0)
+		return -1;
+	if (json_equal(json_object_get(env->layer.manifest, "installed"), installed))
+		return 0;
+	json_object_foreach((json_t *)installed, name, version) {
+		auto_free char *pin = xformat("%s==%s", name, json_get_text(installed, name));
+
+		if (recipe_add(&env->recipe, pin, err) < 0)
+			return -1;
+	}
+	return obtain_layer(env, context, true, err);
+}
+
+int environment_prepare(struct environment *env, const struct context *context,
+			const struct environment_request *request, struct error *err)
+{
+	const struct engine *engine = context->engine;
+
+	if (!engine->has_images) {
+		pin_clear(&env->pin);
+		if (request->entry && add_entrys_wheels(env, request, engine, err) < 0)
+			return -1;
+	}
+	copy_recipe(&env->recipe, request->recipe);
+	if (obtain_base(env, context, request, err) < 0)
+		return -1;
+	/* The host's Python always gets a layer, which hides the host's packages. */
+	if (engine->has_images && !env->recipe.requirements.len)
+		return 0;
+	if ((json_object_size(request->installed)
+		     ? obtain_recorded_layer(env, context, request->installed, err)
+		     : obtain_layer(env, context, true, err)) < 0)
+		return -1;
+	json_get_texts(&env->notes, env->layer.manifest, "notes");
+	if (!engine->has_images)
+		strv_add_owned(
+			&env->notes,
+			xformat("this was %s on this machine's system libraries, not the official image",
+				env->recipe.requirements.len ? "the wheels" : "your Python"));
+	return 0;
+}
+
+void environment_clear(struct environment *environment)
+{
+	free(environment->name);
+	pin_clear(&environment->pin);
+	image_clear(&environment->image);
+	recipe_clear(&environment->recipe);
+	layer_clear(&environment->layer);
+	strv_clear(&environment->notes);
+}

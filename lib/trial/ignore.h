@@ -1,0 +1,12 @@
+/* .reproignore: what stays out of the sandbox, in the syntax of .gitignore. */
+#pragma once
+
+#include "base/error.h"
+#include "base/str.h"
+
+#define IGNORE_FILE ".reproignore"
+
+/* Append the folder's rules, if it has any. */
+int ignore_load(struct strv *rules, const char *folder, struct error *err);
+/* `path` is relative to that folder. */
+bool is_ignored(const struct strv *rules, const char *path, bool is_folder);

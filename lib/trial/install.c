@@ -1,0 +1,242 @@
+#include "trial/install.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "env/pip_settings.h"
+#include "trial/capture.h"
+
+#define INSTALLER GUEST_RUNTIME "/installer.py"
+#define REQUEST GUEST_RUNTIME "/request.json"
+#define INSTALL_TIMEOUT_MS (SECONDS * 3600 * 6) /* gigabytes over a slow line */
+
+struct installer {
+	const struct context *context;
+	const struct recipe *recipe;
+	struct pip_settings pip;
+	struct session session;
+	json_t *request, *answer;
+	struct str line;
+	struct capture errors;
+};
+
+/* Each line that the installer prints is a JSON object: progress, or the answer. */
+static void on_output(void *context, bool is_stderr, const char *bytes, size_t len)
+{
+	struct installer *installer = context;
+	struct progress *progress = installer->context->progress;
+	struct str *line = &installer->line;
+
+	if (is_stderr)
+		capture_add(&installer->errors, bytes, len);
+	else if (line->len < 4 * MIB)
+		str_add(line, bytes, len);
+	for (const char *end; (end = memchr(str_text(line), '\n', line->len));) {
+		auto_json json_t *message =
+			json_loadb(line->data, (size_t)(end - line->data), 0, NULL);
+
+		if (json_get_string(message, "progress"))
+			progress->update(progress, json_get_text(message, "progress"), 0, 0);
+		else
+			json_object_update(installer->answer, message);
+		str_drop_front(line, (size_t)(end - line->data) + 1);
+	}
+}
+
+/* The sandbox's copy of one of the host's files. Secrets travel this way, and never in the engine's
+ * settings. */
+static int send_copy(struct link *link, const char *source, const char *target, struct error *err)
+{
+	auto_close int fd = open(source, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0) {
+		error_fill_errno(err, "cannot read '%s'", source);
+		return error_blame(err, "install");
+	}
+	if (link_send_entry(link, "file", target, 0600, 0, NULL, err) < 0)
+		return -1;
+	return link_send_content(link, fd, source, err);
+}
+
+static int send_pip_files(struct installer *installer, struct error *err)
+{
+	struct link *link = &installer->session.link;
+	const struct pip_settings *pip = &installer->pip;
+	const char *client = json_get_string(pip->options, "client-cert");
+
+	if (pip->netrc && link_send_file(link, GUEST_HOME "/.netrc", 0600,
+					 (struct blob){ pip->netrc, strlen(pip->netrc) }, err) < 0)
+		return -1;
+	if ((pip->authorities &&
+	     send_copy(link, pip->authorities, GUEST_HOME "/authorities.pem", err) < 0) ||
+	    (client && send_copy(link, client, GUEST_HOME "/client.pem", err) < 0))
+		return error_wrap(err, "pip's settings name a certificate");
+	if (pip->authorities)
+		json_object_set_new(pip->options, "cert",
+				    json_string(GUEST_HOME "/authorities.pem"));
+	if (client)
+		json_object_set_new(pip->options, "client-cert",
+				    json_string(GUEST_HOME "/client.pem"));
+	return 0;
+}
+
+static int send_request(struct installer *installer, struct error *err)
+{
+	const struct recipe *recipe = installer->recipe;
+	struct link *link = &installer->session.link;
+	auto_strv struct strv requirements = { 0 };
+	json_t *request = installer->request;
+
+	strv_foreach(requirement, &recipe->requirements) {
+		bool is_file = **requirement == '/';
+
+		strv_add_owned(&requirements, is_file ? path_join("/tmp", path_name(*requirement))
+						      : xstrdup(*requirement));
+		if (is_file && send_copy(link, *requirement,
+					 requirements.items[requirements.len - 1], err) < 0)
+			return -1;
+	}
+	json_object_set_new(request, "requirements", json_texts(&requirements));
+	json_object_set_new(request, "requires_python", json_text(recipe->python));
+	json_object_set_new(request, "exclude_newer", json_text(recipe->exclude_newer));
+	json_object_set_new(request, "allow_source", json_boolean(recipe->allow_source));
+	json_object_set_new(request, "pip",
+			    installer->pip.options ? json_incref(installer->pip.options)
+						   : json_object());
+	/* The host's own packages are not part of any environment. */
+	json_object_set_new(request, "base",
+			    installer->context->engine->has_images
+				    ? json_incref(installer->session.inventory.packages)
+				    : json_null());
+
+	auto_free char *text = must(json_dumps(request, 0));
+	return link_send_file(link, REQUEST, 0600, (struct blob){ text, strlen(text) }, err);
+}
+
+static int explain_failure(const struct installer *installer, const struct str *report,
+			   struct error *err)
+{
+	auto_free char *last = capture_last_lines(&installer->errors, 1);
+	const char *reason = json_get_string(installer->answer, "error");
+	auto_free char *said = without_credentials(reason ? reason : last);
+
+	error_fill(err, ERROR_OTHER, "cannot install the packages: %s",
+		   wire_get_number(report, "oom_kills", 0) > 0 ? "the installer ran out of memory"
+		   : wire_get(report, "timeout")	       ? "the installer ran out of time"
+							       : said);
+	error_add_advice(err, "%s",
+			 json_get_string(installer->answer, "advice")
+				 ? json_get_text(installer->answer, "advice")
+				 : "check the requirements, and the index with 'repro doctor'");
+	return error_blame(err, "install");
+}
+
+static int converse(struct installer *installer, struct error *err)
+{
+	struct session *session = &installer->session;
+	auto_strv struct strv args = { 0 };
+	auto_str struct str report = { 0 };
+	const struct command command = { .args = &args,
+					 .env = &session->env,
+					 .dir = GUEST_HOME,
+					 .timeout_ms = INSTALL_TIMEOUT_MS,
+					 .on_output = on_output,
+					 .context = installer };
+
+	if (inventory_needs_python(&session->inventory, err) < 0 ||
+	    send_pip_files(installer, err) < 0 || send_request(installer, err) < 0)
+		return -1;
+	strv_add_each(&args, session->inventory.interpreter, INSTALLER, REQUEST, NULL);
+	strv_add_all(&session->env, &installer->pip.proxy);
+	if (link_run(&report, &session->link, &command, err) < 0)
+		return -1;
+	return wire_get_number(&report, "exit", -1) == 0 ? 0
+							 : explain_failure(installer, &report, err);
+}
+
+/* Takes `request`. */
+static int run_installer(json_t **answer, json_t *request, const struct context *context,
+			 const struct image *image, const struct layer *layer,
+			 const struct recipe *recipe, struct error *err)
+{
+	struct installer installer = { context, recipe, .request = request,
+				       .answer = must(json_object()), .errors.limit = 4 * KIB };
+	CLEANUP(mounts_clear) struct mounts mounts = { 0 };
+	auto_strv struct strv folders = { 0 };
+	bool online = recipe->requirements.len;
+	struct limits limits = { 0 };
+	const struct session_spec spec = {
+		.image = image,
+		.layer = layer,
+		.user = identity_for(context->engine, NULL),
+		.limits = &limits,
+		.network = online ? NETWORK_HOST : NETWORK_NONE,
+		.gpus = &(struct gpu_request){ 0 },
+		.mounts = &mounts,
+	};
+	int result = online && pip_settings_load(&installer.pip, err) < 0
+			     ? error_blame(err, "install")
+			     : 0;
+
+	limits_complete(&limits, context->engine, false);
+	mounts_add_scratch(&mounts);
+	if (!context->engine->is_remote)
+		pip_local_sources(&folders, &installer.pip);
+	strv_foreach(folder, &folders)
+		mounts_add(&mounts, *folder, *folder);
+	if (result == 0)
+		result = session_open(&installer.session, context, &spec, err) < 0
+				 ? -1
+				 : converse(&installer, err);
+
+	context->progress->update(context->progress, NULL, 0, 0);
+	session_close(&installer.session, result < 0 ? err : NULL);
+	session_clear(&installer.session);
+	pip_settings_clear(&installer.pip);
+	capture_clear(&installer.errors);
+	str_clear(&installer.line);
+	json_decref(request);
+	*answer = installer.answer;
+	return result;
+}
+
+static void announce(const struct context *context, const char *doing, const struct recipe *recipe)
+{
+	auto_free char *list = strv_join(&recipe->requirements, " ");
+	auto_free char *safe = without_credentials(list);
+	auto_free char *brief = text_one_line(safe, 200);
+	auto_free char *notice = xformat("%s %s", doing, brief);
+
+	if (*list)
+		context->progress->notice(context->progress, notice);
+}
+
+int install_layer(json_t *manifest, const struct context *context, const struct image *image,
+		  const struct layer *layer, const struct recipe *recipe, struct error *err)
+{
+	static const char *const kept[] = { "installed", "notes", "bytes" };
+	auto_json json_t *answer = NULL;
+
+	announce(context, "installing", recipe);
+	if (run_installer(&answer, json_pack("{ss}", "folder", STORE_FOLDER), context, image, layer,
+			  recipe, err) < 0)
+		return -1;
+	for (size_t i = 0; i < COUNT(kept); i++)
+		json_object_set(manifest, kept[i], json_object_get(answer, kept[i]));
+	return 0;
+}
+
+int install_rank_pythons(struct strv *out, const struct context *context, const struct image *image,
+			 const struct recipe *recipe, const struct strv *versions,
+			 struct error *err)
+{
+	auto_json json_t *answer = NULL;
+
+	announce(context, "choosing a Python for", recipe);
+	if (run_installer(&answer, json_pack("{so}", "rank", json_texts(versions)), context, image,
+			  NULL, recipe, err) < 0)
+		return -1;
+	json_get_texts(out, answer, "pythons");
+	return 0;
+}

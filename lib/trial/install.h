@@ -1,0 +1,17 @@
+/*
+ * Running cmd/guest/python/installer.py, in a sandbox of its own that has the host's
+ * network and pip settings and none of the user's files.
+ */
+#pragma once
+
+#include "env/recipe.h"
+#include "trial/session.h"
+
+/* Fill the layer's store with a virtual environment on `image`, and describe it in `manifest`. */
+int install_layer(json_t *manifest, const struct context *, const struct image *,
+		  const struct layer *, const struct recipe *, struct error *err);
+
+/* Ask the index which of `versions` of Python have wheels for the recipe. They come back best
+ * first. */
+int install_rank_pythons(struct strv *out, const struct context *, const struct image *,
+			 const struct recipe *, const struct strv *versions, struct error *err);

@@ -1,0 +1,62 @@
+/* A sandbox whose guest has spoken, has passed inspection, and has what it needs to run commands.
+ */
+#pragma once
+
+#include "env/layer.h"
+#include "policy/limits.h"
+#include "trial/probe.h"
+
+/* What repro carries for the inside of the sandbox. */
+struct guest_kit {
+	struct blob program;
+	struct guest_file {
+		const char *path; /* in the sandbox */
+		struct blob content;
+	} files[16]; /* the probe first; up to one with no path */
+};
+
+/* What every step towards a trial works with. */
+struct context {
+	struct engine *engine;
+	const struct guest_kit *guest;
+	struct progress *progress;
+};
+
+struct mounts {
+	struct sandbox_mount *items;
+	size_t count;
+};
+
+/* `source` may be NULL; see struct sandbox_mount. */
+void mounts_add(struct mounts *mounts, const char *source, const char *target);
+/* The writable folders that every sandbox has. */
+void mounts_add_scratch(struct mounts *mounts);
+void mounts_clear(struct mounts *mounts);
+
+struct session_spec {
+	const struct image *image;
+	const struct layer *layer; /* may be NULL or empty; one with no manifest is to be filled */
+	struct identity user;
+	const struct limits *limits;
+	enum network network;
+	const struct gpu_request *gpus;
+	const struct mounts *mounts;
+	bool covers_image; /* a mount may hide what the image has */
+};
+
+/* A failed session still holds what was learnt, and must still be closed. */
+struct session {
+	struct link link;
+	struct str enforced; /* the fields of the guest's hello; empty if it never spoke */
+	struct strv env;     /* what every command needs */
+	struct inventory inventory;
+	struct strv notes;
+	struct limits limits;
+	bool out_of_memory; /* the engine says that this is what ended it */
+};
+
+int session_open(struct session *out, const struct context *, const struct session_spec *,
+		 struct error *err);
+/* Stop the sandbox. If `failure` is an error that names no cause, find out what it was. */
+void session_close(struct session *session, struct error *failure);
+void session_clear(struct session *session);
