@@ -8,6 +8,7 @@ bats_require_minimum_version 1.5.0
 
 PYTHON=python-3.11
 PADDLE=paddle-2.6.2-cpu
+SYSTEM_PYTHON=python-$(readlink /usr/bin/python3 | cut -c7-)
 
 # Each test is a new user, in an empty folder, whose Docker Hub mirror is the lab's registry.
 fresh_user() {
@@ -23,6 +24,14 @@ needs_engine() {
 	[ "$LAB_ENGINE" != none ] || skip "no Docker engine could be started or reached"
 }
 
+needs_bwrap() {
+	bwrap --unshare-all --ro-bind / / --proc /proc true 2>/dev/null || skip "this machine does not let bubblewrap run"
+}
+
+needs_no_gpu() {
+	if [ -e /dev/nvidiactl ] || [ -e /dev/dxg ]; then skip "this test is for a machine with no GPU"; fi
+}
+
 setup() {
 	fresh_user
 	needs_engine
@@ -30,6 +39,8 @@ setup() {
 
 teardown() {
 	[ ${#started[@]} = 0 ] || kill "${started[@]}" 2>/dev/null || true
+	DOCKER_HOST=${real_engine:-$DOCKER_HOST}
+	[ ! -d "$XDG_CACHE_HOME/repro/layers" ] || repro gc >/dev/null 2>&1 || true
 }
 
 repro() {
@@ -98,6 +109,18 @@ proxy() {
 	started+=($!)
 	wait_until 10 test -S "$socket"
 	DOCKER_HOST=unix://$socket
+}
+
+# serve_index OPTIONS...: make tests/lab/index_server.py pip's only index. Sets $INDEX and $INDEX_REQUESTS.
+serve_index() {
+	local folder=$BATS_TEST_TMPDIR/index${#started[@]}
+	mkdir "$folder"
+	"$LAB_CACHE/tools/bin/python" "$LAB_SOURCE/tests/lab/index_server.py" "$folder" "$@" 3>&- &
+	started+=($!)
+	wait_until 10 test -s "$folder/port"
+	INDEX=127.0.0.1:$(cat "$folder/port") INDEX_REQUESTS=$folder/requests
+	export PIP_INDEX_URL=http://$INDEX/simple PIP_CONFIG_FILE=/dev/null
+	unset PIP_EXTRA_INDEX_URL PIP_FIND_LINKS {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY
 }
 
 sandboxes() {

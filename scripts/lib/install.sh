@@ -59,22 +59,27 @@ install_build_tools() {
 		libarchive-dev libseccomp-dev libpcre2-dev libssl-dev libinih-dev
 }
 
-# Unpacked, not installed: the package would start a registry open to the network.
-unpack_registry() {
-	local place=$LAB_CACHE/docker-registry
-	[ ! -x "$place/usr/bin/docker-registry" ] || return 0
+# unpack_package NAME: into the cache. Installing a server's package would start it, open to the network.
+unpack_package() {
+	local place=$LAB_CACHE/$1
+	[ ! -d "$place/usr" ] || return 0
 	update_package_lists
 	mkdir -p "$place"
-	(cd "$place" && quietly apt-get download docker-registry && dpkg-deb -x docker-registry_*.deb .)
+	(cd "$place" && quietly apt-get download "$1" && dpkg-deb -x "$1"_*.deb .)
 }
 
-install_lab_tools() {
-	install_packages curl iproute2 mmdebstrap
+install_docker() {
+	install_packages curl iproute2 procps
+	[ "${LAB_ENGINE:-}" != none ] || return 0
 	command -v dockerd >/dev/null || command -v docker >/dev/null || install_packages docker.io
 	command -v docker >/dev/null || install_packages docker-cli
+}
+
+install_image_tools() {
+	install_packages curl mmdebstrap
 	install_python_tools
 	command -v micromamba >/dev/null || install_python_tools py-rattler==0.30.0
-	unpack_registry
+	unpack_package docker-registry
 }
 
 # build TARGET...

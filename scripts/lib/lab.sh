@@ -23,7 +23,7 @@ engine_answers() {
 	curl -sf --noproxy '*' --max-time 5 --unix-socket "$1" http://engine/_ping >/dev/null
 }
 
-# engine_start DIR: a dockerd that keeps everything, its socket too, in DIR.
+# engine_start DIR [OPTIONS...]: a dockerd that keeps everything, its socket too, in DIR.
 # It gets a bridge of its own, because with --bridge=none dockerd deletes
 # docker0, which belongs to the machine's engine.
 engine_start() {
@@ -42,17 +42,22 @@ engine_start() {
 		--host "unix://$dir/docker.sock" --group "$(id -gn)" --pidfile "$dir/pid" \
 		--data-root "$dir/data" --exec-root "$dir/exec" \
 		--containerd-namespace "$bridge" --containerd-plugins-namespace "$bridge-plugins" \
-		--bridge "$bridge" --iptables=false --ip-forward=false --ip-masq=false \
+		--bridge "$bridge" --iptables=false --ip-forward=false --ip-masq=false "${@:2}" \
 		</dev/null >>"$dir/log" 2>&1 3>&-
 	wait_until 40 engine_answers "$dir/docker.sock"
 }
 
-# engine_stop DIR: stop the engine that engine_start put there, and remove DIR.
-engine_stop() {
-	local dir=$1 pid
-	if pid=$(as_root cat "$dir/pid" 2>/dev/null) && as_root kill "$pid" 2>/dev/null; then
+stop_server() {
+	local pid
+	if pid=$(as_root cat "$1/pid" 2>/dev/null) && as_root kill "$pid" 2>/dev/null; then
 		wait_until 30 is_gone "$pid" || as_root kill -9 "$pid"
 	fi
+}
+
+# engine_stop DIR: stop the server that was started there, and remove DIR.
+engine_stop() {
+	local dir=$1
+	stop_server "$dir"
 	[ ! -e "$dir/bridge" ] || as_root ip link delete "$(cat "$dir/bridge")"
 	findmnt --list --noheadings --output TARGET | awk -v dir="$dir/" 'index($0, dir) == 1' |
 		sort -r | while read -r mount; do as_root umount --lazy "$mount"; done
@@ -76,19 +81,24 @@ registry_start() {
 	END
 	"$LAB_CACHE/docker-registry/usr/bin/docker-registry" serve "$dir/config.yml" </dev/null >"$dir/log" 2>&1 3>&- &
 	echo $! >"$dir/pid"
-	wait_until 20 curl -sf --noproxy '*' "http://$LAB_REGISTRY/v2/"
+	wait_until 20 curl -s --noproxy '*' "http://$LAB_REGISTRY/v2/"
 }
 
 lab_stop() {
+	local server
 	[ ! -e "$LAB_DIR/registry/pid" ] || kill "$(cat "$LAB_DIR/registry/pid")"
-	[ ! -e "$LAB_DIR/engine" ] || engine_stop "$LAB_DIR/engine"
+	for server in engine engine-tls podman sshd; do
+		[ ! -e "$LAB_DIR/$server" ] || engine_stop "$LAB_DIR/$server"
+	done
 	rm -rf "$LAB_DIR"
 }
 
 # Sets LAB_ENGINE to `private`, `running` or `none`, and DOCKER_HOST to match.
 lab_find_engine() {
 	local running=${DOCKER_HOST:-unix:///var/run/docker.sock}
-	if [ "${LAB_ENGINE:-}" != running ] && as_root true && engine_start "$LAB_DIR/engine"; then
+	if [ "${LAB_ENGINE:-}" = none ]; then
+		DOCKER_HOST=unix://$LAB_DIR/absent.sock
+	elif [ "${LAB_ENGINE:-}" != running ] && as_root true && engine_start "$LAB_DIR/engine"; then
 		LAB_ENGINE=private DOCKER_HOST=unix://$LAB_DIR/engine/docker.sock
 	elif engine_answers "${running#unix://}"; then
 		LAB_ENGINE=running DOCKER_HOST=$running
@@ -99,18 +109,27 @@ lab_find_engine() {
 	export LAB_ENGINE DOCKER_HOST
 }
 
-# lab_start SET...: an engine, and a registry that serves those sets of
-# tests/lab/images.ini. Both stop when the shell exits.
-lab_start() {
-	install_lab_tools
+lab_make_folder() {
 	# Short, as a socket's path is; on disk, as images are large.
 	LAB_DIR=$(mktemp -d /var/tmp/repro.XXXXXX)
+	export LAB_DIR
 	trap lab_stop EXIT
-	lab_find_engine
-	[ "$LAB_ENGINE" != none ] || return 0
+}
+
+# lab_serve_images SET...: a registry, at LAB_REGISTRY, with those sets of tests/lab/images.ini.
+lab_serve_images() {
+	install_image_tools
 	registry_start "$LAB_DIR/registry" "$LAB_CACHE/registry"
-	export LAB_DIR LAB_REGISTRY
+	export LAB_REGISTRY
 	flock "$LAB_CACHE/building" "$LAB_CACHE/tools/bin/python" \
 		"$LAB_SOURCE/tests/lab/build_images.py" \
 		--registry "$LAB_REGISTRY" --cache "$LAB_CACHE/layers" "$@"
+}
+
+# lab_start SET...: an engine and that registry. Both stop when the shell exits.
+lab_start() {
+	lab_make_folder
+	lab_find_engine
+	install_python_tools
+	[ "$LAB_ENGINE" = none ] || lab_serve_images "$@"
 }

@@ -7,7 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-ROUNDS = 25
+ROUNDS = 40
+HOST_PYTHON = "python-{}.{}".format(*sys.version_info)
 FLOOD = """
 import sys
 block = (b"step 1200 loss 0.4821 accuracy 0.9134 " * 2 + b"lr 0.001\\n") * 12000
@@ -42,6 +43,12 @@ def show(name: str, figures: str, value: float, goal: float, unit: str = "") -> 
     return value <= goal
 
 
+def compare(name: str, mine: float, baseline: str, theirs: float, goal: float) -> bool:
+    return show(
+        name, f"{mine * 1000:.0f} ms; {baseline} {theirs * 1000:.0f} ms", mine / theirs, goal
+    )
+
+
 def measure(repro: str, image: str, scratch: Path) -> bool:
     def ours(script: str, *options: str) -> Command:
         return [repro, "run", str(scratch / script), "--image", image, *options]
@@ -53,14 +60,21 @@ def measure(repro: str, image: str, scratch: Path) -> bool:
     (scratch / "trivial.py").write_text("print('hello')\n")
     (scratch / "flood.py").write_text(FLOOD)
 
-    mine, theirs = medians(ours("trivial.py"), dockers("trivial.py"))
-    figures = f"{mine * 1000:.0f} ms; docker run {theirs * 1000:.0f} ms"
-    fine = show("trivial run", figures, mine / theirs, 0.8)
+    bwrap = [repro, "run", str(scratch / "trivial.py"), "--engine=bwrap", f"--image={HOST_PYTHON}"]
+    layered = ours("trivial.py", "--with=six==1.16.0")
+    plain, theirs, derived, embedded = medians(
+        ours("trivial.py"), dockers("trivial.py"), layered, bwrap
+    )
+    met = [
+        compare("trivial run", plain, "docker run", theirs, 0.8),
+        compare("cached environment", derived, "trivial run", plain, 1.1),
+        compare("trivial run on bwrap", embedded, "docker run", theirs, 0.3),
+    ]
 
     mine, peak = seconds_and_megabytes(ours("flood.py", "--expect", "absent"), scratch)
     theirs, their_peak = seconds_and_megabytes(dockers("flood.py", "--log-driver=none"), scratch)
     figures = f"{mine:.1f} s; docker run {theirs:.1f} s and {their_peak:.0f} MB"
-    return show("memory, 1 GB printed", figures, peak, 30, " MB") and fine
+    return show("memory, 1 GB printed", figures, peak, 30, " MB") and all(met)
 
 
 if __name__ == "__main__":

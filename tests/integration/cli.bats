@@ -60,7 +60,7 @@ refuses() {
 }
 
 @test "with no engine the run is inconclusive, and still has a record" {
-	verdict inconclusive
+	verdict inconclusive --engine docker
 	because engine "cannot reach a Docker engine"
 	equals "$(jq -c . "$XDG_DATA_HOME"/repro/records/*.json)" "$record"
 }

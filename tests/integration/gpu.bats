@@ -4,10 +4,6 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
-needs_no_gpu() {
-	if [ -e /dev/nvidiactl ] || [ -e /dev/dxg ]; then skip "this test is for a machine with no GPU"; fi
-}
-
 last_request() {
 	jq -cS 'select(.path | contains("containers/create")) | .body.HostConfig.DeviceRequests' "$REQUESTS" | tail -n 1
 }

@@ -77,10 +77,10 @@ class Registry:
         )
         return {"mediaType": media_type, "digest": digest, "size": size}
 
-    def publish(self, name: str, layers: list[Descriptor]) -> None:
+    def publish(self, name: str, layers: list[Descriptor], architecture: str) -> None:
         repository, tag = name.split(":")
         settings = {
-            "architecture": ARCHITECTURE,
+            "architecture": architecture,
             "os": "linux",
             "config": {"Env": [f"PATH=/{PREFIX}/bin:/usr/sbin:/usr/bin:/sbin:/bin"]},
             "rootfs": {"type": "layers", "diff_ids": [layer["digest"] for layer in layers]},
@@ -176,7 +176,8 @@ class Builder:
         )
         pack(target, archive, f"{PREFIX}/lib/python{version}/site-packages")
 
-    def image(self, name: str, version: str | None, requirements: str | None) -> None:
+    def image(self, image: configparser.SectionProxy) -> None:
+        version, requirements = image.get("python"), image.get("pip")
         layers = [self.layer(f"base with {BASE_PACKAGES}", make_base)]
         if version:
             make = functools.partial(self.make_python, version)
@@ -184,7 +185,7 @@ class Builder:
         if version and requirements:
             make = functools.partial(self.make_wheels, version, requirements)
             layers.append(self.layer(f"{requirements} for python {version}", make))
-        self.registry.publish(name, layers)
+        self.registry.publish(image.name, layers, image.get("architecture", ARCHITECTURE))
 
 
 def main() -> None:
@@ -201,7 +202,7 @@ def main() -> None:
     for name in images.sections():
         image = images[name]
         if set(args.sets) & set(image["sets"].split()):
-            builder.image(name, image.get("python"), image.get("pip"))
+            builder.image(image)
 
 
 if __name__ == "__main__":

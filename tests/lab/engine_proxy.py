@@ -23,6 +23,9 @@ parser.add_argument("--drop", action="append", default=[], help="a create field 
 parser.add_argument("--host-config", type=json.loads, default={}, help="fields to add")
 parser.add_argument("--pull", action="append", default=[], metavar="STATUS:MESSAGE")
 parser.add_argument("--age", type=int, default=0, help="seconds to add to containers' age")
+parser.add_argument("--info", type=json.loads, help="fields to change in /info")
+parser.add_argument("--hide", help="a folder that the engine is not to see")
+parser.add_argument("--podman", action="store_true", help="with --api, pose as Podman")
 options = parser.parse_args()
 
 
@@ -49,7 +52,8 @@ class Handler(socketserver.StreamRequestHandler):
         oldest, newest = options.api.split(":")
         asked = re.match(r"/v(1\.\d+)/", path)
         if path == "/_ping":
-            self.reply(200, "OK", f"Api-Version: {newest}\r\n")
+            podman = "Libpod-Api-Version: 5.4.0\r\n" if options.podman else ""
+            self.reply(200, "OK", f"Api-Version: {newest}\r\n{podman}")
         elif path == "/version":
             self.reply(200, json.dumps({"ApiVersion": newest, "MinAPIVersion": oldest}))
         elif asked and not minor(oldest) <= minor(asked[1]) <= minor(newest):
@@ -66,15 +70,21 @@ class Handler(socketserver.StreamRequestHandler):
         else:
             self.reply(int(status), json.dumps({"message": message}))
 
-    def age_containers(self, engine: socket.socket, path: str) -> None:
+    def rewrite_answer(self, engine: socket.socket, path: str) -> None:
         engine.sendall(f"GET {path} HTTP/1.0\r\n\r\n".encode())
-        listed = json.loads(engine.makefile("rb").read().split(b"\r\n\r\n", 1)[1])
-        for container in listed:
-            container["Created"] -= options.age
-        self.reply(200, json.dumps(listed))
+        answer = json.loads(engine.makefile("rb").read().split(b"\r\n\r\n", 1)[1])
+        if isinstance(answer, dict):
+            answer.update(options.info)
+        else:
+            for container in answer:
+                container["Created"] -= options.age
+        self.reply(200, json.dumps(answer))
 
     @staticmethod
     def alter(config: dict[str, Any]) -> None:
+        for mount in config["HostConfig"].get("Mounts") or []:
+            if options.hide and mount.get("Source", "").startswith(options.hide):
+                mount["Source"] += "-absent"
         for field in options.drop:
             config.pop(field, None)
             config["HostConfig"].pop(field, None)
@@ -87,17 +97,17 @@ class Handler(socketserver.StreamRequestHandler):
             path = re.sub(r"^/v1\.\d+", "", path)
         if "/containers/create" in path:
             self.alter(body)
-        content = json.dumps(body) if body else ""
+        content = body if isinstance(body, bytes) else json.dumps(body).encode()
         headers["content-length"] = str(len(content))
         if "upgrade" not in headers:
             headers["connection"] = "close"
         lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
         with socket.socket(socket.AF_UNIX) as engine:
             engine.connect(options.engine)
-            if options.age and "/containers/json" in path:
-                self.age_containers(engine, path)
+            if (options.age and "/containers/json" in path) or (options.info and "/info" in path):
+                self.rewrite_answer(engine, path)
                 return
-            engine.sendall(f"{method} {path} HTTP/1.1\r\n{lines}\r\n{content}".encode())
+            engine.sendall(f"{method} {path} HTTP/1.1\r\n{lines}\r\n".encode() + content)
             threading.Thread(target=pump, args=(self.connection, engine), daemon=True).start()
             pump(engine, self.connection)
 
@@ -113,7 +123,7 @@ class Handler(socketserver.StreamRequestHandler):
         content = b""
         while len(content) < int(headers.get("content-length", 0)):
             content += self.rfile.read(int(headers["content-length"]) - len(content))
-        body = json.loads(content) if content else None
+        body = json.loads(content) if content.startswith(b"{") else None
         with options.log.open("a") as log:
             print(json.dumps({"method": method, "path": path, "body": body}), file=log)
 
@@ -122,7 +132,7 @@ class Handler(socketserver.StreamRequestHandler):
         if options.pull and "/images/create" in path:
             self.fail_pull()
         else:
-            self.forward(method, path, headers, body)
+            self.forward(method, path, headers, body or content)
 
 
 socketserver.ThreadingUnixStreamServer.daemon_threads = True

@@ -124,6 +124,7 @@ int attach_open(struct attachment *out, struct docker *docker, const char *conta
 	CURLcode code = curl_easy_perform(out->handle);
 	if (code != CURLE_OK)
 		return docker_transport_error(docker, out->handle, code, err);
+	docker_start_ssh(docker);
 	curl_easy_getinfo(out->handle, CURLINFO_ACTIVESOCKET, &out->fd);
 	if (attach_send(out, (struct blob){ request, strlen(request) }, patience, err) < 0)
 		return -1;

@@ -93,10 +93,10 @@ int docker_open(struct engine **out, int cancel, struct error *err)
 	*engine = (struct engine){
 		.ops = &docker_ops, .name = "docker", .cancel = cancel, .has_images = true
 	};
-	docker->ssh_errors = -1;
+	docker->ssh_errors = docker->ssh_door = -1;
 	docker->connections = must(curl_multi_init());
 	docker->api = xstrdup("");
-	if (endpoint_find(&docker->endpoint, err) < 0)
+	if (endpoint_find(&docker->endpoint, err) < 0 || docker_listen_for_ssh(docker, err) < 0)
 		return -1;
 	engine->address = xstrdup(docker->endpoint.address);
 	engine->is_remote = docker->endpoint.transport != OVER_SOCKET;

@@ -75,6 +75,7 @@ static int drive(struct docker *docker, struct transfer *transfer, struct error 
 	int running = 1;
 
 	while (curl_multi_perform(docker->connections, &running) == CURLM_OK && running) {
+		docker_start_ssh(docker);
 		if (pause_for(0, cancel, err) < 0)
 			return -1;
 		if (now_ms() - transfer->last_heard > patience) {

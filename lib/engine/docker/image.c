@@ -36,9 +36,10 @@ static int check_architecture(const struct docker *docker, const json_t *image,
 	/* Under emulation, crashes and numbers would be the emulator's. */
 	error_fill(err, ERROR_OTHER, "'%s' is built for %s CPUs, and the engine's machine is %s",
 		   reference, built_for, docker->architecture);
-	return error_advise(err,
-			    "choose an image for %s, or install the framework's wheel with --with",
-			    docker->architecture);
+	error_add_advice(err,
+			 "choose an image for %s, or install the framework's wheel with --with",
+			 docker->architecture);
+	return error_blame(err, "engine");
 }
 
 static int describe(struct response *out, struct docker *docker, const char *name,

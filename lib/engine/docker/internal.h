@@ -21,7 +21,8 @@ struct docker {
 	char curl_error[CURL_ERROR_SIZE];
 	pid_t *ssh_processes;
 	size_t ssh_count;
-	int ssh_errors; /* a scratch file, or -1 */
+	int ssh_errors, ssh_door; /* a scratch file and a listening socket, or -1 */
+	char *ssh_door_name;
 
 	char *architecture;
 	bool is_podman, has_selinux;
@@ -71,6 +72,9 @@ char *url_escape(const char *text);
 /* transport.c: a handle aimed at `path` of the engine */
 CURL *docker_handle(struct docker *docker, const char *path);
 int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, struct error *err);
+int docker_listen_for_ssh(struct docker *docker, struct error *err);
+/* Call after libcurl may have connected. */
+void docker_start_ssh(struct docker *docker);
 void docker_disconnect(struct docker *docker);
 
 /* about.c */

@@ -2,45 +2,55 @@
 #include "engine/docker/internal.h"
 
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include "base/file.h"
 #include "base/process.h"
 
-/* libcurl asks for a socket, and gets one end of a pair with ssh on the other. */
-static curl_socket_t open_through_ssh(void *context, curlsocktype purpose,
-				      struct curl_sockaddr *address)
+/*
+ * libcurl 7.88 cannot be handed a socket that is already connected. So it connects to
+ * one of ours, with a name that the kernel picks, and ssh gets the other end.
+ */
+int docker_listen_for_ssh(struct docker *docker, struct error *err)
 {
-	struct docker *docker = context;
-	auto_error struct error err = { 0 };
-	int ends[2];
-	pid_t pid;
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	socklen_t size = sizeof(address);
 
-	(void)purpose;
-	(void)address;
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-		return CURL_SOCKET_BAD;
-	if (docker->ssh_errors < 0)
-		docker->ssh_errors = scratch_file();
-	/* Not detached: it may have to ask for a passphrase. */
-	if (process_start(&pid,
-			  &(struct spawn){ &docker->endpoint.ssh, NULL, ends[1], ends[1],
-					   docker->ssh_errors, false },
-			  &err) == 0) {
-		*APPEND(docker->ssh_processes, docker->ssh_count) = pid;
-	} else {
-		dprintf(docker->ssh_errors, "%s\n", err.message);
-		close_fd(&ends[0]);
-	}
-	close(ends[1]);
-	return ends[0];
+	if (docker->endpoint.transport != OVER_SSH)
+		return 0;
+	docker->ssh_errors = scratch_file();
+	docker->ssh_door = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	if (bind(docker->ssh_door, (struct sockaddr *)&address, sizeof(sa_family_t)) < 0 ||
+	    listen(docker->ssh_door, 8) < 0 ||
+	    getsockname(docker->ssh_door, (struct sockaddr *)&address, &size) < 0)
+		return error_errno(err, "cannot make a socket for ssh");
+	docker->ssh_door_name = xstrdup(address.sun_path + 1);
+	return 0;
 }
 
-static int already_connected(void *context, curl_socket_t fd, curlsocktype purpose)
+void docker_start_ssh(struct docker *docker)
 {
-	(void)context;
-	(void)fd;
-	(void)purpose;
-	return CURL_SOCKOPT_ALREADY_CONNECTED;
+	for (int accepted; docker->ssh_door >= 0 &&
+			   (accepted = accept4(docker->ssh_door, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
+		auto_close int fd = accepted;
+		auto_error struct error err = { 0 };
+		struct ucred peer;
+		pid_t pid;
+
+		/* Anyone on this machine can knock. */
+		if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) <
+			    0 ||
+		    peer.pid != getpid())
+			continue;
+		/* Not detached: it may have to ask for a passphrase. */
+		if (process_start(&pid,
+				  &(struct spawn){ &docker->endpoint.ssh, NULL, fd, fd,
+						   docker->ssh_errors, false },
+				  &err) < 0)
+			dprintf(docker->ssh_errors, "%s\n", err.message);
+		else
+			*APPEND(docker->ssh_processes, docker->ssh_count) = pid;
+	}
 }
 
 static void use_certificate(CURL *handle, CURLoption option, const char *folder, const char *name)
@@ -83,15 +93,10 @@ CURL *docker_handle(struct docker *docker, const char *path)
 	curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, docker->curl_error);
 	if (tcp && endpoint->tls)
 		use_tls(handle, endpoint);
-	/* For ssh the path is never opened; it keeps libcurl from resolving a name. */
-	if (!tcp)
-		curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH,
-				 endpoint->transport == OVER_SSH ? "ssh" : endpoint->address);
-	if (endpoint->transport == OVER_SSH) {
-		curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_through_ssh);
-		curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, docker);
-		curl_easy_setopt(handle, CURLOPT_SOCKOPTFUNCTION, already_connected);
-	}
+	if (endpoint->transport == OVER_SOCKET)
+		curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, endpoint->address);
+	if (endpoint->transport == OVER_SSH)
+		curl_easy_setopt(handle, CURLOPT_ABSTRACT_UNIX_SOCKET, docker->ssh_door_name);
 	return handle;
 }
 
@@ -145,5 +150,7 @@ void docker_disconnect(struct docker *docker)
 	for (size_t i = 0; i < docker->ssh_count; i++)
 		process_finish(docker->ssh_processes[i], SECONDS / 2);
 	free(docker->ssh_processes);
+	free(docker->ssh_door_name);
+	close_fd(&docker->ssh_door);
 	close_fd(&docker->ssh_errors);
 }

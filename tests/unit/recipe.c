@@ -1,0 +1,87 @@
+#include "unit.h"
+
+#include "env/recipe.h"
+#include "trial/ignore.h"
+
+TEST(a_strangers_requirement_cannot_be_an_option_a_url_or_a_file)
+{
+	static const char *const plain[] = { "numpy", "A.b_c[x, y] >=1.0, <2", "torch==2.1.2+cpu",
+					     "a (==1.*)", "a; python_version < '3.9'" };
+	static const char *const other[] = { "--index-url=x",
+					     "-e .",
+					     "./dir",
+					     "a @ https://x/a.whl",
+					     "git+https://x/a",
+					     "a.tar.gz",
+					     "a.zip[x]",
+					     "a\n--pre",
+					     "a b",
+					     "" };
+
+	for (size_t i = 0; i < COUNT(plain); i++)
+		assert_true(requirement_is_plain(plain[i]));
+	for (size_t i = 0; i < COUNT(other); i++)
+		assert_false(requirement_is_plain(other[i]));
+}
+
+TEST(a_url_that_is_no_wheel_needs_leave_to_build)
+{
+	CLEANUP(recipe_clear) struct recipe recipe = { 0 };
+	auto_error struct error err = { 0 };
+
+	assert_int_equal(recipe_add(&recipe, "a @ https://u:p@x/a-1-py3-none-any.whl?t=1", &err),
+			 0);
+	assert_int_equal(recipe_check(&recipe, &err), 0);
+	assert_text(without_credentials(recipe.requirements.items[0]),
+		    "a @ https://x/a-1-py3-none-any.whl");
+	assert_int_equal(recipe_add(&recipe, "b @ https://x/b.tar.gz?name=b.whl", &err), 0);
+	assert_int_equal(recipe_check(&recipe, &err), -1);
+}
+
+TEST(a_script_header_gives_its_own_keys_and_no_tools)
+{
+	CLEANUP(recipe_clear) struct recipe recipe = { 0 };
+	auto_error struct error err = { 0 };
+
+	assert_int_equal(
+		recipe_add_script_header(
+			&recipe,
+			"#!/usr/bin/env python\r\n# /// script\r\n# requires-python = '>=3.9'\r\n# dependencies = [ # \"no\"\r\n"
+			"#   \"a[x]; os_name == \\\"posix\\\"\", 'b<2',\r\n#\r\n# ]\r\n# [tool.uv]\r\n# dependencies = ['c']\r\n# ///\r\n",
+			&err),
+		0);
+	assert_text(strv_join(&recipe.requirements, "|"), "a[x]; os_name == \"posix\"|b<2");
+	assert_string_equal(recipe.python, ">=3.9");
+	assert_int_equal(recipe_add_script_header(
+				 &recipe,
+				 "# /// script\n# dependencies = ['z @ https://x/z.whl']\n# ///\n",
+				 &err),
+			 -1);
+	assert_int_equal(recipe_add_script_header(
+				 &recipe, "# /// script\n# dependencies = [z]\n# ///\n", &err),
+			 -1);
+}
+
+TEST(only_a_real_day_is_a_date)
+{
+	CLEANUP(recipe_clear) struct recipe recipe = { 0 };
+	auto_error struct error err = { 0 };
+
+	assert_int_equal(recipe_set_date(&recipe, "2024-2-9", &err), 0);
+	assert_string_equal(recipe.exclude_newer, "2024-02-09");
+	assert_int_equal(recipe_set_date(&recipe, "2023-02-29", &err), -1);
+	assert_int_equal(recipe_set_date(&recipe, "01/02/2024", &err), -1);
+}
+
+TEST(ignore_rules_read_as_gits_do)
+{
+	auto_strv struct strv rules = { 0 };
+
+	strv_add_each(&rules, "*.log", "!keep.log", "/top", "cache/", "a/**/z", NULL);
+	assert_true(is_ignored(&rules, "x/y.log", false) &&
+		    !is_ignored(&rules, "x/keep.log", false));
+	assert_true(is_ignored(&rules, "top", false) && !is_ignored(&rules, "x/top", false));
+	assert_true(is_ignored(&rules, "x/cache", true) && !is_ignored(&rules, "x/cache", false));
+	assert_true(is_ignored(&rules, "a/z", false) && is_ignored(&rules, "a/b/c/z", false) &&
+		    !is_ignored(&rules, "b/z", false));
+}
