@@ -48,7 +48,10 @@ static int restore_options(struct options *options, const json_t *cell, struct e
 	if (!json_is_object(json_object_get(cell, "sandbox")))
 		return error_set(err, "that run never had a sandbox: %s",
 				 json_get_text(json_object_get(cell, "cause"), "text"));
-	strv_add(&options->images, json_get_text(environment, "name"));
+	/* By now the name may mean another image, or belong to another project. */
+	strv_add(&options->images,
+		 json_get_text(environment,
+			       json_get_string(environment, "image") ? "image" : "name"));
 	if (!options->settings.engine)
 		options->settings.engine = json_get_string(environment, "engine");
 	if (!options->seed_given)

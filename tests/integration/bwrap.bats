@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What is particular to the engine with no daemon. tests/contract has the rest.
+# shellcheck disable=SC2119 # the helpers take options, not the test's arguments
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Derived environments, with a real pip and a loopback index of made-up projects.
+# shellcheck disable=SC2119 # the helpers take options, not the test's arguments
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
@@ -117,12 +118,12 @@ installed() {
 @test "four processes build an environment once, and one that was pruned is built again" {
 	serve_index
 	repro images pull "$PYTHON"
-	local clients=() client
+	local clients=() each
 	for _ in 1 2 3 4; do
 		repro run bug.py --image "$PYTHON" --with leaf >/dev/null 3>&- &
 		clients+=($!)
 	done
-	for client in "${clients[@]}"; do wait "$client"; done
+	for each in "${clients[@]}"; do wait "$each"; done
 	equals "$(grep -c leaf-2.0 "$INDEX_REQUESTS")" 1
 	docker volume rm "$(repro gc --dry-run --json | jq -r '.[] | select(.kind == "environment") | .name')"
 	verdict not-reproduced --with leaf

@@ -24,6 +24,11 @@ FRAMEWORKS = [
     {"tensorflow", "tensorflow-cpu", "tensorflow-gpu"},
 ]
 MOST_ROUNDS = 12
+# The lines of pip's that are shown as progress, without the URLs in them.
+STEP = re.compile(
+    r"\s*(?:(Downloading) (?:\S*/)?([^/\s?]+\.(?:whl|gz|zip))(?:\?\S*)?( \(.*)"
+    r"|(Building wheel for \S+) .*started|(Installing) collected)"
+)
 
 
 def say(**message: object) -> None:
@@ -91,10 +96,7 @@ class Layer:
         ) as pip:
             for line in pip.stdout or ():
                 lines.append(line.strip())
-                step = re.match(
-                    r"\s*(?:(Downloading) (?:\S*/)?([^/\s?]+\.(?:whl|gz|zip))(?:\?\S*)?( \(.*)|(Building wheel for \S+)|(Installing) collected)",
-                    line,
-                )
+                step = STEP.match(line)
                 if step:
                     text = " ".join(part.strip() for part in step.groups() if part)
                     say(progress=text[0].lower() + text[1:])
@@ -161,7 +163,7 @@ class Layer:
         return Failure("; ".join(dict.fromkeys(errors[:1] + errors[-1:]))[:600])
 
     def bound_by_date(self) -> None:
-        """Rule out the later releases of each project that pip picks, until it picks no new project.
+        """Rule out the later releases of each project that pip picks, until it picks no new one.
 
         pip's own option for this needs Python 3.9, and old frameworks need older ones.
         """

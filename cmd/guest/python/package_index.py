@@ -168,7 +168,7 @@ class Index:
         ]
 
     def days(self, project: str) -> dict[str, str]:
-        """When each release first appeared. Mirrors that serve only HTML often have PyPI's JSON too."""
+        """When each release first appeared. An HTML-only mirror may have PyPI's JSON API."""
         days: dict[str, str] = {}
         uploads = [(file.version, file.day) for file in self.files(project) if file.day]
         for index in [] if uploads else self.indexes:

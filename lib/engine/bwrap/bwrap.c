@@ -251,5 +251,8 @@ int bwrap_open(struct engine **out, int cancel, struct error *err)
 				 .address = xstrdup("bwrap"),
 				 .memory = local_memory(),
 				 .runs_as_operator = true };
+	if (!getuid())
+		(*out)->caveat = xstrdup(
+			"under bwrap the script has your rights to what it can see, and you are root: use another account for strangers' code");
 	return 0;
 }
