@@ -88,6 +88,7 @@ struct limit_counts facts_count_limits(void)
 	return (struct limit_counts){
 		.oom_kills = cgroup_number(CGROUP "memory.events",
 					   CGROUP "memory/memory.oom_control", "oom_kill "),
+		.machines_oom_kills = cgroup_number("/proc/vmstat", "/proc/vmstat", "oom_kill "),
 		.refused_forks =
 			cgroup_number(CGROUP "pids.events", CGROUP "pids/pids.events", "max "),
 	};
@@ -100,6 +101,9 @@ void facts_describe_limits(struct str *fields, struct limit_counts before)
 
 	if (before.oom_kills >= 0)
 		wire_put_number(fields, "oom_kills", now.oom_kills - before.oom_kills);
+	/* With no cgroup of our own, whatever the kernel killed may have been ours. */
+	else if (now.machines_oom_kills > before.machines_oom_kills)
+		wire_put_number(fields, "oom_kills", 1);
 	if (before.refused_forks >= 0)
 		wire_put_number(fields, "refused_forks", now.refused_forks - before.refused_forks);
 	for (size_t i = 0; i < COUNT(scratch); i++) {

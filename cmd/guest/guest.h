@@ -40,6 +40,7 @@ void signals_drain(void);
 /* facts.c */
 struct limit_counts {
 	int64_t oom_kills, refused_forks; /* -1 where the kernel does not say */
+	int64_t machines_oom_kills;
 };
 
 void facts_describe(struct str *fields);

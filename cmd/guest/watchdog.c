@@ -3,6 +3,7 @@
 #include "guest.h"
 
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 
@@ -41,12 +42,12 @@ static int64_t process_number(const char *pid, const char *file, const char *key
 }
 
 struct usage {
-	int64_t tasks, memory, largest;
+	int64_t tasks, memory, shared, largest;
 	pid_t hog;
 };
 
 /* The exact figure splits shared pages among their users, and is slow to get. */
-static struct usage measure(bool exactly)
+static struct usage measure(int64_t files, bool exactly)
 {
 	auto_error struct error err = { 0 };
 	auto_strv struct strv names = { 0 };
@@ -61,13 +62,20 @@ static struct usage measure(bool exactly)
 
 		int64_t memory = KIB * (exactly ? process_number(*name, "smaps_rollup", "Pss_Anon:")
 						: process_number(*name, "status", "RssAnon:"));
+		int64_t shared =
+			KIB * (exactly ? process_number(*name, "smaps_rollup", "Pss_Shmem:")
+				       : process_number(*name, "status", "RssShmem:"));
+
 		usage.tasks += process_number(*name, "status", "Threads:");
 		usage.memory += memory;
-		if (memory > usage.largest) {
-			usage.largest = memory;
+		usage.shared += shared;
+		if (memory + shared > usage.largest) {
+			usage.largest = memory + shared;
 			usage.hog = (pid_t)pid;
 		}
 	}
+	/* A scratch file that is mapped is in both. */
+	usage.memory += MAX(files, usage.shared);
 	return usage;
 }
 
@@ -95,13 +103,13 @@ static int64_t check_scratch(struct str *fields)
 void watchdog_check(struct str *fields)
 {
 	int64_t files = check_scratch(fields);
-	struct usage usage = measure(false);
+	struct usage usage = measure(files, false);
 
 	if (most_tasks && usage.tasks > most_tasks) {
 		wire_put_number(fields, "refused_forks", 1);
 		kill(-1, SIGKILL);
-	} else if (most_memory && files + usage.memory > most_memory &&
-		   files + (usage = measure(true)).memory > most_memory) {
+	} else if (most_memory && usage.memory > most_memory &&
+		   (usage = measure(files, true)).memory > most_memory) {
 		wire_put_number(fields, "oom_kills", 1);
 		kill(usage.hog ? usage.hog : -1, SIGKILL);
 	}

@@ -19,6 +19,8 @@ static int restore_packages(struct options *options, const json_t *pip, struct e
 	strv_foreach(requirement, &requirements)
 		if (recipe_add(&options->recipe, *requirement, err) < 0)
 			return -1;
+	strv_clear(&options->recipe.chosen);
+	json_get_texts(&options->recipe.chosen, pip, "chosen");
 	options->recipe.allow_source |= json_is_true(json_object_get(pip, "source_builds"));
 	return date ? recipe_set_date(&options->recipe, date, err) : 0;
 }
@@ -114,7 +116,8 @@ static void show_output(void *unused, bool is_stderr, const char *bytes, size_t 
 	write_all(is_stderr ? STDERR_FILENO : STDOUT_FILENO, bytes, len);
 }
 
-static int open_shell(struct setup *setup, struct error *err)
+/* `local_image` is the id that an image with no digest had in the run, or NULL. */
+static int open_shell(struct setup *setup, const char *local_image, struct error *err)
 {
 	CLEANUP(trial_clear) struct trial trial = { 0 };
 	auto_str struct str input = { 0 };
@@ -133,6 +136,8 @@ static int open_shell(struct setup *setup, struct error *err)
 	console_end_output();
 	if (result < 0 || trial.seen.broken.message)
 		return result < 0 ? -1 : error_move(err, &trial.seen.broken);
+	if (local_image && !streq(local_image, trial.environment.image.id))
+		console_warn("repro: that was not the run's image, which has been rebuilt since");
 	return EXIT_FINE;
 }
 
@@ -163,7 +168,13 @@ static int shell(struct options *options, struct error *err)
 	strv_add(&options->settings.env, "PS1=(repro) $PWD $ ");
 	strv_add_owned(&options->settings.env,
 		       xformat("TERM=%s", isatty(STDIN_FILENO) ? "xterm" : "dumb"));
-	return setup_finish(&setup, options, err) < 0 ? -1 : open_shell(&setup, err);
+	if (setup_finish(&setup, options, err) < 0)
+		return -1;
+
+	const json_t *recorded =
+		json_object_get(json_array_get(json_object_get(record, "cells"), 0), "environment");
+	return open_shell(
+		&setup, setup.environment.digest ? NULL : json_get_string(recorded, "digest"), err);
 }
 
 const struct cli_command shell_command = {

@@ -1,7 +1,9 @@
 #include "env/layer.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -10,18 +12,36 @@
 #define LAYER_FORMAT 1
 #define RETRY_MS 100
 
-/* Several people, and several machines, can share an engine; each knows only their own manifests.
+/* Made once. Containers from one image can share an engine, a machine id and a home folder's name.
  */
+static void add_owner(struct str *out)
+{
+	auto_free char *path = user_path(FOLDER_DATA, "owner"), *folder = path_parent(path);
+	auto_error struct error ignored = { 0 };
+	char text[64] = { 0 };
+	uint64_t number = 0;
+
+	if (readlink(path, text, 1) < 0 && getrandom(&number, sizeof(number), 0) > 0 &&
+	    make_folders(folder, 0700, &ignored) == 0) {
+		auto_free char *fresh = xformat("%016" PRIx64, number);
+
+		/* A link comes into being whole, and only the first one does. */
+		if (symlink(fresh, path) < 0 && errno != EEXIST)
+			return;
+	}
+	if (readlink(path, text, sizeof(text) - 1) > 0)
+		str_add_text(out, text);
+}
+
+/* Several people can share an engine, and each knows only their own manifests. */
 static char *store_prefix(const struct engine *engine)
 {
 	auto_free char *cache = user_path(FOLDER_CACHE, "");
-	auto_error struct error ignored = { 0 };
 	auto_str struct str owner = { 0 };
 
 	if (!engine->has_images)
 		return xstrdup("repro-");
-	if (file_read(&owner, "/etc/machine-id", KIB, &ignored) < 0 || !owner.len)
-		file_read(&owner, "/proc/sys/kernel/hostname", KIB, &ignored);
+	add_owner(&owner);
 	str_add_text(&owner, cache);
 	return xformat("repro-%.8s-", hash_text(owner.data).hex);
 }
@@ -99,7 +119,7 @@ static int build(struct layer *layer, struct engine *engine, const struct layer_
 		 struct error *err)
 {
 	auto_free char *path = layer_file(layer->store, "json"), *now = timestamp_now();
-	auto_free char *id = xformat("%s %s %d", layer->store, now, getpid());
+	auto_free char *id = xformat("%s %s %d", layer->store, now, gettid());
 	auto_json json_t *manifest = json_pack("{si ss}", "format", LAYER_FORMAT, "id", id);
 	auto_error struct error ignored = { 0 };
 
@@ -165,7 +185,7 @@ int layer_obtain(struct layer *out, struct engine *engine, const struct layer_re
 			progress->notice(
 				progress,
 				"waiting for another repro that is building or using this environment");
-		if (pause_for(RETRY_MS + getpid() % RETRY_MS, engine->cancel, err) < 0)
+		if (pause_for(RETRY_MS + gettid() % RETRY_MS, engine->cancel, err) < 0)
 			return -1;
 	}
 	return -1;

@@ -76,7 +76,7 @@ int pin_resolve_tag(struct image *out, const struct pin *pin, struct engine *eng
 	if (engine->ops->resolve(out, engine, reference, mode, progress, err) < 0)
 		return -1;
 	if (mode == RESOLVE_PULL)
-		pulled_remember(engine, reference);
+		pulled_remember(engine, reference, out->id);
 	return out->digest ? 0 : error_set(err, "the engine reports no digest for '%s'", reference);
 }
 
@@ -87,7 +87,7 @@ static int pull_pinned(struct image *out, const struct pin *pin, struct engine *
 	auto_free char *name = text_shell_word(pin->entry->name);
 
 	if (engine->ops->resolve(out, engine, reference, RESOLVE_PULL, progress, err) == 0) {
-		pulled_remember(engine, reference);
+		pulled_remember(engine, reference, out->id);
 		return 0;
 	}
 	if (pin->lock && err->code == ERROR_NOT_FOUND)

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/reference.h"
 
-/* A folder for each engine, with a file for each reference. */
+/* A folder for each engine, with a file for each reference: that, and the image's id. */
 static char *note_path(const struct engine *engine, const char *reference)
 {
 	auto_free char *name =
@@ -14,12 +14,13 @@ static char *note_path(const struct engine *engine, const char *reference)
 	return user_path(FOLDER_DATA, name);
 }
 
-void pulled_remember(const struct engine *engine, const char *reference)
+void pulled_remember(const struct engine *engine, const char *reference, const char *id)
 {
-	auto_free char *path = note_path(engine, reference);
+	auto_free char *path = note_path(engine, reference),
+		       *text = xformat("%s %s", reference, id);
 	auto_error struct error ignored = { 0 };
 
-	file_replace(path, reference, strlen(reference), 0644, &ignored);
+	file_replace(path, text, strlen(text), 0644, &ignored);
 }
 
 int pulled_list(struct items *out, struct engine *engine, struct error *err)
@@ -32,17 +33,22 @@ int pulled_list(struct items *out, struct engine *engine, struct error *err)
 	strv_foreach(name, &names) {
 		auto_free char *path = path_join(folder, *name);
 		auto_reference struct reference valid = { 0 };
-		auto_str struct str reference = { 0 };
-		size_t had = out->count;
+		auto_str struct str text = { 0 };
+		auto_strv struct strv words = { 0 };
+		auto_image struct image now = { 0 };
 
-		if (file_read(&reference, path, KIB, err) < 0 ||
-		    reference_parse(&valid, str_text(&reference), err) < 0)
+		if (file_read(&text, path, KIB, err) == 0)
+			strv_add_split(&words, str_text(&text), " ");
+		if (words.len != 2 || reference_parse(&valid, words.items[0], err) < 0)
 			continue;
-		if (engine->ops->list(out, engine, ITEM_IMAGE, reference.data, err) < 0)
+		if (engine->ops->resolve(&now, engine, words.items[0], RESOLVE_LOCAL, NULL, err) <
+		    0)
 			return -1;
-		/* If it comes back, it will be because the user pulled it. */
-		if (out->count == had)
+		/* Whatever has that name now or later is the user's. */
+		if (!streq(now.id, words.items[1]))
 			unlink(path);
+		else if (engine->ops->list(out, engine, ITEM_IMAGE, words.items[0], err) < 0)
+			return -1;
 	}
 	return 0;
 }

@@ -60,12 +60,10 @@ static int add(struct recipe *recipe, const char *requirement, struct error *err
 	return 0;
 }
 
-static int add_plain(struct recipe *recipe, const char *requirement, struct error *err)
+static int refuse(const char *requirement, struct error *err)
 {
 	auto_free char *shown = without_credentials(requirement);
 
-	if (requirement_is_plain(requirement))
-		return add(recipe, requirement, err);
 	error_fill(err, ERROR_OTHER, "'%s' is not a requirement such as 'numpy==1.26.4'", shown);
 	if (strpbrk(requirement, "/@"))
 		error_add_advice(
@@ -74,26 +72,52 @@ static int add_plain(struct recipe *recipe, const char *requirement, struct erro
 	return -1;
 }
 
+static int add_plain(struct recipe *recipe, const char *requirement, struct error *err)
+{
+	return requirement_is_plain(requirement) ? add(recipe, requirement, err)
+						 : refuse(requirement, err);
+}
+
+static int add_chosen(struct recipe *recipe, const char *requirement, struct error *err)
+{
+	strv_add(&recipe->chosen, requirement);
+	return add(recipe, requirement, err);
+}
+
 int recipe_add(struct recipe *recipe, const char *requirement, struct error *err)
 {
 	static struct pattern url = { .source = "^" NAME "@\\s*(?:git\\+)?https?://\\S+\\z" };
+	/* Nothing could tell such a password from the path, to keep it out of the record. */
+	static struct pattern raw_password = { .source = "://[^/@:\\[]*:(?!\\d+/)[^/@]*/\\S*@" };
 	auto_free char *text = trimmed(requirement);
 
-	if (pattern_matches(&url, text))
-		return add(recipe, text, err);
+	if (pattern_matches(&raw_password, text))
+		return error_usage(err, "write a '/' in the URL's password as %%2F");
+	if (pattern_matches(&url, text) || requirement_is_plain(text))
+		return add_chosen(recipe, text, err);
 	if (ends_with(text, ".whl") && !strstr(text, "://")) {
 		auto_free char *path = realpath(text, NULL);
 
-		return path ? add(recipe, path, err) : error_errno(err, "cannot read '%s'", text);
+		return path ? add_chosen(recipe, path, err)
+			    : error_errno(err, "cannot read '%s'", text);
 	}
-	if (add_plain(recipe, text, err) == 0)
-		return 0;
+	refuse(text, err);
 	err->code = ERROR_USAGE;
 	return error_advise(
 		err, "give NAME, NAME==VERSION, 'NAME @ URL' or a .whl file, one to each --with");
 }
 
 static int read_file(struct recipe *recipe, const char *path, int depth, struct error *err);
+
+/* Otherwise a stranger's file could have the lines of one of yours sent to the index as names. */
+static bool may_include(const char *folder, const char *path)
+{
+	auto_free char *real_folder = realpath(folder, NULL), *real = realpath(path, NULL);
+
+	return !real || !real_folder ||
+	       (ends_with(real, ".txt") &&
+		(path_within(real, real_folder) || strstr(path_name(real), "requirements")));
+}
 
 static int read_option(struct recipe *recipe, const char *line, const char *path, int depth,
 		       struct error *err)
@@ -121,10 +145,10 @@ static int read_option(struct recipe *recipe, const char *line, const char *path
 	if (depth == DEEPEST_INCLUDE)
 		return error_set(err, "files include each other more than %d deep",
 				 DEEPEST_INCLUDE);
-	/* Otherwise a stranger's file could have the lines of one of yours sent to the index as
-	 * names. */
-	if (*groups.items[1] == '/' || !ends_with(other, ".txt"))
-		return error_set(err, "only a .txt file at a relative path can be included");
+	if (*groups.items[1] == '/' || !may_include(folder, other))
+		return error_set(
+			err,
+			"only a .txt file at a relative path can be included, and outside this folder only one named for requirements");
 	return read_file(recipe, other, depth + 1, err);
 }
 
@@ -269,8 +293,20 @@ int recipe_check(const struct recipe *recipe, struct error *err)
 	return 0;
 }
 
+void recipe_copy(struct recipe *out, const struct recipe *recipe)
+{
+	strv_add_all(&out->requirements, &recipe->requirements);
+	strv_add_all(&out->chosen, &recipe->chosen);
+	strv_add_all(&out->notes, &recipe->notes);
+	out->python = recipe->python ? xstrdup(recipe->python) : NULL;
+	out->exclude_newer = recipe->exclude_newer ? xstrdup(recipe->exclude_newer) : NULL;
+	out->allow_source = recipe->allow_source;
+	out->reinstall = recipe->reinstall;
+}
+
 void recipe_clear(struct recipe *recipe)
 {
+	strv_clear(&recipe->chosen);
 	strv_clear(&recipe->requirements);
 	strv_clear(&recipe->notes);
 	free(recipe->python);

@@ -6,6 +6,7 @@
 
 struct recipe {
 	struct strv requirements; /* PEP 508, or the absolute path of a wheel */
+	struct strv chosen;	  /* those of them that the operator gave */
 	char *python;		  /* the versions that a script's header allows, or NULL */
 	char *exclude_newer;	  /* YYYY-MM-DD, or NULL */
 	bool allow_source, reinstall;
@@ -21,6 +22,8 @@ int recipe_add_script_header(struct recipe *recipe, const char *script, struct e
 int recipe_set_date(struct recipe *recipe, const char *date, struct error *err);
 /* Refuse what would be built from source without leave. */
 int recipe_check(const struct recipe *recipe, struct error *err);
+/* Add all of `recipe` to `out`. */
+void recipe_copy(struct recipe *out, const struct recipe *recipe);
 void recipe_clear(struct recipe *recipe);
 
 /* A name, with any extras, versions and marker: no URL, path or option. */

@@ -69,11 +69,11 @@ static json_t *describe_failure(const struct failure *failure, const struct obse
 	return object;
 }
 
-static json_t *describe_requirements(const struct recipe *recipe)
+static json_t *describe_requirements(const struct strv *requirements)
 {
 	auto_strv struct strv safe = { 0 };
 
-	strv_foreach(requirement, &recipe->requirements)
+	strv_foreach(requirement, requirements)
 		strv_add_owned(&safe, without_credentials(*requirement));
 	return json_texts(&safe);
 }
@@ -83,7 +83,8 @@ static json_t *describe_layer(const struct environment *env, const struct recipe
 	json_t *object = must(json_object());
 	const json_t *installed = json_object_get(env->layer.manifest, "installed");
 
-	put(object, "requirements", describe_requirements(asked));
+	put(object, "requirements", describe_requirements(&asked->requirements));
+	put(object, "chosen", describe_requirements(&asked->chosen));
 	put(object, "exclude_newer", json_text(asked->exclude_newer));
 	put(object, "source_builds", json_boolean(asked->allow_source));
 	put(object, "installed", installed ? json_deep_copy(installed) : json_object());

@@ -19,10 +19,12 @@ static bool holds_home(const char *folder, const char *home)
 /* Folders that hold everything else as well: a stranger's script must not see them. */
 static bool is_too_broad(const char *folder)
 {
-	const struct passwd *account = getpwuid(getuid());
+	struct passwd entry, *account = NULL;
+	char texts[4 * KIB];
 	auto_free char *parent = path_parent(folder);
 	struct stat status;
 
+	getpwuid_r(getuid(), &entry, texts, sizeof(texts), &account);
 	if (streq(folder, "/") || streq(folder, "/home") || streq(parent, "/home") ||
 	    holds_home(folder, home_folder()) || (account && holds_home(folder, account->pw_dir)))
 		return true;

@@ -21,8 +21,10 @@ char *recipe_identity(const struct recipe *recipe)
 		if (**requirement == '/')
 			stat(*requirement, &file);
 		strv_add_owned(&lines,
-			       xformat("%s %lld %lld.%ld", *requirement, (long long)file.st_size,
-				       (long long)file.st_mtim.tv_sec, file.st_mtim.tv_nsec));
+			       xformat("%s %d %lld %lld.%ld", *requirement,
+				       strv_has(&recipe->chosen, *requirement),
+				       (long long)file.st_size, (long long)file.st_mtim.tv_sec,
+				       file.st_mtim.tv_nsec));
 	}
 	strv_sort(&lines, strcmp);
 	strv_add_owned(&lines, xformat("%s %d", recipe->exclude_newer ? recipe->exclude_newer : "",

@@ -1,16 +1,7 @@
 #include "trial/environment.h"
 
+#include "base/pattern.h"
 #include "trial/install.h"
-
-static void copy_recipe(struct recipe *out, const struct recipe *recipe)
-{
-	strv_add_all(&out->requirements, &recipe->requirements);
-	strv_add_all(&out->notes, &recipe->notes);
-	out->python = recipe->python ? xstrdup(recipe->python) : NULL;
-	out->exclude_newer = recipe->exclude_newer ? xstrdup(recipe->exclude_newer) : NULL;
-	out->allow_source = recipe->allow_source;
-	out->reinstall = recipe->reinstall;
-}
 
 int environment_init(struct environment *out, const struct environment_request *request,
 		     struct error *err)
@@ -30,12 +21,33 @@ int environment_init(struct environment *out, const struct environment_request *
 	return 0;
 }
 
-/* The entry's wheels stand in for its image. The user's word on any of those projects wins. */
+/*
+ * As in an image, naming a package changes nothing unless that asks for another version,
+ * and only the operator can replace the framework.
+ */
+static bool is_displaced(const char *wheel, bool is_framework, const struct recipe *recipe)
+{
+	static struct pattern exact = { .source = "^/|^[^;]*(?:[=~]=|@)" };
+	static struct pattern bounded = { .source = "^[^;]*[<>]" };
+	auto_free char *name = requirement_name(wheel);
+
+	strv_foreach(requirement, is_framework ? &recipe->chosen : &recipe->requirements) {
+		auto_free char *other = requirement_name(*requirement);
+
+		if (streq(name, other) &&
+		    (pattern_matches(&exact, *requirement) ||
+		     (!is_framework && strv_has(&recipe->chosen, *requirement) &&
+		      pattern_matches(&bounded, *requirement))))
+			return true;
+	}
+	return false;
+}
+
+/* The entry's wheels stand in for its image. */
 static int add_entrys_wheels(struct environment *env, const struct environment_request *request,
 			     const struct engine *engine, struct error *err)
 {
 	const struct catalog_entry *entry = request->entry;
-	const struct strv *given = &request->recipe->requirements;
 
 	if (!entry->pip.len && !entry->python) {
 		error_fill(
@@ -48,9 +60,9 @@ static int add_entrys_wheels(struct environment *env, const struct environment_r
 		return error_blame(err, "engine");
 	}
 	strv_foreach(wheel, &entry->pip) {
-		if (!requirements_name_project(given, *wheel))
+		if (!is_displaced(*wheel, wheel == entry->pip.items, request->recipe))
 			strv_add(&env->recipe.requirements, *wheel);
-		else if (wheel == entry->pip.items)
+		else
 			strv_add_owned(&env->notes,
 				       xformat("as asked, this is not the image's own %s", *wheel));
 	}
@@ -164,7 +176,7 @@ int environment_prepare(struct environment *env, const struct context *context,
 		if (request->entry && add_entrys_wheels(env, request, engine, err) < 0)
 			return -1;
 	}
-	copy_recipe(&env->recipe, request->recipe);
+	recipe_copy(&env->recipe, request->recipe);
 	if (obtain_base(env, context, request, err) < 0)
 		return -1;
 	/* The host's Python always gets a layer, which hides the host's packages. */

@@ -85,7 +85,7 @@ static int send_request(struct installer *installer, struct error *err)
 {
 	const struct recipe *recipe = installer->recipe;
 	struct link *link = &installer->session.link;
-	auto_strv struct strv requirements = { 0 };
+	auto_strv struct strv requirements = { 0 }, chosen = { 0 };
 	json_t *request = installer->request;
 
 	strv_foreach(requirement, &recipe->requirements) {
@@ -93,11 +93,14 @@ static int send_request(struct installer *installer, struct error *err)
 
 		strv_add_owned(&requirements, is_file ? path_join("/tmp", path_name(*requirement))
 						      : xstrdup(*requirement));
+		if (strv_has(&recipe->chosen, *requirement))
+			strv_add(&chosen, requirements.items[requirements.len - 1]);
 		if (is_file && send_copy(link, *requirement,
 					 requirements.items[requirements.len - 1], err) < 0)
 			return -1;
 	}
 	json_object_set_new(request, "requirements", json_texts(&requirements));
+	json_object_set_new(request, "chosen", json_texts(&chosen));
 	json_object_set_new(request, "requires_python", json_text(recipe->python));
 	json_object_set_new(request, "exclude_newer", json_text(recipe->exclude_newer));
 	json_object_set_new(request, "allow_source", json_boolean(recipe->allow_source));
@@ -164,7 +167,7 @@ static int run_installer(json_t **answer, json_t *request, const struct context 
 				       .answer = must(json_object()), .errors.limit = 4 * KIB };
 	CLEANUP(mounts_clear) struct mounts mounts = { 0 };
 	auto_strv struct strv folders = { 0 };
-	bool online = recipe->requirements.len;
+	bool online = recipe->requirements.len || !layer;
 	struct limits limits = { 0 };
 	const struct session_spec spec = {
 		.image = image,

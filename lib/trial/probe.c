@@ -16,6 +16,7 @@ void inventory_clear(struct inventory *inventory)
 	free(inventory->cuda);
 	free(inventory->driver_cuda);
 	free(inventory->gpu_error);
+	free(inventory->hidden);
 	strv_clear(&inventory->gpu_unusable_by);
 	free(inventory->python_error);
 	json_decref(inventory->packages);
@@ -42,6 +43,7 @@ static void read_line(struct inventory *inventory, const char *line)
 		{ "cuda", &inventory->cuda },
 		{ "driver-cuda", &inventory->driver_cuda },
 		{ "gpu-error", &inventory->gpu_error },
+		{ "hidden", &inventory->hidden },
 	};
 	auto_strv struct strv words = { 0 };
 

@@ -14,6 +14,7 @@ struct inventory {
 	json_t *gpus;		     /* [{name, capability}] */
 	char *gpu_error;	     /* why the driver cannot be used */
 	struct strv gpu_unusable_by; /* frameworks that say they cannot use the GPU */
+	char *hidden;		     /* a package of the layer that another copy comes ahead of */
 	char *python_error;	     /* why there is no interpreter */
 };
 

@@ -138,6 +138,17 @@ static int send_kit(struct link *link, const struct guest_kit *kit, struct error
 	return 0;
 }
 
+/* A copy on the image's own PYTHONPATH comes ahead of the layer's. */
+static int check_layer_is_seen(const struct inventory *found, struct error *err)
+{
+	if (!found->hidden)
+		return 0;
+	error_fill(err, ERROR_OTHER, "the image's own %s hides the one that was installed",
+		   found->hidden);
+	error_add_advice(err, "choose an image that does not put it on PYTHONPATH");
+	return error_blame(err, "install");
+}
+
 static int take_inventory(struct session *session, const struct guest_kit *kit,
 			  const struct session_spec *spec, struct error *err)
 {
@@ -165,7 +176,7 @@ static int take_inventory(struct session *session, const struct guest_kit *kit,
 		error_add_advice(err, "check the driver with 'nvidia-smi'");
 		return error_blame(err, "gpu");
 	}
-	return 0;
+	return check_layer_is_seen(&session->inventory, err);
 }
 
 int session_open(struct session *out, const struct context *context,

@@ -76,7 +76,7 @@ static void read_seeding(struct trial *trial, const struct trial_plan *plan, con
 		auto_free char *text =
 			failed ? xformat("'%s' could not be seeded", failed) : xstrdup(*line);
 
-		if (!streq(*line, "started") && !strv_has(list, text) && list->len < 16)
+		if (!starts_with(*line, "started") && !strv_has(list, text) && list->len < 16)
 			strv_add(list, text);
 	}
 }
@@ -90,6 +90,19 @@ static char *doubt_gpu(const struct trial *trial)
 				"the GPU is there, but this image's %s cannot use it, so the run was on the CPU",
 				*name);
 	return NULL;
+}
+
+/* The record would name versions that the script never met. */
+static int check_layer_was_used(const char *notes, struct error *err)
+{
+	if (!notes || !strstr(notes, "started outside\n") || strstr(notes, "started\n"))
+		return 0;
+	error_fill(err, ERROR_OTHER,
+		   "the command started another Python than the one that has the packages");
+	error_add_advice(
+		err,
+		"start it as 'python' or 'python -m NAME', and add its own package with --with");
+	return error_blame(err, "install");
 }
 
 static int run_script(struct trial *trial, const struct trial_plan *plan, struct error *err)
@@ -133,7 +146,7 @@ static int run_script(struct trial *trial, const struct trial_plan *plan, struct
 	}
 	read_seeding(trial, plan, wire_get(&report, "seeded"));
 	trial->seen.gpu_doubt = doubt_gpu(trial);
-	return 0;
+	return check_layer_was_used(wire_get(&report, "seeded"), err);
 }
 
 /* The verdict stands whether or not this works. */

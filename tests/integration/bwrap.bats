@@ -62,8 +62,8 @@ stand_in() {
 	export PIP_FIND_LINKS=$BATS_TEST_TMPDIR/wheels
 	printf '[kit-1]\nimage = a/b:1\npip = leaf==1.0 branch==1.0\n[kit-2]\nimage = a/b:2\npip = leaf==2.0.5\npip-otherwise = leaf==2.*\naliases = kit-2.0.5\n' >images.conf
 	script 'import leaf' 'print(leaf.version)'
-	gives not-reproduced bug.py --image kit-1
-	equals "$(cell .stdout)" 1.0
+	gives not-reproduced bug.py --image kit-1 --with 'leaf>=1' --with branch
+	equals "$(cell '.stdout + .environment.packages.branch')" $'1.0\n1.0'
 	gives not-reproduced bug.py --image kit-1 --with leaf==2.0
 	equals "$(cell '.stdout + .notes[0]')" $'2.0\nas asked, this is not the image\'s own leaf==1.0'
 	gives not-reproduced bug.py --image kit-2
@@ -81,6 +81,12 @@ stand_in() {
 	stand_in bwrap 'echo bubblewrap 0.4.1'
 	verdict inconclusive
 	because engine "0.4.1 is too old"
+}
+
+@test "shared memory counts towards the limit" {
+	script 'import mmap, time' 'memory = mmap.mmap(-1, 300 << 20)' 'memory[::4096] = bytes(300 << 8)' 'time.sleep(5)'
+	verdict inconclusive --memory 100M
+	because memory
 }
 
 @test "AppArmor's refusal is explained with its fix, also by doctor" {

@@ -74,9 +74,10 @@ signal_own_engine() {
 	done
 	wait_until 20 no_sandboxes
 
-	local ours theirs
-	ours=$(docker create --label dev.repro.sandbox=1 "$LAB_REGISTRY/library/python:3.11-slim" true)
-	theirs=$(docker create "$LAB_REGISTRY/library/python:3.11-slim" true)
+	local ours theirs image
+	image=$(docker image inspect --format '{{.Id}}' "$LAB_REGISTRY/library/python:3.11-slim")
+	ours=$(docker create --label "dev.repro.sandbox=$image" "$image" true)
+	theirs=$(docker create "$(docker commit "$ours")" true)
 	script pass
 	verdict not-reproduced
 	docker inspect "$ours" >/dev/null

@@ -42,6 +42,8 @@ installed() {
 	verdict inconclusive --with built
 	because install "only as source"
 	contains "$(cell .next)" --allow-source-builds
+	verdict inconclusive --with lure
+	because install "a dependency is given as source"
 	LEAK=1 verdict not-reproduced --with built --allow-source-builds
 }
 
@@ -52,9 +54,27 @@ installed() {
 	because install "the image has paddlepaddle==2.6.2"
 	gives inconclusive bug.py --image "$PADDLE" --with gpukit
 	because install "would replace the image's paddlepaddle 2.6.2"
+	gives inconclusive bug.py --image "$PADDLE" --with toolkit --with paddlepaddle
+	echo paddlepaddle==9.0 >requirements.txt
+	gives inconclusive bug.py --image "$PADDLE" -r requirements.txt
 	gives not-reproduced bug.py --image "$PADDLE" --with toolkit --with paddlepaddle==9.0
 	contains "$(cell '.notes[0]')" "replaces the image's paddlepaddle 2.6.2"
 	equals "$(cell '.environment.packages | .paddlepaddle + " " + .numpy')" "9.0 1.26.4"
+}
+
+@test "the image's commands use the added packages, and a Python that misses them is no evidence" {
+	serve_index
+	script 'import leaf' 'def test(): pass'
+	gives not-reproduced --image "$PADDLE" --with leaf -- pytest bug.py
+	gives inconclusive --image "$PADDLE" --with leaf --expect leaf -- /opt/conda/bin/python bug.py
+	because install "another Python"
+	local container
+	container=$(docker run --detach --network none "$LAB_REGISTRY/paddlepaddle/paddle:2.6.2" mkdir -p /own/leaf-0.1.dist-info)
+	docker wait "$container"
+	docker commit --change 'ENV PYTHONPATH=/own' "$container" lab/hiding:1
+	gives inconclusive bug.py --image lab/hiding:1 --with leaf
+	because install "own leaf hides"
+	docker rm "$container"
 }
 
 @test "with no image, a Python that has the wheels is chosen" {
@@ -95,6 +115,7 @@ installed() {
 	verdict not-reproduced --with leaf --with "branch @ https://me:hunter22@$INDEX/files/branch-1.0-py3-none-any.whl"
 	equals "$(installed)" "branch==1.0 leaf==2.0"
 	verdict inconclusive --with absent
+	PIP_RETRIES=0 verdict inconclusive --with 'leaf @ http://127.0.0.1:1/leaf-1.0-py3-none-any.whl?token=hunter22'
 	run -1 grep -r hunter22 "$XDG_DATA_HOME" "$XDG_CACHE_HOME" ../stderr "$REQUESTS"
 }
 
@@ -166,7 +187,10 @@ installed() {
 	local theirs=theirs$RANDOM
 	publish "$theirs/pulled:1" mark
 	docker volume create "repro-$theirs"
+	publish "$theirs/retagged:1" mark
 	gives not-reproduced --image "$theirs/pulled:1" -- true
+	gives not-reproduced --image "$theirs/retagged:1" -- true
+	docker tag "$LAB_REGISTRY/lab/base:1" "$LAB_REGISTRY/$theirs/retagged:1"
 	script 'import time' 'print("ready")' 'time.sleep(60)'
 	start_in_background --with leaf
 	outcome() { repro gc --json "${@:2}" | jq -r ".[] | select(.kind + .name | test(\"$1\")) | .outcome"; }
@@ -178,6 +202,6 @@ installed() {
 	equals "$(outcome "image.*$theirs") $(outcome records)" "kept without --images kept without --records"
 	equals "$(outcome "image.*$theirs" --images)" removed
 	run ! docker image inspect "$LAB_REGISTRY/$theirs/pulled:1"
-	docker image inspect "$LAB_REGISTRY/lab/base:1" >/dev/null
+	docker image inspect "$LAB_REGISTRY/lab/base:1" "$LAB_REGISTRY/$theirs/retagged:1" >/dev/null
 	docker volume rm "repro-$theirs"
 }

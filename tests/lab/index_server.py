@@ -46,6 +46,7 @@ class Release(NamedTuple):
         content = io.BytesIO()
         info = f"{self.stem}.dist-info"
         requires = f"Requires-Dist: {self.requires}\n" if self.requires else ""
+        requires = requires.replace("HERE", f"http://127.0.0.1:{server.server_port}")
         with zipfile.ZipFile(content, "w") as wheel:
             wheel.writestr(f"{self.stem.split('-')[0]}.py", f"version = {self.version!r}\n")
             head = f"Metadata-Version: 2.1\nName: {self.name}\nVersion: {self.version}\n"
@@ -79,6 +80,7 @@ RELEASES = [
     Release("branch", "1.0", requires="leaf"),
     Release("branch", "1.1", "2025-01-01", requires="leaf>=2"),
     Release("built", "1.0"),
+    Release("lure", "1.0", requires="built @ HERE/files/built-1.0.tar.gz"),
     Release("ancient", "1.0", tag="cp37-none-any"),
     Release("paddlepaddle", "9.0"),
     Release("paddlepaddle-gpu", "9.0"),

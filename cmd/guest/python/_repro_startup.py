@@ -16,6 +16,7 @@ from _repro_seed import Seeder
 
 HERE = os.path.dirname(__file__)
 NOTES = os.path.join(os.path.dirname(HERE), "notes")
+LAYER = "/opt/repro/env"  # STORE_FOLDER in engine.h
 STACK_SIGNAL = 62  # GUEST_STACK_SIGNAL in wire.h
 STACKS_DESCRIPTOR = 199  # clear of those that a script is given or chooses
 SS_DISABLE = 2
@@ -108,7 +109,8 @@ def start() -> None:
         pass
     atexit.register(note_uncaught_exception)
 
-    note("seeded", "started\n")
+    in_layer = os.environ.get("VIRTUAL_ENV") != LAYER or sys.prefix == LAYER
+    note("seeded", "started\n" if in_layer else "started outside\n")
     seed = os.environ.get("REPRO_SEED", "")
     if seed.isdigit():
         Seeder(int(seed), lambda text: note("seeded", text + "\n")).watch(imports)

@@ -20,6 +20,7 @@ from releases import Catalogue, find_pip
 def secrets(request: dict[str, Any]) -> list[str]:
     settings = " ".join([*request["pip"].values(), *request["requirements"], *os.environ.values()])
     found = [login.split(":")[-1] for login in re.findall(r"://([^/\s]*)@", settings)]
+    found += re.findall(r"://[^\s?]*\?([^\s#]+)", settings)
     return [
         spelling for secret in found for spelling in (secret, unquote(secret)) if len(spelling) > 3
     ]
@@ -65,7 +66,7 @@ def main() -> None:
         reason = str(error)
         for secret in secrets(request):
             reason = reason.replace(secret, "****")
-        say(error=reason, advice=getattr(error, "advice", None))
+        say(error=reason[:600], advice=getattr(error, "advice", None))
         sys.exit(1)
 
 

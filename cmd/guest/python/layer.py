@@ -30,6 +30,19 @@ STEP = re.compile(
     r"|(Building wheel for \S+) .*started|(Installing) collected)"
 )
 
+# Runs pip, which would build a dependency that is given by URL whatever --only-binary says.
+WHEELS_ONLY = """
+import runpy, subprocess, sys
+class Popen(subprocess.Popen):
+    def __init__(self, args, *more, **named):
+        if args[0] in (sys.executable, "git", "hg", "svn", "bzr"):
+            sys.exit("a source build was refused")
+        super().__init__(args, *more, **named)
+subprocess.Popen = Popen
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
 
 def say(**message: object) -> None:
     print(json.dumps(message), flush=True)
@@ -42,6 +55,7 @@ class Layer:
         self.folder: str = request["folder"]
         self.base: dict[str, str] = request["base"] or {}
         self.named = {self.project(text) for text in request["requirements"]}
+        self.chosen = {self.project(text): text for text in request["chosen"]}
         self.constraints: dict[str, str] = {}
         # On disk: wheels of several gigabytes do not fit the sandbox's memory.
         self.scratch = os.path.join(self.folder, "scratch")
@@ -61,10 +75,33 @@ class Layer:
         own = glob.glob(f"{self.folder}/lib/python*/site-packages")[0]
         with open(f"{own}/_image.pth", "w") as file:
             file.writelines(f"import site; site.addsitedir({path!r})\n" for path in below)
+        self.adopt_commands()
+
+    def adopt_commands(self) -> None:
+        """The image's pytest or torchrun would start the image's Python, and miss this layer."""
+        for path in glob.glob(f"{sysconfig.get_path('scripts')}/*"):
+            copy = f"{self.folder}/bin/{os.path.basename(path)}"
+            if os.path.lexists(copy) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+                continue
+            with open(path, "rb") as original:
+                if re.fullmatch(rb"#! ?/\S*/python[\d.]*\s*", original.readline(300)):
+                    with open(copy, "wb") as file:
+                        file.write(f"#!{self.folder}/bin/python\n".encode() + original.read())
+                    os.chmod(copy, 0o755)
+
+    def is_replaced(self, family: set[str]) -> bool:
+        """Whether the operator asked for a release that the image does not have."""
+        for name in family & set(self.chosen):
+            if name not in self.base or self.chosen[name].startswith("/"):
+                return True
+            wanted = packaging("requirements").Requirement(self.chosen[name])
+            if wanted.url or not wanted.specifier.contains(self.base[name], prereleases=True):
+                return True
+        return False
 
     def hold_frameworks(self) -> None:
         for family in FRAMEWORKS:
-            for name in () if family & self.named else family & set(self.base):
+            for name in () if self.is_replaced(family) else family & set(self.base):
                 self.constraints[name] = f"=={self.base[name]}"
 
     def pip(self, *options: str) -> dict[str, str]:
@@ -73,7 +110,8 @@ class Layer:
             file.writelines(f"{name}{rule}\n" for name, rule in self.constraints.items())
         report = f"{self.scratch}/report.json"
         binary = "--prefer-binary" if self.request["allow_source"] else "--only-binary=:all:"
-        command = [f"{self.folder}/bin/python", self.runner, "install", binary, *options]
+        guard = [] if self.request["allow_source"] else ["-c", WHEELS_ONLY]
+        command = [f"{self.folder}/bin/python", *guard, self.runner, "install", binary, *options]
         command += [f"--constraint={file.name}", f"--report={report}", "--progress-bar=off"]
         # The image's own pip settings would point elsewhere, or install elsewhere.
         env = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
@@ -143,6 +181,11 @@ class Layer:
             return Failure(
                 "the disk is full", "free some space; 'repro gc' removes earlier environments"
             )
+        if "a source build was refused" in text:
+            return Failure(
+                "a dependency is given as source, and building it would run its code",
+                "if you trust it, add --allow-source-builds",
+            )
         if conflict:
             parties = "; ".join(conflict.group(1).splitlines()[:4])
             parties = re.sub(
@@ -160,7 +203,7 @@ class Layer:
         if absent:
             return self.explain_absence(re.sub(r",?!=[^,]*", "", absent.group(1)))
         errors = [line for line in lines if re.match(r"(?i)[\w.]*error\b", line)] or lines[-1:]
-        return Failure("; ".join(dict.fromkeys(errors[:1] + errors[-1:]))[:600])
+        return Failure("; ".join(dict.fromkeys(errors[:1] + errors[-1:])))
 
     def bound_by_date(self) -> None:
         """Rule out the later releases of each project that pip picks, until it picks no new one.
@@ -186,9 +229,9 @@ class Layer:
             for new in family & set(installed):
                 for old in family & set(self.base):
                     change = f"the image's {old} {self.base[old]} with {new} {installed[new]}"
-                    if not family & self.named:
+                    if not self.is_replaced(family):
                         raise Failure(
-                            f"a dependency would replace {change}",
+                            f"a requirement would replace {change}",
                             f"to allow that, add --with {new}",
                         )
                     notes.append(f"as asked, this replaces {change}")

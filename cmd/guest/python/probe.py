@@ -23,6 +23,7 @@ FRAMEWORKS = {
     ),
 }
 NO_GPU_STATUS = 3
+LAYER = "/opt/repro/env"  # STORE_FOLDER in engine.h
 
 
 def say(*words: object) -> None:
@@ -39,12 +40,17 @@ def lines_of(path: str) -> "list[str]":
 
 def say_packages() -> None:
     """Earlier folders of the path come first, and hide later ones."""
+    earlier = set()
     for folder in filter(os.path.isdir, sys.path):
         for entry in sorted(os.listdir(folder)):
             stem, kind = os.path.splitext(entry)
             parts = stem.split("-")
             if kind in (".dist-info", ".egg-info", ".egg") and len(parts) > 1:
                 say("package", parts[0], parts[1])
+                if folder.startswith(LAYER) and parts[0].lower() in earlier:
+                    say("hidden", parts[0])
+                elif not folder.startswith(LAYER):
+                    earlier.add(parts[0].lower())
 
 
 def installed_frameworks() -> "dict[str, str]":

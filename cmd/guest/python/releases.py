@@ -108,7 +108,7 @@ class Catalogue:
         files = [file for file in self.index.files(requirement.name) if self.parse(file.version)]
         versions = {file.version for file in files} - set(self.too_new(requirement.name))
         wanted = set(requirement.specifier.filter(versions))
-        exact = "==" in str(requirement.specifier)
+        exact = re.search(r"==[^*,]+(?:,|$)", str(requirement.specifier))
         return [file for file in files if file.version in wanted and (exact or not file.yanked)]
 
     def newest_wheel(self, text: str, python: str, allow_source: bool) -> Any:

@@ -20,6 +20,16 @@ static bool is_ours(const json_t *item)
 	return json_object_get(json_object_get(item, "Labels"), DOCKER_LABEL);
 }
 
+/* An image committed from a sandbox hands its label on, so the label names the image that we
+ * started. */
+static bool is_our_container(const json_t *item)
+{
+	const char *image = json_get_string(json_object_get(item, "Labels"), DOCKER_LABEL);
+
+	return image && ends_with(json_get_text(item, "ImageID"),
+				  strchr(image, ':') ? strchr(image, ':') + 1 : image);
+}
+
 /* A client killed between create and start leaves a container that never ran. */
 static int list_containers(struct items *out, struct docker *docker, struct error *err)
 {
@@ -33,7 +43,8 @@ static int list_containers(struct items *out, struct docker *docker, struct erro
 		return -1;
 	json_array_foreach(list.json, i, item)
 		for (size_t j = 0; j < COUNT(idle); j++)
-			if (is_ours(item) && streq(json_get_string(item, "State"), idle[j]) &&
+			if (is_our_container(item) &&
+			    streq(json_get_string(item, "State"), idle[j]) &&
 			    json_get_integer(item, "Created") < time(NULL) - ABANDONED_AFTER_S)
 				items_add(out, json_get_text(item, "Id"), -1);
 	return 0;

@@ -160,7 +160,7 @@ int docker_describe_container(json_t **out, struct docker *docker, const struct 
 	json_object_set_new(config, "User", json_string(user));
 	json_object_set_new(config, "Hostname",
 			    json_string(spec->network == NETWORK_HOST ? "" : SANDBOX_HOSTNAME));
-	json_object_set_new(config, "Labels", json_pack("{ss}", DOCKER_LABEL, "1"));
+	json_object_set_new(config, "Labels", json_pack("{ss}", DOCKER_LABEL, spec->image->id));
 	json_object_set_new(config, "Healthcheck", json_pack("{s[s]}", "Test", "NONE"));
 	/* Saves a third of the start-up, but leaves /etc/hosts to us. */
 	json_object_set_new(
