@@ -12,11 +12,13 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DREPRO_VERSION='"$(VERSION)"' -Ilib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(if $(WERROR),-Werror)
 HARDENING := -fstack-protector-strong $(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
-CLIENT_FLAGS = $(PROJECT_FLAGS) -DGUEST_PROGRAM='"$(GUEST)"' $(shell pkg-config --cflags $(LIBRARIES))
-CLIENT_LIBS = $(shell pkg-config --libs $(LIBRARIES))
+CLIENT_FLAGS = $(PROJECT_FLAGS) -DGUEST_PROGRAM='"$(GUEST)"' -DGUEST_LIBRARY='"$(PRELOAD)"' \
+	$(shell pkg-config --cflags $(LIBRARIES))
+CLIENT_LIBS = -pthread -lm $(shell pkg-config --libs $(LIBRARIES))
 
 # The guest is static, so it is never sanitized and takes none of the client's flags.
 GUEST := $(BUILD)/repro-guest
+PRELOAD := $(BUILD)/repro-preload.so
 GUEST_CFLAGS ?= -O2
 GUEST_SOURCES := $(wildcard cmd/guest/*.c) lib/wire/wire.c \
 	$(addprefix lib/base/,base.c clock.c error.c file.c str.c units.c)
@@ -42,10 +44,16 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CLIENT_FLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
-$(call objects,cmd/repro/embedded.c): $(GUEST) images.conf $(wildcard cmd/guest/python/*.py)
+$(call objects,cmd/repro/embedded.c): $(GUEST) $(PRELOAD) images.conf $(wildcard cmd/guest/python/*.py lib/report/page.*)
 
 $(GUEST): $(GUEST_OBJECTS)
 	$(CC) -static -s -Wl,--gc-sections -o $@ $^
+
+# Before glibc 2.34, dlsym is in libdl.
+$(PRELOAD): cmd/guest/preload/preload.c lib/wire/control.h Makefile
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(GUEST_CFLAGS) -U_FORTIFY_SOURCE -fno-stack-protector -fPIC \
+		-shared -nostdlib -s -Wl,--hash-style=both,-Bsymbolic,--no-as-needed -o $@ $< -l:libdl.so.2
 
 $(BUILD)/guest-obj/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -32,8 +32,9 @@ void files_begin_entry(const struct str *fields)
 	if (streq(kind, "folder")) {
 		made = mkdir(path, mode | 0700) == 0 || errno == EEXIST;
 	} else if (streq(kind, "link")) {
-		made = symlink(wire_get(fields, "target"), path) == 0;
+		made = symlink(wire_get(fields, "target"), path) == 0 || errno == EEXIST;
 	} else {
+		unlink(path);
 		incoming = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode | 0600);
 		incoming_mtime = wire_get_number(fields, "mtime", 0);
 		set_owned(&incoming_path, xstrdup(path));

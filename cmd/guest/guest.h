@@ -5,7 +5,13 @@
  *   channel.c    the stream to the client, on standard input and output
  *   facts.c      what the kernel says is enforced, and which limits were hit
  *   files.c      files in, and what a command wrote out
- *   launch.c     starts a command under the seccomp filters
+ *   launch.c     starts a command
+ *   filters.c    its seccomp programs
+ *   traps.c      answers the calls that those trap: entropy, and refusals
+ *   streams.c    the seed's bytes, for each thread and process
+ *   server.c     a command that stays, and forks warm trials
+ *   snapshot.c   clean files for each of those
+ *   processes.c  ids, and signals to all
  *   supervise.c  relays its output, enforces its deadline, reports its end
  *   watchdog.c   keeps the limits that the kernel does not
  *   terminal.c   a pseudo-terminal, for a shell
@@ -59,13 +65,59 @@ void files_send_changes(void);
 /* launch.c */
 struct child {
 	pid_t pid;
-	int output[2];	  /* its standard output and error */
-	bool on_terminal; /* then output[0] is that, and also its input */
-	int exec_error;	  /* errno, if it never started */
+	int output[2];		       /* its standard output and error */
+	bool on_terminal;	       /* then output[0] is that, and also its input */
+	int exec_error;		       /* errno, if it never started */
+	int control;		       /* to a fork server; otherwise -1 */
+	bool trapped, fixed_addresses; /* what a seeded command was granted */
 };
 
-void launch_add_filter(const struct str *program);
 struct child launch(const struct str *request);
+
+/* filters.c */
+void filters_add(const struct str *program);
+/* In the child. `*listener` is -1 if traps were not wanted, or the kernel refuses them. */
+int filters_install(int *listener, bool with_traps);
+
+/* traps.c */
+/* Takes the descriptor, which may be -1. */
+void traps_listen(int fd);
+int traps_fd(void);
+/* Before a command or a warm trial starts. */
+void traps_reset(int64_t seed);
+/* Answer one call, if one is waiting. */
+void traps_serve(void);
+void traps_describe(struct str *fields);
+
+/* streams.c. An id is a thread's. */
+void streams_start(uint64_t seed);
+void streams_meet(pid_t id);
+void streams_draw(pid_t id, uint64_t *words, size_t count);
+/* See wire/control.h. */
+void streams_begin(pid_t id);
+bool streams_enter(pid_t id, uint64_t name);
+void streams_leave(pid_t id);
+bool streams_is_importing(pid_t id);
+
+/* server.c */
+void server_keep(const struct child *child);
+/* NULL if there is none. */
+const struct child *server_running(void);
+void server_forget(void);
+void server_fork(int64_t seed);
+bool server_answers(int64_t *number, int control);
+
+/* snapshot.c */
+void snapshot_take(void);
+/* Remove what is new or changed. Returns whether all of the snapshot is still there. */
+bool snapshot_restore(void);
+
+/* processes.c */
+pid_t processes_last_id(void);
+/* Use up ids, so that the next process has this one. */
+void processes_skip_to(pid_t id);
+/* Signal all but the guest and `spared`. Returns how many there were. */
+size_t processes_signal(int number, pid_t spared);
 
 /* terminal.c */
 void terminal_open(int ends[2], const struct str *size);
@@ -84,8 +136,9 @@ void watchdog_check(struct str *fields);
 
 /* supervise.c */
 void supervise(const struct str *request);
+void supervise_fork(const struct str *request);
 
 /* notes.c */
 void notes_reset(void);
-void notes_dump_stacks(void);
+void notes_dump_stacks(pid_t spared);
 void notes_describe(struct str *fields);

@@ -12,7 +12,7 @@ static void serve(const struct wire_frame *request)
 {
 	switch (request->type) {
 	case WIRE_FILTER:
-		launch_add_filter(&request->payload);
+		filters_add(&request->payload);
 		break;
 	case WIRE_ENTRY:
 		files_begin_entry(&request->payload);
@@ -23,6 +23,9 @@ static void serve(const struct wire_frame *request)
 	case WIRE_RUN:
 		files_settle(wire_get_number(&request->payload, "will_collect", 0));
 		supervise(&request->payload);
+		break;
+	case WIRE_FORK:
+		supervise_fork(&request->payload);
 		break;
 	case WIRE_WATCH:
 		watchdog_set(&request->payload);

@@ -12,7 +12,8 @@
 #define MOST_STACKS 8
 #define STACK_PATIENCE_MS 500
 
-static const char *const note_names[] = { "stacks", "exception", "child_exceptions", "seeded" };
+static const char *const note_names[] = { "stacks", "exception", "child_exceptions", "seeded",
+					  "unforkable" };
 
 static int open_note(const char *name, int flags)
 {
@@ -57,7 +58,7 @@ static void dump_stack(int stacks, pid_t pid)
 	} while ((size == start || size != before) && now_ms() < deadline);
 }
 
-void notes_dump_stacks(void)
+void notes_dump_stacks(pid_t spared)
 {
 	auto_close int stacks = open_note("stacks", O_WRONLY | O_APPEND);
 	auto_error struct error err = { 0 };
@@ -71,7 +72,7 @@ void notes_dump_stacks(void)
 		int64_t pid;
 
 		if (dumped < MOST_STACKS && parse_integer(&pid, *name, 2, INT32_MAX) &&
-		    answers_stack_signal(*name)) {
+		    pid != spared && answers_stack_signal(*name)) {
 			dump_stack(stacks, (pid_t)pid);
 			dumped++;
 		}

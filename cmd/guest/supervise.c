@@ -19,6 +19,8 @@ struct watch {
 	int64_t credit; /* that time, in all */
 	int64_t last_output;
 	bool ended;
+	bool serves; /* the child is a fork server that lives: what ended is its import, or a trial
+		      */
 	int status;
 };
 
@@ -58,6 +60,7 @@ static bool reap(struct watch *watch)
 	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
 		if (pid == watch->child.pid && !WIFSTOPPED(status)) {
 			watch->ended = true;
+			watch->serves = false;
 			watch->status = status;
 		}
 	}
@@ -74,8 +77,10 @@ static void exchange(struct watch *watch, int64_t until)
 		{ .fd = child->output[1], .events = POLLIN },
 		{ .fd = STDIN_FILENO, .events = POLLRDHUP | (child->on_terminal ? POLLIN : 0) },
 		{ .fd = signals_fd(), .events = POLLIN },
+		{ .fd = traps_fd(), .events = POLLIN },
+		{ .fd = child->control, .events = POLLIN },
 	};
-	int64_t left = until - now_ms();
+	int64_t left = until - now_ms(), status;
 
 	poll(fds, COUNT(fds), (int)MAX(left, 0));
 	if (fds[2].revents & ~POLLIN)
@@ -83,6 +88,14 @@ static void exchange(struct watch *watch, int64_t until)
 	for (int stream = 0; stream < 2; stream++)
 		if (fds[stream].revents)
 			relay(watch, stream);
+	if (fds[3].revents)
+		reap(watch);
+	if (fds[4].revents)
+		traps_serve();
+	if (fds[5].revents && server_answers(&status, child->control)) {
+		watch->ended = true;
+		watch->status = (int)status;
+	}
 }
 
 /* What the watchdog finds goes into `result`, ahead of the kernel's counts. */
@@ -92,7 +105,7 @@ static void watch_until_end(struct watch *watch, int64_t timeout, struct str *re
 	int64_t next_check = watchdog_is_set() ? now_ms() + WATCHDOG_MS : INT64_MAX;
 	auto_str struct str overflow = { 0 };
 
-	for (reap(watch); !watch->ended && now_ms() < watch->began + timeout; reap(watch)) {
+	for (reap(watch); !watch->ended && now_ms() < watch->began + timeout;) {
 		if (now_ms() >= next_pulse) {
 			send_and_credit(watch, WIRE_PULSE, NULL, 0);
 			next_pulse = now_ms() + WIRE_PULSE_MS;
@@ -115,21 +128,41 @@ static bool has_survivors(struct watch *watch)
 	while (reap(watch)) {
 		if (now_ms() >= deadline)
 			return true;
-		poll(&(struct pollfd){ .fd = signals_fd(), .events = POLLIN }, 1, 20);
+		exchange(watch, now_ms() + 20);
 	}
 	return false;
+}
+
+static void pause_for_children(int ms)
+{
+	poll(&(struct pollfd){ .fd = signals_fd(), .events = POLLIN }, 1, ms);
+}
+
+/* Leave a fork server alone, with nothing more to say; or else give it up. */
+static void end_trial(struct watch *watch)
+{
+	int64_t deadline = now_ms() + KILL_PATIENCE_MS, status;
+	bool answered = watch->ended;
+
+	while (reap(watch),
+	       watch->serves && (processes_signal(SIGKILL, watch->child.pid) || !answered)) {
+		answered |= server_answers(&status, watch->child.control);
+		watch->serves = now_ms() < deadline;
+		pause_for_children(1);
+	}
 }
 
 static void end_everything(struct watch *watch)
 {
 	int64_t deadline = now_ms() + KILL_PATIENCE_MS;
 
-	while (kill(-1, SIGKILL), reap(watch) && now_ms() < deadline)
-		poll(&(struct pollfd){ .fd = signals_fd(), .events = POLLIN }, 1, 20);
+	while (!watch->serves && (kill(-1, SIGKILL), reap(watch)) && now_ms() < deadline)
+		pause_for_children(20);
 	for (int stream = 0; stream < 2; stream++) {
 		while (relay(watch, stream))
 			;
-		close_fd(&watch->child.output[stream]);
+		if (!watch->serves)
+			close_fd(&watch->child.output[stream]);
 	}
 }
 
@@ -149,6 +182,31 @@ static void describe_end(struct str *fields, const struct watch *watch)
 	wire_put_number(fields, "silence", now - MAX(watch->last_output, watch->began));
 }
 
+/* Wait for the end, and put all that is known of it in `result`. */
+static void observe(struct str *result, struct watch *watch, const struct str *request,
+		    struct limit_counts before)
+{
+	watch_until_end(watch, wire_get_number(request, "timeout", 0), result);
+	/* Both come before the killing, which would change the answers. */
+	describe_end(result, watch);
+	facts_describe_limits(result, before);
+	if (!watch->ended)
+		notes_dump_stacks(watch->serves ? watch->child.pid : 0);
+	else if (!watch->serves)
+		wire_put_number(result, "survivors", has_survivors(watch));
+	wire_put_number(result, "trapped", watch->child.trapped);
+	wire_put_number(result, "fixed_addresses", watch->child.fixed_addresses);
+	traps_describe(result);
+}
+
+static void conclude(struct str *result, struct watch *watch)
+{
+	end_everything(watch);
+	notes_describe(result);
+	wire_put_number(result, "serving", watch->serves);
+	channel_send(WIRE_RESULT, result->data, result->len);
+}
+
 void supervise(const struct str *request)
 {
 	struct limit_counts before = facts_count_limits();
@@ -156,19 +214,42 @@ void supervise(const struct str *request)
 
 	notes_reset();
 
-	struct watch watch = { .began = now_ms(), .child = launch(request) };
+	struct watch watch = { .began = now_ms(),
+			       .child = launch(request),
+			       .serves = wire_get(request, "serves") };
 	for (int stream = 0; stream < 2; stream++)
 		fcntl(watch.child.output[stream], F_SETFL, O_NONBLOCK);
-	watch_until_end(&watch, wire_get_number(request, "timeout", 0), &result);
+	observe(&result, &watch, request, before);
+	/* A process that its imports started would have to be shared by every trial. */
+	watch.serves = watch.serves && watch.ended && !processes_signal(0, watch.child.pid);
+	if (watch.serves) {
+		server_keep(&watch.child);
+		snapshot_take();
+	}
+	conclude(&result, &watch);
+}
 
-	/* Both come before the killing, which would change the answers. */
-	describe_end(&result, &watch);
-	facts_describe_limits(&result, before);
-	if (watch.ended)
-		wire_put_number(&result, "survivors", has_survivors(&watch));
+void supervise_fork(const struct str *request)
+{
+	struct limit_counts before = facts_count_limits();
+	int64_t seed = wire_get_number(request, "seed", 0);
+	auto_str struct str result = { 0 };
+
+	errno = ESRCH;
+	if (!server_running())
+		give_up("there is no fork server");
+	if (wire_get_number(request, "new_files", 0))
+		snapshot_take();
+	notes_reset();
+	traps_reset(seed);
+	server_fork(seed);
+
+	struct watch watch = { .began = now_ms(), .child = *server_running(), .serves = true };
+	observe(&result, &watch, request, before);
+	end_trial(&watch);
+	if (watch.serves)
+		wire_put_number(&result, "lost_files", !snapshot_restore());
 	else
-		notes_dump_stacks();
-	end_everything(&watch);
-	notes_describe(&result);
-	channel_send(WIRE_RESULT, result.data, result.len);
+		server_forget();
+	conclude(&result, &watch);
 }

@@ -1,7 +1,9 @@
 /* What the commands share: their table, their options, and the exit statuses. */
 #pragma once
 
-#include "trial/trial.h"
+#include "search/sites.h"
+#include "search/sweep.h"
+#include "search/vary.h"
 
 enum exit_status {
 	EXIT_FINE = 0, /* also: not reproduced */
@@ -12,6 +14,13 @@ enum exit_status {
 
 #define LONGEST_TIMEOUT_MS (SECONDS * 3600 * 24 * 30)
 
+enum format {
+	FORMAT_MARKDOWN,
+	FORMAT_JUNIT,
+	FORMAT_HTML,
+	FORMAT_COUNT
+};
+
 /* A command line, parsed. */
 struct options {
 	struct strv operands;
@@ -19,10 +28,18 @@ struct options {
 	bool help, json, quiet, gpus_given, seed_given;
 	bool dry_run, gc_images, gc_records;
 	struct recipe recipe;
-	struct strv images, mirrors;
+	struct site_choice where;
+	struct strv mirrors;
 	const char *dir;
 	struct trial_settings settings;
 	struct expectation expect;
+	struct seeds seeds; /* with a count of 0 if not given */
+	struct axes axes;
+	int64_t jobs;
+	bool cold, drop, fresh;
+	const char *good, *bad;
+	double confidence;
+	const char *reports[FORMAT_COUNT]; /* paths, "-" or NULL */
 };
 
 enum command_id {
@@ -31,6 +48,8 @@ enum command_id {
 	FOR_SHELL = 1 << 2,
 	FOR_DOCTOR = 1 << 3,
 	FOR_GC = 1 << 4,
+	FOR_MATRIX = 1 << 5,
+	FOR_BISECT = 1 << 6,
 };
 
 struct cli_command {
@@ -42,8 +61,8 @@ struct cli_command {
 	int (*run)(struct options *, struct error *);
 };
 
-extern const struct cli_command run_command, shell_command, images_command, doctor_command,
-	gc_command;
+extern const struct cli_command run_command, matrix_command, bisect_command, shell_command,
+	images_command, doctor_command, gc_command;
 
 /* options.c */
 struct cli_option {
@@ -67,6 +86,35 @@ int options_load_catalog(struct catalog *out, const struct options *options, str
 /* For a command that takes no words but options. */
 int options_refuse_operands(const struct options *options, struct error *err);
 
+/* For a command that takes a script, or else a command after "--". */
+int options_take_one_script(const struct options *options, struct error *err);
+/* Refuse options that contradict each other. */
+int options_check(const struct options *options, struct error *err);
+
+/* survey.c */
+struct survey {
+	struct catalog catalog;
+	struct bug_case *cases;
+	size_t case_count;
+	struct sites sites;
+	struct guest_kit guest;
+	struct trial_plan plan; /* for the first case, and no environment */
+};
+
+int survey_load(struct survey *survey, const struct options *options, struct error *err);
+/* Say what is about to be fetched. */
+void survey_announce(const struct survey *survey, const struct options *options);
+void survey_clear(struct survey *survey);
+
+/* matrix.c: run every cell, and conclude. */
+int matrix_answer(const struct survey *, const struct options *, const char *command,
+		  struct error *err);
+
+/* conclude.c */
+int conclusion_check(const struct options *options, struct error *err);
+/* Save and print the record. Returns the exit status for its verdict. */
+int conclude(const json_t *record, const struct options *options, struct error *err);
+
 /* setup.c: choose the image, load `bug`, then finish */
 struct setup {
 	struct catalog catalog;
@@ -82,4 +130,5 @@ void setup_clear(struct setup *setup);
 
 /* embedded.c */
 const char *embedded_catalog(void);
+const char *embedded_page(void);
 struct guest_kit embedded_guest(void);

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -106,6 +107,7 @@ int console_print_json(const json_t *value, struct error *err)
 static struct {
 	struct progress progress;
 	bool bar_is_up;
+	int block_rows;
 	int64_t last_shown;
 } display;
 
@@ -114,6 +116,28 @@ static void erase_bar(void)
 	if (display.bar_is_up)
 		emit_text(STDERR_FILENO, "\r\033[K");
 	display.bar_is_up = false;
+}
+
+struct console_size console_size(void)
+{
+	struct winsize size = { 0 };
+
+	if (!is_terminal(STDERR_FILENO) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0 ||
+	    size.ws_row < 6 || size.ws_col < 40)
+		return (struct console_size){ 0 };
+	return (struct console_size){ size.ws_row, size.ws_col };
+}
+
+void console_show_block(const char *lines)
+{
+	auto_free char *text = display.block_rows
+				       ? xformat("\033[%dA\r\033[J%s", display.block_rows, lines)
+				       : xstrdup(lines);
+
+	emit_text(STDERR_FILENO, text);
+	display.block_rows = 0;
+	for (const char *c = lines; *c; c++)
+		display.block_rows += *c == '\n';
 }
 
 void console_warn(const char *format, ...)
@@ -127,6 +151,7 @@ void console_warn(const char *format, ...)
 	auto_free char *safe = text_one_line(text, 2000);
 	auto_free char *line = xformat("%s\n", safe);
 	erase_bar();
+	console_show_block("");
 	emit_text(STDERR_FILENO, line);
 }
 

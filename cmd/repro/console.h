@@ -20,6 +20,14 @@ void console_report(const struct error *err);
 /* A bar on a terminal, and a line every few seconds elsewhere. */
 struct progress *console_progress(void);
 
+/* Of standard error; zero unless it is a terminal with room for a table. */
+struct console_size {
+	size_t rows, columns;
+};
+struct console_size console_size(void);
+/* Whole lines that replace the last such block, and stay below whatever else is said. */
+void console_show_block(const char *lines);
+
 /* Show a script's output live. With `all_to_stderr`, standard output is kept for JSON. */
 void console_begin_output(bool all_to_stderr);
 void console_show_output(void *unused, bool is_stderr, const char *bytes, size_t len);

@@ -11,6 +11,8 @@
 
 EMBED(catalog, "images.conf");
 EMBED(program, GUEST_PROGRAM);
+EMBED(page, "lib/report/page.html");
+EMBED(preload, GUEST_LIBRARY);
 EMBED(probe, "cmd/guest/python/probe.py");
 EMBED(installer, "cmd/guest/python/installer.py");
 EMBED(package_index, "cmd/guest/python/package_index.py");
@@ -20,6 +22,15 @@ EMBED(sitecustomize, "cmd/guest/python/sitecustomize.py");
 EMBED(startup, "cmd/guest/python/_repro_startup.py");
 EMBED(imports, "cmd/guest/python/_repro_imports.py");
 EMBED(seed, "cmd/guest/python/_repro_seed.py");
+EMBED(entropy, "cmd/guest/python/_repro_entropy.py");
+EMBED(switches, "cmd/guest/python/_repro_switches.py");
+EMBED(warm, "cmd/guest/python/warm.py");
+EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
+
+const char *embedded_page(void)
+{
+	return page_start;
+}
 
 const char *embedded_catalog(void)
 {
@@ -30,16 +41,21 @@ struct guest_kit embedded_guest(void)
 {
 	return (struct guest_kit){
 		.program = BLOB(program),
+		.preload = BLOB(preload),
 		.files = {
 			{ GUEST_PROBE, BLOB(probe) },
-{ GUEST_RUNTIME "/installer.py", BLOB(installer) },
-{ GUEST_RUNTIME "/package_index.py", BLOB(package_index) },
-{ GUEST_RUNTIME "/releases.py", BLOB(releases) },
-{ GUEST_RUNTIME "/layer.py", BLOB(layer) },
+			{ GUEST_RUNTIME "/installer.py", BLOB(installer) },
+			{ GUEST_RUNTIME "/package_index.py", BLOB(package_index) },
+			{ GUEST_RUNTIME "/releases.py", BLOB(releases) },
+			{ GUEST_RUNTIME "/layer.py", BLOB(layer) },
 			{ GUEST_PYTHON "/sitecustomize.py", BLOB(sitecustomize) },
 			{ GUEST_PYTHON "/_repro_startup.py", BLOB(startup) },
 			{ GUEST_PYTHON "/_repro_imports.py", BLOB(imports) },
 			{ GUEST_PYTHON "/_repro_seed.py", BLOB(seed) },
+			{ GUEST_PYTHON "/_repro_entropy.py", BLOB(entropy) },
+			{ GUEST_PYTHON "/_repro_switches.py", BLOB(switches) },
+			{ GUEST_FORK_SERVER, BLOB(warm) },
+			{ GUEST_RUNTIME "/_repro_preamble.py", BLOB(preamble) },
 		},
 	};
 }

@@ -5,6 +5,7 @@
  *   cmd/guest/    what runs inside the sandbox
  *   lib/doctor/   checks of this machine
  *   lib/report/   renders a record
+ *   lib/search/   sweeps of seeds, matrices and bisection
  *   lib/record/   the record and its store
  *   lib/trial/    runs a case in an environment
  *   lib/verdict/  signatures, expectations and verdicts, as pure functions
@@ -23,8 +24,10 @@
 #include "cli.h"
 #include "console.h"
 
-static const struct cli_command *const commands[] = { &run_command, &shell_command, &images_command,
-						      &doctor_command, &gc_command };
+static const struct cli_command *const commands[] = { &run_command,    &matrix_command,
+						      &bisect_command, &shell_command,
+						      &images_command, &doctor_command,
+						      &gc_command };
 
 static int print_overview(struct error *err)
 {
@@ -118,6 +121,7 @@ int main(int argc, char **argv)
 
 	occupy_standard_streams();
 	interrupts_catch();
+	json_object_seed(0);
 	curl_global_init(CURL_GLOBAL_DEFAULT);
 
 	int status = dispatch(&command, argv + (argc > 0), &err);

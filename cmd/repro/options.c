@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "policy/gpu.h"
+#include "trial/slots.h"
 
 #define SETTER(name) static int name(struct options *o, const char *value, struct error *err)
 /* For an option that cannot be wrong. */
@@ -29,8 +30,19 @@ SIMPLE(set_allow_source, o->recipe.allow_source = true)
 SIMPLE(set_reinstall, o->recipe.reinstall = true)
 SIMPLE(set_dir, o->dir = value)
 SIMPLE(set_save, o->settings.save = value)
-SIMPLE(add_image, strv_add(&o->images, value))
+SIMPLE(add_image, strv_add(&o->where.images, value))
 SIMPLE(add_mirror, strv_add(&o->mirrors, value))
+SIMPLE(set_deterministic, o->settings.deterministic = true)
+SIMPLE(set_cold, o->cold = true)
+SIMPLE(set_drop, o->drop = true)
+SIMPLE(set_fresh, o->fresh = true)
+SIMPLE(set_pre, strv_add(&o->where.also, "pre"))
+SIMPLE(set_yanked, strv_add(&o->where.also, "yanked"))
+SIMPLE(set_good, o->good = value)
+SIMPLE(set_bad, o->bad = value)
+SIMPLE(set_markdown, o->reports[FORMAT_MARKDOWN] = value)
+SIMPLE(set_junit, o->reports[FORMAT_JUNIT] = value)
+SIMPLE(set_html, o->reports[FORMAT_HTML] = value)
 
 static int read_size(int64_t *out, const char *value, int64_t least, int64_t most,
 		     struct error *err)
@@ -99,6 +111,55 @@ SETTER(set_seed)
 		return error_usage(err, "expected 'none' or a whole number from 0 to %u, not '%s'",
 				   UINT32_MAX, value);
 	return 0;
+}
+
+SETTER(set_seeds)
+{
+	const char *dots = strstr(value, "..");
+	auto_free char *first = xstrndup(value, dots ? (size_t)(dots - value) : 0);
+	int64_t last;
+
+	if (!dots || !parse_integer(&o->seeds.first, first, 0, UINT32_MAX) ||
+	    !parse_integer(&last, dots + 2, o->seeds.first, UINT32_MAX))
+		return error_usage(err, "expected a rising range such as 0..99, not '%s'", value);
+	o->seeds.count = last - o->seeds.first + 1;
+	return o->seeds.count > MOST_SEEDS
+		       ? error_usage(err, "there may be at most %d seeds", MOST_SEEDS)
+		       : 0;
+}
+
+SETTER(set_jobs)
+{
+	return read_number(&o->jobs, value, 1, MOST_JOBS, err);
+}
+
+SETTER(set_confidence)
+{
+	char *end;
+	double number = strtod(value, &end);
+
+	o->confidence = number < 1 && *end != '%' ? number : number / 100;
+	if (!(o->confidence >= 0.5 && o->confidence <= 0.999) || (*end && !streq(end, "%")))
+		return error_usage(err, "expected a percentage from 50 to 99.9, not '%s'", value);
+	return 0;
+}
+
+SETTER(add_across)
+{
+	auto_free char *requirement = trimmed(value);
+
+	if (!requirement_is_plain(requirement) || strchr(requirement, ';'))
+		return error_usage(
+			err,
+			"expected a project and its versions, such as 'numpy>=1.24,<2.4', not '%s'",
+			value);
+	strv_add(&o->where.across, requirement);
+	return 0;
+}
+
+SETTER(add_axis)
+{
+	return axes_add(&o->axes, value, err);
 }
 
 SETTER(set_engine)
@@ -190,8 +251,11 @@ SETTER(set_exit)
 	return 0;
 }
 
-#define TRIALS (FOR_RUN | FOR_SHELL)
+#define SEARCHES (FOR_MATRIX | FOR_BISECT)
+#define VERDICTS (FOR_RUN | SEARCHES)
+#define TRIALS (VERDICTS | FOR_SHELL)
 #define ALL (TRIALS | FOR_IMAGES | FOR_DOCTOR | FOR_GC)
+#define MANY "Many trials"
 #define PACKAGES "Packages"
 #define FREEING "What to free"
 #define WHERE "Environment"
@@ -206,6 +270,8 @@ const struct cli_option option_table[] = {
 	{ "gpus", 0, TRIALS, "WHICH", WHERE,
 	  "all, none, a count or device=ID,ID (all for a GPU image)", set_gpus },
 	{ "seed", 0, TRIALS, "N", WHERE, "the seed, or none (1024)", set_seed },
+	{ "deterministic", 0, TRIALS, NULL, WHERE,
+	  "also turn on the frameworks' deterministic switches", set_deterministic },
 	{ "env", 'e', TRIALS, "NAME=VALUE", WHERE, "set a variable for the script", add_variable },
 	{ "dir", 0, TRIALS, "FOLDER", WHERE,
 	  "the folder that becomes /workspace (the script's own)", set_dir },
@@ -213,6 +279,22 @@ const struct cli_option option_table[] = {
 	  "docker or bwrap (Docker if one answers)", set_engine },
 	{ "mirror", 0, TRIALS | FOR_IMAGES, "HOST", WHERE,
 	  "pull from this mirror of Docker Hub; or REGISTRY=HOST", add_mirror },
+
+	{ "across", 0, SEARCHES, "REQUIREMENT", MANY,
+	  "an environment for each release, as of 'numpy>=1.24,<2.4'", add_across },
+	{ "pre", 0, SEARCHES, NULL, MANY, "with --across, pre-releases too", set_pre },
+	{ "yanked", 0, SEARCHES, NULL, MANY, "with --across, yanked releases too", set_yanked },
+	{ "vary", 0, FOR_MATRIX, "NAME=A,B", MANY,
+	  "a variable's values, device=cpu,gpu or mode=graph,pynative", add_axis },
+	{ "bad", 0, FOR_BISECT, "NAME", MANY, "start from this one, which has the bug", set_bad },
+	{ "good", 0, FOR_BISECT, "NAME", MANY, "one that is said not to have it", set_good },
+	{ "confidence", 0, FOR_BISECT, "PERCENT", MANY,
+	  "how sure to be of a flaky bug's boundaries (95)", set_confidence },
+	{ "seeds", 0, VERDICTS, "A..B", MANY, "run with each of these seeds", set_seeds },
+	{ "cold", 0, VERDICTS, NULL, MANY, "a new sandbox for every seed", set_cold },
+	{ "jobs", 'j', VERDICTS, "N", MANY, "the most cells at once (one for each CPU, to 8)", set_jobs },
+	{ "drop", 0, SEARCHES, NULL, MANY, "remove what was fetched after its use", set_drop },
+	{ "fresh", 0, FOR_MATRIX, NULL, MANY, "do not resume an interrupted matrix", set_fresh },
 
 	{ "with", 0, TRIALS, "REQUIREMENT", PACKAGES,
 	  "add a pip package, such as numpy==2.0.0", add_requirement },
@@ -229,14 +311,14 @@ const struct cli_option option_table[] = {
 	{ "images", 0, FOR_GC, NULL, FREEING, "also the images that repro pulled", set_gc_images },
 	{ "records", 0, FOR_GC, NULL, FREEING, "also the records of runs", set_gc_records },
 
-	{ "expect", 0, FOR_RUN, "TEXT", BUG, "this text, in the exception or the output", add_text },
-	{ "expect-regex", 0, FOR_RUN, "RE", BUG, "the same for a regular expression", add_regex },
-	{ "expect-log", 0, FOR_RUN, "FILE", BUG,
+	{ "expect", 0, VERDICTS, "TEXT", BUG, "this text, in the exception or the output", add_text },
+	{ "expect-regex", 0, VERDICTS, "RE", BUG, "the same for a regular expression", add_regex },
+	{ "expect-log", 0, VERDICTS, "FILE", BUG,
 	  "the failure in this pasted log; - for standard input", add_log },
-	{ "expect-signal", 0, FOR_RUN, "NAME", BUG, "death by this signal, such as SEGV", set_signal },
-	{ "expect-exit", 0, FOR_RUN, "N", BUG, "this exit status", set_exit },
-	{ "expect-hang", 0, FOR_RUN, NULL, BUG, "still running at the timeout", set_hang },
-	{ "expect-nan", 0, FOR_RUN, NULL, BUG, "a NaN in the output", set_nan },
+	{ "expect-signal", 0, VERDICTS, "NAME", BUG, "death by this signal, such as SEGV", set_signal },
+	{ "expect-exit", 0, VERDICTS, "N", BUG, "this exit status", set_exit },
+	{ "expect-hang", 0, VERDICTS, NULL, BUG, "still running at the timeout", set_hang },
+	{ "expect-nan", 0, VERDICTS, NULL, BUG, "a NaN in the output", set_nan },
 
 	{ "timeout", 0, TRIALS, "SECONDS", LIMITS,
 	  "time for the script (600; 60 with --expect-hang)", set_timeout },
@@ -252,9 +334,13 @@ const struct cli_option option_table[] = {
 
 	{ "save", 0, FOR_RUN, "FOLDER", OUTPUT,
 	  "save what the script wrote in /workspace to a new folder", set_save },
-	{ "keep-output", 0, FOR_RUN, "SIZE", OUTPUT,
+	{ "keep-output", 0, VERDICTS, "SIZE", OUTPUT,
 	  "how much of each stream the record keeps (256K)", set_kept_output },
 	{ "quiet", 'q', FOR_RUN, NULL, OUTPUT, "do not show the script's output", set_quiet },
+	{ "quiet", 'q', SEARCHES, NULL, OUTPUT, "do not show each cell as it ends", set_quiet },
+	{ "markdown", 0, SEARCHES, "FILE", OUTPUT, "write the grid as Markdown; - for standard output", set_markdown },
+	{ "junit", 0, SEARCHES, "FILE", OUTPUT, "the same as JUnit XML", set_junit },
+	{ "html", 0, SEARCHES, "FILE", OUTPUT, "the same as one page, with each cell's log", set_html },
 	{ "json", 0, ALL & ~FOR_SHELL, NULL, OUTPUT, "print JSON, and nothing else, on standard output", set_json },
 	{ "help", 'h', ALL, NULL, OUTPUT, "show this help", set_help },
 	{ 0 },

@@ -115,11 +115,37 @@ int options_refuse_operands(const struct options *options, struct error *err)
 	return words->len ? error_usage(err, "unexpected '%s'", words->items[0]) : 0;
 }
 
+int options_take_one_script(const struct options *options, struct error *err)
+{
+	if (!options->operands.len && !options->after_dashes.len)
+		return error_usage(err, "a script is needed, or a command after --");
+	if (options->operands.len > 1)
+		return error_usage(
+			err,
+			"unexpected '%s': the script's arguments, or a whole command, go after --",
+			options->operands.items[1]);
+	return 0;
+}
+
+int options_check(const struct options *options, struct error *err)
+{
+	if (options->seeds.count && options->seed_given)
+		return error_usage(err, "give --seed or --seeds, not both");
+	if (options->seeds.count && options->settings.save)
+		return error_usage(err, "--save is for one run; give the seed with --seed");
+	if (options->settings.deterministic && options->settings.seed == NO_SEED)
+		return error_usage(err, "--deterministic needs a seed");
+	return expectation_check(&options->expect, err);
+}
+
 void options_clear(struct options *options)
 {
+	strv_clear(&options->where.across);
+	strv_clear(&options->where.also);
+	axes_clear(&options->axes);
 	strv_clear(&options->operands);
 	strv_clear(&options->after_dashes);
-	strv_clear(&options->images);
+	strv_clear(&options->where.images);
 	strv_clear(&options->mirrors);
 	strv_clear(&options->settings.env);
 	strv_clear(&options->settings.gpus.devices);

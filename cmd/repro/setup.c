@@ -6,15 +6,17 @@ static int choose_entry(struct setup *setup, const struct options *options, stru
 {
 	auto_selection struct selection chosen = { 0 };
 
-	strv_foreach(name, &options->images)
+	strv_foreach(name, &options->where.images)
 		if (catalog_select(&chosen, &setup->catalog, *name, err) < 0)
 			return -1;
 	if (chosen.count > 1)
-		return error_usage(err, "this command takes one image, not %zu ('%s', '%s'%s)",
-				   chosen.count, chosen.items[0]->name, chosen.items[1]->name,
-				   chosen.count > 2 ? ", ..." : "");
+		return error_usage(
+			err,
+			"this command takes one image, not %zu ('%s', '%s'%s); 'repro matrix' takes several",
+			chosen.count, chosen.items[0]->name, chosen.items[1]->name,
+			chosen.count > 2 ? ", ..." : "");
 	if (chosen.count) {
-		const char *given = options->images.items[0];
+		const char *given = options->where.images.items[0];
 
 		setup->environment.entry = chosen.items[0];
 		setup->environment.name =

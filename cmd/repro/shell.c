@@ -51,9 +51,12 @@ static int restore_options(struct options *options, const json_t *cell, struct e
 		return error_set(err, "that run never had a sandbox: %s",
 				 json_get_text(json_object_get(cell, "cause"), "text"));
 	/* By now the name may mean another image, or belong to another project. */
-	strv_add(&options->images,
-		 json_get_text(environment,
-			       json_get_string(environment, "image") ? "image" : "name"));
+	strv_add(&options->where.images,
+		 json_get_text(environment, json_get_string(environment, "image")  ? "image"
+					    : json_get_string(environment, "base") ? "base"
+										   : "name"));
+	options->settings.deterministic |=
+		json_is_true(json_object_get(json_object_get(cell, "seeding"), "deterministic"));
 	if (!options->settings.engine)
 		options->settings.engine = json_get_string(environment, "engine");
 	if (!options->seed_given)
@@ -69,10 +72,10 @@ static int restore_options(struct options *options, const json_t *cell, struct e
 static int restore_files(struct bug_case *bug, const struct options *options, const json_t *record,
 			 struct error *err)
 {
-	const json_t *recorded = json_object_get(record, "case"),
+	const json_t *cell = record_main_cell(record);
+	const json_t *recorded = record_case_of(record, cell),
 		     *text = json_object_get(recorded, "script");
-	const char *script =
-		json_get_string(json_array_get(json_object_get(record, "cells"), 0), "script");
+	const char *script = json_get_string(recorded, "path");
 	const char *folder = options->dir ? options->dir : json_get_string(recorded, "folder");
 
 	if (folder && !(bug->folder = realpath(folder, NULL))) {
@@ -89,7 +92,7 @@ static int restore_files(struct bug_case *bug, const struct options *options, co
 static int set_up_from_record(struct setup *setup, char **python, struct options *options,
 			      const json_t *record, struct error *err)
 {
-	const json_t *cell = json_array_get(json_object_get(record, "cells"), 0);
+	const json_t *cell = record_main_cell(record);
 	const json_t *environment = json_object_get(cell, "environment");
 	const char *digest = json_get_string(environment, "digest"),
 		   *version = json_get_string(environment, "python");
@@ -131,11 +134,11 @@ static int open_shell(struct setup *setup, const char *local_image, struct error
 	setup->plan.on_output = on_terminal ? show_output : console_show_output;
 	console_begin_output(false);
 
-	int result = trial_run(&trial, &setup->plan, err);
+	trial_run(&trial, &setup->plan);
 	keyboard_close();
 	console_end_output();
-	if (result < 0 || trial.seen.broken.message)
-		return result < 0 ? -1 : error_move(err, &trial.seen.broken);
+	if (trial.seen.broken.message)
+		return error_move(err, &trial.seen.broken);
 	if (local_image && !streq(local_image, trial.environment.image.id))
 		console_warn("repro: that was not the run's image, which has been rebuilt since");
 	return EXIT_FINE;
@@ -143,7 +146,7 @@ static int open_shell(struct setup *setup, const char *local_image, struct error
 
 static int shell(struct options *options, struct error *err)
 {
-	bool from_record = !options->images.len && !options->recipe.requirements.len;
+	bool from_record = !options->where.images.len && !options->recipe.requirements.len;
 	CLEANUP(setup_clear) struct setup setup = { 0 };
 	auto_json json_t *record = NULL;
 	auto_strv struct strv none = { 0 };
@@ -171,8 +174,7 @@ static int shell(struct options *options, struct error *err)
 	if (setup_finish(&setup, options, err) < 0)
 		return -1;
 
-	const json_t *recorded =
-		json_object_get(json_array_get(json_object_get(record, "cells"), 0), "environment");
+	const json_t *recorded = json_object_get(record_main_cell(record), "environment");
 	return open_shell(
 		&setup, setup.environment.digest ? NULL : json_get_string(recorded, "digest"), err);
 }

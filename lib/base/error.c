@@ -48,3 +48,11 @@ void error_add_advice(struct error *err, const char *format, ...)
 	set_owned(&err->advice, xvformat(format, args));
 	va_end(args);
 }
+
+int error_copy(struct error *to, const struct error *from)
+{
+	error_clear(to);
+	*to = (struct error){ from->code, from->cause, xstrdup(from->message),
+			      from->advice ? xstrdup(from->advice) : NULL };
+	return -1;
+}

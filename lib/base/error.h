@@ -48,6 +48,9 @@ static inline int error_move(struct error *to, struct error *from)
 	return -1;
 }
 
+/* Replace `to` with a copy of `from`. Returns -1. */
+int error_copy(struct error *to, const struct error *from);
+
 /* Name the cause, unless the error has one: the deepest caller knows best. Returns -1. */
 static inline int error_blame(struct error *err, const char *cause)
 {

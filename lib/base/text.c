@@ -324,3 +324,13 @@ char *text_shell_word(const char *word)
 	str_add_char(&quoted, '\'');
 	return str_take(&quoted);
 }
+
+size_t text_width(const char *line)
+{
+	size_t width = 0;
+
+	/* Those start at U+3000, whose first byte is E3. */
+	for (const unsigned char *c = (const unsigned char *)line; *c; c++)
+		width += *c >= 0xe3 ? 2 : (*c & 0xc0) != 0x80;
+	return width;
+}

@@ -36,5 +36,7 @@ void text_filter_finish(struct text_filter *, struct str *out);
 
 /* Untrusted text as one printable line, cut with "..." after `limit` bytes. */
 char *text_one_line(const char *text, size_t limit);
+/* The columns that such a line takes, with two for each East Asian character. */
+size_t text_width(const char *line);
 /* A word as it would be typed into a shell. */
 char *text_shell_word(const char *word);

@@ -65,6 +65,8 @@ struct sandbox_spec {
 	gid_t gid;
 	int64_t memory, scratch, processes;
 	enum network network;
+	/* Calls that the engine's own filter should leave to the guest's; NULL for its default. */
+	const struct strv *syscalls;
 	const struct gpu_request *gpus;
 	const struct sandbox_mount *mounts;
 	size_t mount_count;

@@ -169,6 +169,7 @@ int layer_obtain(struct layer *out, struct engine *engine, const struct layer_re
 	for (int round = 0; built >= 0; round++) {
 		int usable = request->rebuild && !built ? 0 : try_to_use(out, engine, err);
 
+		out->is_new = built > 0;
 		if (usable)
 			return usable < 0 ? -1 : 0;
 		if (!request->build) {

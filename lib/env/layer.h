@@ -13,6 +13,7 @@ struct layer {
 	char *store;	  /* its name; NULL if there is no layer */
 	json_t *manifest; /* {id, bytes, installed: {name: version}, notes: [...]} */
 	int lock;
+	bool is_new; /* this call built it */
 };
 
 /* Fill layer->store, and make `manifest` say what is in it. */

@@ -36,6 +36,7 @@ void pin_clear(struct pin *pin)
 	reference_clear(&pin->ref);
 	free(pin->key);
 	free(pin->lock);
+	free(pin->pulled);
 	*pin = (struct pin){ 0 };
 }
 
@@ -103,6 +104,8 @@ int pin_obtain(struct image *out, struct pin *pin, struct engine *engine, struct
 {
 	if (pin_find(out, pin, engine, err) < 0)
 		return -1;
+	if (!out->id)
+		set_owned(&pin->pulled, mirror_apply(pin->catalog->mirrors, &pin->ref));
 	if (pin->ref.digest)
 		return out->id ? 0 : pull_pinned(out, pin, engine, progress, err);
 

@@ -12,6 +12,7 @@ struct pin {
 	struct reference ref; /* its digest is the pin; NULL while there is none */
 	char *key;	      /* the reference as locks know it */
 	char *lock;	      /* the lock that holds the pin; NULL if none does */
+	char *pulled;	      /* the reference that pin_obtain() had to pull, or NULL */
 };
 
 /* Look in the reference itself, then the project's lock, then the user's. */

@@ -1,5 +1,7 @@
 #include "policy/gpu.h"
 
+#include <glob.h>
+
 #include "base/file.h"
 #include "base/pattern.h"
 
@@ -43,4 +45,15 @@ bool host_has_gpu(void)
 	/* /proc shows the driver even to a client in a container; /dev/dxg is WSL 2. */
 	return path_exists("/dev/nvidiactl") || path_exists("/proc/driver/nvidia/gpus") ||
 	       path_exists("/dev/dxg");
+}
+
+int host_gpu_count(void)
+{
+	glob_t nodes = { 0 };
+
+	glob("/dev/nvidia[0-9]*", 0, NULL, &nodes);
+
+	int count = (int)nodes.gl_pathc;
+	globfree(&nodes);
+	return count;
 }

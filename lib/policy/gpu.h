@@ -11,3 +11,5 @@ char *gpu_request_text(const struct gpu_request *gpus);
 int gpu_request_least(const struct gpu_request *gpus);
 /* Whether this machine shows any sign of an NVIDIA GPU with its driver. */
 bool host_has_gpu(void);
+/* Its device nodes. */
+int host_gpu_count(void);

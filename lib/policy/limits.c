@@ -11,13 +11,19 @@ static void default_to(int64_t *limit, int64_t value)
 		*limit = value;
 }
 
+int64_t limits_memory_budget(const struct engine *engine)
+{
+	return engine->memory / 4 * 3;
+}
+
 void limits_complete(struct limits *limits, const struct engine *engine, bool expects_hang)
 {
 
 	limits->chosen = limits->memory || limits->scratch || limits->processes;
 	/* Showing a hang always takes the whole time. */
 	default_to(&limits->timeout_ms, (expects_hang ? 60 : 600) * SECONDS);
-	default_to(&limits->memory, engine->memory / 4 * 3 / MIB * MIB);
+	default_to(&limits->memory,
+		   limits_memory_budget(engine) / MAX(limits->sharers, 1) / MIB * MIB);
 	default_to(&limits->scratch, MIN(limits->memory / 2, 8 * GIB));
 	default_to(&limits->processes, 4096);
 	default_to(&limits->kept_output, DEFAULT_KEPT_OUTPUT);

@@ -10,11 +10,14 @@ struct limits {
 	int64_t processes;
 	int64_t kept_output; /* of each stream, in the record */
 	int64_t copy;	     /* of the script's folder; the rest is mounted read-only */
+	int64_t sharers;     /* sandboxes that split the default memory between them; 0 for one */
 	bool chosen;	     /* the operator set the memory, scratch or process limit */
 };
 
 #define DEFAULT_KEPT_OUTPUT (256 * KIB)
 
+/* What all of our sandboxes together may use. */
+int64_t limits_memory_budget(const struct engine *engine);
 /* Give each limit that is zero its default on that engine. */
 void limits_complete(struct limits *limits, const struct engine *engine, bool expects_hang);
 

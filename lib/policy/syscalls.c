@@ -1,16 +1,20 @@
 /*
- * An allow-list that lies within Docker's default profile, so that it is as strict
- * on an engine that has no profile of its own. Beyond Docker it refuses io_uring,
- * 32-bit calls, uncommon socket families, and changing the guest's limits.
+ * What a command may call lies within Docker's default profile, but for turning address
+ * randomisation off, so it is as strict on an engine that has no profile of its own. Beyond
+ * Docker it refuses io_uring, 32-bit calls, uncommon socket families, and changing the guest's
+ * limits.
  */
 #include "policy/syscalls.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/socket.h>
+
+#include "wire/control.h"
 
 static const char *const allowed[] = {
 	/* Descriptors */
@@ -64,7 +68,8 @@ static const char *const allowed[] = {
 };
 
 /*
- * These get EPERM, as they do under Docker. Everything else gets ENOSYS, on which
+ * These get EPERM, as they do under Docker, from the last filter: by itself, or through the
+ * guest, which can then say so. Everything else gets ENOSYS, on which
  * libraries fall back to an older call (clone3 to clone, for one).
  */
 static const char privileged[] =
@@ -96,8 +101,9 @@ static int add_named(scmp_filter_ctx filter, uint32_t action, const char *names)
 static int add_allowances(scmp_filter_ctx filter)
 {
 	static const unsigned families[] = { AF_UNIX, AF_INET, AF_INET6, AF_NETLINK };
-	static const unsigned personalities[] = { PER_LINUX, 0xffffffff /* only asks */ };
-	int failures = add_named(filter, REFUSE, privileged);
+	static const unsigned personalities[] = { PER_LINUX, ADDR_NO_RANDOMIZE,
+						  0xffffffff /* only asks */ };
+	int failures = add_named(filter, SCMP_ACT_ALLOW, privileged);
 
 	for (size_t i = 0; i < COUNT(allowed); i++)
 		failures |= add_named(filter, SCMP_ACT_ALLOW, allowed[i]);
@@ -126,6 +132,25 @@ static int add_refusals(scmp_filter_ctx filter)
 	return failures;
 }
 
+/* Only calls whose failure with EINTR is harmless may be trapped; see cmd/guest/preload/. */
+static int add_traps(scmp_filter_ctx filter)
+{
+	const unsigned droppable = 0x08; /* MAP_DROPPABLE */
+
+	return add_named(filter, SCMP_ACT_NOTIFY, privileged) |
+	       add_named(filter, SCMP_ACT_NOTIFY, "getrandom set_robust_list") |
+	       seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(lseek), 1,
+				INT_IS(0, (uint32_t)CONTROL_FD)) |
+	       /* With such memory, glibc 2.41 and later draw without calling the kernel. */
+	       seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(mmap), 1,
+				SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_TYPE, droppable));
+}
+
+static int add_no_traps(scmp_filter_ctx filter)
+{
+	return add_named(filter, REFUSE, privileged);
+}
+
 static int compile(struct str *out, uint32_t otherwise, int (*add_rules)(scmp_filter_ctx),
 		   struct error *err)
 {
@@ -144,9 +169,40 @@ static int compile(struct str *out, uint32_t otherwise, int (*add_rules)(scmp_fi
 	return 0;
 }
 
-int syscall_policy_compile(struct str out[SYSCALL_PROGRAMS], struct error *err)
+int syscall_policy_compile(struct str out[FILTER_COUNT], struct error *err)
 {
-	if (compile(&out[0], SCMP_ACT_ERRNO(ENOSYS), add_allowances, err) < 0)
-		return -1;
-	return compile(&out[1], SCMP_ACT_ALLOW, add_refusals, err);
+	static int (*const rules[FILTER_COUNT])(scmp_filter_ctx) = {
+		[FILTER_ALLOWED] = add_allowances,
+		[FILTER_ARGUMENTS] = add_refusals,
+		[FILTER_TRAPS] = add_traps,
+		[FILTER_NO_TRAPS] = add_no_traps,
+	};
+	/* libseccomp keeps its idea of the kernel in globals. */
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	int result = 0;
+
+	pthread_mutex_lock(&lock);
+	/* The programs are for the engine's kernel, and the guest finds out what that can do. */
+	seccomp_api_set(5);
+	for (size_t i = 0; result == 0 && i < FILTER_COUNT; i++)
+		result = compile(&out[i],
+				 i == FILTER_ALLOWED ? SCMP_ACT_ERRNO(ENOSYS) : SCMP_ACT_ALLOW,
+				 rules[i], err);
+	pthread_mutex_unlock(&lock);
+	return result;
+}
+
+void syscall_policy_names(struct strv *out)
+{
+	for (size_t i = 0; i < COUNT(allowed); i++)
+		strv_add_split(out, allowed[i], " ");
+	strv_add_split(out, privileged, " ");
+	strv_add_each(out, "socket", "personality", NULL);
+}
+
+char *syscall_name(int number)
+{
+	char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number);
+
+	return name ? name : xformat("%d", number);
 }

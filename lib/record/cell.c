@@ -101,7 +101,9 @@ static json_t *describe_environment(const struct trial_plan *plan, const struct 
 	bool has_image = engine && engine->has_images && image->id;
 	json_t *object = must(json_object());
 
-	put(object, "name", json_text(env->name));
+	put(object, "name",
+	    json_text(plan->environment->label ? plan->environment->label : env->name));
+	put(object, "base", json_text(env->name));
 	put(object, "engine", json_string(engine ? engine->name : wanted));
 	put(object, "engine_product", json_text(engine ? engine->product : NULL));
 	put(object, "engine_version", json_text(engine ? engine->version : NULL));
@@ -123,7 +125,7 @@ static json_t *describe_environment(const struct trial_plan *plan, const struct 
 }
 
 /* Records get attached to public reports. */
-static json_t *describe_variables(const struct strv *env)
+json_t *record_variables(const struct strv *env)
 {
 	static struct pattern secret = {
 		.source =
@@ -135,8 +137,9 @@ static json_t *describe_variables(const struct strv *env)
 		auto_free char *name = xstrndup(*setting, strcspn(*setting, "="));
 
 		put(object, name,
-		    json_text(pattern_matches(&secret, *setting) ? NULL
-								 : *setting + strlen(name) + 1));
+		    json_text(pattern_matches(&secret, *setting) || !strchr(*setting, '=')
+				      ? NULL
+				      : *setting + strlen(name) + 1));
 	}
 	return object;
 }
@@ -211,11 +214,17 @@ json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 	put(cell, "environment", describe_environment(plan, trial));
 	put(cell, "script", json_text(plan->bug->script));
 	put(cell, "seed", number_or_null(settings->seed));
-	put(cell, "seeded", json_texts(&trial->seeded));
+	put(cell, "seeded", json_texts(&trial->seeding.libraries));
+	put(cell, "seeding",
+	    json_pack("{sb sb sI sb}", "entropy", trial->seeding.entropy, "addresses",
+		      trial->seeding.addresses, "missed_draws",
+		      (json_int_t)trial->seeding.missed_draws, "deterministic",
+		      settings->deterministic));
 	put(cell, "vary", json_object());
-	put(cell, "env", describe_variables(&settings->env));
+	put(cell, "env", record_variables(&settings->env));
 	put(cell, "verdict", json_string(verdict_name(judgement->verdict)));
 	put(cell, "runs", json_integer(trial->ran));
+	put(cell, "trials", json_integer(trial->ran));
 	put(cell, "reproduced", json_integer(reproduced));
 	put(cell, "failing_seeds", failing_seeds);
 	put(cell, "failure", describe_failure(&judgement->failure, &trial->seen));

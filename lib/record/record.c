@@ -48,7 +48,7 @@ static json_t *describe_expectation(const struct expectation *want)
 	return expect;
 }
 
-static json_t *describe_case(const struct bug_case *bug)
+json_t *record_describe_case(const struct bug_case *bug)
 {
 	json_t *object = must(json_object());
 	auto_strv struct strv expected = { 0 };
@@ -57,6 +57,7 @@ static json_t *describe_case(const struct bug_case *bug)
 	json_object_set_new(object, "script",
 			    bug->script ? json_bytes(str_text(&bug->text), bug->text.len)
 					: json_null());
+	json_object_set_new(object, "path", json_text(bug->script));
 	json_object_set_new(object, "command", json_texts(&bug->command));
 	json_object_set_new(object, "folder", json_text(bug->folder));
 	json_object_set_new(object, "expect", describe_expectation(&bug->expect));
@@ -72,40 +73,77 @@ json_t *record_new(const char *command, const struct bug_case *bug)
 
 	return must(json_pack("{si ss ss ss ss sn so s[] s[] s[] s[] si}", "format", RECORD_FORMAT,
 			      "id", id, "command", command, "created", now, "repro", REPRO_VERSION,
-			      "verdict", "case", describe_case(bug), "cells", "boundaries",
+			      "verdict", "case", record_describe_case(bug), "cells", "boundaries",
 			      "culprits", "hints", "trials", 0));
 }
 
-static size_t count_cells(const json_t *record, enum verdict verdict)
+void record_add_case(json_t *record, const struct bug_case *bug)
 {
-	const json_t *cell;
-	size_t i, count = 0;
-
-	json_array_foreach(json_object_get(record, "cells"), i, cell)
-		count += streq(json_get_string(cell, "verdict"), verdict_name(verdict));
-	return count;
+	if (!json_object_get(record, "cases"))
+		json_object_set_new(record, "cases", json_array());
+	json_array_append_new(json_object_get(record, "cases"), record_describe_case(bug));
 }
 
 enum verdict record_verdict(const json_t *record)
 {
-	size_t clean = count_cells(record, VERDICT_NOT_REPRODUCED);
-
-	if (count_cells(record, VERDICT_REPRODUCED))
-		return VERDICT_REPRODUCED;
-	if (clean && clean == json_array_size(json_object_get(record, "cells")))
-		return VERDICT_NOT_REPRODUCED;
-	return count_cells(record, VERDICT_DIFFERENT_FAILURE) ? VERDICT_DIFFERENT_FAILURE
-							      : VERDICT_INCONCLUSIVE;
+	return verdict_named(json_get_string(record, "verdict"));
 }
 
-void record_add_trial(json_t *record, const struct trial_plan *plan, const struct trial *trial,
-		      const struct judgement *judgement)
+void record_add_cell(json_t *record, json_t *cell)
 {
-	json_t *cell = record_cell(plan, trial, judgement);
+	json_t *cells = json_object_get(record, "cells");
+	enum verdict verdict = record_verdict(cell);
 
-	json_array_append_new(json_object_get(record, "cells"), cell);
-	json_object_set_new(
-		record, "trials",
-		json_integer(json_get_integer(record, "trials") + json_get_integer(cell, "runs")));
-	json_object_set_new(record, "verdict", json_string(verdict_name(record_verdict(record))));
+	if (json_array_size(cells))
+		verdict = verdict_of_both(verdict, record_verdict(record));
+	json_object_set_new(record, "verdict", json_string(verdict_name(verdict)));
+	json_object_set_new(record, "trials",
+			    json_integer(json_get_integer(record, "trials") +
+					 json_get_integer(cell, "trials")));
+	json_array_append_new(cells, cell);
+}
+
+const json_t *record_main_cell(const json_t *record)
+{
+	const json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(record, "cells"), i, cell)
+		if (record_verdict(cell) == record_verdict(record))
+			return cell;
+	return json_array_get(json_object_get(record, "cells"), 0);
+}
+
+const char *record_cell_line(const json_t *cell)
+{
+	const char *cause = json_get_string(json_object_get(cell, "cause"), "text");
+	const char *failure = json_get_string(json_object_get(cell, "failure"), "summary");
+	const char *evidence =
+		json_string_value(json_array_get(json_object_get(cell, "evidence"), 0));
+
+	return cause							? cause
+	       : failure						? failure
+	       : evidence && record_verdict(cell) == VERDICT_REPRODUCED ? evidence
+									: "";
+}
+
+void record_name_variant(struct strv *out, const json_t *vary)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach((json_t *)vary, name, value) {
+		const char *text = json_is_string(value) ? json_string_value(value) : "****";
+
+		strv_add_owned(out,
+			       *text ? xformat("%s=%s", name, text) : xformat("%s unset", name));
+	}
+}
+
+const json_t *record_case_of(const json_t *record, const json_t *cell)
+{
+	const json_t *own = json_array_get(json_object_get(record, "cases"),
+					   (size_t)json_get_integer(cell, "case"));
+
+	return own ? own : json_object_get(record, "case");
 }

@@ -3,13 +3,14 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "record/record.h"
 
 #define LABEL_WIDTH 12
 #define LONGEST_ROW 700
 #define STACK_ROWS 5
+#define OUTCOME_ROWS 8
 
-/* An empty label continues the row above. */
-static PRINTF(3, 4) void row(struct str *out, const char *label, const char *format, ...)
+void terminal_row(struct str *out, const char *label, const char *format, ...)
 {
 	va_list args;
 
@@ -27,32 +28,60 @@ static void rows(struct str *out, const char *label, const json_t *texts)
 	size_t i;
 
 	json_array_foreach(texts, i, text)
-		row(out, i ? "" : label, "%s", json_is_string(text) ? json_string_value(text) : "");
+		terminal_row(out, i ? "" : label, "%s",
+			     json_is_string(text) ? json_string_value(text) : "");
+}
+
+const char *terminal_colour(enum verdict verdict)
+{
+	return verdict == VERDICT_REPRODUCED	   ? "\033[1;31m"
+	       : verdict == VERDICT_NOT_REPRODUCED ? "\033[1;32m"
+						   : "\033[1;33m";
 }
 
 static void add_headline(struct str *out, const json_t *cell, bool guided, bool colour)
 {
 	static const struct {
-		const char *verdict, *colour, *guided, *unguided;
+		const char *unguided, *guided;
 	} headlines[] = {
-		{ "reproduced", "1;31", "the expected symptom was seen", "the script failed" },
-		{ "not-reproduced", "1;32",
-		  "the script ended cleanly, without the expected symptom",
-		  "the script ended cleanly" },
-		{ "different-failure", "1;33", "the script failed, but not in the expected way",
-		  "" },
-		{ "inconclusive", "1;33", "this run says nothing about the bug",
-		  "this run says nothing about the bug" },
+		[VERDICT_REPRODUCED] = { "the script failed", "the expected symptom was seen" },
+		[VERDICT_NOT_REPRODUCED] = { "the script ended cleanly",
+					     "the script ended cleanly, without the expected symptom" },
+		[VERDICT_DIFFERENT_FAILURE] = { "the script failed, but not in the expected way",
+						NULL },
+		[VERDICT_INCONCLUSIVE] = { "this run says nothing about the bug", NULL },
 	};
+	enum verdict verdict = record_verdict(cell);
 
-	for (size_t i = 0; i < COUNT(headlines); i++) {
-		if (!streq(json_get_string(cell, "verdict"), headlines[i].verdict))
-			continue;
-		if (colour)
-			str_add_format(out, "\033[%sm", headlines[i].colour);
-		str_add_format(out, "%s%s: %s\n", headlines[i].verdict, colour ? "\033[0m" : "",
-			       guided ? headlines[i].guided : headlines[i].unguided);
+	str_add_format(out, "%s%s%s: %s\n", colour ? terminal_colour(verdict) : "",
+		       verdict_name(verdict), colour ? TERMINAL_PLAIN : "",
+		       guided && headlines[verdict].guided ? headlines[verdict].guided
+							   : headlines[verdict].unguided);
+}
+
+static void add_outcomes(struct str *out, const json_t *cell)
+{
+	long long runs = json_get_integer(cell, "runs");
+	const json_t *outcomes = json_object_get(cell, "outcomes"), *outcome;
+	size_t i;
+
+	json_array_foreach(runs > 1 ? outcomes : NULL, i, outcome) {
+		const char *summary = json_get_string(outcome, "summary");
+		auto_free char *seed =
+			json_is_integer(json_object_get(outcome, "seed"))
+				? xformat(", as with --seed %lld",
+					  (long long)json_get_integer(outcome, "seed"))
+				: xstrdup("");
+
+		if (i < OUTCOME_ROWS)
+			terminal_row(out, i ? "" : "seeds", "%lld of %lld %s%s%s%s",
+				     (long long)json_get_integer(outcome, "count"), runs,
+				     json_get_text(outcome, "verdict"), seed, summary ? ": " : "",
+				     summary ? summary : "");
 	}
+	if (json_array_size(outcomes) > OUTCOME_ROWS)
+		terminal_row(out, "", "%zu more outcomes are in the record",
+			     json_array_size(outcomes) - OUTCOME_ROWS);
 }
 
 static bool has_text(const json_t *texts, const char *wanted)
@@ -76,8 +105,9 @@ static void add_stack(struct str *out, const json_t *failure)
 	for (size_t i = 0; i < count && i < shown; i++) {
 		const json_t *frame = json_array_get(frames, count - 1 - i);
 
-		row(out, i ? "" : "at", "%s:%lld in %s", json_get_text(frame, "file"),
-		    (long long)json_get_integer(frame, "line"), json_get_text(frame, "function"));
+		terminal_row(out, i ? "" : "at", "%s:%lld in %s", json_get_text(frame, "file"),
+			     (long long)json_get_integer(frame, "line"),
+			     json_get_text(frame, "function"));
 	}
 }
 
@@ -91,12 +121,12 @@ static void add_findings(struct str *out, const json_t *cell, const json_t *expe
 	bool said_by_cause = cause && (streq(kind, "oom") || streq(kind, "timeout"));
 
 	if (cause)
-		row(out, "cause", "%s", cause);
+		terminal_row(out, "cause", "%s", cause);
 	else if (!json_get_integer(cell, "reproduced"))
 		rows(out, "expected", expected);
 	rows(out, json_get_integer(cell, "reproduced") ? "evidence" : "partly seen", evidence);
 	if (summary && !has_text(evidence, summary) && !said_by_cause)
-		row(out, "failure", "%s", summary);
+		terminal_row(out, "failure", "%s", summary);
 	add_stack(out, failure);
 }
 
@@ -148,14 +178,16 @@ static void add_environment(struct str *out, const json_t *cell)
 	json_get_texts(&added, json_object_get(environment, "pip"), "requirements");
 
 	auto_free char *list = strv_join(&added, " "), *with = text_one_line(list, 120);
-	row(out, "environment", "%s%s%s on %s%s%s%.19s%s", json_get_text(environment, "name"),
-	    *with ? " with " : "", with,
-	    json_is_true(json_object_get(environment, "remote")) ? "remote " : "",
-	    is_podman ? "podman" : json_get_text(environment, "engine"), digest ? ", " : "",
-	    digest ? digest : "",
-	    digest && !json_is_true(json_object_get(environment, "pinned")) ? " (not pinned)" : "");
+	terminal_row(out, "environment", "%s%s%s on %s%s%s%.19s%s",
+		     json_get_text(environment, "name"), *with ? " with " : "", with,
+		     json_is_true(json_object_get(environment, "remote")) ? "remote " : "",
+		     is_podman ? "podman" : json_get_text(environment, "engine"),
+		     digest ? ", " : "", digest ? digest : "",
+		     digest && !json_is_true(json_object_get(environment, "pinned"))
+			     ? " (not pinned)"
+			     : "");
 	if (*versions)
-		row(out, "", "%s", versions);
+		terminal_row(out, "", "%s", versions);
 	if (!json_get_integer(cell, "runs"))
 		return;
 
@@ -163,8 +195,8 @@ static void add_environment(struct str *out, const json_t *cell)
 		json_is_integer(json_object_get(cell, "seed"))
 			? xformat("seed %lld", (long long)json_get_integer(cell, "seed"))
 			: xstrdup("no seed");
-	row(out, "", "%s, %s, %s", devices, seed,
-	    duration_text(json_get_integer(cell, "duration_ms")).text);
+	terminal_row(out, "", "%s, %s, %s", devices, seed,
+		     duration_text(json_get_integer(cell, "duration_ms")).text);
 }
 
 static void add_workspace(struct str *out, const json_t *workspace)
@@ -173,29 +205,30 @@ static void add_workspace(struct str *out, const json_t *workspace)
 	const char *first = json_string_value(json_array_get(read_only, 0));
 
 	if (json_array_size(read_only) > 1)
-		row(out, "read-only", "%s and %zu more, too large to copy", first,
-		    json_array_size(read_only) - 1);
+		terminal_row(out, "read-only", "%s and %zu more, too large to copy", first,
+			     json_array_size(read_only) - 1);
 	else if (first)
-		row(out, "read-only", "%s, too large to copy", first);
+		terminal_row(out, "read-only", "%s, too large to copy", first);
 	if (json_get_string(workspace, "saved_to"))
-		row(out, "saved", "%lld file(s) in %s",
-		    (long long)json_get_integer(workspace, "saved_files"),
-		    json_get_text(workspace, "saved_to"));
+		terminal_row(out, "saved", "%lld file(s) in %s",
+			     (long long)json_get_integer(workspace, "saved_files"),
+			     json_get_text(workspace, "saved_to"));
 }
 
-void terminal_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
+void terminal_render_cell(struct str *out, const json_t *record, const json_t *cell,
+			  const char *saved_at, bool colour)
 {
-	const json_t *bug = json_object_get(record, "case"),
+	const json_t *bug = record_case_of(record, cell),
 		     *expected = json_object_get(bug, "expected");
-	const json_t *cell = json_array_get(json_object_get(record, "cells"), 0);
 
 	add_headline(out, cell, json_array_size(expected), colour);
+	add_outcomes(out, cell);
 	add_findings(out, cell, expected);
 	add_environment(out, cell);
 	add_workspace(out, json_object_get(json_object_get(cell, "sandbox"), "workspace"));
 	rows(out, "repaired", json_object_get(bug, "repairs"));
 	rows(out, "note", json_object_get(cell, "notes"));
 	if (saved_at)
-		row(out, "record", "%s", saved_at);
-	row(out, "next", "%s", json_get_text(cell, "next"));
+		terminal_row(out, "record", "%s", saved_at);
+	terminal_row(out, "next", "%s", json_get_text(cell, "next"));
 }

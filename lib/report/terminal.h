@@ -1,7 +1,14 @@
-/* A record as the few calm lines that follow a run. */
+/* One cell of a record, for a person at a terminal. */
 #pragma once
 
 #include "base/json.h"
+#include "verdict/verdict.h"
 
-/* `saved_at` may be NULL. Whatever the record holds, the result is safe to print. */
-void terminal_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
+#define TERMINAL_PLAIN "\033[0m"
+
+/* `saved_at` may be NULL. */
+void terminal_render_cell(struct str *out, const json_t *record, const json_t *cell,
+			  const char *saved_at, bool colour);
+/* A labelled line, made safe to show. An empty label continues the row above. */
+void terminal_row(struct str *out, const char *label, const char *format, ...) PRINTF(3, 4);
+const char *terminal_colour(enum verdict verdict);

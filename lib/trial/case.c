@@ -202,6 +202,6 @@ void case_clear(struct bug_case *bug)
 	strv_clear(&bug->repairs);
 	strv_clear(&bug->command);
 	strv_clear(&bug->notes);
-	expectation_clear(&bug->expect);
+
 	*bug = (struct bug_case){ 0 };
 }

@@ -9,9 +9,9 @@ struct bug_case {
 	char *folder; /* absolute; NULL if nothing but the script comes along */
 	char *script; /* relative to the workspace; NULL for a command */
 	struct str text;
-	struct strv repairs; /* how `text` differs from the file */
-	struct strv command; /* the whole command line, in the sandbox */
-	struct expectation expect;
+	struct strv repairs;	   /* how `text` differs from the file */
+	struct strv command;	   /* the whole command line, in the sandbox */
+	struct expectation expect; /* borrowed */
 	struct strv notes;
 };
 

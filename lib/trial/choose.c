@@ -57,20 +57,25 @@ int obtain_python(struct image *out, struct pin *pin, const struct context *cont
 			: pin_find(out, pin, engine, err);
 }
 
-/* Any Python can ask the index, so use one that is at hand. */
-static int find_any_python(struct image *out, const struct context *context,
-			   const struct catalog *catalog, const struct strv *versions,
-			   struct error *err)
+int obtain_any_python(struct image *out, const struct context *context,
+		      const struct catalog *catalog, const struct catalog_entry *entry,
+		      struct error *err)
 {
+	auto_strv struct strv versions = { 0 };
 	auto_pin struct pin pin = { 0 };
 
-	strv_foreach(version, versions) {
+	if (entry && context->engine->has_images)
+		return pin_load(&pin, catalog, entry, err) < 0
+			       ? -1
+			       : pin_obtain(out, &pin, context->engine, context->progress, err);
+	strv_add_split(&versions, USUAL_ORDER, " ");
+	strv_foreach(version, &versions) {
 		if (obtain_python(out, &pin, context, catalog, *version, false, err) < 0)
 			return -1;
 		if (out->id)
 			return 0;
 	}
-	return obtain_python(out, &pin, context, catalog, versions->items[0], true, err);
+	return obtain_python(out, &pin, context, catalog, versions.items[0], true, err);
 }
 
 /* The entry's own wheel comes first in the recipe, unless the user has named that project. */
@@ -97,7 +102,7 @@ static int ask_index(json_t *choice, struct recipe *recipe, const struct context
 	auto_image struct image helper = { 0 };
 	auto_strv struct strv ranked = { 0 };
 
-	if (find_any_python(&helper, context, request->catalog, versions, err) < 0 ||
+	if (obtain_any_python(&helper, context, request->catalog, NULL, err) < 0 ||
 	    install_rank_pythons(&ranked, context, &helper, recipe, versions, err) < 0)
 		return -1;
 	if (!ranked.len && take_second_choice(recipe, request)) {

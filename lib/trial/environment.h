@@ -9,6 +9,7 @@ struct environment_request {
 	const struct catalog *catalog;
 	const struct catalog_entry *entry; /* NULL to choose a Python that suits the recipe */
 	const char *name;		   /* as the user gave it; may be NULL */
+	const char *label;		   /* what to call the whole, if not that */
 	const struct recipe *recipe;
 
 	/* To get back the environment of an earlier run; each may be NULL. */
@@ -42,5 +43,8 @@ int choose_pythons(struct strv *out, struct recipe *recipe, const struct context
 /* The image for one of those. `pin` is used only on an engine with images. */
 int obtain_python(struct image *out, struct pin *pin, const struct context *,
 		  const struct catalog *, const char *version, bool may_pull, struct error *err);
+/* An image in which to ask the index: the entry's, if there is one, or else any Python at hand. */
+int obtain_any_python(struct image *out, const struct context *, const struct catalog *,
+		      const struct catalog_entry *, struct error *err);
 /* Everything in a recipe that decides what gets installed. */
 char *recipe_identity(const struct recipe *recipe);

@@ -124,7 +124,9 @@ static int explain_failure(const struct installer *installer, const struct str *
 	const char *reason = json_get_string(installer->answer, "error");
 	auto_free char *said = without_credentials(reason ? reason : last);
 
-	error_fill(err, ERROR_OTHER, "cannot install the packages: %s",
+	error_fill(err, ERROR_OTHER, "cannot %s: %s",
+		   json_object_get(installer->request, "list") ? "list the releases"
+							       : "install the packages",
 		   wire_get_number(report, "oom_kills", 0) > 0 ? "the installer ran out of memory"
 		   : wire_get(report, "timeout")	       ? "the installer ran out of time"
 							       : said);
@@ -241,5 +243,20 @@ int install_rank_pythons(struct strv *out, const struct context *context, const 
 			  NULL, recipe, err) < 0)
 		return -1;
 	json_get_texts(out, answer, "pythons");
+	return 0;
+}
+
+int install_list_releases(json_t **out, struct strv *notes, const struct context *context,
+			  const struct image *image, const struct recipe *recipe,
+			  const struct strv *also, struct error *err)
+{
+	auto_json json_t *answer = NULL;
+
+	announce(context, "listing the releases of", recipe);
+	if (run_installer(&answer, json_pack("{so}", "list", json_texts(also)), context, image,
+			  NULL, recipe, err) < 0)
+		return -1;
+	*out = json_incref(json_object_get(answer, "projects"));
+	json_get_texts(notes, answer, "notes");
 	return 0;
 }

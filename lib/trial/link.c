@@ -145,26 +145,11 @@ int link_send_file(struct link *link, const char *path, mode_t mode, struct blob
 	return 0;
 }
 
-int link_run(struct str *result, struct link *link, const struct command *command,
-	     struct error *err)
+static int await_result(struct str *result, struct link *link, const struct command *command,
+			struct error *err)
 {
 	auto_frame struct wire_frame frame = { 0 };
-	auto_str struct str request = { 0 };
 
-	wire_put_each(&request, "arg", command->args);
-	wire_put_each(&request, "env", command->env);
-	wire_put(&request, "dir", command->dir);
-	wire_put_number(&request, "timeout", command->timeout_ms);
-	wire_put_number(&request, "will_collect", command->will_collect);
-	if (command->input)
-		wire_put(&request, "input", command->input);
-	if ((link->terminal = command->terminal)) {
-		link->terminal->on_start(link->terminal);
-		wire_put_number(&request, "rows", link->terminal->rows);
-		wire_put_number(&request, "columns", link->terminal->columns);
-	}
-	if (link_send(link, WIRE_RUN, request.data, request.len, err) < 0)
-		return -1;
 	while (link_receive(&frame, link, err) == 0) {
 		if (frame.type == WIRE_RESULT) {
 			link->terminal = NULL;
@@ -178,6 +163,45 @@ int link_run(struct str *result, struct link *link, const struct command *comman
 				   frame.payload.len);
 	}
 	return -1;
+}
+
+int link_run(struct str *result, struct link *link, const struct command *command,
+	     struct error *err)
+{
+	auto_str struct str request = { 0 };
+
+	wire_put_each(&request, "arg", command->args);
+	wire_put_each(&request, "env", command->env);
+	wire_put(&request, "dir", command->dir);
+	wire_put_number(&request, "timeout", command->timeout_ms);
+	wire_put_number(&request, "will_collect", command->will_collect);
+	if (command->seed)
+		wire_put_number(&request, "seed", *command->seed);
+	if (command->serves)
+		wire_put_number(&request, "serves", 1);
+	if (command->input)
+		wire_put(&request, "input", command->input);
+	if ((link->terminal = command->terminal)) {
+		link->terminal->on_start(link->terminal);
+		wire_put_number(&request, "rows", link->terminal->rows);
+		wire_put_number(&request, "columns", link->terminal->columns);
+	}
+	if (link_send(link, WIRE_RUN, request.data, request.len, err) < 0)
+		return -1;
+	return await_result(result, link, command, err);
+}
+
+int link_fork(struct str *result, struct link *link, const struct command *command, bool new_files,
+	      struct error *err)
+{
+	auto_str struct str request = { 0 };
+
+	wire_put_number(&request, "seed", *command->seed);
+	wire_put_number(&request, "timeout", command->timeout_ms);
+	wire_put_number(&request, "new_files", new_files);
+	if (link_send(link, WIRE_FORK, request.data, request.len, err) < 0)
+		return -1;
+	return await_result(result, link, command, err);
 }
 
 void link_close(struct sandbox_end *end, struct link *link)

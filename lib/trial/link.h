@@ -43,6 +43,8 @@ struct command {
 	const struct strv *args, *env;
 	const char *dir;
 	int64_t timeout_ms;
+	const int64_t *seed;	   /* for the kernel's entropy; NULL to leave that alone */
+	bool serves;		   /* it is a fork server, and the result comes when it is ready */
 	bool will_collect;	   /* what it writes will be asked for */
 	const char *input;	   /* a file in the sandbox; NULL for none */
 	struct terminal *terminal; /* NULL for pipes */
@@ -52,6 +54,10 @@ struct command {
 
 /* Run a command to its end. `result` gets the fields of the guest's report. */
 int link_run(struct str *result, struct link *, const struct command *, struct error *err);
+/* The same for a trial of the fork server's. Only the seed, the timeout and the callback are used.
+ */
+int link_fork(struct str *result, struct link *, const struct command *, bool new_files,
+	      struct error *err);
 int link_unexpected(const struct wire_frame *frame, struct error *err);
 
 /* Stop the sandbox, if there is one. `end` may be NULL. */

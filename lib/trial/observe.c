@@ -1,6 +1,7 @@
 #include "trial/observe.h"
 
-#include "wire/wire.h"
+#include "base/text.h"
+#include "policy/syscalls.h"
 
 /* Errors and test runners sign off with a few lines; a script that gives up, with one. */
 static const size_t last_line_counts[] = { 1, 3 };
@@ -36,6 +37,18 @@ static void read_ending(struct observation *seen, const struct str *report)
 	seen->refused_forks = wire_get_number(report, "refused_forks", 0);
 	seen->left_processes = wire_get_number(report, "survivors", 0);
 	wire_get_each(&seen->full_folders, report, "full");
+}
+
+static void read_refusals(struct observation *seen, const struct str *report)
+{
+	auto_strv struct strv hosts = { 0 }, calls = { 0 };
+
+	wire_get_each(&hosts, report, "unreached");
+	wire_get_each(&calls, report, "refused_call");
+	strv_foreach(host, &hosts)
+		strv_add_owned(&seen->unreached_hosts, text_one_line(*host, 100));
+	strv_foreach(number, &calls)
+		strv_add_owned(&seen->refused_calls, syscall_name((int)strtol(*number, NULL, 10)));
 }
 
 static bool was_printed(struct observation *seen, const struct signature *error)
@@ -104,5 +117,6 @@ void observer_finish(struct observer *observer, const struct str *report)
 		capture_clear(&observer->last_words[i]);
 	}
 	read_ending(seen, report);
+	read_refusals(seen, report);
 	read_notes(observer, report);
 }

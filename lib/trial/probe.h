@@ -5,6 +5,8 @@
 #include "trial/link.h"
 
 #define GUEST_PYTHON GUEST_RUNTIME "/python"
+#define GUEST_PRELOAD GUEST_RUNTIME "/preload.so"
+#define GUEST_FORK_SERVER GUEST_RUNTIME "/warm.py"
 #define GUEST_PROBE GUEST_RUNTIME "/probe.py"
 
 struct inventory {

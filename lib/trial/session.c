@@ -34,6 +34,7 @@ static int start(struct session *session, const struct context *context,
 		 const struct session_spec *want, struct error *err)
 {
 	auto_frame struct wire_frame hello = { 0 };
+	auto_strv struct strv syscalls = { 0 };
 	const char *store = want->layer ? want->layer->store : NULL;
 	const struct sandbox_spec spec = {
 		.image = want->image,
@@ -44,6 +45,7 @@ static int start(struct session *session, const struct context *context,
 		.scratch = want->limits->scratch,
 		.processes = want->limits->processes,
 		.network = want->network,
+		.syscalls = want->seeded ? &syscalls : NULL,
 		.gpus = want->gpus,
 		.mounts = want->mounts->items,
 		.mount_count = want->mounts->count,
@@ -51,6 +53,7 @@ static int start(struct session *session, const struct context *context,
 		.fills_store = store && !want->layer->manifest,
 	};
 
+	syscall_policy_names(&syscalls);
 	if (context->engine->ops->start(&session->link.sandbox, context->engine, &spec, err) < 0 ||
 	    link_receive(&hello, &session->link, err) < 0)
 		return -1;
@@ -121,16 +124,17 @@ static int make_up_for_limits(struct session *session, struct error *err)
 
 static int send_kit(struct link *link, const struct guest_kit *kit, struct error *err)
 {
-	struct str programs[SYSCALL_PROGRAMS] = { 0 };
+	struct str programs[FILTER_COUNT] = { 0 };
 	int result = syscall_policy_compile(programs, err);
 
-	for (size_t i = 0; i < SYSCALL_PROGRAMS; i++) {
+	for (size_t i = 0; i < FILTER_COUNT; i++) {
 		if (result == 0)
 			result = link_send(link, WIRE_FILTER, programs[i].data, programs[i].len,
 					   err);
 		str_clear(&programs[i]);
 	}
-	if (result < 0 || link_send_entry(link, "folder", GUEST_PYTHON, 0755, 0, NULL, err) < 0)
+	if (result < 0 || link_send_entry(link, "folder", GUEST_PYTHON, 0755, 0, NULL, err) < 0 ||
+	    link_send_file(link, GUEST_PRELOAD, 0755, kit->preload, err) < 0)
 		return -1;
 	for (const struct guest_file *file = kit->files; file->path; file++)
 		if (link_send_file(link, file->path, 0644, file->content, err) < 0)

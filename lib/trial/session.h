@@ -8,11 +8,11 @@
 
 /* What repro carries for the inside of the sandbox. */
 struct guest_kit {
-	struct blob program;
+	struct blob program, preload;
 	struct guest_file {
 		const char *path; /* in the sandbox */
 		struct blob content;
-	} files[16]; /* the probe first; up to one with no path */
+	} files[24]; /* the probe first; up to one with no path */
 };
 
 /* What every step towards a trial works with. */
@@ -41,6 +41,7 @@ struct session_spec {
 	enum network network;
 	const struct gpu_request *gpus;
 	const struct mounts *mounts;
+	bool seeded;	   /* its command will be */
 	bool covers_image; /* a mount may hide what the image has */
 };
 

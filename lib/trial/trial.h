@@ -16,7 +16,8 @@ struct trial_settings {
 	bool network;
 	struct gpu_request gpus;
 	int64_t seed;
-	struct strv env; /* NAME=VALUE */
+	bool deterministic; /* turn on the frameworks' own switches */
+	struct strv env;    /* NAME=VALUE, or NAME to unset it */
 	struct mounts mounts;
 	const char *save; /* a folder for what the script wrote, or NULL */
 };
@@ -28,12 +29,20 @@ struct trial_plan {
 	const struct guest_kit *guest;
 	struct progress *progress;
 	int cancel;
+	const struct error *unavailable; /* if set, why not even to try; may be NULL */
 	/* The script's output as it comes; may be NULL. */
 	void (*on_output)(void *context, bool is_stderr, const char *bytes, size_t len);
 	void *context;
 	/* For a shell: a terminal, or else what to give it as its input. Both may be NULL. */
 	struct terminal *terminal;
 	const struct str *input;
+};
+
+/* What the seed reached. */
+struct seeding {
+	struct strv libraries;
+	bool entropy, addresses;
+	int64_t missed_draws;
 };
 
 /* Whatever went wrong, what was learnt up to then is here, and the reason is in seen.broken. */
@@ -45,13 +54,19 @@ struct trial {
 	bool ran; /* the script was started */
 	struct observation seen;
 	struct capture output[2];
-	struct strv seeded; /* the libraries that the seed reached */
+	struct seeding seeding;
 	int64_t saved_files;
 	struct strv notes;
 };
 
-/* Fails only on a lock that cannot be read, before anything is tried. */
-int trial_run(struct trial *out, const struct trial_plan *plan, struct error *err);
+void trial_run(struct trial *out, const struct trial_plan *plan);
 /* All that the operator should know about how it was run. */
 void trial_notes(struct strv *out, const struct trial *trial);
 void trial_clear(struct trial *trial);
+
+/* The steps of trial_run(), for those who need only the first ones. */
+void trial_init(struct trial *out, const struct trial_plan *plan);
+/* Open the engine, then pull and install. */
+int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct error *err);
+/* Start the sandbox, and fill its workspace. The caller closes trial->session. */
+int trial_open(struct trial *trial, const struct trial_plan *plan, struct error *err);

@@ -6,6 +6,8 @@ void observation_clear(struct observation *seen)
 {
 	error_clear(&seen->broken);
 	strv_clear(&seen->full_folders);
+	strv_clear(&seen->unreached_hosts);
+	strv_clear(&seen->refused_calls);
 	signatures_clear(&seen->uncaught);
 	signatures_clear(&seen->dumps);
 	signatures_clear(&seen->printed);

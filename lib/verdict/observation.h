@@ -21,7 +21,8 @@ struct observation {
 	int64_t oom_kills; /* -1 if the kernel does not say */
 	int64_t refused_forks;
 	struct strv full_folders;
-	bool left_processes; /* which were killed */
+	bool left_processes;			    /* which were killed */
+	struct strv unreached_hosts, refused_calls; /* seen only under a seed */
 
 	/* From inside the script's processes. */
 	bool hooked;		    /* the command is Python, and our code ran in it */

@@ -253,6 +253,27 @@ bool lacks_prerequisite(struct error *why, const struct observation *seen,
 		apply_rules(why, seen, seen->last_words[0]));
 }
 
+bool was_refused(struct error *why, const struct observation *seen)
+{
+	bool offline = seen->unreached_hosts.len && !seen->network;
+	auto_free char *list =
+		strv_join(offline ? &seen->unreached_hosts : &seen->refused_calls, ", ");
+
+	if (!*list)
+		return false;
+	error_clear(why);
+	error_fill(why, ERROR_OTHER,
+		   offline ? "the script tried to reach the network (%s)"
+			   : "the sandbox blocked this call: %s",
+		   list);
+	error_add_advice(
+		why, "%s; if that is beside the point, say what the bug looks like with --expect",
+		offline ? "put what it downloads beside the script, or grant the network with --network"
+			: "remove the part that needs it");
+	error_blame(why, offline ? "network" : "permission");
+	return true;
+}
+
 bool hit_a_limit(struct error *why, const struct observation *seen)
 {
 	const struct limits *limits = &seen->limits;

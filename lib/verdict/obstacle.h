@@ -6,6 +6,8 @@
 
 /* The kernel says that the sandbox's memory, process or space limit was reached. */
 bool hit_a_limit(struct error *why, const struct observation *seen);
+/* Whether the guest saw the script try something that the sandbox keeps from it. */
+bool was_refused(struct error *why, const struct observation *seen);
 /* The failure, or a clean end that did nothing, is for want of a module, a file, a GPU, the network
  * or a permission. */
 bool lacks_prerequisite(struct error *why, const struct observation *seen,

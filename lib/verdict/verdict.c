@@ -18,6 +18,34 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
+enum verdict verdict_named(const char *name)
+{
+	enum verdict verdict = VERDICT_NOT_REPRODUCED;
+
+	while (verdict != VERDICT_INCONCLUSIVE && !streq(name, verdict_name(verdict)))
+		verdict++;
+	return verdict;
+}
+
+enum verdict verdict_of_both(enum verdict one, enum verdict other)
+{
+	if (one == VERDICT_REPRODUCED || other == VERDICT_REPRODUCED)
+		return VERDICT_REPRODUCED;
+	if (one == VERDICT_DIFFERENT_FAILURE || other == VERDICT_DIFFERENT_FAILURE)
+		return VERDICT_DIFFERENT_FAILURE;
+	return one == other ? one : VERDICT_INCONCLUSIVE;
+}
+
+char *failure_family(const char *summary)
+{
+	static struct pattern varying = {
+		.source = "\\.? Did you mean.*|-?\\b\\d[\\d.]*(?:e[-+]?\\d+)?"
+	};
+	auto_free char *normal = message_normalise(summary);
+
+	return pattern_replace(&varying, normal, "");
+}
+
 void judgement_clear(struct judgement *judgement)
 {
 	free(judgement->failure.summary);
@@ -91,7 +119,15 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 		return obstruct(
 			why, "gpu", seen->gpu_doubt,
 			"choose a GPU image whose CUDA this driver supports, or ask for the CPU with --gpus none");
-	return lacks_prerequisite(why, seen, &out->failure) || ran_out_of_time(why, seen, want) ||
+
+	bool lacking = lacks_prerequisite(why, seen, &out->failure);
+	/* A script may swallow a refusal, and fail later for want of what it asked for. */
+	bool may_be_refusal =
+		lacking ? streq(why->cause, "network") || streq(why->cause, "permission")
+			: out->failure.kind != FAILURE_NONE;
+
+	return (may_be_refusal && was_refused(why, seen)) || lacking ||
+	       ran_out_of_time(why, seen, want) ||
 	       (out->failure.kind == FAILURE_NONE && ended_cleanly_in_vain(out, seen));
 }
 
@@ -180,7 +216,7 @@ static const char *next_step(const struct judgement *judgement, const struct exp
 		return guided ? "run it in a newer image to see whether it is fixed, and attach the record to the report"
 			      : "add --expect-log FILE to check that this is the reported failure";
 	case VERDICT_NOT_REPRODUCED:
-		return guided ? "compare the versions above with the reporter's; if it fails only sometimes, try another --seed"
+		return guided ? "compare the versions above with the reporter's; if it fails only sometimes, try --seeds 0..99"
 			      : "if the bug is a wrong result, say what it looks like with --expect or --expect-nan";
 	case VERDICT_DIFFERENT_FAILURE:
 		return "try the reporter's versions; if this is the same bug in other words, match it with --expect TEXT";
@@ -201,6 +237,7 @@ static bool failed_to_parse(const struct failure *failure)
 void judge(struct judgement *out, const struct observation *seen, const struct expectation *want)
 {
 	CLEANUP(match_clear) struct match match = { 0 };
+	auto_error struct error refusal = { 0 };
 	const struct error *broken = &seen->broken;
 
 	*out = (struct judgement){ .verdict = VERDICT_INCONCLUSIVE, .failure = failure_of(seen) };
@@ -212,6 +249,8 @@ void judge(struct judgement *out, const struct observation *seen, const struct e
 		out->verdict = decide(out, seen, want, &match);
 		strv_add_all(&out->evidence, &match.evidence);
 		strv_add_all(&out->notes, &match.notes);
+		if (out->verdict == VERDICT_NOT_REPRODUCED && was_refused(&refusal, seen))
+			strv_add(&out->notes, refusal.message);
 		if (failed_to_parse(&out->failure))
 			strv_add(&out->notes,
 				 "the script is not valid Python here, so none of it ran");

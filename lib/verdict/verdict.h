@@ -23,3 +23,9 @@ struct judgement {
 void judge(struct judgement *out, const struct observation *seen, const struct expectation *want);
 void judgement_clear(struct judgement *judgement);
 const char *verdict_name(enum verdict verdict);
+/* Inconclusive for an unknown name. */
+enum verdict verdict_named(const char *name);
+/* The verdict of two runs or cells together. */
+enum verdict verdict_of_both(enum verdict one, enum verdict other);
+/* What like failures share: a summary without its numbers, paths and suggestions. */
+char *failure_family(const char *summary);

@@ -25,13 +25,27 @@
 /* Asks a Python process to add its stack to the notes. */
 #define GUEST_STACK_SIGNAL 62
 
+/* The descriptor on which a fork server gets its requests. */
+#define GUEST_SERVER_FD 198
+
+/* In the order sent. A command gets the first two, and one of the others. */
+enum filter {
+	FILTER_ALLOWED,
+	FILTER_ARGUMENTS,
+	FILTER_TRAPS,
+	FILTER_NO_TRAPS,
+	FILTER_COUNT
+};
+
 enum wire_type {
 	/* To the guest. */
-	WIRE_FILTER = 'F',  /* a seccomp program for every later command */
-	WIRE_RUN = 'R',	    /* arg..., env..., dir, timeout, will_collect, input, rows, columns */
-	WIRE_WATCH = 'L',   /* memory, processes, scratch: limits for the guest to keep itself */
-	WIRE_KEYS = 'K',    /* raw: input for the running command's terminal */
-	WIRE_RESIZE = 'W',  /* rows, columns */
+	WIRE_FILTER = 'F', /* the next of the seccomp programs */
+	WIRE_RUN = 'R',	   /* arg..., env..., dir, timeout, seed, serves, will_collect, input, rows,
+			      columns */
+	WIRE_FORK = 'G',   /* seed, timeout, new_files: a trial from the command that serves */
+	WIRE_WATCH = 'L',  /* memory, processes, scratch: limits for the guest to keep itself */
+	WIRE_KEYS = 'K',   /* raw: input for the running command's terminal */
+	WIRE_RESIZE = 'W', /* rows, columns */
 	WIRE_COLLECT = 'C', /* no payload: send what the last command wrote, then DONE */
 	/* Either way. */
 	WIRE_ENTRY = 'N', /* kind (file, folder or link), path, mode, mtime, target */

@@ -1,4 +1,4 @@
-"""Call back before and after chosen modules are imported.
+"""Call back before and after modules are imported.
 
 Wrapping a module's loader would put our frames into the tracebacks and warnings
 of its import. Instead we watch its spec: importlib sets `_initializing` on it as
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, Callable, Sequence
 
+    from _repro_entropy import Streams
+
     Callback = Callable[[], None]
 
 
@@ -22,6 +24,7 @@ class ImportWatcher:
 
     def __init__(self) -> None:
         self.callbacks: dict[str, list[tuple[Callback, Callback]]] = {}
+        self.streams: Streams | None = None
         self.finding: set[str] = set()
 
     def watch(self, name: str, before: "Callback", after: "Callback") -> None:
@@ -31,21 +34,31 @@ class ImportWatcher:
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
+        streams = self.streams if self.streams and self.streams.script_is_importing() else None
         # Other finders delegate as we do, and would send the question back.
-        if name not in self.callbacks or name in self.finding:
+        if not (streams or name in self.callbacks) or name in self.finding:
             return None
         self.finding.add(name)
         try:
-            for finder in sys.meta_path:
-                spec = (
-                    finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
-                )
-                if spec is not None:
-                    self.observe(spec, self.callbacks[name])
-                    return spec
-            return None
+            spec = self.ask_others(name, path, target)
         finally:
             self.finding.discard(name)
+        if spec is not None:
+            own = [streams.around(name, spec.origin)] if streams else []
+            self.observe(spec, own + self.callbacks.get(name, []))
+        return spec
+
+    def ask_others(
+        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None"
+    ) -> "ModuleSpec | None":
+        for finder in sys.meta_path:
+            if hasattr(finder, "find_spec"):
+                spec = finder.find_spec(name, path, target)
+                if spec is not None:
+                    return spec
+            elif name not in self.callbacks:
+                break  # only importlib knows how to ask a finder of the old kind
+        return None
 
     @staticmethod
     def observe(spec: "ModuleSpec", callbacks: "list[tuple[Callback, Callback]]") -> None:
@@ -63,4 +76,7 @@ class ImportWatcher:
                 except Exception:  # our trouble must not become the import's
                     continue
 
-        spec.__class__ = type(plain.__name__, (plain,), {"__setattr__": on_set})
+        try:
+            spec.__class__ = type(plain.__name__, (plain,), {"__setattr__": on_set})
+        except TypeError:
+            return

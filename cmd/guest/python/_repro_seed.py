@@ -53,6 +53,12 @@ class Seeder:
             else:
                 imports.watch(name, self.before_import, self.after_import(name))
 
+    def start_again(self, seed: int) -> None:
+        self.seed, self.lineage = seed, [0]
+        for name in SEED_FUNCTIONS:
+            if name in sys.modules:
+                self.seed_module(name)
+
     def state(self, name: str) -> "Any":
         return call(name, SHARED_STATES[name][0])
 
@@ -93,7 +99,7 @@ class Seeder:
         others = {other: self.state(other) for other in self.shared_generators() if other != name}
         try:
             call(name, SEED_FUNCTIONS[name], self.seed)
-            if name == "random":
+            if name == "random" and name not in self.fresh:
                 os.register_at_fork(before=self.before_fork, after_in_child=self.after_fork)
             if name in SHARED_STATES:
                 self.fresh[name] = comparable(self.state(name))

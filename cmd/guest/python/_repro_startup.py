@@ -11,6 +11,7 @@ import faulthandler
 import os
 import sys
 
+import _repro_entropy
 from _repro_imports import ImportWatcher
 from _repro_seed import Seeder
 
@@ -22,6 +23,13 @@ STACKS_DESCRIPTOR = 199  # clear of those that a script is given or chooses
 SS_DISABLE = 2
 LINE_LIMIT = 4000
 HALF_NOTE_LIMIT = 30000  # characters; the guest forwards 256 KiB
+
+
+class Process:
+    """What start() set up."""
+
+    command = 0  # our pid, if the guest or a fork server started us
+    seeder: "Seeder | None" = None
 
 
 def note(name: str, text: str) -> None:
@@ -49,8 +57,7 @@ def note_uncaught_exception() -> None:
     report = "\n".join(line[:LINE_LIMIT] for line in report.split("\n"))
     if len(report) > 2 * HALF_NOTE_LIMIT:
         report = f"{report[:HALF_NOTE_LIMIT]}\n  ...{report[-HALF_NOTE_LIMIT:]}"
-    is_the_command = os.getppid() == 1 and os.getsid(0) == os.getpid()
-    note("exception" if is_the_command else "child_exceptions", report)
+    note("exception" if os.getpid() == Process.command else "child_exceptions", report)
 
 
 class CrashStacks:
@@ -99,8 +106,11 @@ def run_the_images_sitecustomize() -> None:
         sys.modules.setdefault("sitecustomize", ours)
 
 
+def report(line: str) -> None:
+    note("seeded", line + "\n")
+
+
 def start() -> None:
-    sys.path[:] = [entry for entry in sys.path if entry != HERE]
     imports = ImportWatcher()
     try:
         stacks = CrashStacks()
@@ -109,10 +119,32 @@ def start() -> None:
         pass
     atexit.register(note_uncaught_exception)
 
+    if os.getppid() == 1 and os.getsid(0) == os.getpid():
+        Process.command = os.getpid()
+
     in_layer = os.environ.get("VIRTUAL_ENV") != LAYER or sys.prefix == LAYER
-    note("seeded", "started\n" if in_layer else "started outside\n")
+    report("started" if in_layer else "started outside")
     seed = os.environ.get("REPRO_SEED", "")
     if seed.isdigit():
-        Seeder(int(seed), lambda text: note("seeded", text + "\n")).watch(imports)
+        Process.seeder = Seeder(int(seed), report)
+        Process.seeder.watch(imports)
+        imports.streams = _repro_entropy.Streams()
+    if os.environ.get("REPRO_DETERMINISTIC") or os.environ.get("REPRO_MODE"):
+        import _repro_switches
+
+        _repro_switches.watch(imports, report)
+    sys.path[:] = [entry for entry in sys.path if entry != HERE]
     sys.meta_path.insert(0, imports)
     run_the_images_sitecustomize()
+    if Process.command:
+        _repro_entropy.tell(_repro_entropy.BEGIN)
+
+
+def start_trial(seed: int) -> None:
+    """In a fork server's child: become what a new interpreter would be after the same imports."""
+    Process.command = os.getpid()
+    os.environ["REPRO_SEED"] = os.environ["PYTHONHASHSEED"] = str(seed)
+    report("started")
+    if Process.seeder:
+        Process.seeder.start_again(seed)
+    _repro_entropy.tell(_repro_entropy.BEGIN)

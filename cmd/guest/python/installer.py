@@ -1,4 +1,4 @@
-"""installer.py REQUEST: build a layer with pip, or rank Pythons by the wheels that they have.
+"""installer.py REQUEST: build a layer with pip, rank Pythons by their wheels, or list releases.
 
 Each line of output is a JSON object: progress, or a part of the answer.
 """
@@ -13,8 +13,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from layer import Layer, say
-from package_index import Failure, Index
-from releases import Catalogue, find_pip
+from package_index import Failure, File, Index, normalise
+from releases import Catalogue, find_pip, packaging, version_key
 
 
 def secrets(request: dict[str, Any]) -> list[str]:
@@ -53,6 +53,49 @@ def rank(index: Index, request: dict[str, Any]) -> None:
     say(pythons=sorted(usable, key=behind))
 
 
+def list_releases(index: Index, request: dict[str, Any]) -> None:
+    """Requirements for one project add up."""
+    find_pip(index)
+    catalogue = Catalogue(index, request)
+    projects: dict[str, dict[Any, dict[str, object]]] = {}
+    notes = []
+    for text in request["requirements"]:
+        requirement = packaging("requirements").Requirement(text)
+        name = normalise(requirement.name)
+        extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
+        pre = "pre" in request["list"] or bool(requirement.specifier.prereleases)
+        releases: dict[Any, list[File]] = {}
+        for file in catalogue.matching(requirement, pre, "yanked" in request["list"]):
+            releases.setdefault(catalogue.parse(file.version), []).append(file)
+        found, unusable = projects.setdefault(name, {}), []
+        for version, files in sorted(releases.items()):
+            wheels = catalogue.wheels_for_any_python(files)
+            if wheels or (request["allow_source"] and not all(file.is_wheel for file in files)):
+                size = max(file.size for file in wheels or files)
+                found[version] = {"pin": f"{name}{extras}=={version}", "bytes": size}
+            else:
+                unusable.append(str(version))
+        if len(unusable) == len(releases):
+            raise explain_no_release(index, text, name, bool(unusable))
+        if unusable:
+            notes.append(f"left out, having no wheel to run here: {name} {', '.join(unusable)}")
+    say(projects=[[found[v] for v in sorted(found)] for found in projects.values()], notes=notes)
+
+
+def explain_no_release(index: Index, text: str, name: str, lacks_wheels: bool) -> Failure:
+    if lacks_wheels:
+        return Failure(
+            f"no release of {text} has a wheel for this machine and Python 3.7 or later",
+            "if you trust its source, add --allow-source-builds",
+        )
+    known = sorted({file.version for file in index.files(name)}, key=version_key)
+    offer = f"it has {known[0]} to {known[-1]}" if known else "it has no such project"
+    return Failure(
+        f"the index has no {text}; {offer}",
+        "check the name and the versions; --pre and --yanked bring those releases in",
+    )
+
+
 def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         request = json.load(file)
@@ -60,6 +103,8 @@ def main() -> None:
     try:
         if "rank" in request:
             rank(index, request)
+        elif "list" in request:
+            list_releases(index, request)
         else:
             Layer(index, request).build()
     except (Failure, OSError, ValueError) as error:

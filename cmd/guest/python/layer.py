@@ -14,7 +14,7 @@ import venv
 from typing import Any
 
 from package_index import Failure, Index, normalise
-from releases import Catalogue, find_pip, packaging, version_key
+from releases import PYTHONS, Catalogue, find_pip, packaging, version_key
 
 # Distributions that provide the same framework.
 FRAMEWORKS = [
@@ -148,10 +148,9 @@ class Layer:
         requirement = packaging("requirements").Requirement(text)
         python = "{}.{}".format(*sys.version_info)
         files = self.catalogue.matching(requirement)
-        others = [f"3.{minor}" for minor in range(7, 20)]
         built = [file for file in files if "-cp3" in file.name]
         others = [
-            other for other in others if self.catalogue.fitting(built, other) and other != python
+            other for other in PYTHONS if self.catalogue.fitting(built, other) and other != python
         ]
         if others and not self.catalogue.fitting(files, python):
             return Failure(

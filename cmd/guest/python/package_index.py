@@ -36,6 +36,7 @@ class File(NamedTuple):
     requires_python: str = ""
     day: str = ""  # of its upload, as YYYY-MM-DD, if the index says
     yanked: bool = False
+    size: int = 0  # if the index says
 
     @property
     def is_wheel(self) -> bool:
@@ -80,6 +81,7 @@ def parse_page(body: bytes, url: str) -> list[File]:
             file.get("requires-python") or "",
             (file.get("upload-time") or "")[:10],
             bool(file.get("yanked")),
+            int(file.get("size") or 0),
         )
         for file in json.loads(body).get("files", [])
     ]

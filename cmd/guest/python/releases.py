@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import importlib.util
 import io
@@ -13,6 +14,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from package_index import Failure, File, Index
+
+PYTHONS = [f"3.{minor}" for minor in range(7, 20)]
 
 
 def version_key(version: str) -> list[int]:
@@ -61,6 +64,7 @@ class Catalogue:
     def __init__(self, index: Index, request: dict[str, Any]) -> None:
         self.index = index
         self.date: str | None = request["exclude_newer"]
+        self.tags = functools.lru_cache(maxsize=None)(self.list_tags)
         self.platforms = sorted({tag.platform for tag in packaging("tags").sys_tags()})
 
     @staticmethod
@@ -71,7 +75,7 @@ class Catalogue:
             return True
         return any(allowed.contains(f"{python}.{patch}") for patch in (0, 99))
 
-    def tags(self, python: str) -> set[str]:
+    def list_tags(self, python: str) -> set[str]:
         version, digits = tuple(version_key(python)), python.replace(".", "")
         abi = f"cp{digits}m" if version < (3, 8) else f"cp{digits}"
         own = packaging("tags").cpython_tags(version, [abi], self.platforms)
@@ -89,6 +93,9 @@ class Catalogue:
 
         return [file for file in files if file.is_wheel and fits(file)]
 
+    def wheels_for_any_python(self, files: list[File]) -> list[File]:
+        return next(filter(None, (self.fitting(files, python) for python in PYTHONS)), [])
+
     def too_new(self, project: str) -> list[str]:
         days = self.index.days(project) if self.date else {}
         return [
@@ -104,11 +111,13 @@ class Catalogue:
         except ValueError:
             return None
 
-    def matching(self, requirement: Any) -> list[File]:
+    def matching(
+        self, requirement: Any, pre: bool | None = None, yanked: bool = False
+    ) -> list[File]:
         files = [file for file in self.index.files(requirement.name) if self.parse(file.version)]
         versions = {file.version for file in files} - set(self.too_new(requirement.name))
-        wanted = set(requirement.specifier.filter(versions))
-        exact = re.search(r"==[^*,]+(?:,|$)", str(requirement.specifier))
+        wanted = set(requirement.specifier.filter(versions, pre))
+        exact = yanked or re.search(r"==[^*,]+(?:,|$)", str(requirement.specifier))
         return [file for file in files if file.version in wanted and (exact or not file.yanked)]
 
     def newest_wheel(self, text: str, python: str, allow_source: bool) -> Any:

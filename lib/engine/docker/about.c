@@ -94,6 +94,8 @@ int docker_learn_about(struct docker *docker, struct error *err)
 		return error_advise(err, "run repro on the engine's own machine, built for it");
 	}
 	docker->has_selinux = has_option(info, "name=selinux");
+	docker->has_stock_seccomp = has_option(info, "name=seccomp,profile=default") ||
+				    has_option(info, "name=seccomp,profile=builtin");
 	engine->maps_users = has_option(info, "name=rootless") || has_option(info, "name=userns");
 	engine->memory = json_get_integer(info, "MemTotal") > 0 ? json_get_integer(info, "MemTotal")
 								: local_memory();

@@ -26,6 +26,7 @@ struct docker {
 
 	char *architecture;
 	bool is_podman, has_selinux;
+	bool has_stock_seccomp;	   /* Docker's own profile, and not one that the operator chose */
 	bool cannot_see_our_files; /* local by its address, yet in another container or VM */
 };
 

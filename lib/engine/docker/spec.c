@@ -108,6 +108,17 @@ static json_t *device_requests(const struct gpu_request *gpus)
 			 "Capabilities", "gpu", "Options");
 }
 
+/* The stock profile refuses to turn address randomisation off, and hides what it refuses. */
+static void add_profile(json_t *options, const struct strv *syscalls)
+{
+	auto_json json_t *profile =
+		json_pack("{ss s[{ss so}]}", "defaultAction", "SCMP_ACT_ERRNO", "syscalls",
+			  "action", "SCMP_ACT_ALLOW", "names", json_texts(syscalls));
+	auto_free char *text = must(json_dumps(profile, JSON_COMPACT));
+
+	json_array_append_new(options, json_sprintf("seccomp=%s", text));
+}
+
 static json_t *host_config(const struct docker *docker, const struct sandbox_spec *spec)
 {
 	static const char *const networks[] = {
@@ -118,9 +129,10 @@ static json_t *host_config(const struct docker *docker, const struct sandbox_spe
 	json_object_set_new(host, "AutoRemove", json_true());
 	json_object_set_new(host, "ReadonlyRootfs", json_true());
 	json_object_set_new(host, "CapDrop", json_pack("[s]", "ALL"));
-	/* The guest stacks our seccomp policy on the default one; a profile here would replace it.
-	 */
 	json_object_set_new(host, "SecurityOpt", json_pack("[s]", "no-new-privileges"));
+	/* Podman takes a profile only as a file on its own machine. */
+	if (spec->syscalls && docker->has_stock_seccomp && !docker->is_podman)
+		add_profile(json_object_get(host, "SecurityOpt"), spec->syscalls);
 	/* The guest must be PID 1, even where the daemon adds an init by default. */
 	json_object_set_new(host, "Init", json_false());
 	json_object_set_new(host, "IpcMode", json_string("private"));

@@ -1,0 +1,136 @@
+/*
+ * Preloaded into the programs of a seeded run, for what seccomp cannot do harmlessly.
+ *
+ * A signal makes a trapped call fail with EINTR, which nobody expects of open(), read()
+ * or connect(). So those are not trapped: this sends reads of the random devices to
+ * getrandom(), which is, and tells the guest of connections after they have failed.
+ *
+ * It must load under any libc, so it is linked to none and its symbols have no versions.
+ */
+#include <arpa/inet.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <netdb.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "wire/control.h"
+
+#define RANDOM_DEVICE 0x108 /* major 1, minor 8 */
+#define URANDOM_DEVICE 0x109
+
+/* The definition that ours stands in front of. */
+#define NEXT(name) ((__typeof__(name) *)find_next(&next_##name, #name))
+static void *next_read, *next_connect, *next_getaddrinfo;
+
+ssize_t checked_read(int fd, void *buffer, size_t len, size_t room) __asm__("__read_chk");
+unsigned random_device_draw(void *device) __asm__("_ZNSt13random_device9_M_getvalEv");
+const char *sanitizer_options(void) __asm__("__asan_default_options");
+
+static void *find_next(void **found, const char *name)
+{
+	if (!*found)
+		*found = dlsym(RTLD_NEXT, name);
+	return *found;
+}
+
+/* A signal handler may be the first to read, and must not look symbols up. */
+__attribute__((constructor)) static void find_read(void)
+{
+	(void)NEXT(read);
+}
+
+ssize_t getrandom(void *buffer, size_t length, unsigned flags)
+{
+	int saved = errno;
+	long got;
+
+	while ((got = syscall(SYS_getrandom, buffer, length, flags)) < 0 && errno == EINTR)
+		errno = saved;
+	return got;
+}
+
+static int is_random_device(int fd)
+{
+	struct stat status;
+	int saved = errno;
+	long result = syscall(SYS_fstat, fd, &status);
+
+	errno = saved;
+	return result == 0 && S_ISCHR(status.st_mode) &&
+	       (status.st_rdev == RANDOM_DEVICE || status.st_rdev == URANDOM_DEVICE);
+}
+
+ssize_t read(int fd, void *buf, size_t nbytes)
+{
+	return is_random_device(fd) ? getrandom(buf, nbytes, 0) : NEXT(read)(fd, buf, nbytes);
+}
+
+/* What read() becomes under _FORTIFY_SOURCE. */
+ssize_t checked_read(int fd, void *buffer, size_t len, size_t room)
+{
+	if (len > room)
+		__builtin_abort();
+	return read(fd, buffer, len);
+}
+
+/* std::random_device would ask the CPU. */
+unsigned random_device_draw(void *device)
+{
+	unsigned number = 0;
+
+	(void)device;
+	getrandom(&number, sizeof(number), 0);
+	return number;
+}
+
+/* A program built with AddressSanitizer refuses to start behind another library. */
+const char *sanitizer_options(void)
+{
+	return "verify_asan_link_order=0";
+}
+
+static void report_unreached(const char *host)
+{
+	char name[CONTROL_NAME_SIZE];
+	size_t len = strnlen(host, sizeof(name) - 1);
+	int saved = errno;
+
+	memset(name, 0, sizeof(name));
+	memcpy(name, host, len);
+	while (syscall(SYS_lseek, CONTROL_FD, name, CONTROL_UNREACHED) < 0 && errno == EINTR)
+		;
+	errno = saved;
+}
+
+int connect(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
+{
+	int result = NEXT(connect)(fd, addr, len);
+	char text[INET6_ADDRSTRLEN];
+
+	if (result == 0 || errno != ENETUNREACH)
+		return result;
+
+	int family = addr.__sockaddr__->sa_family;
+	const void *address = family == AF_INET ? (const void *)&addr.__sockaddr_in__->sin_addr
+						: (const void *)&addr.__sockaddr_in6__->sin6_addr;
+	if (inet_ntop(family, address, text, sizeof(text)))
+		report_unreached(text);
+	errno = ENETUNREACH;
+	return result;
+}
+
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *req,
+		struct addrinfo **pai)
+{
+	int result = NEXT(getaddrinfo)(name, service, req, pai);
+
+	/* EAI_AGAIN: no name server answered. A name with no dot is the sandbox's own business. */
+	if (result == EAI_AGAIN && name && strchr(name, '.'))
+		report_unreached(name);
+	return result;
+}

@@ -1,0 +1,111 @@
+"""warm.py SCRIPT [ARGUMENTS]: import once, then fork a trial for each seed that the guest sends.
+
+cmd/guest/server.c is the other end.
+"""
+
+from __future__ import annotations
+
+import ast
+import atexit
+import gc
+import os
+import sys
+import types
+
+import _repro_startup
+from _repro_preamble import Preamble, Unforkable
+
+GUEST = 198  # GUEST_SERVER_FD in wire.h
+GPU_DEVICES = ("/dev/nvidia", "/dev/dxg", "/dev/kfd", "/dev/davinci")
+
+
+def check_forkable(preamble: Preamble) -> None:
+    for descriptor in os.listdir("/proc/self/fd"):
+        if os.path.realpath(f"/proc/self/fd/{descriptor}").startswith(GPU_DEVICES):
+            raise Unforkable("the imports initialise the GPU")
+    threading = sys.modules.get("threading")
+    if threading and threading.active_count() > 1:
+        raise Unforkable("the imports start a thread")
+    for name in {name.split(".")[0] for name in sys.modules}:
+        if os.path.exists(f"{preamble.folder}/{name}.py"):
+            raise Unforkable(f"the script's {name}.py hides another module")
+
+
+def prepare(script: str) -> None:
+    preamble = Preamble(script)
+    for node in preamble.imports:
+        module = ast.parse("")
+        module.body = [node]
+        exec(compile(module, script, "exec", dont_inherit=True), {"__name__": "__main__"})
+    check_forkable(preamble)
+    # Otherwise each trial's first collection would copy every page that has an object.
+    gc.freeze()
+
+
+def run_script(script: str) -> int:
+    main = sys.modules["__main__"]
+    try:
+        with open(script, "rb") as file:
+            code = compile(file.read(), script, "exec", dont_inherit=True)
+        exec(code, main.__dict__)
+    except SystemExit as end:
+        if end.code is None or isinstance(end.code, int):
+            return (end.code or 0) & 0xFF
+        print(end.code, file=sys.stderr)
+        return 1
+    except BaseException as error:
+        error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+        sys.last_value = error
+        sys.excepthook(type(error), error, error.__traceback__)
+        return 1
+    return 0
+
+
+def be_trial(script: str, seed: int) -> None:
+    """Ends as the interpreter would, but for tearing it down, which takes longer than a trial."""
+    status = 1
+    try:
+        os.close(GUEST)
+        os.setsid()
+        _repro_startup.start_trial(seed)
+        status = run_script(script)
+        if "threading" in sys.modules:
+            sys.modules["threading"]._shutdown()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
+
+
+def serve(script: str) -> None:
+    status = 0
+    while True:
+        os.write(GUEST, b"%d" % status)
+        seed = int(os.read(GUEST, 32))
+        trial = os.fork()
+        if trial == 0:
+            be_trial(script, seed)
+        status = os.waitpid(trial, 0)[1]
+
+
+def main() -> None:
+    os.set_inheritable(GUEST, False)
+    del sys.argv[0]
+    script = os.path.abspath(sys.argv[0])
+    sys.path[0] = os.path.dirname(script)
+    # Keeps this module, which is about to lose its name, alive.
+    sys.modules["_repro_warm"] = sys.modules["__main__"]
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    sys.modules["__main__"].__file__ = script if sys.version_info >= (3, 9) else sys.argv[0]
+    try:
+        prepare(script)
+    except BaseException as error:
+        reason = str(error) if isinstance(error, Unforkable) else "the script's imports fail"
+        _repro_startup.note("unforkable", reason)
+        os._exit(1)
+    serve(script)
+
+
+if __name__ == "__main__":
+    main()

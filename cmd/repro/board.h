@@ -1,0 +1,6 @@
+/* A matrix while it runs: a live table on a terminal, and a line for each cell elsewhere. */
+#pragma once
+
+#include "search/matrix.h"
+
+const struct matrix_watcher *board_watcher(bool quiet);

@@ -1,0 +1,105 @@
+/* The end of every command that makes a record: saving it, and writing it in each format. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "cli.h"
+#include "console.h"
+#include "record/record.h"
+#include "report/formats.h"
+#include "report/terminal.h"
+
+static bool is_an_input(const char *path, const struct options *options)
+{
+	auto_free char *real = realpath(path, NULL);
+
+	strv_foreach(script, &options->operands) {
+		auto_free char *other = realpath(*script, NULL);
+
+		if (streq(real, other))
+			return true;
+	}
+	return false;
+}
+
+/* Now, and not after an hour of trials. */
+int conclusion_check(const struct options *options, struct error *err)
+{
+	int to_stdout = options->json;
+
+	for (size_t i = 0; i < FORMAT_COUNT; i++) {
+		const char *path = options->reports[i];
+		auto_free char *folder = path ? path_parent(path) : NULL;
+		struct stat status;
+
+		if (!path || (streq(path, "-") && ++to_stdout))
+			continue;
+		if (is_an_input(path, options) ||
+		    (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
+			return error_usage(
+				err,
+				"a report cannot be written to '%s', which is the script or a folder",
+				path);
+		if (access(path_exists(path) ? path : folder, W_OK) < 0)
+			return error_errno(err, "cannot write '%s'", path);
+	}
+	return to_stdout > 1 ? error_usage(err, "only one format can go to standard output") : 0;
+}
+
+static int write_report(const json_t *record, enum format format, const char *path,
+			struct error *err)
+{
+	auto_str struct str text = { 0 };
+
+	if (format == FORMAT_MARKDOWN)
+		markdown_render(&text, record);
+	else if (format == FORMAT_JUNIT)
+		junit_render(&text, record);
+	else
+		html_render(&text, record, embedded_page());
+	if (streq(path, "-"))
+		return console_print(text.data, err);
+
+	/* In place, since it may be a pipe or a device. */
+	auto_close int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	return fd < 0 || write_all(fd, text.data, text.len) < 0
+		       ? error_errno(err, "cannot write '%s'", path)
+		       : 0;
+}
+
+static int print_result(const json_t *record, const char *saved_at, bool as_json, struct error *err)
+{
+	bool colour = console_has_colour(STDOUT_FILENO);
+	auto_str struct str text = { 0 };
+
+	if (as_json)
+		return console_print_json(record, err);
+	if (streq(json_get_string(record, "command"), "run"))
+		terminal_render_cell(&text, record, record_main_cell(record), saved_at, colour);
+	else
+		table_render(&text, record, saved_at, colour);
+	return console_print(text.data, err);
+}
+
+int conclude(const json_t *record, const struct options *options, struct error *err)
+{
+	auto_error struct error unsaved = { 0 };
+	auto_free char *path = NULL;
+	bool stdout_is_taken = false;
+	int result = 0;
+
+	if (record_save(&path, record, &unsaved) < 0)
+		console_warn("repro: the record was not saved: %s", unsaved.message);
+	for (enum format format = 0; format < FORMAT_COUNT; format++) {
+		stdout_is_taken |= streq(options->reports[format], "-");
+		if (options->reports[format])
+			result |= write_report(record, format, options->reports[format], err);
+	}
+	if ((!stdout_is_taken && print_result(record, path, options->json, err) < 0) || result < 0)
+		return -1;
+
+	enum verdict verdict = record_verdict(record);
+	return verdict == VERDICT_REPRODUCED	   ? EXIT_REPRODUCED
+	       : verdict == VERDICT_NOT_REPRODUCED ? EXIT_FINE
+						   : EXIT_NO_ANSWER;
+}

@@ -1,0 +1,16 @@
+/* A record of several cells, in each format. Everything in it may be a stranger's text. */
+#pragma once
+
+#include "base/json.h"
+
+/* `saved_at` may be NULL. */
+void table_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
+void markdown_render(struct str *out, const json_t *record);
+void junit_render(struct str *out, const json_t *record);
+/* `page` is page.html. */
+void html_render(struct str *out, const json_t *record, const char *page);
+
+/* markup.c: text for XML or HTML, in an element or a quoted attribute */
+void markup_add(struct str *out, const char *text);
+/* The same for a member that may hold NUL, as output does. */
+void markup_add_member(struct str *out, const json_t *object, const char *key);

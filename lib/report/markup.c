@@ -1,0 +1,32 @@
+#include "report/formats.h"
+
+#include "base/text.h"
+
+static void add_escaped(struct str *out, const char *bytes, size_t len)
+{
+	auto_str struct str plain = { 0 };
+	struct text_filter filter = { 0 };
+
+	text_filter_feed(&filter, &plain, bytes, len);
+	text_filter_finish(&filter, &plain);
+	for (const char *c = str_text(&plain); *c; c++) {
+		/* XML has no U+FFFE or U+FFFF. */
+		if (c[0] == '\xef' && c[1] == '\xbf' && (c[2] == '\xbe' || c[2] == '\xbf'))
+			c += 2;
+		else if (strchr("<>&\"'", *c))
+			str_add_format(out, "&#%d;", *c);
+		else
+			str_add_char(out, *c);
+	}
+}
+
+void markup_add(struct str *out, const char *text)
+{
+	add_escaped(out, text, strlen(text));
+}
+
+void markup_add_member(struct str *out, const json_t *object, const char *key)
+{
+	add_escaped(out, json_get_text(object, key),
+		    json_string_length(json_object_get(object, key)));
+}

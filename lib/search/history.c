@@ -1,0 +1,256 @@
+#include "search/history.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/hash.h"
+#include "search/vary.h"
+
+#define HUNTING_RUNS 5
+#define STEADY_RUNS 5
+/* Each of these takes the whole timeout. */
+#define STEADY_HANGS 3
+
+struct candidate {
+	struct station station;
+	struct variant variant;
+	struct trial_plan plan;
+	struct sweep sweep;
+	json_t *cell; /* NULL until it is tested */
+	bool fetched;
+};
+
+struct history {
+	const struct history_spec *spec;
+	struct candidate *candidates;
+	struct bisection bisection;
+};
+
+static const char *name_of(const struct history *history, size_t i)
+{
+	return history->spec->sites->items[i].name;
+}
+
+/* Old releases lack different attributes, and all in the same way. */
+static uint64_t kind_of_trouble(const json_t *cell)
+{
+	const json_t *failure = json_object_get(cell, "failure");
+	auto_free char *kind =
+		xformat("%s %s %s", json_get_text(json_object_get(cell, "cause"), "id"),
+			json_get_text(failure, "type"), json_get_text(failure, "signal"));
+	uint64_t number;
+
+	memcpy(&number, hash_text(kind).hex, sizeof(number));
+	return number;
+}
+
+/* A Python image that several candidates share goes at the end. */
+static void drop(const struct history_spec *spec, struct candidate *candidate)
+{
+	station_drop(&candidate->station, spec->plan,
+		     spec->sites->items[0].entry == spec->sites->items[1].entry);
+	candidate->fetched = false;
+}
+
+static bool test(struct tally *tally, void *context, size_t i, int64_t runs, bool until_failure)
+{
+	const struct history *history = context;
+	const struct history_spec *spec = history->spec;
+	struct candidate *candidate = &history->candidates[i];
+
+	for (size_t other = 0; spec->drop && other < spec->sites->count; other++)
+		if (other != i && history->candidates[other].fetched)
+			drop(spec, &history->candidates[other]);
+	if (!candidate->fetched)
+		station_fetch(&candidate->station, &candidate->plan);
+	candidate->fetched = true;
+	candidate->plan = station_plan(&candidate->station, &candidate->plan);
+	sweep_run(&candidate->sweep, runs, until_failure);
+	json_decref(candidate->cell);
+	candidate->cell = sweep_cell(&candidate->sweep);
+
+	enum verdict verdict = record_verdict(candidate->cell);
+	*tally = (struct tally){ verdict == VERDICT_REPRODUCED	     ? BAD
+				 : verdict == VERDICT_NOT_REPRODUCED ? GOOD
+								     : SKIPPED,
+				 json_get_integer(candidate->cell, "runs"),
+				 json_get_integer(candidate->cell, "reproduced"),
+				 kind_of_trouble(candidate->cell) };
+	if (spec->on_cell)
+		spec->on_cell(candidate->cell);
+	/* With no engine, every other candidate would say the same. */
+	return !candidate->sweep.interrupted &&
+	       !(sweep_met(&candidate->sweep, "engine") &&
+		 !json_get_string(json_object_get(candidate->cell, "environment"),
+				  "engine_product"));
+}
+
+static int prepare(struct history *history, size_t i, struct error *err)
+{
+	const struct history_spec *spec = history->spec;
+	const struct site *site = &spec->sites->items[i];
+	struct candidate *candidate = &history->candidates[i];
+
+	variant_init(&candidate->variant, &(struct axes){ 0 }, 0, spec->plan->settings,
+		     spec->gpus_given, site->entry);
+	candidate->plan = *spec->plan;
+	candidate->plan.settings = &candidate->variant.settings;
+	candidate->sweep = (struct sweep){ .plan = &candidate->plan,
+					   .seeds = spec->seeds,
+					   .cold_only = spec->cold };
+	return station_init(&candidate->station, site, spec->catalog, spec->recipe, spec->plan->bug,
+			    err);
+}
+
+/* The skipped one that is nearest to the bad side: its failure may be a missing API, or the fix
+ * itself. */
+static size_t find_neighbour(const struct history *history, const struct boundary *boundary)
+{
+	size_t next = boundary->introduced ? boundary->after - 1 : boundary->before + 1;
+
+	return history->bisection.tallies[next].standing == SKIPPED ? next : NO_CANDIDATE;
+}
+
+static json_t *describe_boundary(const struct history *history, const struct boundary *boundary)
+{
+	size_t before = boundary->before, after = boundary->after,
+	       neighbour = find_neighbour(history, boundary);
+	const struct candidate *all = history->candidates;
+	auto_strv struct strv skipped = { 0 }, untested = { 0 };
+
+	for (size_t i = before + 1; i < after && i < history->bisection.count; i++)
+		strv_add(all[i].cell ? &skipped : &untested, name_of(history, i));
+
+	auto_free char *link = compare_link(all[before == NO_CANDIDATE ? after - 1 : before].cell,
+					    all[after == NO_CANDIDATE ? before + 1 : after].cell);
+	return json_pack(
+		"{ss so so so so so so}", "change", boundary->introduced ? "introduced" : "fixed",
+		"before", json_text(before == NO_CANDIDATE ? NULL : name_of(history, before)),
+		"after", json_text(after == NO_CANDIDATE ? NULL : name_of(history, after)),
+		"skipped", json_texts(&skipped), "untested", json_texts(&untested), "neighbour",
+		neighbour == NO_CANDIDATE
+			? json_null()
+			: json_pack("{so sO so}", "name", json_text(name_of(history, neighbour)),
+				    "verdict", json_object_get(all[neighbour].cell, "verdict"),
+				    "summary", json_text(record_cell_line(all[neighbour].cell))),
+		"compare", json_text(link));
+}
+
+static void conclude(json_t *record, const char *id, char *owned_text, const char *next)
+{
+	auto_free char *text = owned_text;
+
+	json_object_set_new(record, "finding",
+			    json_pack("{ss so}", "id", id, "text", json_text(text)));
+	json_object_set_new(record, "next", json_text(next));
+}
+
+static void explain(json_t *record, const struct history *history)
+{
+	const struct bisection *b = &history->bisection;
+	const char *own_advice = json_get_string(record_main_cell(record), "next");
+	size_t tested = json_array_size(json_object_get(record, "cells"));
+
+	if (b->end == BISECT_STOPPED)
+		conclude(record, "stopped", xstrdup("the search was stopped before its end"),
+			 "run it again; what was fetched is kept");
+	else if (b->end == BISECT_GOOD_IS_BAD)
+		conclude(
+			record, "good-fails",
+			xformat("%s, which was said to be good, also fails",
+				name_of(history, b->good)),
+			"check that this is the reported failure, and the reporter's build; or leave --good out");
+	else if (b->end == BISECT_BAD_IS_NOT)
+		conclude(record, "bad-passes",
+			 xformat("%s, which was said to be bad, did not show the bug",
+				 name_of(history, b->bad)),
+			 record_verdict(record) == VERDICT_NOT_REPRODUCED
+				 ? "try more --seeds, or leave --bad out to look in the others"
+				 : own_advice);
+	else if (b->boundary_count)
+		conclude(record, "found",
+			 xformat("tested %zu of %zu environments", tested, b->count), NULL);
+	else if (record_verdict(record) == VERDICT_REPRODUCED)
+		conclude(
+			record, "always",
+			xformat("the bug is in the first and the last, and none of the %zu tested is free of it",
+				tested),
+			"add older or newer environments");
+	else
+		conclude(
+			record, "never",
+			xformat("none of the %zu environments showed the bug", tested),
+			record_verdict(record) == VERDICT_NOT_REPRODUCED
+				? "add the reporter's version; if it fails only sometimes, add --seeds 0..99"
+				: own_advice);
+}
+
+static json_t *make_record(const struct history *history)
+{
+	const struct bisection *b = &history->bisection;
+	json_t *record = record_new("bisect", history->spec->plan->bug);
+	auto_strv struct strv untested = { 0 };
+
+	for (size_t i = 0; i < b->count; i++) {
+		if (history->candidates[i].cell)
+			record_add_cell(record, json_incref(history->candidates[i].cell));
+		else
+			strv_add(&untested, name_of(history, i));
+	}
+	for (size_t i = 0; i < b->boundary_count; i++)
+		json_array_append_new(json_object_get(record, "boundaries"),
+				      describe_boundary(history, &b->boundaries[i]));
+	json_object_set_new(record, "untested", json_texts(&untested));
+	json_object_set_new(record, "confidence",
+			    b->reached < 0 ? json_null()
+					   : json_real(floor(b->reached * 1024) / 1024));
+	json_object_set_new(record, "notes", json_texts(&history->spec->sites->notes));
+	explain(record, history);
+	return record;
+}
+
+static void history_clear(struct history *history)
+{
+	for (size_t i = 0; i < history->spec->sites->count; i++) {
+		struct candidate *candidate = &history->candidates[i];
+
+		if (history->spec->drop)
+			station_drop(&candidate->station, history->spec->plan, true);
+		variant_clear(&candidate->variant);
+		sweep_clear(&candidate->sweep);
+		json_decref(candidate->cell);
+	}
+	for (size_t i = 0; i < history->spec->sites->count; i++) {
+		if (history->spec->drop)
+			station_drop(&history->candidates[i].station, history->spec->plan, false);
+		station_clear(&history->candidates[i].station);
+	}
+	free(history->candidates);
+	bisection_clear(&history->bisection);
+}
+
+int history_search(json_t **record, const struct history_spec *spec, struct error *err)
+{
+	CLEANUP(history_clear)
+	struct history history = {
+		.spec = spec,
+		.candidates = xcalloc(spec->sites->count, sizeof(*history.candidates)),
+		.bisection = { .count = spec->sites->count,
+			       .bad = spec->bad,
+			       .good = spec->good,
+			       .most_runs = spec->seeds.count,
+			       .hunting_runs = spec->seeds_given ? spec->seeds.count : HUNTING_RUNS,
+			       .steady_runs =
+				       spec->plan->bug->expect.hang ? STEADY_HANGS : STEADY_RUNS,
+			       .confidence = spec->confidence,
+			       .test = test,
+			       .context = &history },
+	};
+
+	for (size_t i = 0; i < spec->sites->count; i++)
+		if (prepare(&history, i, err) < 0)
+			return -1;
+	bisect(&history.bisection);
+	*record = make_record(&history);
+	return 0;
+}

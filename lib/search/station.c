@@ -1,0 +1,103 @@
+#include "search/station.h"
+
+#include "env/pulled.h"
+
+/* A requirements file may pin the very project that is being varied. */
+static void give_way(struct strv *requirements, const struct strv *pins)
+{
+	struct strv kept = { 0 };
+
+	strv_foreach(requirement, requirements)
+		if (!requirements_name_project(pins, *requirement))
+			strv_add(&kept, *requirement);
+	strv_clear(requirements);
+	*requirements = kept;
+}
+
+int station_init(struct station *out, const struct site *site, const struct catalog *catalog,
+		 const struct recipe *recipe, const struct bug_case *bug, struct error *err)
+{
+	*out = (struct station){ .request = { .catalog = catalog,
+					      .entry = site->entry,
+					      .name = site->image,
+					      .label = site->name,
+					      .recipe = &out->recipe } };
+	recipe_copy(&out->recipe, recipe);
+	give_way(&out->recipe.requirements, &site->pins);
+	strv_foreach(pin, &site->pins)
+		if (recipe_add(&out->recipe, *pin, err) < 0)
+			return -1;
+	if (case_runs_python(bug) &&
+	    recipe_add_script_header(&out->recipe, str_text(&bug->text), err) < 0)
+		return -1;
+	if (site->entry || out->recipe.requirements.len || out->recipe.python)
+		return recipe_check(&out->recipe, err);
+	error_fill(
+		err, ERROR_USAGE,
+		"an image is needed, such as '--image paddle-2.6-cpu', or packages, such as '--with numpy==2.0.0'");
+	return error_advise(err, "'repro images' lists the images");
+}
+
+bool station_equals(const struct station *a, const struct station *b)
+{
+	auto_free char *one = recipe_identity(&a->recipe), *other = recipe_identity(&b->recipe);
+
+	return a->request.label == b->request.label && streq(one, other) &&
+	       (a->recipe.python == b->recipe.python || streq(a->recipe.python, b->recipe.python));
+}
+
+struct trial_plan station_plan(const struct station *station, const struct trial_plan *like)
+{
+	struct trial_plan plan = *like;
+
+	plan.environment = &station->request;
+	if (station->unavailable.message)
+		plan.unavailable = &station->unavailable;
+	return plan;
+}
+
+void station_fetch(struct station *station, const struct trial_plan *like)
+{
+	const struct trial_plan plan = station_plan(station, like);
+	CLEANUP(trial_clear) struct trial trial = { 0 };
+	struct environment *env = &trial.environment;
+	auto_error struct error err = { 0 };
+
+	trial_init(&trial, &plan);
+	/* What is wrong with this script's folder, or with this cell's GPU, is for each cell to
+	 * find. */
+	if (trial_prepare(&trial, &plan, &err) < 0 && !streq(err.cause, "workspace") &&
+	    !streq(err.cause, "gpu"))
+		error_move(&station->unavailable, &err);
+	station->recipe.reinstall = false;
+	if (env->layer.is_new)
+		station->new_store = xstrdup(env->layer.store);
+	if (env->image.id)
+		station->new_image = TAKE(env->pin.pulled);
+}
+
+void station_drop(struct station *station, const struct trial_plan *like, bool keep_image)
+{
+	auto_free char *store = TAKE(station->new_store),
+		       *image = keep_image ? NULL : TAKE(station->new_image);
+	auto_engine struct engine *engine = NULL;
+	auto_error struct error err = { 0 };
+
+	if ((store || image) &&
+	    (engine_open(&engine, like->settings->engine, like->cancel, &err) < 0 ||
+	     (store && layer_remove(engine, store, &err) < 0) ||
+	     (image && pulled_remove(engine, image, &err) < 0))) {
+		auto_free char *notice =
+			xformat("%s was not dropped: %s", image ? image : store, err.message);
+
+		like->progress->notice(like->progress, notice);
+	}
+}
+
+void station_clear(struct station *station)
+{
+	recipe_clear(&station->recipe);
+	error_clear(&station->unavailable);
+	free(station->new_store);
+	free(station->new_image);
+}

@@ -1,0 +1,37 @@
+/* One cell over its seeds: warm trials where they can be trusted, and each outcome confirmed cold.
+ */
+#pragma once
+
+#include "record/record.h"
+
+#define MOST_SEEDS 100000
+
+/* `count` seeds from `first`; with NO_SEED, that many runs without one. */
+struct seeds {
+	int64_t first, count;
+};
+
+struct sweep {
+	/* The caller's. The plan's own seed is not used. */
+	const struct trial_plan *plan;
+	struct seeds seeds;
+	bool cold_only;
+	/* Another thread may watch these. Each counts a seed once. */
+	_Atomic int64_t done, reproduced;
+
+	struct outcome *outcomes; /* each was seen cold */
+	size_t outcome_count;
+	struct seed_result *results;
+	size_t result_count;
+	int64_t trials, longest_cold_ms;
+	char *why_cold;
+	bool stopped, interrupted;
+};
+
+/* Go on until `count` seeds are done or, if `until_reproduced`, one of them shows the bug. */
+void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced);
+/* All that was seen, as a cell of the record. Needs a seed to have been tried. */
+json_t *sweep_cell(const struct sweep *sweep);
+/* Whether some seed was inconclusive for that cause. */
+bool sweep_met(const struct sweep *sweep, const char *cause);
+void sweep_clear(struct sweep *sweep);

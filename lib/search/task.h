@@ -1,0 +1,27 @@
+/* Work on a thread of its own, which the thread that started it watches. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/progress.h"
+#include "base/str.h"
+
+/* It must stay where it is. */
+struct task {
+	struct progress progress; /* for the work to report to */
+	void (*work)(struct task *);
+	int wake; /* an eventfd, written to at the end */
+	pthread_t thread;
+	bool has_thread;
+	_Atomic bool ended;
+	pthread_mutex_t lock; /* for these: */
+	char *activity;
+	struct strv notices;
+};
+
+/* If the machine has no thread to give, this does the work itself. */
+void task_start(struct task *task, void (*work)(struct task *), int wake);
+/* The latest thing that it said it was doing, or NULL. Its notices move to `notices`. */
+char *task_listen(struct task *task, struct strv *notices);
+/* Wait for its end. */
+void task_join(struct task *task);

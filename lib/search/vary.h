@@ -1,0 +1,30 @@
+/* The axes of --vary: variables, the device, and MindSpore's mode. */
+#pragma once
+
+#include "trial/trial.h"
+
+struct axes {
+	struct axis {
+		char *name;
+		struct strv values;
+	} * items;
+	size_t count;
+};
+
+/* "NAME=A,B". Fails with ERROR_USAGE. */
+int axes_add(struct axes *axes, const char *text, struct error *err);
+/* How many combinations there are, or SIZE_MAX. */
+size_t axes_variants(const struct axes *axes);
+void axes_clear(struct axes *axes);
+
+/* The operator's settings, as one combination changes them for one image. */
+struct variant {
+	struct trial_settings settings; /* owns `env` alone */
+	json_t *vary;			/* for the record */
+};
+
+/* `entry` may be NULL. Unless `gpus_given`, a GPU image gets them all. */
+void variant_init(struct variant *out, const struct axes *, size_t which,
+		  const struct trial_settings *, bool gpus_given,
+		  const struct catalog_entry *entry);
+void variant_clear(struct variant *variant);

@@ -1,0 +1,167 @@
+#include "trial/script.h"
+
+#include <inttypes.h>
+
+#include "trial/observe.h"
+
+struct running {
+	struct trial *trial;
+	const struct trial_plan *plan;
+	struct observer observer;
+};
+
+void script_command(struct strv *args, struct strv *env, const struct trial *trial,
+		    const struct trial_plan *plan)
+{
+	const struct trial_settings *settings = plan->settings;
+
+	strv_add_all(args, &plan->bug->command);
+	if (streq(args->items[0], "python"))
+		set_owned(&args->items[0], xstrdup(trial->session.inventory.interpreter));
+	strv_add_all(env, &trial->session.env);
+	/* Buffered output would be lost in a crash. */
+	strv_add(env, "PYTHONUNBUFFERED=1");
+	if (settings->seed != NO_SEED) {
+		strv_add_owned(env, xformat("REPRO_SEED=%" PRId64, settings->seed));
+		strv_add_owned(env, xformat("PYTHONHASHSEED=%" PRId64, settings->seed));
+	}
+	if (settings->deterministic)
+		strv_add(env, "REPRO_DETERMINISTIC=1");
+	strv_add_all(env, &settings->env);
+	strv_add(env, "PYTHONPATH+=" GUEST_PYTHON);
+	if (settings->seed != NO_SEED)
+		strv_add(env, "LD_PRELOAD>=" GUEST_PRELOAD);
+}
+
+static void on_script_output(void *context, bool is_stderr, const char *bytes, size_t len)
+{
+	struct running *run = context;
+
+	capture_add(&run->trial->output[is_stderr], bytes, len);
+	observer_feed(&run->observer, is_stderr, bytes, len);
+	if (run->plan->on_output)
+		run->plan->on_output(run->plan->context, is_stderr, bytes, len);
+}
+
+static void read_entropy(struct trial *trial, const struct trial_plan *plan,
+			 const struct str *report)
+{
+	struct seeding *seeding = &trial->seeding;
+
+	seeding->missed_draws = wire_get_number(report, "draws_missed", 0);
+	seeding->entropy = wire_get_number(report, "trapped", 0) &&
+			   (!seeding->missed_draws || wire_get_number(report, "draws_served", 0));
+	seeding->addresses = wire_get_number(report, "fixed_addresses", 0);
+	if (plan->settings->seed != NO_SEED && !seeding->entropy)
+		strv_add(
+			&trial->notes,
+			"this kernel or engine does not let the seed replace the kernel's entropy, so it reached only the libraries' global generators");
+	else if (seeding->missed_draws)
+		strv_add(&trial->notes,
+			 "some requests for entropy could not be served from the seed");
+	if (seeding->entropy && plan->settings->network)
+		strv_add(
+			&trial->notes,
+			"keys made under a seed can be predicted, TLS keys too: use --seed none if the script sends secrets");
+}
+
+static bool has_mode(const struct trial_settings *settings)
+{
+	strv_foreach(setting, &settings->env)
+		if (starts_with(*setting, "REPRO_MODE="))
+			return true;
+	return false;
+}
+
+static void read_libraries(struct trial *trial, const struct trial_plan *plan, const char *notes)
+{
+	auto_strv struct strv lines = { 0 };
+
+	strv_add_split(&lines, notes ? notes : "", "\n");
+	strv_foreach(line, &lines) {
+		const char *failed = after_prefix(*line, "failed "),
+			   *unswitched = after_prefix(*line, "unswitched ");
+		struct strv *list =
+			failed || unswitched ? &trial->notes : &trial->seeding.libraries;
+		auto_free char *text = failed	    ? xformat("'%s' could not be seeded", failed)
+				       : unswitched ? xformat("%s could not be set", unswitched)
+						    : xstrdup(*line);
+
+		if (!starts_with(*line, "started") && !strv_has(list, text) && list->len < 16)
+			strv_add(list, text);
+	}
+	if (plan->settings->seed == NO_SEED)
+		return;
+	if (!notes && (trial->seen.is_python || strstr(str_text(&plan->bug->text), "python")))
+		strv_add(
+			&trial->notes,
+			"the seed reached no library: Python was not started, or was started with -I, -E or a replaced PYTHONPATH");
+	if (has_mode(plan->settings) && !strv_has(&trial->seeding.libraries, "mindspore"))
+		strv_add(&trial->notes, "the mode changed nothing, as MindSpore was not imported");
+}
+
+/* A framework that the script used, or any if we cannot tell, and that cannot use the GPU. */
+static char *doubt_gpu(const struct trial *trial)
+{
+	strv_foreach(name, &trial->session.inventory.gpu_unusable_by)
+		if (!trial->seeding.libraries.len || strv_has(&trial->seeding.libraries, *name))
+			return xformat(
+				"the GPU is there, but this image's %s cannot use it, so the run was on the CPU",
+				*name);
+	return NULL;
+}
+
+/* The record would name versions that the script never met. */
+static int check_layer_was_used(const char *notes, struct error *err)
+{
+	if (!notes || !strstr(notes, "started outside\n") || strstr(notes, "started\n"))
+		return 0;
+	error_fill(err, ERROR_OTHER,
+		   "the command started another Python than the one that has the packages");
+	error_add_advice(
+		err,
+		"start it as 'python' or 'python -m NAME', and add its own package with --with");
+	return error_blame(err, "install");
+}
+
+int script_run(struct trial *trial, const struct trial_plan *plan, struct error *err)
+{
+	struct session *session = &trial->session;
+	struct running run = { .trial = trial, .plan = plan };
+	auto_strv struct strv args = { 0 }, env = { 0 };
+	auto_str struct str report = { 0 };
+	const struct command command = {
+		.args = &args,
+		.env = &env,
+		.dir = GUEST_WORKSPACE,
+		.timeout_ms = trial->seen.limits.timeout_ms,
+		.seed = plan->settings->seed == NO_SEED ? NULL : &plan->settings->seed,
+		.will_collect = plan->settings->save,
+		.input = plan->input ? INPUT_FILE : NULL,
+		.terminal = plan->terminal,
+		.on_output = on_script_output,
+		.context = &run,
+	};
+
+	script_command(&args, &env, trial, plan);
+	trial->ran = true;
+	observer_start(&run.observer, &trial->seen, &plan->bug->expect);
+	int result = link_run(&report, &session->link, &command, err);
+	observer_finish(&run.observer, &report);
+	if (result < 0)
+		return -1;
+	if (wire_get(&report, "exec_error")) {
+		error_fill(err, ERROR_OTHER, "cannot run '%s' in the image: %s", args.items[0],
+			   strerror((int)wire_get_number(&report, "exec_error", 0)));
+		error_add_advice(
+			err, "%s",
+			plan->bug->script
+				? "choose an image that has the interpreter on the script's #! line"
+				: "choose an image that has it");
+		return error_blame(err, "missing-command");
+	}
+	read_entropy(trial, plan, &report);
+	read_libraries(trial, plan, wire_get(&report, "seeded"));
+	trial->seen.gpu_doubt = doubt_gpu(trial);
+	return check_layer_was_used(wire_get(&report, "seeded"), err);
+}

@@ -1,0 +1,101 @@
+#include "trial/warm.h"
+
+#include "base/text.h"
+#include "trial/observe.h"
+#include "trial/script.h"
+
+#define LONGEST_GREETING MIB
+
+static void keep_greeting(void *context, bool is_stderr, const char *bytes, size_t len)
+{
+	struct str *greeting = &((struct warm *)context)->greeting[is_stderr];
+
+	if (greeting->len < LONGEST_GREETING)
+		str_add(greeting, bytes, len);
+}
+
+static int start_server(struct warm *warm, const struct trial_plan *plan, struct error *err)
+{
+	auto_strv struct strv plain = { 0 }, args = { 0 }, env = { 0 };
+	auto_str struct str report = { 0 };
+	const struct command command = { .args = &args,
+					 .env = &env,
+					 .dir = GUEST_WORKSPACE,
+					 .timeout_ms = warm->base.seen.limits.timeout_ms,
+					 .seed = &plan->settings->seed,
+					 .serves = true,
+					 .on_output = keep_greeting,
+					 .context = warm };
+
+	script_command(&plain, &env, &warm->base, plan);
+	strv_add_each(&args, plain.items[0], GUEST_FORK_SERVER, NULL);
+	for (size_t i = 1; i < plain.len; i++)
+		strv_add(&args, plain.items[i]);
+	if (link_run(&report, &warm->base.session.link, &command, err) < 0)
+		return -1;
+	if (wire_get_number(&report, "serving", 0))
+		return 0;
+
+	const char *said = wire_get(&report, "unforkable");
+	auto_free char *reason =
+		text_one_line(said ? said : "the imports start a process, or do not finish", 200);
+	return error_set(err, "%s", reason);
+}
+
+int warm_start(struct warm *out, const struct trial_plan *plan, struct error *err)
+{
+	const struct bug_case *bug = plan->bug;
+
+	*out = (struct warm){ 0 };
+	trial_init(&out->base, plan);
+	if (!bug->script || !streq(bug->command.items[0], "python") ||
+	    !ends_with(bug->command.items[1], bug->script))
+		return error_set(err, "only a Python script can be forked");
+	if (trial_prepare(&out->base, plan, err) < 0 || trial_open(&out->base, plan, err) < 0)
+		return -1;
+	return start_server(out, plan, err);
+}
+
+static void feed(void *observer, bool is_stderr, const char *bytes, size_t len)
+{
+	observer_feed(observer, is_stderr, bytes, len);
+}
+
+int warm_run(struct observation *out, struct warm *warm, const struct trial_plan *plan,
+	     int64_t timeout_ms, struct error *err)
+{
+	const struct observation *like = &warm->base.seen;
+	struct link *link = &warm->base.session.link;
+	auto_str struct str report = { 0 };
+	struct observer observer;
+	const struct command command = { .seed = &plan->settings->seed,
+					 .timeout_ms = timeout_ms,
+					 .on_output = feed,
+					 .context = &observer };
+
+	*out = (struct observation){ .limits = like->limits,
+				     .network = like->network,
+				     .is_python = true,
+				     .only_defines_tests = like->only_defines_tests };
+	if (warm->lost_files && workspace_send(&warm->base.workspace, link, err) < 0)
+		return -1;
+	observer_start(&observer, out, &plan->bug->expect);
+	for (size_t i = 0; i < COUNT(warm->greeting); i++)
+		observer_feed(&observer, i, str_text(&warm->greeting[i]), warm->greeting[i].len);
+
+	int result = link_fork(&report, link, &command, warm->lost_files, err);
+	observer_finish(&observer, &report);
+	warm->lost_files = wire_get_number(&report, "lost_files", 0);
+	if (result == 0 && !wire_get_number(&report, "serving", 0))
+		return error_set(err, "trials bring their fork server down");
+	return result;
+}
+
+void warm_clear(struct warm *warm)
+{
+	session_close(&warm->base.session, NULL);
+	trial_clear(&warm->base);
+	str_clear(&warm->greeting[0]);
+	str_clear(&warm->greeting[1]);
+	*warm = (struct warm){ 0 };
+}

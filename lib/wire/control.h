@@ -1,0 +1,18 @@
+/*
+ * How code inside a command speaks to the guest: lseek(CONTROL_FD, value, request).
+ * No program passes that descriptor, so trapping the call can disturb none, and Python
+ * can make it without importing anything. Where nothing listens it fails with EBADF.
+ */
+#pragma once
+
+#define CONTROL_FD (-0x5eed)
+
+/* _repro_entropy.py has these numbers too. */
+enum control_request {
+	CONTROL_BEGIN = 1, /* the script starts here: go back to the seed's first stream */
+	CONTROL_ENTER = 2, /* draw from the stream that `value` names, until */
+	CONTROL_LEAVE = 3,
+	CONTROL_UNREACHED = 4, /* `value` points to the name of a host that could not be reached */
+};
+
+#define CONTROL_NAME_SIZE 128
