@@ -157,3 +157,31 @@ publish() {
 	docker push --quiet "$name" >/dev/null
 	docker rmi "$name" >/dev/null
 }
+
+# varying_lines OPTIONS...: the names of the lines of tests/lab/entropy.py that differ over five runs. Sets $varying.
+varying_lines() {
+	local all=
+	cp "$LAB_SOURCE/tests/lab/entropy.py" probe.py
+	for _ in 1 2 3 4 5; do
+		gives not-reproduced probe.py "$@"
+		all+=$(cell .stdout)$'\n'
+	done
+	varying=$(sort -u <<<"$all" | cut -d' ' -f1 | uniq -d | grep -vx thread-order | xargs)
+}
+
+# answers STATUS COMMAND ARGUMENTS...: that command exits with that status. Sets $record.
+answers() {
+	local status=0
+	record=$(repro "$2" --json "${@:3}" 2>"$BATS_TEST_TMPDIR/stderr") || status=$?
+	[ "$status" = "$1" ] || fail "expected status $1, got $status" "$(tail -n 40 "$BATS_TEST_TMPDIR/stderr")" \
+		"$(jq -c '.finding, (.cells[] | [.environment.name, .verdict, .cause.text, .failure.summary])' <<<"$record")"
+}
+
+# cells FILTER: that part of each cell of the last record, on one line.
+cells() {
+	jq -r "[.cells[] | $1] | join(\" \")" <<<"$record"
+}
+
+boundaries() {
+	jq -r '[.boundaries[] | "\(.change) \(.before) \(.after)"] | join("; ")' <<<"$record"
+}

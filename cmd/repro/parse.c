@@ -67,6 +67,7 @@ int options_parse(struct options *out, const struct cli_command *command, char *
 		else if (parse_option(out, command, &args, err) < 0)
 			return -1;
 	}
+	recipe_prefer_chosen(&out->recipe);
 	while (*args && *++args)
 		strv_add(&out->after_dashes, *args);
 	return 0;

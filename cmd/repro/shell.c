@@ -104,6 +104,8 @@ static int set_up_from_record(struct setup *setup, char **python, struct options
 			  ? xstrndup(version, (size_t)(strrchr(version, '.') - version))
 			  : NULL;
 	setup->environment.python = *python;
+	if (is_digest(json_get_string(environment, "image_id")))
+		setup->environment.image_id = json_get_string(environment, "image_id");
 	setup->environment.digest =
 		is_digest(digest) && !json_is_true(json_object_get(environment, "local_only"))
 			? digest

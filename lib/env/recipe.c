@@ -13,7 +13,6 @@
 
 #define NAME "[A-Za-z0-9](?:[\\w.-]*[A-Za-z0-9])?\\s*(?:\\[[\\w\\s,.-]*\\])?\\s*"
 #define CLAUSE "(?:===?|[<>]=?|[!~]=)\\s*[\\w.*+!-]+\\s*"
-#define TOML_STRING "(?:\"(?:[^\"\\\\\\n]|\\\\.)*+\"|'[^'\\n]*+')"
 
 char *requirement_name(const char *requirement)
 {
@@ -65,14 +64,17 @@ static int refuse(const char *requirement, struct error *err)
 	auto_free char *shown = without_credentials(requirement);
 
 	error_fill(err, ERROR_OTHER, "'%s' is not a requirement such as 'numpy==1.26.4'", shown);
-	if (strpbrk(requirement, "/@"))
-		error_add_advice(
-			err,
-			"a file cannot name a URL or a path; if you trust it, give it with --with");
+	error_add_advice(
+		err, "%s",
+		strstr(requirement, "@ file:")
+			? "that path is another machine's; 'pip list --format=freeze' there gives versions instead"
+		: strpbrk(requirement, "/@")
+			? "a file cannot name a URL or a path; if you trust it, give it with --with"
+			: "write one on each line, as 'pip list --format=freeze' does");
 	return -1;
 }
 
-static int add_plain(struct recipe *recipe, const char *requirement, struct error *err)
+int recipe_add_plain(struct recipe *recipe, const char *requirement, struct error *err)
 {
 	return requirement_is_plain(requirement) ? add(recipe, requirement, err)
 						 : refuse(requirement, err);
@@ -91,6 +93,8 @@ int recipe_add(struct recipe *recipe, const char *requirement, struct error *err
 	static struct pattern raw_password = { .source = "://[^/@:\\[]*:(?!\\d+/)[^/@]*/\\S*@" };
 	auto_free char *text = trimmed(requirement);
 
+	if (ends_with(text, ".txt"))
+		return error_usage(err, "give a requirements file with -r");
 	if (pattern_matches(&raw_password, text))
 		return error_usage(err, "write a '/' in the URL's password as %%2F");
 	if (pattern_matches(&url, text) || requirement_is_plain(text))
@@ -130,15 +134,18 @@ static int read_option(struct recipe *recipe, const char *line, const char *path
 	auto_strv struct strv groups = { 0 };
 
 	if (pattern_capture(&groups, &index, line)) {
-		strv_add_owned(
-			&recipe->notes,
-			xformat("%s in '%s' was ignored: the index comes from your own pip settings",
-				groups.items[1], path));
+		strv_add_owned(&recipe->notes,
+			       xformat("%s in '%s' was ignored: a file can only name packages",
+				       groups.items[1], path));
 		return 0;
 	}
-	if (!pattern_capture(&groups, &include, line))
-		return error_set(err, "the option '%.*s' cannot be used here",
-				 (int)strcspn(line, " ="), line);
+	if (!pattern_capture(&groups, &include, line)) {
+		error_fill(err, ERROR_OTHER, "the option '%.*s' cannot be used here",
+			   (int)strcspn(line, " ="), line);
+		return error_advise(
+			err,
+			"take that line out; code in the script's folder needs no installing, and versions can be given with --with");
+	}
 
 	auto_free char *folder = path_parent(path);
 	auto_free char *other = path_join(folder, groups.items[1]);
@@ -173,8 +180,11 @@ static int read_file(struct recipe *recipe, const char *path, int depth, struct 
 
 		auto_free char *entry = trimmed(str_text(&joined));
 		str_truncate(&joined, 0);
+		/* Ubuntu's pip freeze lists this project, which does not exist. */
+		if (streq(entry, "pkg-resources==0.0.0") || streq(entry, "pkg_resources==0.0.0"))
+			continue;
 		if (*entry && (*entry == '-' ? read_option(recipe, entry, path, depth, err)
-					     : add_plain(recipe, entry, err)) < 0)
+					     : recipe_add_plain(recipe, entry, err)) < 0)
 			return error_wrap(err, "%s:%d", path, number);
 	}
 	return 0;
@@ -183,22 +193,6 @@ static int read_file(struct recipe *recipe, const char *path, int depth, struct 
 int recipe_add_file(struct recipe *recipe, const char *path, struct error *err)
 {
 	return read_file(recipe, path, 0, err);
-}
-
-/* Finds each string of a TOML value, passing over comments. */
-static void toml_strings(struct strv *out, const char *value)
-{
-	static struct pattern string = { .source = "#.*(*SKIP)(*FAIL)|" TOML_STRING };
-	static struct pattern escape = { .source = "\\\\(.)" };
-	struct span found = { 0 };
-
-	while (pattern_search(&found, &string, value, strlen(value), found.end) == SEARCH_FOUND) {
-		auto_free char *inside =
-			xstrndup(value + found.start + 1, found.end - found.start - 2);
-		auto_free char *text = pattern_replace(&escape, inside, "$1");
-
-		strv_add_owned(out, trimmed(text));
-	}
 }
 
 bool requirements_name_project(const struct strv *requirements, const char *requirement)
@@ -214,49 +208,33 @@ bool requirements_name_project(const struct strv *requirements, const char *requ
 	return false;
 }
 
-static int read_header(struct recipe *recipe, const char *toml, struct error *err)
+static bool is_overruled(const struct recipe *recipe, const char *requirement)
 {
-	static struct pattern mentions = { .source = "(?m)^\\s*dependencies\\b" };
-	static struct pattern dependencies = {
-		.source = "(?m)^\\s*dependencies\\s*=\\s*\\[((?:\\s++|,|#.*+|" TOML_STRING ")*+)\\]"
-	};
-	static struct pattern python = {
-		.source = "(?m)^\\s*requires-python\\s*=\\s*[\"']([<>=!~\\d.*, ]+)[\"']"
-	};
-	auto_strv struct strv groups = { 0 }, listed = { 0 }, given = { 0 };
+	auto_free char *name = requirement_name(requirement);
 
-	if (pattern_capture(&groups, &python, toml))
-		set_owned(&recipe->python, xstrdup(groups.items[1]));
-	if (pattern_capture(&groups, &dependencies, toml))
-		toml_strings(&listed, groups.items[1]);
-	else if (pattern_matches(&mentions, toml))
-		return error_set(err, "'dependencies' is not a list of strings");
-	/* The operator's word on a package outranks the script's. */
-	strv_add_all(&given, &recipe->requirements);
-	strv_foreach(requirement, &listed)
-		if (!requirements_name_project(&given, *requirement) &&
-		    add_plain(recipe, *requirement, err) < 0)
-			return -1;
-	return 0;
+	strv_foreach(chosen, &recipe->chosen) {
+		auto_free char *other = requirement_name(*chosen);
+
+		if (streq(name, other) && strpbrk(*chosen, "=<>/") &&
+		    !strv_has(&recipe->chosen, requirement))
+			return true;
+	}
+	return false;
 }
 
-int recipe_add_script_header(struct recipe *recipe, const char *script, struct error *err)
+void recipe_prefer_chosen(struct recipe *recipe)
 {
-	static struct pattern block = {
-		.source =
-			"(?m)^# /// script[ \\t\\r]*\\n((?:#.*\\n|[ \\t\\r]*\\n)*?)# ///[ \\t\\r]*$"
-	};
-	/* Comment marks, and any [table]: only the keys above those are the script's. */
-	static struct pattern not_ours = { .source = "(?m)^# ?\\s*\\[[\\w.-]+\\](?s:.*)|^# ?" };
-	auto_strv struct strv groups = { 0 };
+	struct strv kept = { 0 };
 
-	if (!pattern_capture(&groups, &block, script))
-		return 0;
-
-	auto_free char *toml = pattern_replace(&not_ours, groups.items[1], "");
-	return read_header(recipe, toml, err) < 0
-		       ? error_wrap(err, "in the script's '/// script' header")
-		       : 0;
+	strv_foreach(requirement, &recipe->requirements) {
+		if (!is_overruled(recipe, *requirement))
+			strv_add(&kept, *requirement);
+		else if (strpbrk(*requirement, "=<>"))
+			strv_add_owned(&recipe->notes,
+				       xformat("the file's %s gave way to yours", *requirement));
+	}
+	strv_clear(&recipe->requirements);
+	recipe->requirements = kept;
 }
 
 int recipe_set_date(struct recipe *recipe, const char *date, struct error *err)

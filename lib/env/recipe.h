@@ -15,16 +15,22 @@ struct recipe {
 
 /* The operator's own word, which may also be a URL or a wheel file. */
 int recipe_add(struct recipe *recipe, const char *requirement, struct error *err);
-/* These two are data: they can name packages, and cannot choose an index, a URL or a path. */
+/* These are data: they can name packages, and cannot choose an index, a URL or a path. */
+int recipe_add_plain(struct recipe *recipe, const char *requirement, struct error *err);
 int recipe_add_file(struct recipe *recipe, const char *path, struct error *err);
 int recipe_add_script_header(struct recipe *recipe, const char *script, struct error *err);
 
+/* Drop what files say of a project whose version the operator gave. */
+void recipe_prefer_chosen(struct recipe *recipe);
 int recipe_set_date(struct recipe *recipe, const char *date, struct error *err);
 /* Refuse what would be built from source without leave. */
 int recipe_check(const struct recipe *recipe, struct error *err);
 /* Add all of `recipe` to `out`. */
 void recipe_copy(struct recipe *out, const struct recipe *recipe);
 void recipe_clear(struct recipe *recipe);
+
+/* Whether "3.11.7" meets the clauses of a header, such as ">=3.9, <3.12". */
+bool python_is_allowed(const char *version, const char *clauses);
 
 /* A name, with any extras, versions and marker: no URL, path or option. */
 bool requirement_is_plain(const char *requirement);

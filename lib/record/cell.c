@@ -113,6 +113,7 @@ static json_t *describe_environment(const struct trial_plan *plan, const struct 
 	    json_text(!has_image      ? NULL
 		      : image->digest ? image->digest
 				      : image->id));
+	put(object, "image_id", json_text(has_image ? image->id : NULL));
 	put(object, "pinned", json_boolean(has_image && env->pin.ref.digest));
 	put(object, "local_only", json_boolean(has_image && !image->digest));
 	put(object, "pip", describe_layer(env, plan->environment->recipe));

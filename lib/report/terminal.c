@@ -186,6 +186,9 @@ static void add_environment(struct str *out, const json_t *cell)
 		     digest && !json_is_true(json_object_get(environment, "pinned"))
 			     ? " (not pinned)"
 			     : "");
+	if (json_get_string(json_object_get(environment, "pip"), "exclude_newer"))
+		terminal_row(out, "", "packages as of %s",
+			     json_get_text(json_object_get(environment, "pip"), "exclude_newer"));
 	if (*versions)
 		terminal_row(out, "", "%s", versions);
 	if (!json_get_integer(cell, "runs"))

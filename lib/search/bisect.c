@@ -1,7 +1,7 @@
 /*
- * One bad candidate is hunted for, widest gap first. Then each gap that may hide an edge of
- * the bug is halved. Only a clean run can be luck, and one that misled the search ends up
- * beside a boundary, so the good candidates there are run until luck is unlikely.
+ * One bad candidate is hunted for: at the ends, at landmarks, then widest gap first. Then each gap
+ * that may hide an edge of the bug is halved. Only a clean run can be luck, and one that misled the
+ * search ends up beside a boundary, so the good candidates there are run until luck is unlikely.
  */
 #include "search/bisect.h"
 
@@ -65,6 +65,21 @@ static size_t count_standing(const struct bisection *b, enum standing standing)
 	return count;
 }
 
+/* While hunting, the landmark nearest to the gap's middle; else NO_CANDIDATE. */
+static size_t find_landmark(const struct bisection *b, const struct gap *gap)
+{
+	if (!b->landmarks || count_standing(b, BAD))
+		return NO_CANDIDATE;
+	for (size_t i = 0; i < gap->len; i++) {
+		size_t middle = gap->first + gap->len / 2,
+		       at = i % 2 ? middle - (i + 1) / 2 : middle + i / 2;
+
+		if (b->landmarks[at])
+			return at;
+	}
+	return NO_CANDIDATE;
+}
+
 /* 0 if it is not worth testing; the highest goes first. */
 static size_t worth(const struct bisection *b, const struct gap *gap)
 {
@@ -77,7 +92,9 @@ static size_t worth(const struct bisection *b, const struct gap *gap)
 	if (is_amid_like_skips(gap))
 		return !at_edge || (closed && gap->skips < MOST_SKIPS) ? gap->len : 0;
 	/* An end of the list settles a whole side at once. */
-	return gap->len + b->count * (gap->left && gap->right ? 1 : 2);
+	if (!gap->left || !gap->right)
+		return gap->len + 3 * b->count;
+	return gap->len + b->count * (find_landmark(b, gap) == NO_CANDIDATE ? 1 : 2);
 }
 
 static size_t next_candidate(const struct bisection *b)
@@ -89,9 +106,14 @@ static size_t next_candidate(const struct bisection *b)
 			continue;
 
 		struct gap gap = gap_at(b, i);
+		size_t landmark = find_landmark(b, &gap);
+
 		if (worth(b, &gap) >= most) {
 			most = worth(b, &gap);
-			best = !gap.right ? b->count - 1 : !gap.left ? 0 : i + gap.len / 2;
+			best = !gap.right		  ? b->count - 1
+			       : !gap.left		  ? 0
+			       : landmark != NO_CANDIDATE ? landmark
+							  : i + gap.len / 2;
 		}
 		i += gap.len;
 	}

@@ -33,11 +33,12 @@ enum bisect_end {
 
 struct bisection {
 	size_t count;
-	size_t bad, good;     /* what the user says, or NO_CANDIDATE */
-	int64_t most_runs;    /* of any candidate */
-	int64_t hunting_runs; /* of each, until some candidate is bad */
-	int64_t steady_runs;  /* a bug that shows that many times in a row is taken for steady */
-	double confidence;    /* wanted */
+	size_t bad, good;      /* what the user says, or NO_CANDIDATE */
+	const bool *landmarks; /* for each, whether bugs often start there; may be NULL */
+	int64_t most_runs;     /* of any candidate */
+	int64_t hunting_runs;  /* of each, until some candidate is bad */
+	int64_t steady_runs;   /* a bug that shows that many times in a row is taken for steady */
+	double confidence;     /* wanted */
 	/*
 	 * Run the candidate until it has had `runs` in all, or if `until_failure`, until it has
 	 * failed. Returns false to stop the search.

@@ -23,6 +23,7 @@ struct candidate {
 struct history {
 	const struct history_spec *spec;
 	struct candidate *candidates;
+	bool *landmarks;
 	struct bisection bisection;
 };
 
@@ -52,6 +53,29 @@ static void drop(const struct history_spec *spec, struct candidate *candidate)
 	candidate->fetched = false;
 }
 
+/* With no expectation any failure counts, but the one said to be bad shows what the bug looks like.
+ */
+static void hold_to_example(json_t *cell, const struct history *history)
+{
+	const struct history_spec *spec = history->spec;
+	const json_t *example =
+		spec->bad == NO_CANDIDATE ? NULL : history->candidates[spec->bad].cell;
+	json_t *outcome;
+	size_t i;
+
+	if (!example || !expectation_is_empty(&spec->plan->bug->expect) ||
+	    record_verdict(cell) != VERDICT_REPRODUCED ||
+	    kind_of_trouble(cell) == kind_of_trouble(example))
+		return;
+	json_array_foreach(json_object_get(cell, "outcomes"), i, outcome)
+		if (record_verdict(outcome) == VERDICT_REPRODUCED)
+			json_object_set_new(outcome, "verdict",
+					    json_string(verdict_name(VERDICT_DIFFERENT_FAILURE)));
+	json_object_set_new(cell, "verdict", json_string(verdict_name(VERDICT_DIFFERENT_FAILURE)));
+	json_object_set_new(cell, "reproduced", json_integer(0));
+	json_array_clear(json_object_get(cell, "failing_seeds"));
+}
+
 static bool test(struct tally *tally, void *context, size_t i, int64_t runs, bool until_failure)
 {
 	const struct history *history = context;
@@ -68,6 +92,7 @@ static bool test(struct tally *tally, void *context, size_t i, int64_t runs, boo
 	sweep_run(&candidate->sweep, runs, until_failure);
 	json_decref(candidate->cell);
 	candidate->cell = sweep_cell(&candidate->sweep);
+	hold_to_example(candidate->cell, history);
 
 	enum verdict verdict = record_verdict(candidate->cell);
 	*tally = (struct tally){ verdict == VERDICT_REPRODUCED	     ? BAD
@@ -85,12 +110,22 @@ static bool test(struct tally *tally, void *context, size_t i, int64_t runs, boo
 				  "engine_product"));
 }
 
+/* "numpy==2.1" of "numpy==2.1.3". Most bugs come in with the first release of a series. */
+static char *series_of(const char *name)
+{
+	static struct pattern patch = { .source = "(\\d+\\.\\d+)\\.[\\w.]+" };
+
+	return pattern_replace(&patch, name, "$1");
+}
+
 static int prepare(struct history *history, size_t i, struct error *err)
 {
 	const struct history_spec *spec = history->spec;
 	const struct site *site = &spec->sites->items[i];
 	struct candidate *candidate = &history->candidates[i];
+	auto_free char *series = series_of(site->name), *earlier = series_of(site[i ? -1 : 0].name);
 
+	history->landmarks[i] = !streq(series, earlier);
 	variant_init(&candidate->variant, &(struct axes){ 0 }, 0, spec->plan->settings,
 		     spec->gpus_given, site->entry);
 	candidate->plan = *spec->plan;
@@ -205,6 +240,12 @@ static json_t *make_record(const struct history *history)
 			    b->reached < 0 ? json_null()
 					   : json_real(floor(b->reached * 1024) / 1024));
 	json_object_set_new(record, "notes", json_texts(&history->spec->sites->notes));
+	if (b->boundary_count && b->bad == NO_CANDIDATE &&
+	    expectation_is_empty(&history->spec->plan->bug->expect))
+		json_array_append_new(
+			json_object_get(record, "notes"),
+			json_string(
+				"any failure counted as the bug, a missing API too; say what it looks like with --expect or --bad"));
 	explain(record, history);
 	return record;
 }
@@ -226,6 +267,7 @@ static void history_clear(struct history *history)
 		station_clear(&history->candidates[i].station);
 	}
 	free(history->candidates);
+	free(history->landmarks);
 	bisection_clear(&history->bisection);
 }
 
@@ -235,6 +277,7 @@ int history_search(json_t **record, const struct history_spec *spec, struct erro
 	struct history history = {
 		.spec = spec,
 		.candidates = xcalloc(spec->sites->count, sizeof(*history.candidates)),
+		.landmarks = xcalloc(spec->sites->count, sizeof(bool)),
 		.bisection = { .count = spec->sites->count,
 			       .bad = spec->bad,
 			       .good = spec->good,
@@ -250,6 +293,7 @@ int history_search(json_t **record, const struct history_spec *spec, struct erro
 	for (size_t i = 0; i < spec->sites->count; i++)
 		if (prepare(&history, i, err) < 0)
 			return -1;
+	history.bisection.landmarks = history.landmarks;
 	bisect(&history.bisection);
 	*record = make_record(&history);
 	return 0;

@@ -2,18 +2,6 @@
 
 #include "env/pulled.h"
 
-/* A requirements file may pin the very project that is being varied. */
-static void give_way(struct strv *requirements, const struct strv *pins)
-{
-	struct strv kept = { 0 };
-
-	strv_foreach(requirement, requirements)
-		if (!requirements_name_project(pins, *requirement))
-			strv_add(&kept, *requirement);
-	strv_clear(requirements);
-	*requirements = kept;
-}
-
 int station_init(struct station *out, const struct site *site, const struct catalog *catalog,
 		 const struct recipe *recipe, const struct bug_case *bug, struct error *err)
 {
@@ -23,10 +11,11 @@ int station_init(struct station *out, const struct site *site, const struct cata
 					      .label = site->name,
 					      .recipe = &out->recipe } };
 	recipe_copy(&out->recipe, recipe);
-	give_way(&out->recipe.requirements, &site->pins);
+
 	strv_foreach(pin, &site->pins)
 		if (recipe_add(&out->recipe, *pin, err) < 0)
 			return -1;
+	recipe_prefer_chosen(&out->recipe);
 	if (case_runs_python(bug) &&
 	    recipe_add_script_header(&out->recipe, str_text(&bug->text), err) < 0)
 		return -1;

@@ -106,8 +106,16 @@ static int obtain_base(struct environment *env, const struct context *context,
 		       const struct environment_request *request, struct error *err)
 {
 	const struct catalog_entry *entry = request->entry;
+	struct engine *engine = context->engine;
 
-	if (entry && context->engine->has_images)
+	/* It may be there under a mirror's name, or under none. */
+	if (request->image_id && engine->has_images &&
+	    engine->ops->resolve(&env->image, engine, request->image_id, RESOLVE_LOCAL, NULL, err) <
+		    0)
+		return -1;
+	if (env->image.id)
+		return 0;
+	if (entry && engine->has_images)
 		return pin_obtain(&env->image, &env->pin, context->engine, context->progress, err);
 	if (entry && entry->python)
 		return obtain_python(&env->image, &env->pin, context, request->catalog,
@@ -180,8 +188,13 @@ int environment_prepare(struct environment *env, const struct context *context,
 	if (obtain_base(env, context, request, err) < 0)
 		return -1;
 	/* The host's Python always gets a layer, which hides the host's packages. */
-	if (engine->has_images && !env->recipe.requirements.len)
+	if (engine->has_images && !env->recipe.requirements.len) {
+		if (env->recipe.exclude_newer)
+			strv_add(
+				&env->notes,
+				"the date changed nothing: it bounds only the packages that are added");
 		return 0;
+	}
 	if ((json_object_size(request->installed)
 		     ? obtain_recorded_layer(env, context, request->installed, err)
 		     : obtain_layer(env, context, true, err)) < 0)

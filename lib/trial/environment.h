@@ -13,7 +13,7 @@ struct environment_request {
 	const struct recipe *recipe;
 
 	/* To get back the environment of an earlier run; each may be NULL. */
-	const char *digest, *python;
+	const char *image_id, *digest, *python;
 	const json_t *installed;
 };
 

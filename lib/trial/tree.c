@@ -20,6 +20,7 @@ struct planner {
 	struct error *err;
 	const char *top;
 	struct strv ignored;
+	struct strv left_out; /* the first few */
 };
 
 void node_clear(struct node *node)
@@ -55,6 +56,17 @@ static bool is_left_out(const struct planner *planner, const char *path, bool is
 {
 	return is_ignored(&planner->ignored, path_within(path, planner->top), is_folder) &&
 	       !holds_script(planner, path);
+}
+
+static bool note_if_left_out(struct planner *planner, const char *path, bool is_folder)
+{
+	if (!is_left_out(planner, path, is_folder))
+		return false;
+	if (planner->left_out.len <= MOST_NOTES)
+		strv_add(&planner->left_out, planner->left_out.len < MOST_NOTES
+						     ? path_within(path, planner->top)
+						     : "and more");
+	return true;
 }
 
 /*
@@ -191,7 +203,7 @@ static int scan_child(struct planner *planner, struct node *folder, const char *
 
 	bool is_folder = S_ISDIR(status.st_mode), is_link = S_ISLNK(status.st_mode);
 	if ((!is_folder && !is_link && !S_ISREG(status.st_mode)) ||
-	    is_left_out(planner, path, is_folder)) {
+	    note_if_left_out(planner, path, is_folder)) {
 		folder->unsafe = true;
 		return 0;
 	}
@@ -286,6 +298,11 @@ int tree_plan(struct node *out, struct strv *notes, const char *folder,
 	int result = ignore_load(&planner.ignored, folder, err) < 0
 			     ? -1
 			     : scan_folder(&planner, out, folder, status.st_dev, 0);
+	auto_free char *left_out = strv_join(&planner.left_out, ", ");
+
+	if (*left_out)
+		strv_add_owned(notes, xformat(IGNORE_FILE " left out %s", left_out));
+	strv_clear(&planner.left_out);
 	strv_clear(&planner.ignored);
 	if (result < 0)
 		return -1;

@@ -38,6 +38,7 @@ static void save_files(struct trial *trial, const char *folder)
 
 void trial_init(struct trial *out, const struct trial_plan *plan)
 {
+	static struct pattern pip = { .source = "(?m)^[^#\\n]*\\bpip3?[\"', ]+install\\b" };
 	const struct trial_settings *settings = plan->settings;
 	size_t kept = (size_t)(settings->limits.kept_output ? settings->limits.kept_output
 							    : DEFAULT_KEPT_OUTPUT);
@@ -46,6 +47,7 @@ void trial_init(struct trial *out, const struct trial_plan *plan)
 		.seen = { .limits = settings->limits,
 			  .network = settings->network,
 			  .is_python = case_runs_python(plan->bug),
+			  .runs_pip = pattern_matches(&pip, str_text(&plan->bug->text)),
 			  .only_defines_tests = case_only_defines_tests(plan->bug) },
 		.output = { { .limit = kept }, { .limit = kept } },
 	};

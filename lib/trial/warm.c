@@ -76,6 +76,7 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 	*out = (struct observation){ .limits = like->limits,
 				     .network = like->network,
 				     .is_python = true,
+				     .runs_pip = like->runs_pip,
 				     .only_defines_tests = like->only_defines_tests };
 	if (warm->lost_files && workspace_send(&warm->base.workspace, link, err) < 0)
 		return -1;

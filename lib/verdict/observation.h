@@ -36,6 +36,8 @@ struct observation {
 	/* The circumstances. */
 	struct limits limits;
 	bool is_python, only_defines_tests, network;
+	bool runs_pip;	    /* by its text */
+	char *unfit_python; /* how the script's header rules this Python out, or NULL */
 	char *gpu_doubt; /* why the frameworks cannot have used the GPU that was there, or NULL */
 };
 

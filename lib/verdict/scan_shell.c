@@ -14,7 +14,7 @@ bool read_shell_start(struct scanner *scanner, const char *line)
 {
 	static struct pattern failure = {
 		.source =
-			"^(?|\\S++ (?:line |行 ?)?\\d++: ((?:cd: |source: )?\\S++ (?:(?:command )?not found|No such file or directory|Permission denied)|cd: can't cd .*)$"
+			"^(?|\\S++ (?:line |行 ?)?\\d++: ((?:cd: |source: )?\\S++ (?:\\S++ bad interpreter: |cannot execute: required file )?(?:(?:command )?not found|No such file or directory|Permission denied)|cd: can't cd .*)$"
 			"|\\S*(python[\\d.]*: (?:can't open file|No module named|Error while finding module).*)"
 			"|ERROR: (No matching distribution found .*))"
 	};

@@ -120,6 +120,14 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 			why, "gpu", seen->gpu_doubt,
 			"choose a GPU image whose CUDA this driver supports, or ask for the CPU with --gpus none");
 
+	if (seen->runs_pip && seen->unreached_hosts.len && !seen->network)
+		return obstruct(why, "network",
+				"the script tried to install packages, and has no network",
+				"name them with --with, and take the installing out of the script");
+	if (seen->unfit_python && out->failure.kind != FAILURE_NONE)
+		return obstruct(why, "missing-command", seen->unfit_python,
+				"choose another image, or leave --image out to have one chosen");
+
 	bool lacking = lacks_prerequisite(why, seen, &out->failure);
 	/* A script may swallow a refusal, and fail later for want of what it asked for. */
 	bool may_be_refusal =

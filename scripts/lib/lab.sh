@@ -87,7 +87,7 @@ registry_start() {
 lab_stop() {
 	local server
 	[ ! -e "$LAB_DIR/registry/pid" ] || kill "$(cat "$LAB_DIR/registry/pid")"
-	for server in engine engine-tls podman sshd; do
+	for server in engine engine-2 engine-3 engine-tls podman sshd; do
 		[ ! -e "$LAB_DIR/$server" ] || engine_stop "$LAB_DIR/$server"
 	done
 	rm -rf "$LAB_DIR"

@@ -1,4 +1,4 @@
-"""bench.py REPRO IMAGE: each figure beside a baseline from the same run."""
+"""bench.py REPRO IMAGE TORCH-IMAGE: each figure beside a baseline from the same run."""
 
 import statistics
 import subprocess
@@ -15,13 +15,24 @@ block = (b"step 1200 loss 0.4821 accuracy 0.9134 " * 2 + b"lr 0.001\\n") * 12000
 for _ in range(10**9 // len(block) + 1):
     sys.stdout.buffer.write(block)
 """
+SWEEP = """
+import os
+import torch
+if "SEED" in os.environ:
+    torch.manual_seed(int(os.environ["SEED"]))
+loss = torch.nn.Linear(8, 1)(torch.randn(4, 8)).sum()
+assert loss > 0
+"""
+SEEDS = 100
 
 Command = list[str]
 
 
-def seconds(command: Command) -> float:
+def seconds(command: Command, may_fail: bool = False) -> float:
     start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    if done.returncode > may_fail or done.returncode < 0:
+        sys.exit(f"{' '.join(command)[:200]} failed: {done.stderr.decode()}")
     return time.perf_counter() - start
 
 
@@ -39,7 +50,7 @@ def seconds_and_megabytes(command: Command, scratch: Path) -> tuple[float, float
 
 def show(name: str, figures: str, value: float, goal: float, unit: str = "") -> bool:
     verdict = "met" if value <= goal else "MISSED"
-    print(f"{name:<22}{figures:<48}{value:.2f}{unit} (goal {goal}{unit}: {verdict})", flush=True)
+    print(f"{name:<22}{figures:<48}{value:.3g}{unit} (goal {goal}{unit}: {verdict})", flush=True)
     return value <= goal
 
 
@@ -77,6 +88,49 @@ def measure(repro: str, image: str, scratch: Path) -> bool:
     return show("memory, 1 GB printed", figures, peak, 30, " MB") and all(met)
 
 
+def measure_sweep(repro: str, image: str, scratch: Path) -> bool:
+    (scratch / "sweep.py").write_text(SWEEP)
+    ours = [repro, "run", str(scratch / "sweep.py"), "--image", image, "--jobs=1"]
+    seconds(ours, may_fail=True)
+    mine = seconds([*ours, f"--seeds=0..{SEEDS - 1}"], may_fail=True)
+    docker = ["docker", "run", "--rm", "--network", "none", "-v", f"{scratch}:/w:ro"]
+    theirs = sum(
+        seconds([*docker, f"--env=SEED={seed}", image, "python", "/w/sweep.py"], may_fail=True)
+        for seed in range(SEEDS)
+    )
+    figures = f"{mine:.1f} s; a docker run loop {theirs:.0f} s, {theirs / mine:.1f} times"
+    return show(f"{SEEDS} seeds of PyTorch", figures, mine / theirs, 0.066)
+
+
+def measure_matrix(repro: str, scratch: Path) -> bool:
+    def per_cell(cells: int) -> tuple[float, float]:
+        values = ",".join(map(str, range(cells)))
+        command = [repro, "matrix", str(scratch / "trivial.py"), f"--vary=N={values}", "--quiet"]
+        time, peak = seconds_and_megabytes(
+            [*command, "--engine=bwrap", f"--image={HOST_PYTHON}"], scratch
+        )
+        return time / cells, peak / cells
+
+    # The small one comes before and after, so that a drift in load falls on both.
+    before, large, after = per_cell(100), per_cell(1000), per_cell(100)
+    time, memory = (statistics.mean(pair) for pair in zip(before, after, strict=True))
+    figures = f"{large[1] * 1000:.0f} kB; of 100 cells {memory * 1000:.0f} kB"
+    return all(
+        [
+            compare("each of 1,000 cells", large[0], "of 100 cells", time, 1.0),
+            show("memory for each", figures, large[1] / memory, 1.0),
+        ]
+    )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if measure(sys.argv[1], sys.argv[2], Path(folder)) else 1)
+        program, plain, torch = sys.argv[1:]
+        place = Path(folder)
+        place.chmod(0o755)
+        results = [
+            measure(program, plain, place),
+            measure_matrix(program, place),
+            measure_sweep(program, torch, place),
+        ]
+        sys.exit(0 if all(results) else 1)

@@ -42,6 +42,11 @@ check() {
 	local log=$BATS_TEST_DIRNAME/numpy-wald-seed-negative/error.txt
 	check numpy-wald-seed-negative --expect-log "$log" --seed 0 -- numpy:1.25.0=reproduced numpy:2.0.0=reproduced numpy:2.3.5=not-reproduced
 	check numpy-wald-seed-negative --expect-log "$log" --seed 1 -- numpy:2.0.0=not-reproduced
+	local sweep=("${log%/*}/repro.py" --image lab/numpy:2.0.0 --seeds 0..99) cold
+	gives reproduced "${sweep[@]}" --cold
+	cold=$(cell '.failing_seeds | tojson')
+	gives reproduced "${sweep[@]}"
+	equals "$(cell '.failing_seeds | "\(length) \(tojson)"')" "43 $cold"
 }
 
 @test "pytorch/pytorch#142453: zero groups is SIGFPE" {

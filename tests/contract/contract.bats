@@ -127,3 +127,15 @@ no_script_runs() {
 	equals "$(repro gc --json | jq -c '[.[] | select(.kind == "environment") | .outcome]')" '["removed"]'
 	equals "$(repro gc --json | jq '[.[] | select(.kind == "environment")] | length')" 0
 }
+
+@test "the seed fixes the kernel's entropy, and warm trials draw what cold ones do" {
+	varying_lines --image "$PYTHON"
+	# Podman's own profile keeps address randomisation on.
+	equals "$varying" "$([ "$CONTRACT" != podman ] || echo address object-order)"
+	script 'import os, random, uuid' 'assert (uuid.uuid4().int + random.getrandbits(1)) % 2'
+	verdict reproduced --seeds 0..5 --cold
+	local cold
+	cold=$(cell '.failing_seeds | tojson')
+	verdict reproduced --seeds 0..5
+	equals "$(cell '.failing_seeds | tojson') $(cell '.warm_runs >= 4')" "$cold true"
+}

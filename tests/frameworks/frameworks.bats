@@ -4,7 +4,7 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
-# seeds_like IMAGE IMPORT SEED-CALL DRAW: the injected seed gives what the explicit call does.
+# seeds_like IMAGE IMPORT SEED-CALL DRAW: the injected seed gives what the explicit call does, warm too.
 seeds_like() {
 	script "import random, numpy, $2" "print($4, numpy.random.rand(), random.random())"
 	gives not-reproduced bug.py --image "$1"
@@ -14,6 +14,15 @@ seeds_like() {
 		"print($4, numpy.random.rand(), random.random())"
 	gives not-reproduced bug.py --image "$1" --seed none
 	equals "$injected" "$(cell .stdout)"
+	script "import $2" "assert int(1e6 * numpy_sum($4)) % 2"
+	sed -i '1a from numpy import sum as numpy_sum' bug.py
+	gives reproduced bug.py --image "$1" --seeds 0..5 --cold
+	local cold
+	cold=$(cell '.failing_seeds | tojson')
+	gives reproduced bug.py --image "$1" --seeds 0..5 --deterministic
+	equals "$(cell '.failing_seeds | tojson')" "$cold"
+	echo "# $2: $(cell '"\(.warm_runs) of 6 warm; \(.notes)"')" >&3
+	lacks "$(cell '.notes | join(";")')" "could not"
 }
 
 # matches_own_log IMAGE: what plain Python prints for bug.py is reproduced by bug.py.
@@ -33,6 +42,10 @@ matches_own_log() {
 @test "PyTorch" {
 	seeds_like lab/torch:2.6.0 torch torch.manual_seed 'torch.rand(3).tolist()'
 	equals "$(cell .environment.cuda)" 12.4
+	varying_lines --image lab/torch:2.6.0
+	equals "$varying $(cell .stdout | grep -c .)" " 26"
+	script 'import torch' 'assert torch.are_deterministic_algorithms_enabled()'
+	gives not-reproduced bug.py --image lab/torch:2.6.0 --deterministic
 	script 'import torch' 'class Data(list):' '    def __getitem__(self, i): return torch.ones(2) @ torch.ones(3)' \
 		'next(iter(torch.utils.data.DataLoader(Data([1, 2]), num_workers=2)))'
 	matches_own_log lab/torch:2.6.0
@@ -52,6 +65,9 @@ matches_own_log() {
 		'net(ms.ops.ones((2, 3)), ms.ops.ones((4, 5)))'
 	matches_own_log lab/mindspore:2.7.1
 	gives different-failure bug.py --image lab/mindspore:2.7.1 --expect needle
+	script 'import mindspore as ms' 'ms.set_context(mode=ms.GRAPH_MODE)' 'print(ms.get_context("mode"), end="")'
+	answers 0 matrix bug.py --image lab/mindspore:2.7.1 --vary mode=graph,pynative
+	equals "$(cells .stdout)" "0 1"
 }
 
 @test "TensorFlow" {

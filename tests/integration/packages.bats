@@ -64,17 +64,39 @@ installed() {
 
 @test "the image's commands use the added packages, and a Python that misses them is no evidence" {
 	serve_index
-	script 'import leaf' 'def test(): pass'
-	gives not-reproduced --image "$PADDLE" --with leaf -- pytest bug.py
-	gives inconclusive --image "$PADDLE" --with leaf --expect leaf -- /opt/conda/bin/python bug.py
+	gives inconclusive --image "$PYTHON" --with leaf --expect leaf -- /opt/conda/bin/python bug.py
 	because install "another Python"
 	local container
-	container=$(docker run --detach --network none "$LAB_REGISTRY/paddlepaddle/paddle:2.6.2" mkdir -p /own/leaf-0.1.dist-info)
+	container=$(docker run --detach --network none "$LAB_REGISTRY/library/python:3.11-slim" sh -c \
+		'mkdir -p /own/leaf-0.1.dist-info; cd /opt/conda/bin; printf "#!$PWD/python\nimport leaf\n" >tool; chmod +x tool')
 	docker wait "$container"
+	docker commit "$container" lab/tool:1
+	gives not-reproduced --image lab/tool:1 --with leaf -- tool
 	docker commit --change 'ENV PYTHONPATH=/own' "$container" lab/hiding:1
 	gives inconclusive bug.py --image lab/hiding:1 --with leaf
 	because install "own leaf hides"
 	docker rm "$container"
+}
+
+@test "a header's date and Python count, and what gives way or is ignored is said" {
+	serve_index
+	script '# /// script' '# requires-python = ">=3.12"' '# dependencies = ["leaf"]' '# [tool.uv]' \
+		'# exclude-newer = "2021-01-01T00:00:00Z"' '# ///' 'import itertools' 'itertools.batched'
+	verdict inconclusive
+	because missing-command "asks for Python >=3.12"
+	equals "$(installed)" leaf==1.0
+	echo leaf==2.0 >requirements.txt
+	script '# /// script' '# dependencies = ["branch"]'
+	verdict not-reproduced -r requirements.txt --with leaf==1.0
+	contains "$(cell '.notes | join(";")')" "the file's leaf==2.0 gave way to yours;the script's header was ignored"
+	verdict inconclusive --with leaf --exclude-newer 2019-01-01
+	because install "as of 2019-01-01"
+}
+
+@test "a script that installs packages itself is no all-clear" {
+	script 'import subprocess, sys' 'subprocess.run([sys.executable, "-m", "pip", "install", "--retries=0", "leaf"])'
+	verdict inconclusive
+	contains "$(cell .next)" --with
 }
 
 @test "with no image, a Python that has the wheels is chosen" {
@@ -166,6 +188,7 @@ installed() {
 	serve_index
 	verdict not-reproduced --with branch --exclude-newer 2024-01-01 -e A=b --seed 5
 	repro gc
+	rm "$XDG_CONFIG_HOME/repro/images.conf"
 	echo changed >bug.py
 	# shellcheck disable=SC2016 # for the sandbox's shell
 	equals "$(repro shell "$(jq -r .id <<<"$record")" -- sh -c 'python bug.py; echo $A $REPRO_SEED' </dev/null)" $'1.0\nb 5'

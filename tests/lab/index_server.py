@@ -37,6 +37,7 @@ class Release(NamedTuple):
     day: str = "2020-01-01"
     requires: str = ""
     tag: str = "py3-none-any"
+    yanked: bool = False
 
     @property
     def stem(self) -> str:
@@ -81,6 +82,9 @@ RELEASES = [
     Release("branch", "1.1", "2025-01-01", requires="leaf>=2"),
     Release("built", "1.0"),
     Release("lure", "1.0", requires="built @ HERE/files/built-1.0.tar.gz"),
+    *(Release("numpy", version) for version in ("1.8", "1.9", "1.10", "1.11", "2.0", "2.1rc1")),
+    Release("numpy", "1.9.1", yanked=True),
+    Release("numpy", "1.9.2", tag="cp27-none-any"),
     Release("ancient", "1.0", tag="cp37-none-any"),
     Release("paddlepaddle", "9.0"),
     Release("paddlepaddle-gpu", "9.0"),
@@ -111,6 +115,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 "filename": item.file,
                 "url": f"/files/{item.file}",
                 "hashes": {},
+                "size": 1024,
+                "yanked": item.yanked,
                 "upload-time": f"{item.day}T12:00:00Z",
             }
             for item in releases

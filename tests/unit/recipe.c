@@ -85,3 +85,16 @@ TEST(ignore_rules_read_as_gits_do)
 	assert_true(is_ignored(&rules, "a/z", false) && is_ignored(&rules, "a/b/c/z", false) &&
 		    !is_ignored(&rules, "b/z", false));
 }
+
+TEST(a_headers_python_clauses_are_read_as_people_mean_them)
+{
+	static const char *const met[] = { ">=3.9", ">= 3.11, <3.12", "==3.11.*", "<=3.11",
+					   "~=3.9", "!=3.1",	      ">3.11" };
+	static const char *const unmet[] = { ">=3.12",	"<3.11",    ">=3.7,<3.9",
+					     "==3.1.*", "!=3.11.*", ">=3.11.10" };
+
+	for (size_t i = 0; i < COUNT(met); i++)
+		assert_true(python_is_allowed("3.11.7", met[i]));
+	for (size_t i = 0; i < COUNT(unmet); i++)
+		assert_false(python_is_allowed("3.11.7", unmet[i]));
+}

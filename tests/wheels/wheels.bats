@@ -31,10 +31,16 @@ twice() {
 
 @test "Gym, and its conflict with NumPy 2" {
 	local gym=(--with gym==0.26.1 --allow-source-builds) case=$CASES/gym-bool8-numpy2
-	script 'import gym, random' 'print(gym.make("CartPole-v1").reset(seed=random.getrandbits(30))[0].tolist())'
+	script 'import gym' 'print(gym.make("CartPole-v1").reset()[0].tolist())'
 	twice "${gym[@]}" --with numpy==1.26.4
 	gives not-reproduced "$case/repro.py" --expect-log "$case/error.txt" "${gym[@]}" --with numpy==1.26.4
 	gives reproduced "$case/repro.py" --expect-log "$case/error.txt" "${gym[@]}" --with numpy==2.0.0
+}
+
+@test "PyTorch with no Docker has every source of variation fixed, but for the order of threads" {
+	needs_bwrap
+	varying_lines --engine bwrap --with torch==1.13.1 --with numpy==1.26.4
+	equals "$varying $(cell .stdout | grep -c .)" " 26"
 }
 
 @test "PyTorch, and its conflict with NumPy 2" {

@@ -28,6 +28,15 @@ def tell(request: int, value: int = 0) -> bool:
         return True
 
 
+def own_seed(seed: int) -> int:
+    """Workers that a Python process starts must not all draw alike."""
+    is_descendant = "REPRO_SEED_TAKEN" in os.environ
+    os.environ["REPRO_SEED_TAKEN"] = "1"
+    if is_descendant and tell(LEAVE):  # which only shows that the guest is listening
+        return int.from_bytes(os.urandom(4), "big")
+    return seed
+
+
 def number_of(text: str) -> int:
     """Not hash(), which differs between a fork server and a cold run."""
     return int.from_bytes(text.encode(errors="replace"), "big") % (2**61 - 1)

@@ -126,7 +126,7 @@ def start() -> None:
     report("started" if in_layer else "started outside")
     seed = os.environ.get("REPRO_SEED", "")
     if seed.isdigit():
-        Process.seeder = Seeder(int(seed), report)
+        Process.seeder = Seeder(_repro_entropy.own_seed(int(seed)), report)
         Process.seeder.watch(imports)
         imports.streams = _repro_entropy.Streams()
     if os.environ.get("REPRO_DETERMINISTIC") or os.environ.get("REPRO_MODE"):

@@ -195,13 +195,22 @@ class Layer:
                 r"--exclude-newer bounds \1",
                 parties,
             )
-            return Failure(
-                f"they conflict: {parties}",
-                "loosen one of them; to replace the image's framework, name it with --with",
-            )
+            dated = re.fullmatch(r"The user requested (\S+); --exclude-newer bounds \S+", parties)
+            if dated:
+                return self.explain_absence(dated.group(1))
+            advice = "loosen one of them"
+            if "the image has" in parties:
+                advice += "; to replace the image's framework, name it with --with"
+            return Failure(f"they conflict: {parties}", advice)
         if absent:
             return self.explain_absence(re.sub(r",?!=[^,]*", "", absent.group(1)))
         errors = [line for line in lines if re.match(r"(?i)[\w.]*error\b", line)] or lines[-1:]
+        if "subprocess-exited-with-error" in text:
+            said = re.search(r"(.+)\n+\[end of output\]", text)
+            return Failure(
+                f"{errors[-1]}: {said.group(1) if said else errors[0]}",
+                "its own build fails with today's tools; try another release, or give a wheel",
+            )
         return Failure("; ".join(dict.fromkeys(errors[:1] + errors[-1:])))
 
     def bound_by_date(self) -> None:
