@@ -32,7 +32,7 @@ element() {
 	clicked=$(shown)
 	drive "$(element ':target .close')/click" '{}'
 	closed=$(shown)
-	rest=$(drive /execute/sync '{"args": [], "script": "return document.title + document.images.length + performance.getEntriesByType(`resource`).length"}')
+	rest=$(drive /execute/sync '{"args": [], "script": "return document.title + document.images.length + performance.getEntriesByType(\"resource\").length"}')
 	curl -sf --noproxy '*' -X DELETE "$driver"
 	contains "$before" "reproduced: in 1 of 2 cells"
 	lacks "$before" "日志 2"

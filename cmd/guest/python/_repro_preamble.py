@@ -56,7 +56,7 @@ class Preamble:
     def own_files(self, name: str, beside: str) -> list[str]:
         """The script's own files that importing `name` runs, or may run."""
         folder = os.path.dirname(beside) if name.startswith(".") else self.folder
-        files = []
+        files: list[str] = []
         for part in name.lstrip(".").split("."):
             folder = os.path.join(folder, part)
             files += filter(os.path.isfile, [f"{folder}/__init__.py", f"{folder}.py"])
