@@ -35,6 +35,7 @@ struct task {
 	unsigned run; /* the slot is free if this is not the current one */
 	uint64_t key;
 	struct stream stream;
+	bool of_import; /* a library started it, or its ancestor, as it loaded */
 };
 
 static struct task tasks[TASK_SLOTS], guest;
@@ -91,6 +92,11 @@ static int64_t status_number(const struct str *status, const char *key)
 	return line ? strtoll(line + strlen(key), NULL, 10) : 0;
 }
 
+static bool is_importing(const struct task *task)
+{
+	return task->of_import || task->stream.depth > 0;
+}
+
 /* NULL if it is gone. */
 static struct task *enrol(pid_t id)
 {
@@ -109,6 +115,7 @@ static struct task *enrol(pid_t id)
 	restart(task, id,
 		next(&(parent ? parent : &guest)->stream,
 		     process == id ? FOR_PROCESS : FOR_THREAD));
+	task->of_import = parent && is_importing(parent);
 	return task;
 }
 
@@ -187,5 +194,5 @@ void streams_leave(pid_t id)
 
 bool streams_is_importing(pid_t id)
 {
-	return task_of(id)->stream.depth > 0;
+	return is_importing(task_of(id));
 }

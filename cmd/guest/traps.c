@@ -10,7 +10,7 @@
 
 #include "wire/control.h"
 
-#define LONGEST_DRAW (32 * MIB - 1) /* as in kernels before 5.18 */
+#define LONGEST_DRAW 0x7ffff000 /* the kernel's own limit on one read */
 #define MOST_SIGHTINGS 4
 
 static int listener = -1;

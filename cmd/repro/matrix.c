@@ -43,7 +43,11 @@ int matrix_answer(const struct survey *survey, const struct options *options, co
 	console_show_block("");
 
 	auto_json json_t *record = matrix_record(&matrix, command);
-	return conclude(record, options, err);
+	int status = conclude(record, options, err);
+
+	if (status >= 0)
+		matrix_retire(&matrix);
+	return status;
 }
 
 static int run_matrix(struct options *options, struct error *err)

@@ -37,14 +37,7 @@ int setup_choose_image(struct setup *setup, struct options *options, struct erro
 int setup_finish(struct setup *setup, struct options *options, struct error *err)
 {
 	const struct catalog_entry *entry = setup->environment.entry;
-	const struct recipe *recipe = &options->recipe;
 
-	if (!entry && !recipe->requirements.len && !recipe->python) {
-		error_fill(
-			err, ERROR_USAGE,
-			"an image is needed, such as '--image paddle-2.6-cpu', or packages, such as '--with numpy==2.0.0'");
-		return error_advise(err, "'repro images' lists the images");
-	}
 	if (!options->gpus_given && entry && entry->gpu)
 		options->settings.gpus.count = -1;
 	setup->guest = embedded_guest();
@@ -56,7 +49,7 @@ int setup_finish(struct setup *setup, struct options *options, struct error *err
 		.progress = console_progress(),
 		.cancel = interrupts_fd(),
 	};
-	return recipe_check(recipe, err);
+	return environment_check(&setup->environment, err);
 }
 
 void setup_clear(struct setup *setup)

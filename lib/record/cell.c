@@ -126,19 +126,25 @@ static json_t *describe_environment(const struct trial_plan *plan, const struct 
 }
 
 /* Records get attached to public reports. */
-json_t *record_variables(const struct strv *env)
+bool record_is_secret(const char *setting)
 {
 	static struct pattern secret = {
 		.source =
-			"(?i)^[^=]*(?:token|secret|passw|credential|auth|key(?![a-z]))|://[^/\\s]*@"
+			"(?i)^[^=]*(?:token(?!i[sz])|secret|passw|credential|auth|key(?![a-z]))|://[^/\\s]*@"
 	};
+
+	return pattern_matches(&secret, setting);
+}
+
+json_t *record_variables(const struct strv *env)
+{
 	json_t *object = must(json_object());
 
 	strv_foreach(setting, env) {
 		auto_free char *name = xstrndup(*setting, strcspn(*setting, "="));
 
 		put(object, name,
-		    json_text(pattern_matches(&secret, *setting) || !strchr(*setting, '=')
+		    json_text(record_is_secret(*setting) || !strchr(*setting, '=')
 				      ? NULL
 				      : *setting + strlen(name) + 1));
 	}

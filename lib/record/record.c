@@ -133,7 +133,7 @@ void record_name_variant(struct strv *out, const json_t *vary)
 	json_t *value;
 
 	json_object_foreach((json_t *)vary, name, value) {
-		const char *text = json_is_string(value) ? json_string_value(value) : "****";
+		const char *text = json_is_string(value) ? json_string_value(value) : "";
 
 		strv_add_owned(out,
 			       *text ? xformat("%s=%s", name, text) : xformat("%s unset", name));

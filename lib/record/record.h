@@ -34,6 +34,7 @@ int record_load(json_t **out, const char *id, struct error *err);
 /* cell.c */
 json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 		    const struct judgement *judgement);
+bool record_is_secret(const char *setting);
 /* NAME=VALUE settings as an object, with null for what looks like a secret. */
 json_t *record_variables(const struct strv *env);
 json_t *record_signature(const struct signature *signature);

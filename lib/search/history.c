@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "base/units.h"
 #include "search/vary.h"
 
 #define HUNTING_RUNS 5
@@ -24,6 +25,7 @@ struct history {
 	const struct history_spec *spec;
 	struct candidate *candidates;
 	bool *landmarks;
+	struct bug_case guided; /* borrows the case, and has an expectation of its own */
 	struct bisection bisection;
 };
 
@@ -55,30 +57,33 @@ static void drop(const struct history_spec *spec, struct candidate *candidate)
 
 /* With no expectation any failure counts, but the one said to be bad shows what the bug looks like.
  */
-static void hold_to_example(json_t *cell, const struct history *history)
+static void follow_example(struct history *history, const json_t *cell)
 {
-	const struct history_spec *spec = history->spec;
-	const json_t *example =
-		spec->bad == NO_CANDIDATE ? NULL : history->candidates[spec->bad].cell;
-	json_t *outcome;
-	size_t i;
+	const json_t *failure = json_object_get(cell, "failure");
+	const char *type = json_get_string(failure, "type"),
+		   *signal = json_get_string(failure, "signal");
+	struct expectation *want = &history->guided.expect;
+	auto_error struct error ignored = { 0 };
 
-	if (!example || !expectation_is_empty(&spec->plan->bug->expect) ||
-	    record_verdict(cell) != VERDICT_REPRODUCED ||
-	    kind_of_trouble(cell) == kind_of_trouble(example))
-		return;
-	json_array_foreach(json_object_get(cell, "outcomes"), i, outcome)
-		if (record_verdict(outcome) == VERDICT_REPRODUCED)
-			json_object_set_new(outcome, "verdict",
-					    json_string(verdict_name(VERDICT_DIFFERENT_FAILURE)));
-	json_object_set_new(cell, "verdict", json_string(verdict_name(VERDICT_DIFFERENT_FAILURE)));
-	json_object_set_new(cell, "reproduced", json_integer(0));
-	json_array_clear(json_object_get(cell, "failing_seeds"));
+	history->guided = *history->spec->plan->bug;
+	if (type) {
+		auto_free char *regex = xformat("^[\\w.]*\\b\\Q%s\\E\\b",
+						strrchr(type, '.') ? strrchr(type, '.') + 1 : type);
+
+		expectation_add_regex(want, regex, &ignored);
+	} else if (signal) {
+		want->signal = parse_signal(signal);
+	} else {
+		want->has_exit = true;
+		want->exit = (int)json_get_integer(failure, "exit");
+	}
+	for (size_t i = 0; i < history->spec->sites->count; i++)
+		history->candidates[i].plan.bug = &history->guided;
 }
 
 static bool test(struct tally *tally, void *context, size_t i, int64_t runs, bool until_failure)
 {
-	const struct history *history = context;
+	struct history *history = context;
 	const struct history_spec *spec = history->spec;
 	struct candidate *candidate = &history->candidates[i];
 
@@ -92,7 +97,9 @@ static bool test(struct tally *tally, void *context, size_t i, int64_t runs, boo
 	sweep_run(&candidate->sweep, runs, until_failure);
 	json_decref(candidate->cell);
 	candidate->cell = sweep_cell(&candidate->sweep);
-	hold_to_example(candidate->cell, history);
+	if (i == spec->bad && candidate->sweep.reproduced &&
+	    expectation_is_empty(&candidate->plan.bug->expect))
+		follow_example(history, candidate->cell);
 
 	enum verdict verdict = record_verdict(candidate->cell);
 	*tally = (struct tally){ verdict == VERDICT_REPRODUCED	     ? BAD
@@ -105,9 +112,9 @@ static bool test(struct tally *tally, void *context, size_t i, int64_t runs, boo
 		spec->on_cell(candidate->cell);
 	/* With no engine, every other candidate would say the same. */
 	return !candidate->sweep.interrupted &&
-	       !(sweep_met(&candidate->sweep, "engine") &&
-		 !json_get_string(json_object_get(candidate->cell, "environment"),
-				  "engine_product"));
+	       (json_get_string(json_object_get(candidate->cell, "environment"),
+				"engine_product") ||
+		!streq(json_get_string(json_object_get(candidate->cell, "cause"), "id"), "engine"));
 }
 
 /* "numpy==2.1" of "numpy==2.1.3". Most bugs come in with the first release of a series. */
@@ -171,6 +178,63 @@ static json_t *describe_boundary(const struct history *history, const struct bou
 		"compare", json_text(link));
 }
 
+/* Whether anything beside the bad ones ran far enough to be without the bug. */
+static bool has_contrast(const struct history *history)
+{
+	for (size_t i = 0; i < history->bisection.count; i++) {
+		enum verdict verdict = record_verdict(history->candidates[i].cell);
+
+		if (verdict == VERDICT_NOT_REPRODUCED || verdict == VERDICT_DIFFERENT_FAILURE)
+			return true;
+	}
+	return false;
+}
+
+static char *python_of(const struct history *history, size_t i)
+{
+	return series_of(json_get_text(json_object_get(history->candidates[i].cell, "environment"),
+				       "python"));
+}
+
+/* Each release is run on a Python that it has a wheel for. */
+static void doubt_python(struct strv *notes, const struct history *history,
+			 const struct boundary *at)
+{
+	if (at->before == NO_CANDIDATE || at->after == NO_CANDIDATE ||
+	    history->spec->sites->items[0].entry)
+		return;
+
+	auto_free char *before = python_of(history, at->before),
+		       *after = python_of(history, at->after);
+	if (!streq(before, after))
+		strv_add_owned(
+			notes,
+			xformat("%s ran on Python %s and %s on %s, so the change may be Python's; to tell, add --image python-%s",
+				name_of(history, at->before), before, name_of(history, at->after),
+				after, before));
+}
+
+static json_t *gather_notes(const struct history *history)
+{
+	const struct bisection *b = &history->bisection;
+	auto_strv struct strv notes = { 0 };
+
+	strv_add_all(&notes, &history->spec->sites->notes);
+	for (size_t i = 0; i < b->boundary_count; i++)
+		doubt_python(&notes, history, &b->boundaries[i]);
+	if (b->good != NO_CANDIDATE && b->tallies[b->good].standing == SKIPPED)
+		strv_add_owned(
+			&notes,
+			xformat("%s, which was said to be good, did not run cleanly, and was skipped",
+				name_of(history, b->good)));
+	if (b->boundary_count && b->bad == NO_CANDIDATE &&
+	    expectation_is_empty(&history->spec->plan->bug->expect))
+		strv_add(
+			&notes,
+			"any failure counted as the bug, a missing API too; say what it looks like with --expect or --bad");
+	return json_texts(&notes);
+}
+
 static void conclude(json_t *record, const char *id, char *owned_text, const char *next)
 {
 	auto_free char *text = owned_text;
@@ -202,6 +266,14 @@ static void explain(json_t *record, const struct history *history)
 			 record_verdict(record) == VERDICT_NOT_REPRODUCED
 				 ? "try more --seeds, or leave --bad out to look in the others"
 				 : own_advice);
+	else if (b->boundary_count && !has_contrast(history))
+		conclude(
+			record, "unknown",
+			xstrdup("each one that could be run has the bug, and the others are inconclusive"),
+			"remove what is in their way, and run it again");
+	else if (!has_contrast(history) && record_verdict(record) != VERDICT_REPRODUCED)
+		conclude(record, "unknown",
+			 xformat("all %zu that were tested are inconclusive", tested), own_advice);
 	else if (b->boundary_count)
 		conclude(record, "found",
 			 xformat("tested %zu of %zu environments", tested, b->count), NULL);
@@ -232,20 +304,14 @@ static json_t *make_record(const struct history *history)
 		else
 			strv_add(&untested, name_of(history, i));
 	}
-	for (size_t i = 0; i < b->boundary_count; i++)
+	for (size_t i = 0; i < b->boundary_count && has_contrast(history); i++)
 		json_array_append_new(json_object_get(record, "boundaries"),
 				      describe_boundary(history, &b->boundaries[i]));
 	json_object_set_new(record, "untested", json_texts(&untested));
 	json_object_set_new(record, "confidence",
 			    b->reached < 0 ? json_null()
 					   : json_real(floor(b->reached * 1024) / 1024));
-	json_object_set_new(record, "notes", json_texts(&history->spec->sites->notes));
-	if (b->boundary_count && b->bad == NO_CANDIDATE &&
-	    expectation_is_empty(&history->spec->plan->bug->expect))
-		json_array_append_new(
-			json_object_get(record, "notes"),
-			json_string(
-				"any failure counted as the bug, a missing API too; say what it looks like with --expect or --bad"));
+	json_object_set_new(record, "notes", gather_notes(history));
 	explain(record, history);
 	return record;
 }
@@ -268,6 +334,7 @@ static void history_clear(struct history *history)
 	}
 	free(history->candidates);
 	free(history->landmarks);
+	expectation_clear(&history->guided.expect);
 	bisection_clear(&history->bisection);
 }
 

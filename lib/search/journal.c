@@ -42,16 +42,20 @@ static json_t *stamp_inputs(const struct journal_spec *spec)
 		const char *path = queue.items[i], *name = path_name(path);
 		auto_strv struct strv names = { 0 };
 		auto_json json_t *key = json_text(path);
+		bool is_given = i < spec->inputs->len;
 		struct stat status;
 
-		if (lstat(path, &status) < 0 || streq(name, "__pycache__") ||
-		    (*name == '.' && i >= spec->inputs->len))
+		if ((is_given ? stat : lstat)(path, &status) < 0 || streq(name, "__pycache__") ||
+		    (*name == '.' && !is_given))
 			continue;
-		if (S_ISREG(status.st_mode) && !is_output(&status, spec->outputs))
-			json_object_set_new(stamps, json_string_value(key),
-					    json_sprintf("%lld %lld.%ld", (long long)status.st_size,
-							 (long long)status.st_mtim.tv_sec,
-							 status.st_mtim.tv_nsec));
+		if (S_ISREG(status.st_mode))
+			json_object_set_new(
+				stamps, json_string_value(key),
+				is_output(&status, spec->outputs) && !ends_with(path, ".py")
+					? json_null()
+					: json_sprintf("%lld %lld.%ld", (long long)status.st_size,
+						       (long long)status.st_mtim.tv_sec,
+						       status.st_mtim.tv_nsec));
 		if (S_ISDIR(status.st_mode) && queue.len < MOST_FILES)
 			list_folder(&names, path, &ignored);
 		strv_foreach(child, &names)
@@ -60,17 +64,17 @@ static json_t *stamp_inputs(const struct journal_spec *spec)
 	return stamps;
 }
 
-/* Of the files that have come since, such as the first attempt's log, only code counts. */
+/* An output of either attempt has a null stamp. */
 static char *find_change(json_t *then, json_t *now)
 {
 	const char *path;
 	json_t *stamp;
 
 	json_object_foreach(then, path, stamp)
-		if (!json_equal(stamp, json_object_get(now, path)))
+		if (!json_is_null(stamp) && !json_equal(stamp, json_object_get(now, path)))
 			return xstrdup(path);
 	json_object_foreach(now, path, stamp)
-		if (ends_with(path, ".py") && !json_object_get(then, path))
+		if (!json_is_null(stamp) && !json_object_get(then, path))
 			return xstrdup(path);
 	return NULL;
 }

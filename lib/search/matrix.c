@@ -95,26 +95,32 @@ static void open_journal(struct matrix *matrix)
 			       settings->mounts.items[i].target);
 		strv_add(&inputs, settings->mounts.items[i].source);
 	}
-	for (size_t i = 0; i < spec->sites->count; i++)
-		str_add_format(&identity, "\n%s",
-			       spec->sites->items[i].name ? spec->sites->items[i].name : "");
+	for (size_t i = 0; i < matrix->cell_count; i++)
+		str_add_text(&identity, cell_key(matrix, &matrix->cells[i]).hex);
 	journal_open(&matrix->journal,
 		     &(struct journal_spec){ identity.data, &inputs, spec->outputs,
 					     spec->fresh || spec->recipe->reinstall });
 }
 
-/* `repro images update` may have come in between. */
-static bool has_same_pin(const struct cell *cell, const json_t *result)
+/* The engine may be another by now, and the image updated or rebuilt. */
+static bool is_current(const json_t *result, const struct cell *cell, struct engine *engine)
 {
 	const struct environment_request *request = &cell->stop->station.request;
-	const char *digest = json_get_string(json_object_get(result, "environment"), "digest");
+	const json_t *then = json_object_get(result, "environment");
 	auto_error struct error ignored = { 0 };
+	auto_image struct image local = { 0 };
 	auto_pin struct pin pin = { 0 };
 
-	if (!request->entry || !digest)
+	if (!streq(json_get_string(then, "engine"), engine->name))
+		return false;
+	if (!request->entry || !engine->has_images)
 		return true;
-	return pin_load(&pin, request->catalog, request->entry, &ignored) == 0 &&
-	       (!pin.ref.digest || streq(pin.ref.digest, digest));
+	if (pin_load(&pin, request->catalog, request->entry, &ignored) < 0)
+		return false;
+	if (pin.ref.digest)
+		return streq(pin.ref.digest, json_get_string(then, "digest"));
+	return pin_find(&local, &pin, engine, &ignored) == 0 &&
+	       streq(local.id, json_get_string(then, "image_id"));
 }
 
 static void settle(struct matrix *matrix, struct cell *cell, json_t *result)
@@ -128,11 +134,18 @@ static void settle(struct matrix *matrix, struct cell *cell, json_t *result)
 
 static void resume(struct matrix *matrix)
 {
-	for (size_t i = 0; json_object_size(matrix->journal.cells) && i < matrix->cell_count; i++) {
+	const struct trial_plan *plan = matrix->spec->plan;
+	auto_error struct error ignored = { 0 }; /* each cell will report it */
+	auto_engine struct engine *engine = NULL;
+
+	if (!json_object_size(matrix->journal.cells) ||
+	    engine_open(&engine, plan->settings->engine, plan->cancel, &ignored) < 0)
+		return;
+	for (size_t i = 0; i < matrix->cell_count; i++) {
 		struct cell *cell = &matrix->cells[i];
 		json_t *result = json_object_get(matrix->journal.cells, cell_key(matrix, cell).hex);
 
-		if (json_is_object(result) && has_same_pin(cell, result)) {
+		if (json_is_object(result) && is_current(result, cell, engine)) {
 			json_object_set_new(result, "resumed", json_true());
 			json_object_set_new(result, "trials", json_integer(0));
 			settle(matrix, cell, json_incref(result));
@@ -187,6 +200,25 @@ char *matrix_cell_name(const struct matrix *matrix, const struct cell *cell)
 		strv_add(&parts, matrix->spec->scripts->items[cell->bug]);
 	record_name_variant(&parts, variant.vary);
 	return strv_join(&parts, ", ");
+}
+
+/* By the operator, or by an engine that went away. */
+static bool was_cut_short(const struct matrix *matrix)
+{
+	for (size_t i = 0; i < matrix->cell_count; i++) {
+		const char *cause =
+			json_get_string(json_object_get(matrix->cells[i].result, "cause"), "id");
+
+		if (streq(cause, "engine") || streq(cause, "sandbox"))
+			return true;
+	}
+	return matrix->interrupted;
+}
+
+void matrix_retire(struct matrix *matrix)
+{
+	if (!was_cut_short(matrix))
+		journal_discard(&matrix->journal);
 }
 
 json_t *matrix_record(const struct matrix *matrix, const char *command)

@@ -65,6 +65,8 @@ void matrix_finish_cell(struct matrix *, struct cell *, json_t *result, bool is_
 /* "numpy==2.0.0, bug.py, device=cpu", with only the parts that vary. */
 char *matrix_cell_name(const struct matrix *, const struct cell *);
 json_t *matrix_record(const struct matrix *, const char *command);
+/* Once the record is saved: forget the finished cells, unless a next attempt would want them. */
+void matrix_retire(struct matrix *matrix);
 void matrix_clear(struct matrix *matrix);
 
 /* schedule.c */

@@ -205,7 +205,7 @@ static bool deserves_all_memory(const struct job *job)
 	const struct limits *limits = &job->variant.settings.limits;
 
 	return limits->sharers > 1 && !limits->memory && !job->sweep.interrupted &&
-	       (sweep_met(&job->sweep, "memory") || sweep_met(&job->sweep, "limit"));
+	       job->sweep.met_limit;
 }
 
 static void end_cell(struct scheduler *at, struct job *job)
@@ -223,7 +223,7 @@ static void end_cell(struct scheduler *at, struct job *job)
 		return;
 	}
 	matrix->interrupted |= job->sweep.interrupted;
-	matrix_finish_cell(matrix, cell, sweep_cell(&job->sweep), !job->sweep.interrupted);
+	matrix_finish_cell(matrix, cell, sweep_cell(&job->sweep), !job->sweep.stopped);
 	at->stops_in_use -= !cell->stop->cells_left;
 	if (matrix->interrupted)
 		return;
@@ -316,8 +316,6 @@ void matrix_run(struct matrix *matrix, const struct matrix_watcher *watcher)
 	for (size_t i = 0; i < matrix->cell_count; i++)
 		if (matrix->cells[i].stage == WAITING)
 			abandon(&at, &matrix->cells[i]);
-	if (!matrix->interrupted)
-		journal_discard(&matrix->journal);
 	free(at.jobs);
 	close_fd(&at.wake);
 }

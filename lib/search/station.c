@@ -19,12 +19,7 @@ int station_init(struct station *out, const struct site *site, const struct cata
 	if (case_runs_python(bug) &&
 	    recipe_add_script_header(&out->recipe, str_text(&bug->text), err) < 0)
 		return -1;
-	if (site->entry || out->recipe.requirements.len || out->recipe.python)
-		return recipe_check(&out->recipe, err);
-	error_fill(
-		err, ERROR_USAGE,
-		"an image is needed, such as '--image paddle-2.6-cpu', or packages, such as '--with numpy==2.0.0'");
-	return error_advise(err, "'repro images' lists the images");
+	return environment_check(&out->request, err);
 }
 
 bool station_equals(const struct station *a, const struct station *b)

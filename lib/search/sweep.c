@@ -4,19 +4,22 @@
 #include <sys/param.h>
 
 #include "trial/warm.h"
+#include "verdict/obstacle.h"
 
 /* A fork server costs a cold run, and checking it another trial. */
 #define FEWEST_WARM 3
 #define MOST_SERVERS 3
 /* So many seeds that all say nothing in the same way are not followed by more. */
 #define FEWEST_IN_VAIN 3
+/* Forks that all end alike may share something that a seed would have changed. */
+#define SPOT_CHECKS 2
+#define FEWEST_SPOT_CHECKED 8
 /* A forked child can deadlock where a new process would not, so it gets less than the timeout. */
 #define WARM_PATIENCE(cold_ms) ((cold_ms)*5 + 3 * SECONDS)
 
 struct outcome {
 	char *key, *line;
 	enum verdict verdict;
-	const char *cause;
 	int64_t seed;
 	json_t *cell; /* only for the first outcome of each verdict */
 };
@@ -90,6 +93,7 @@ static int64_t run_cold(struct sweeping *at, size_t place)
 	struct sweep *sweep = at->sweep;
 	CLEANUP(trial_clear) struct trial trial = { 0 };
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
+	auto_error struct error limit = { 0 };
 
 	at->settings.seed = seed_at(sweep, place);
 	trial_run(&trial, &at->plan);
@@ -100,19 +104,17 @@ static int64_t run_cold(struct sweeping *at, size_t place)
 
 	if (found == sweep->outcome_count) {
 		auto_json json_t *cell = record_cell(&at->plan, &trial, &judgement);
-		const struct outcome outcome = {
-			TAKE(key),
-			xstrdup(record_cell_line(cell)),
-			judgement.verdict,
-			judgement.obstacle.cause,
-			at->settings.seed,
-			first_with(sweep, judgement.verdict) ? NULL : json_incref(cell)
-		};
+		const struct outcome outcome = { TAKE(key), xstrdup(record_cell_line(cell)),
+						 judgement.verdict, at->settings.seed,
+						 first_with(sweep, judgement.verdict)
+							 ? NULL
+							 : json_incref(cell) };
 
 		*APPEND(sweep->outcomes, sweep->outcome_count) = outcome;
 	}
 	sweep->interrupted |= trial.seen.broken.code == ERROR_CANCELLED;
 	sweep->stopped |= sweep->interrupted || !trial.ran;
+	sweep->met_limit |= hit_a_limit(&limit, &trial.seen);
 	sweep->trials += trial.ran;
 	sweep->longest_cold_ms = MAX(sweep->longest_cold_ms, trial.seen.duration_ms);
 	set_result(sweep, place,
@@ -177,14 +179,15 @@ static void compare(struct sweeping *at, size_t place, const char *warm_key)
 					  seed_at(sweep, place)));
 }
 
-/* A new server first repeats the first seed, which was cold. */
+/* A new server first repeats the first seed, which was cold. Its own seed is another, so that what
+ * it fixes for every fork can disagree. */
 static void start_server(struct sweeping *at)
 {
 	auto_error struct error err = { 0 };
 	int64_t patience;
 
 	at->servers++;
-	at->settings.seed = seed_at(at->sweep, 0);
+	at->settings.seed = seed_at(at->sweep, 1);
 	if (warm_start(&at->warm, &at->plan, &err) < 0) {
 		stop_server(at);
 		at->sweep->why_cold = TAKE(err.message);
@@ -217,8 +220,25 @@ static void run_next(struct sweeping *at, int64_t left)
 		compare(at, place, key);
 }
 
+static void spot_check(struct sweeping *at, size_t first_new)
+{
+	struct sweep *sweep = at->sweep;
+
+	if (sweep->result_count - first_new < FEWEST_SPOT_CHECKED)
+		return;
+	for (size_t i = 1; i <= SPOT_CHECKS && sweep->outcome_count == 1 && !sweep->stopped; i++) {
+		size_t place = sweep->result_count - i;
+
+		if (sweep->results[place].warm) {
+			run_cold(at, place);
+			compare(at, place, sweep->outcomes[0].key);
+		}
+	}
+}
+
 void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced)
 {
+	size_t first_new = sweep->result_count;
 	struct sweeping at = { sweep, *sweep->plan->settings, *sweep->plan, .serving = false };
 
 	at.plan.settings = &at.settings;
@@ -229,14 +249,7 @@ void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced)
 				  sweep->outcomes[0].verdict == VERDICT_INCONCLUSIVE;
 	}
 	stop_server(&at);
-}
-
-bool sweep_met(const struct sweep *sweep, const char *cause)
-{
-	for (size_t i = 0; i < sweep->outcome_count; i++)
-		if (streq(sweep->outcomes[i].cause, cause))
-			return true;
-	return false;
+	spot_check(&at, first_new);
 }
 
 static json_t *describe_outcomes(const struct sweep *sweep)

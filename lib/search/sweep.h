@@ -26,12 +26,11 @@ struct sweep {
 	int64_t trials, longest_cold_ms;
 	char *why_cold;
 	bool stopped, interrupted;
+	bool met_limit; /* of memory, processes or space, whatever the verdict */
 };
 
 /* Go on until `count` seeds are done or, if `until_reproduced`, one of them shows the bug. */
 void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced);
 /* All that was seen, as a cell of the record. Needs a seed to have been tried. */
 json_t *sweep_cell(const struct sweep *sweep);
-/* Whether some seed was inconclusive for that cause. */
-bool sweep_met(const struct sweep *sweep, const char *cause);
 void sweep_clear(struct sweep *sweep);

@@ -86,13 +86,23 @@ static void apply(struct trial_settings *settings, const char *name, const char 
 		settings->gpus.count = -1;
 }
 
+/* Secrets are numbered, so that their cells can still be told apart. */
+static json_t *show_value(const struct axis *axis, size_t place)
+{
+	const char *value = axis->values.items[place];
+	auto_free char *setting = xformat("%s=%s", axis->name, value);
+
+	return *value && record_is_secret(setting) ? json_sprintf("****%zu", place + 1)
+						   : json_text(value);
+}
+
 void variant_init(struct variant *out, const struct axes *axes, size_t which,
 		  const struct trial_settings *settings, bool gpus_given,
 		  const struct catalog_entry *entry)
 {
-	auto_strv struct strv chosen = { 0 };
 	size_t stride = axes_variants(axes);
 
+	out->vary = must(json_object());
 	out->settings = *settings;
 	out->settings.env = (struct strv){ 0 };
 	strv_add_all(&out->settings.env, &settings->env);
@@ -101,11 +111,10 @@ void variant_init(struct variant *out, const struct axes *axes, size_t which,
 	for (const struct axis *axis = axes->items; axis < axes->items + axes->count; axis++) {
 		stride /= axis->values.len;
 
-		const char *value = axis->values.items[which / stride % axis->values.len];
-		apply(&out->settings, axis->name, value);
-		strv_add_owned(&chosen, xformat("%s=%s", axis->name, value));
+		size_t place = which / stride % axis->values.len;
+		apply(&out->settings, axis->name, axis->values.items[place]);
+		json_object_set_new(out->vary, axis->name, show_value(axis, place));
 	}
-	out->vary = record_variables(&chosen);
 }
 
 void variant_clear(struct variant *variant)

@@ -3,6 +3,16 @@
 #include "base/pattern.h"
 #include "trial/install.h"
 
+int environment_check(const struct environment_request *request, struct error *err)
+{
+	if (request->entry || request->recipe->requirements.len || request->recipe->python)
+		return recipe_check(request->recipe, err);
+	error_fill(
+		err, ERROR_USAGE,
+		"an image is needed, such as '--image paddle-2.6-cpu', or packages, such as '--with numpy==2.0.0'");
+	return error_advise(err, "'repro images' lists the images");
+}
+
 int environment_init(struct environment *out, const struct environment_request *request,
 		     struct error *err)
 {

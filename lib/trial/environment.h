@@ -28,6 +28,8 @@ struct environment {
 	struct strv notes;
 };
 
+/* Refuse one that asks for nothing, or for what is not allowed. */
+int environment_check(const struct environment_request *request, struct error *err);
 /* Name it, and read the locks. Asks no engine. */
 int environment_init(struct environment *out, const struct environment_request *request,
 		     struct error *err);

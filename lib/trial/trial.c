@@ -59,10 +59,12 @@ int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct err
 
 	if (environment_init(&trial->environment, plan->environment, err) < 0)
 		return error_blame(err, "pull");
-	if (plan->unavailable)
+	if (plan->unavailable && plan->unavailable->code == ERROR_CANCELLED)
 		return error_copy(err, plan->unavailable);
 	if (engine_open(&trial->engine, settings->engine, plan->cancel, err) < 0)
 		return -1;
+	if (plan->unavailable)
+		return error_copy(err, plan->unavailable);
 
 	const struct context context = { trial->engine, plan->guest, plan->progress };
 	if (trial->engine->passed_over)

@@ -18,7 +18,7 @@ finds() {
 	finds numpy-isin-uint64-overflow 'introduced 1.26.4 2.0.0; fixed 2.0.0 2.0.1' "${all[@]}"
 	finds numpy-lexsort-stringdtype-segv 'introduced null 2.0.0; fixed 2.2.0 2.2.1' "${all[@]}"
 	contains "$(jq -r '.boundaries[0].neighbour.summary' <<<"$record")" StringDType
-	finds numpy-beta-hang 'fixed 1.25.1 1.25.2' "${all[@]}" --expect-hang --timeout 5
+	finds numpy-beta-hang 'fixed 1.25.2 1.26.0' "${all[@]}" --expect-hang --timeout 5
 	finds numpy-wald-seed-negative 'fixed 2.3.3 2.3.4' "${all[@]}"
 	finds gym-bool8-numpy2 'introduced 1.26.4 2.0.0' "${all[@]}" --with gym==0.26.1 --allow-source-builds
 }

@@ -37,6 +37,8 @@
 	answers 0 bisect "${images[@]}" --seed 1 --drop -- sh -c '[ "$(cat /mark)" -lt 4 ]'
 	equals "$(boundaries) $(jq -c .untested <<<"$record")" "introduced $name/kit:3 $name/kit:4 [\"$name/kit:2\"]"
 	lacks "$(docker images)" "$name"
+	answers 125 bisect -i "$PYTHON" -i lab/absent:1 --seed 1 -- false
+	equals "$(jq -r .finding.id <<<"$record") $(boundaries)" "unknown "
 	run -2 repro bisect "${images[@]}" --bad absent -- true
 	run -2 repro bisect -i "$PYTHON" -- true
 }

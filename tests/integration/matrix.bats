@@ -38,6 +38,8 @@
 	contains "$(tr -s ' ' <<<"$output")" $'one/bug.py, SIZE unset not-reproduced\n one/bug.py, SIZE=1,2 reproduced [A]'
 	contains "$(tr -s ' ' <<<"$output")" "[A] x2 AssertionError: bad at"
 	contains "$output" "reproduced: in 2 of 4 cells"
+	answers 0 matrix one/bug.py -i "$PYTHON" --vary TOKENIZERS_PARALLELISM=0 --vary HF_TOKEN=a,b
+	equals "$(cells '.vary[]')" "0 ****1 0 ****2"
 	needs_no_gpu
 	answers 125 matrix one/bug.py -i "$PYTHON" --vary device=cpu,gpu
 	equals "$(cells '.vary.device + ":" + (.cause.id // .verdict)')" "cpu:not-reproduced gpu:gpu"
@@ -51,6 +53,7 @@
 	script 'import os' 'b"x" * (int(os.environ["MB"]) << 20)'
 	answers 0 matrix bug.py -i "$PYTHON" --vary MB=1,700 --jobs 2
 	equals "$(cells '.sandbox.memory / 1048576')" "536 1072"
+	answers 0 matrix bug.py -i "$PYTHON" --vary MB=1,700 --jobs 2 --expect-signal KILL
 }
 
 @test "an interrupted matrix resumes, unless a file has changed" {
@@ -65,12 +68,35 @@
 	}
 	interrupt TERM
 	equals "$status $(cells '.cause.id // .verdict')" "143 not-reproduced interrupted interrupted"
-	echo two >data
+	echo two >more
 	interrupt KILL
-	contains "$(cat logKILL)" "data' has changed"
+	contains "$(cat logKILL)" "more' has changed"
 	answers 0 matrix bug.py -i "$PYTHON" --vary N=1,2,3
 	equals "$(cells '.resumed // false') $(jq .trials <<<"$record")" "true false false 2"
 	equals "$(ls "$XDG_CACHE_HOME/repro/matrices")" ""
+}
+
+@test "cells are kept when the engine is lost, but not across a rebuilt image" {
+	local container
+	container=$(docker create "$LAB_REGISTRY/library/python:3.11-slim" true)
+	docker commit "$container" own:1
+	script 'import os, time' 'time.sleep(2 * (os.environ["N"] == "2"))'
+	lose_a_sandbox() {
+		"$REPRO" matrix bug.py -i own:1 --vary N=1,2 --jobs 1 --json >../record.json 2>../log 3>&- &
+		client=$!
+		wait_until 60 grep -q '1/2\|resuming' ../log
+		until [ -n "$(sandboxes)" ]; do sleep 0.1; done
+		sleep 0.5
+		docker kill "$(sandboxes)"
+		finish_in_background
+	}
+	lose_a_sandbox
+	lose_a_sandbox
+	equals "$(cells '.resumed // .verdict')" "true inconclusive"
+	docker commit --change 'ENV FIXED=1' "$container" own:1
+	answers 0 matrix bug.py -i own:1 --vary N=1,2
+	equals "$(cells '.resumed // false')" "false false"
+	docker rm "$container"
 }
 
 @test "a stranger's text stays text in Markdown, JUnit and HTML" {

@@ -73,7 +73,7 @@ installed() {
 	docker commit "$container" lab/tool:1
 	gives not-reproduced --image lab/tool:1 --with leaf -- tool
 	docker commit --change 'ENV PYTHONPATH=/own' "$container" lab/hiding:1
-	gives inconclusive bug.py --image lab/hiding:1 --with leaf
+	gives inconclusive bug.py --image lab/hiding:1 --with leaf==1.0
 	because install "own leaf hides"
 	docker rm "$container"
 }

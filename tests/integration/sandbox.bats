@@ -9,7 +9,7 @@
 		'print(getpass.getuser(), pwd.getpwuid(os.getuid()).pw_dir)' 'print(open("/proc/self/status").read())'
 	verdict not-reproduced
 	local line
-	for line in 'repro /home/repro' $'CapBnd:\t0000000000000000' $'NoNewPrivs:\t1' $'Seccomp_filters:\t3'; do
+	for line in 'repro /home/repro' $'CapBnd:\t0000000000000000' $'NoNewPrivs:\t1' $'Seccomp_filters:\t4'; do
 		contains "$(cell .stdout)" "$line"
 	done
 }
@@ -45,7 +45,7 @@
 @test "only the variables that were granted get in, and secrets stay out of the record" {
 	script 'import os' 'print(sorted(set(os.environ) - {"LC_CTYPE"}), os.environ["A"])'
 	LEAK=1 http_proxy=http://127.0.0.1:1 verdict not-reproduced -e 'A=b c=d' -e HF_TOKEN=hunter2
-	equals "$(cell .stdout)" "['A', 'HF_TOKEN', 'HOME', 'HOSTNAME', 'LOGNAME', 'NVIDIA_VISIBLE_DEVICES', 'PATH', 'PYTHONHASHSEED', 'PYTHONPATH', 'PYTHONUNBUFFERED', 'REPRO_SEED', 'USER'] b c=d"
+	equals "$(cell .stdout)" "['A', 'HF_TOKEN', 'HOME', 'HOSTNAME', 'LD_PRELOAD', 'LOGNAME', 'NVIDIA_VISIBLE_DEVICES', 'PATH', 'PYTHONHASHSEED', 'PYTHONPATH', 'PYTHONUNBUFFERED', 'REPRO_SEED', 'REPRO_SEED_TAKEN', 'USER'] b c=d"
 	lacks "$record" hunter2
 }
 

@@ -90,6 +90,10 @@
 	because permission "blocked this call: unshare"
 	script 'import socket' 'server = socket.create_server(("localhost", 0))' 'socket.create_connection(server.getsockname())' '1 / 0'
 	verdict reproduced
+	mkdir ../libraries
+	printf '%s\n' 'import socket, threading' 'late = threading.Timer(0.2, socket.socket().connect_ex, [("192.0.2.1", 80)])' 'late.start()' >../libraries/nosy.py
+	script 'import nosy, os' 'nosy.late.join()' 'assert len(os.read(os.open("/dev/urandom", 0), 40 << 20)) < 40 << 20'
+	verdict reproduced --mount ../libraries:/libraries -e PYTHONPATH=/libraries
 }
 
 @test "--deterministic sets the switches, and only when asked" {

@@ -44,7 +44,7 @@ went_cold() {
 		subprocess.Popen(["sleep", "60"], start_new_session=True)
 	END
 	verdict not-reproduced --seeds 0..9
-	equals "$(cell .warm_runs)" 9
+	equals "$(cell .warm_runs)" 7
 }
 
 @test "a crash, a hang or the loss of the server costs that trial alone" {
@@ -64,8 +64,16 @@ went_cold() {
 	went_cold "a warm and a cold trial of seed 0"
 }
 
+@test "a library's own generator, which every fork shares, is found out" {
+	mkdir ../libraries
+	printf '%s\n' 'import os' 'seed = int(os.environ["REPRO_SEED"])' >../libraries/early.py
+	script 'import early' 'assert early.seed < 6'
+	verdict reproduced --seeds 0..8 --mount ../libraries:/libraries -e PYTHONPATH=/libraries
+	equals "$(cell '.failing_seeds | tojson')" '[6,7,8]'
+}
+
 @test "variables before an import, sets, a hidden module and an open GPU mean cold trials" {
-	script 'import os' 'os.environ["OMP_NUM_THREADS"] = "1"' 'import json'
+	script 'import os' 'class Settings: os.environ["OMP_NUM_THREADS"] = "1"' 'import json'
 	verdict not-reproduced --seeds 0..3
 	went_cold "the script uses environment variables before an import"
 	script 'assert next(iter({"a", "b"})) == "a"'

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 
-HARMLESS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 ORDERED_BY_HASH = {"set", "frozenset", "hash"}
 
 
@@ -21,6 +21,10 @@ def imported_names(node: ast.AST) -> list[str]:
     if isinstance(node, ast.ImportFrom):
         return ["." * node.level + (node.module or "")]
     return []
+
+
+def uses_variables(node: ast.AST) -> bool:
+    return bool(re.search(r"'(environ|putenv)'", ast.dump(node)))
 
 
 def depends_on_hashes(tree: ast.AST) -> bool:
@@ -93,7 +97,9 @@ class Preamble:
         begun.add(path)
         body = self.trees[path].body
         for place, node in enumerate(body):
-            if isinstance(node, HARMLESS) or (place == 0 and ast.get_docstring(self.trees[path])):
+            if place == 0 and ast.get_docstring(self.trees[path]):
+                continue
+            if isinstance(node, DEFINITIONS) and not uses_variables(node):
                 continue
             names = imported_names(node)
             if not names:
@@ -111,5 +117,5 @@ class Preamble:
     @staticmethod
     def refuse_variables(rest: list[ast.stmt]) -> None:
         last = max((i for i, node in enumerate(rest) if imported_names(node)), default=0)
-        if any(re.search(r"'(environ|putenv)'", ast.dump(node)) for node in rest[:last]):
+        if any(map(uses_variables, rest[:last])):
             raise Unforkable("the script uses environment variables before an import")
