@@ -13,6 +13,9 @@ static bool is_an_input(const char *path, const struct options *options)
 {
 	auto_free char *real = realpath(path, NULL);
 
+	/* The name of the report was forgotten, and a script's has taken its place. */
+	if (ends_with(path, ".py") || ends_with(path, ".sh"))
+		return true;
 	strv_foreach(script, &options->operands) {
 		auto_free char *other = realpath(*script, NULL);
 
@@ -38,8 +41,11 @@ int conclusion_check(const struct options *options, struct error *err)
 		    (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
 			return error_usage(
 				err,
-				"a report cannot be written to '%s', which is the script or a folder",
+				"a report cannot be written to '%s', which is a script or a folder",
 				path);
+		for (size_t j = 0; j < i; j++)
+			if (streq(path, options->reports[j]))
+				return error_usage(err, "two reports cannot both go to '%s'", path);
 		if (access(path_exists(path) ? path : folder, W_OK) < 0)
 			return error_errno(err, "cannot write '%s'", path);
 	}

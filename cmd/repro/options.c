@@ -139,7 +139,7 @@ SETTER(set_confidence)
 	double number = strtod(value, &end);
 
 	o->confidence = number < 1 && *end != '%' ? number : number / 100;
-	if (!(o->confidence >= 0.5 && o->confidence <= 0.999) || (*end && !streq(end, "%")))
+	if (!(o->confidence >= 0.5 && o->confidence < 0.9991) || (*end && !streq(end, "%")))
 		return error_usage(err, "expected a percentage from 50 to 99.9, not '%s'", value);
 	return 0;
 }

@@ -147,6 +147,7 @@ char *grid_group_advice(const json_t *record, const struct group *group)
 	    !streq(json_get_string(json_object_get(cell, "cause"), "id"), "interrupted"))
 		return xstrdup(json_get_text(cell, "next"));
 	if (json_array_size(json_object_get(cell, "outcomes")) < 2 ||
+	    record_verdict(cell) == VERDICT_INCONCLUSIVE ||
 	    !json_is_integer(json_object_get(cell, "seed")))
 		return NULL;
 	return xformat("--seed %lld replays it in %s", (long long)json_get_integer(cell, "seed"),

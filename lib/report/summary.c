@@ -139,8 +139,8 @@ void summary_init(struct summary *out, const json_t *record)
 		add_boundary(out, item);
 	if (json_is_number(confidence))
 		add(out, "confidence",
-		    xformat("%d%% that no version at a boundary passed by luck",
-			    (int)((json_number_value(confidence) + 1.0 / 1024) * 100)));
+		    xformat("at least %.3g%% that no version at a boundary passed by luck",
+			    (int)(json_number_value(confidence) * 1000) / 10.0));
 	if (json_array_size(json_object_get(record, "untested")) &&
 	    json_array_size(json_object_get(record, "boundaries")))
 		add(out, "note",

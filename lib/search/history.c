@@ -81,6 +81,20 @@ static void follow_example(struct history *history, const json_t *cell)
 		history->candidates[i].plan.bug = &history->guided;
 }
 
+/* Some other failure now and then does not unsay the clean runs, but it is not one of them. */
+static bool is_mostly_clean(const struct sweep *sweep)
+{
+	return !sweep->reproduced && !sweep->stopped && 2 * sweep_clean_runs(sweep) > sweep->done;
+}
+
+static void run_candidate(struct sweep *sweep, int64_t runs, bool until_failure)
+{
+	sweep_run(sweep, runs, until_failure);
+	while (is_mostly_clean(sweep) && sweep_clean_runs(sweep) < runs &&
+	       sweep->done < sweep->seeds.count)
+		sweep_run(sweep, sweep->done + runs - sweep_clean_runs(sweep), until_failure);
+}
+
 static bool test(struct tally *tally, void *context, size_t i, int64_t runs, bool until_failure)
 {
 	struct history *history = context;
@@ -94,7 +108,7 @@ static bool test(struct tally *tally, void *context, size_t i, int64_t runs, boo
 		station_fetch(&candidate->station, &candidate->plan);
 	candidate->fetched = true;
 	candidate->plan = station_plan(&candidate->station, &candidate->plan);
-	sweep_run(&candidate->sweep, runs, until_failure);
+	run_candidate(&candidate->sweep, runs, until_failure);
 	json_decref(candidate->cell);
 	candidate->cell = sweep_cell(&candidate->sweep);
 	if (i == spec->bad && candidate->sweep.reproduced &&
@@ -102,12 +116,15 @@ static bool test(struct tally *tally, void *context, size_t i, int64_t runs, boo
 		follow_example(history, candidate->cell);
 
 	enum verdict verdict = record_verdict(candidate->cell);
-	*tally = (struct tally){ verdict == VERDICT_REPRODUCED	     ? BAD
-				 : verdict == VERDICT_NOT_REPRODUCED ? GOOD
-								     : SKIPPED,
-				 json_get_integer(candidate->cell, "runs"),
-				 json_get_integer(candidate->cell, "reproduced"),
-				 kind_of_trouble(candidate->cell) };
+	*tally = (struct tally){
+		verdict == VERDICT_REPRODUCED						  ? BAD
+		: verdict == VERDICT_NOT_REPRODUCED || is_mostly_clean(&candidate->sweep) ? GOOD
+											  : SKIPPED,
+		json_get_integer(candidate->cell, "runs"),
+		json_get_integer(candidate->cell, "reproduced"), kind_of_trouble(candidate->cell)
+	};
+	if (tally->standing == GOOD && tally->runs < spec->seeds.count)
+		tally->runs = sweep_clean_runs(&candidate->sweep);
 	if (spec->on_cell)
 		spec->on_cell(candidate->cell);
 	/* With no engine, every other candidate would say the same. */
@@ -222,6 +239,10 @@ static json_t *gather_notes(const struct history *history)
 	strv_add_all(&notes, &history->spec->sites->notes);
 	for (size_t i = 0; i < b->boundary_count; i++)
 		doubt_python(&notes, history, &b->boundaries[i]);
+	if (b->reached >= 0 && b->reached < b->confidence)
+		strv_add(
+			&notes,
+			"the seeds ran out before luck was ruled out, so a boundary may be wrong; give more --seeds, or none");
 	if (b->good != NO_CANDIDATE && b->tallies[b->good].standing == SKIPPED)
 		strv_add_owned(
 			&notes,
@@ -310,7 +331,7 @@ static json_t *make_record(const struct history *history)
 	json_object_set_new(record, "untested", json_texts(&untested));
 	json_object_set_new(record, "confidence",
 			    b->reached < 0 ? json_null()
-					   : json_real(floor(b->reached * 1024) / 1024));
+					   : json_real(floor(b->reached * 65536) / 65536));
 	json_object_set_new(record, "notes", gather_notes(history));
 	explain(record, history);
 	return record;

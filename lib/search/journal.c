@@ -46,7 +46,7 @@ static json_t *stamp_inputs(const struct journal_spec *spec)
 		struct stat status;
 
 		if ((is_given ? stat : lstat)(path, &status) < 0 || streq(name, "__pycache__") ||
-		    (*name == '.' && !is_given))
+		    (*name == '.' && !is_given && S_ISDIR(status.st_mode)))
 			continue;
 		if (S_ISREG(status.st_mode))
 			json_object_set_new(

@@ -117,10 +117,16 @@ int sites_choose(struct sites *out, const struct site_choice *choice, struct cat
 
 static bool is_called(const struct site *site, const char *name)
 {
+	auto_free char *longer = xformat("%s.0", name);
+
 	strv_foreach(pin, &site->pins)
-		if (streq(*pin, name) || streq(strrchr(*pin, '=') + 1, name))
+		if (streq(*pin, name) || streq(strrchr(*pin, '=') + 1, name) ||
+		    streq(strrchr(*pin, '=') + 1, longer))
 			return true;
-	return streq(site->name, name) || streq(site->image, name) ||
+
+	const char *tag = site->pins.len || !site->image ? NULL : strrchr(site->image, ':');
+	return (tag && streq(tag + 1, name)) || streq(site->name, name) ||
+	       streq(site->image, name) ||
 	       (site->entry &&
 		(streq(site->entry->name, name) || strv_has(&site->entry->aliases, name)));
 }

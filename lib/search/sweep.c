@@ -9,6 +9,7 @@
 /* A fork server costs a cold run, and checking it another trial. */
 #define FEWEST_WARM 3
 #define MOST_SERVERS 3
+#define MOST_KINDS_NOTED 5
 /* So many seeds that all say nothing in the same way are not followed by more. */
 #define FEWEST_IN_VAIN 3
 /* Forks that all end alike may share something that a seed would have changed. */
@@ -262,14 +263,37 @@ static json_t *describe_outcomes(const struct sweep *sweep)
 	for (size_t i = 0; i < sweep->outcome_count; i++) {
 		const struct outcome *outcome = &sweep->outcomes[i];
 
-		json_array_append_new(
-			list, json_pack("{ss so sI so}", "verdict", verdict_name(outcome->verdict),
-					"summary", json_text(*outcome->line ? outcome->line : NULL),
-					"count", (json_int_t)counts[i], "seed",
-					outcome->seed == NO_SEED ? json_null()
-								 : json_integer(outcome->seed)));
+		if (counts[i] || !sweep->interrupted)
+			json_array_append_new(
+				list,
+				json_pack("{ss so sI so}", "verdict",
+					  verdict_name(outcome->verdict), "summary",
+					  json_text(*outcome->line ? outcome->line : NULL), "count",
+					  (json_int_t)counts[i], "seed",
+					  outcome->seed == NO_SEED ? json_null()
+								   : json_integer(outcome->seed)));
 	}
 	return list;
+}
+
+/* A cell shows one failure, and its count is of all that have its verdict. */
+static void note_other_failures(json_t *notes, const json_t *outcomes)
+{
+	auto_strv struct strv kinds = { 0 };
+	const json_t *outcome;
+	size_t i;
+
+	json_array_foreach(outcomes, i, outcome)
+		if (record_verdict(outcome) != VERDICT_NOT_REPRODUCED &&
+		    kinds.len < MOST_KINDS_NOTED)
+			strv_add_owned(&kinds, xformat("%" PRId64 " x %.120s",
+						       json_get_integer(outcome, "count"),
+						       json_get_text(outcome, "summary")));
+
+	auto_free char *list = strv_join(&kinds, "; "),
+		       *note = xformat("the seeds failed in several ways: %s", list);
+	if (kinds.len > 1)
+		json_array_append_new(notes, json_text(note));
 }
 
 json_t *sweep_cell(const struct sweep *sweep)
@@ -299,6 +323,13 @@ json_t *sweep_cell(const struct sweep *sweep)
 	json_object_set_new(cell, "trials", json_integer(sweep->trials));
 	json_object_set_new(cell, "warm_runs", json_integer(warm));
 	json_object_set_new(cell, "outcomes", describe_outcomes(sweep));
+	note_other_failures(notes, json_object_get(cell, "outcomes"));
+	if (verdict == VERDICT_NOT_REPRODUCED && runs > 1)
+		json_object_set_new(
+			cell, "next",
+			json_string(
+				warm ? "compare the versions with the reporter's; most of these trials were forks, and --cold makes each a new process"
+				     : "compare the versions with the reporter's, or try more seeds"));
 	if (sweep->why_cold && !sweep->interrupted) {
 		auto_free char *note = xformat("trials went cold: %s", sweep->why_cold);
 
@@ -307,6 +338,16 @@ json_t *sweep_cell(const struct sweep *sweep)
 	if (sweep->stopped && runs && runs < sweep->seeds.count)
 		json_array_append_new(notes, json_sprintf("stopped after %" PRId64 " seeds", runs));
 	return cell;
+}
+
+int64_t sweep_clean_runs(const struct sweep *sweep)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < sweep->result_count; i++)
+		count += sweep->outcomes[sweep->results[i].outcome].verdict ==
+			 VERDICT_NOT_REPRODUCED;
+	return count;
 }
 
 void sweep_clear(struct sweep *sweep)

@@ -33,4 +33,5 @@ struct sweep {
 void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced);
 /* All that was seen, as a cell of the record. Needs a seed to have been tried. */
 json_t *sweep_cell(const struct sweep *sweep);
+int64_t sweep_clean_runs(const struct sweep *sweep);
 void sweep_clear(struct sweep *sweep);

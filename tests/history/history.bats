@@ -34,7 +34,7 @@ finds() {
 @test "PyTorch 2: NumPy 2 works, a masked row is no longer NaN, and the crash becomes an error" {
 	finds torch-numpy2-conflict 'fixed 2.2.2 2.3.0' --across 'torch>=2.2.2,<=2.3.0' --with numpy==2.0.0 --drop
 	finds torch-sdpa-masked-row-nan 'fixed 2.4.1 2.5.0' --across 'torch>=2.4.1,<=2.5.0' --expect-nan --drop
-	finds torch-channel-shuffle-fpe 'fixed 2.6.0 null' --across 'torch>=2.6.0,<=2.7.0' --drop
+	finds torch-channel-shuffle-fpe 'fixed 2.7.1 null' --across 'torch>=2.7.1,<=2.8.0' --drop
 	contains "$(jq -r '.boundaries[0].neighbour.summary' <<<"$record")" "must be positive"
 }
 

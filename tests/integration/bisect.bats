@@ -25,6 +25,11 @@
 	script 'import random, numpy' 'random.seed(f"{random.random()} {numpy.version}")' 'assert numpy.version in "1.8 1.9" or random.random() > 0.3'
 	answers 0 bisect "${across[@]}" --expect AssertionError --confidence 99
 	equals "$(boundaries) $(jq '.confidence >= 0.989 and (.cells[1].runs > 15)' <<<"$record")" "introduced numpy==1.9 numpy==1.10 true"
+
+	script 'import os, numpy' 'os.environ["REPRO_SEED"] == "1026" and {}[0]' 'assert numpy.version in "1.8 1.9"'
+	answers 0 bisect "${across[@]}" --expect AssertionError --confidence 99.9 --seeds 1024..1029
+	equals "$(boundaries)" "introduced numpy==1.9 numpy==1.10"
+	contains "$(jq -r '.notes[]' <<<"$record")" "the seeds ran out"
 }
 
 @test "images are bisected in the order given, and --drop removes those that it pulled" {

@@ -125,7 +125,7 @@ print(suite.get("tests"), suite.get("failures"), suite.find("*/failure").get("me
 	script pass
 	local options
 	for options in '--seeds 5..1' '--seeds 0..100000' '--seed 1 --seeds 0..1' '--vary device=tpu' '--vary A' '--jobs 0' '--across a --with a' \
-		'--html bug.py' '--markdown - --json' '--seed none --deterministic' "--vary A=$(seq -s, 400) --vary B=$(seq -s, 400)"; do
+		'--html other.py' '--html a --junit a' '--markdown - --json' '--seed none --deterministic' "--vary A=$(seq -s, 400) --vary B=$(seq -s, 400)"; do
 		# shellcheck disable=SC2086 # several words
 		run -2 repro matrix bug.py -i "$PYTHON" $options
 	done

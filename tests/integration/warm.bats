@@ -54,6 +54,13 @@ went_cold() {
 	equals "$(cell '[.failing_seeds, [.outcomes[].count], .warm_runs] | tojson')" '[[2,4],[9,2,1],8]'
 }
 
+@test "a crash in a destructor is seen warm, and each kind of failure is counted" {
+	script 'import os' 'class Buffer:' '    def __del__(self, abort=os.abort, seed=os.environ["REPRO_SEED"]): seed in "23" and abort()' \
+		'buffer = Buffer()' 'assert os.environ["REPRO_SEED"] != "4"'
+	verdict reproduced --seeds 0..5
+	contains "$(cell '.notes | join(";")')" "several ways: 2 x SIGABRT; 1 x AssertionError"
+}
+
 @test "what only a warm trial shows is never a verdict, and nothing warm is then kept" {
 	script 'import os, sys' "assert not ($IS_WARM and os.environ['REPRO_SEED'] == '3')"
 	verdict not-reproduced --seeds 0..4

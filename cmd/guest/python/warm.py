@@ -42,8 +42,14 @@ def prepare(script: str) -> None:
     gc.freeze()
 
 
+def new_main(script: str) -> types.ModuleType:
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    main.__file__ = script if sys.version_info >= (3, 9) else sys.argv[0]
+    return main
+
+
 def run_script(script: str) -> int:
-    main = sys.modules["__main__"]
+    main = new_main(script)
     try:
         with open(script, "rb") as file:
             code = compile(file.read(), script, "exec", dont_inherit=True)
@@ -61,8 +67,18 @@ def run_script(script: str) -> int:
     return 0
 
 
+def release_own_objects(folder: str) -> None:
+    """A destructor can crash too. The libraries' own objects are frozen, and stay."""
+    for name, module in reversed(list(sys.modules.items())):
+        file = str(vars(module).get("__file__")) if type(module) is types.ModuleType else ""
+        if name == "__main__" or file.startswith(folder + "/"):
+            del sys.modules[name]
+    module = sys.last_value = None  # type: ignore[assignment]
+    gc.collect()
+
+
 def be_trial(script: str, seed: int) -> None:
-    """Ends as the interpreter would, but for tearing it down, which takes longer than a trial."""
+    """Ends as the interpreter would, but for unloading libraries, which takes longer than a trial."""
     status = 1
     try:
         os.close(GUEST)
@@ -72,6 +88,7 @@ def be_trial(script: str, seed: int) -> None:
         if "threading" in sys.modules:
             sys.modules["threading"]._shutdown()
         atexit._run_exitfuncs()
+        release_own_objects(os.path.dirname(script))
         sys.stdout.flush()
         sys.stderr.flush()
     finally:
@@ -96,8 +113,7 @@ def main() -> None:
     sys.path[0] = os.path.dirname(script)
     # Keeps this module, which is about to lose its name, alive.
     sys.modules["_repro_warm"] = sys.modules["__main__"]
-    sys.modules["__main__"] = types.ModuleType("__main__")
-    sys.modules["__main__"].__file__ = script if sys.version_info >= (3, 9) else sys.argv[0]
+    new_main(script)
     try:
         prepare(script)
     except BaseException as error:
