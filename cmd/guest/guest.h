@@ -141,4 +141,6 @@ void supervise_fork(const struct str *request);
 /* notes.c */
 void notes_reset(void);
 void notes_dump_stacks(pid_t spared);
+/* Of a reduction's marks. */
+void notes_describe_age(struct str *fields);
 void notes_describe(struct str *fields);

@@ -12,8 +12,8 @@
 #define MOST_STACKS 8
 #define STACK_PATIENCE_MS 500
 
-static const char *const note_names[] = { "stacks", "exception", "child_exceptions", "seeded",
-					  "unforkable" };
+static const char *const note_names[] = { "stacks", "exception",  "child_exceptions",
+					  "seeded", "unforkable", "marks" };
 
 static int open_note(const char *name, int flags)
 {
@@ -77,6 +77,18 @@ void notes_dump_stacks(pid_t spared)
 			dumped++;
 		}
 	}
+}
+
+void notes_describe_age(struct str *fields)
+{
+	struct timespec now;
+	struct stat status;
+
+	if (stat(GUEST_NOTES "/marks", &status) == 0 && status.st_size &&
+	    clock_gettime(CLOCK_REALTIME, &now) == 0)
+		wire_put_number(fields, "marks_age",
+				(now.tv_sec - status.st_mtim.tv_sec) * SECONDS +
+					(now.tv_nsec - status.st_mtim.tv_nsec) / 1000000);
 }
 
 void notes_describe(struct str *fields)

@@ -187,8 +187,9 @@ static void observe(struct str *result, struct watch *watch, const struct str *r
 		    struct limit_counts before)
 {
 	watch_until_end(watch, wire_get_number(request, "timeout", 0), result);
-	/* Both come before the killing, which would change the answers. */
+	/* These come before the killing, which would change the answers. */
 	describe_end(result, watch);
+	notes_describe_age(result);
 	facts_describe_limits(result, before);
 	if (!watch->ended)
 		notes_dump_stacks(watch->serves ? watch->child.pid : 0);

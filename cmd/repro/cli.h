@@ -37,7 +37,8 @@ struct options {
 	struct axes axes;
 	int64_t jobs;
 	bool cold, drop, fresh;
-	const char *good, *bad;
+	const char *good, *bad, *output;
+	int64_t budget_ms;
 	double confidence;
 	const char *reports[FORMAT_COUNT]; /* paths, "-" or NULL */
 };
@@ -50,6 +51,7 @@ enum command_id {
 	FOR_GC = 1 << 4,
 	FOR_MATRIX = 1 << 5,
 	FOR_BISECT = 1 << 6,
+	FOR_MINIMIZE = 1 << 7,
 };
 
 struct cli_command {
@@ -61,8 +63,8 @@ struct cli_command {
 	int (*run)(struct options *, struct error *);
 };
 
-extern const struct cli_command run_command, matrix_command, bisect_command, shell_command,
-	images_command, doctor_command, gc_command;
+extern const struct cli_command run_command, matrix_command, bisect_command, minimize_command,
+	shell_command, images_command, doctor_command, gc_command;
 
 /* options.c */
 struct cli_option {
@@ -132,3 +134,5 @@ void setup_clear(struct setup *setup);
 const char *embedded_catalog(void);
 const char *embedded_page(void);
 struct guest_kit embedded_guest(void);
+/* With the files that only `minimize` needs. */
+struct guest_kit embedded_reducing_guest(void);

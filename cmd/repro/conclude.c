@@ -82,6 +82,8 @@ static int print_result(const json_t *record, const char *saved_at, bool as_json
 		return console_print_json(record, err);
 	if (streq(json_get_string(record, "command"), "run"))
 		terminal_render_cell(&text, record, record_main_cell(record), saved_at, colour);
+	else if (streq(json_get_string(record, "command"), "minimize"))
+		minimal_render(&text, record, saved_at, colour);
 	else
 		table_render(&text, record, saved_at, colour);
 	return console_print(text.data, err);

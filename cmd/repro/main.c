@@ -5,7 +5,7 @@
  *   cmd/guest/    what runs inside the sandbox
  *   lib/doctor/   checks of this machine
  *   lib/report/   renders a record
- *   lib/search/   sweeps of seeds, matrices and bisection
+ *   lib/search/   sweeps of seeds, matrices, bisection and reduction
  *   lib/record/   the record and its store
  *   lib/trial/    runs a case in an environment
  *   lib/verdict/  signatures, expectations and verdicts, as pure functions
@@ -25,9 +25,9 @@
 #include "console.h"
 
 static const struct cli_command *const commands[] = { &run_command,    &matrix_command,
-						      &bisect_command, &shell_command,
-						      &images_command, &doctor_command,
-						      &gc_command };
+						      &bisect_command, &minimize_command,
+						      &shell_command,  &images_command,
+						      &doctor_command, &gc_command };
 
 static int print_overview(struct error *err)
 {

@@ -39,6 +39,7 @@ SIMPLE(set_fresh, o->fresh = true)
 SIMPLE(set_pre, strv_add(&o->where.also, "pre"))
 SIMPLE(set_yanked, strv_add(&o->where.also, "yanked"))
 SIMPLE(set_good, o->good = value)
+SIMPLE(set_output, o->output = value)
 SIMPLE(set_bad, o->bad = value)
 SIMPLE(set_markdown, o->reports[FORMAT_MARKDOWN] = value)
 SIMPLE(set_junit, o->reports[FORMAT_JUNIT] = value)
@@ -90,16 +91,24 @@ SETTER(set_processes)
 	return read_number(&o->settings.limits.processes, value, 16, 4000000, err);
 }
 
-SETTER(set_timeout)
+static int read_time(int64_t *ms, const char *value, struct error *err)
 {
-	int64_t *ms = &o->settings.limits.timeout_ms;
-
 	if (!parse_duration(ms, value) || *ms < 100 || *ms > LONGEST_TIMEOUT_MS)
 		return error_usage(
 			err,
 			"expected a time from 0.1 seconds to 30 days, such as 90 or 10m, not '%s'",
 			value);
 	return 0;
+}
+
+SETTER(set_timeout)
+{
+	return read_time(&o->settings.limits.timeout_ms, value, err);
+}
+
+SETTER(set_budget)
+{
+	return read_time(&o->budget_ms, value, err);
 }
 
 SETTER(set_seed)
@@ -252,7 +261,7 @@ SETTER(set_exit)
 }
 
 #define SEARCHES (FOR_MATRIX | FOR_BISECT)
-#define VERDICTS (FOR_RUN | SEARCHES)
+#define VERDICTS (FOR_RUN | SEARCHES | FOR_MINIMIZE)
 #define TRIALS (VERDICTS | FOR_SHELL)
 #define ALL (TRIALS | FOR_IMAGES | FOR_DOCTOR | FOR_GC)
 #define MANY "Many trials"
@@ -288,11 +297,15 @@ const struct cli_option option_table[] = {
 	  "a variable's values, device=cpu,gpu or mode=graph,pynative", add_axis },
 	{ "bad", 0, FOR_BISECT, "NAME", MANY, "start from this one, which has the bug", set_bad },
 	{ "good", 0, FOR_BISECT, "NAME", MANY, "one that is said not to have it", set_good },
+	{ "good", 0, FOR_MINIMIZE, "NAME", MANY,
+	  "an image, or a pin such as numpy==1.26.4, that must stay clean", set_good },
+	{ "budget", 0, FOR_MINIMIZE, "TIME", MANY, "stop searching after this long, such as 5m", set_budget },
 	{ "confidence", 0, FOR_BISECT, "PERCENT", MANY,
 	  "how sure to be of a flaky bug's boundaries (95)", set_confidence },
-	{ "seeds", 0, VERDICTS, "A..B", MANY, "run with each of these seeds", set_seeds },
-	{ "cold", 0, VERDICTS, NULL, MANY, "a new sandbox for every seed", set_cold },
-	{ "jobs", 'j', VERDICTS, "N", MANY, "the most cells at once (one for each CPU, to 8)", set_jobs },
+	{ "seeds", 0, FOR_MINIMIZE, "A..B", MANY, "for a flaky bug: start from the first that shows it", set_seeds },
+	{ "seeds", 0, FOR_RUN | SEARCHES, "A..B", MANY, "run with each of these seeds", set_seeds },
+	{ "cold", 0, VERDICTS, NULL, MANY, "a new sandbox for every trial", set_cold },
+	{ "jobs", 'j', VERDICTS, "N", MANY, "the most sandboxes at once (one for each CPU, to 8)", set_jobs },
 	{ "drop", 0, SEARCHES, NULL, MANY, "remove what was fetched after its use", set_drop },
 	{ "fresh", 0, FOR_MATRIX, NULL, MANY, "do not resume an interrupted matrix", set_fresh },
 
@@ -332,12 +345,14 @@ const struct cli_option option_table[] = {
 	{ "mount", 0, TRIALS, "PATH[:/TARGET]", LIMITS,
 	  "let the script read another file or folder", add_mount },
 
+	{ "output", 'o', FOR_MINIMIZE, "FILE", OUTPUT, "where to write the result (minimal.py)", set_output },
 	{ "save", 0, FOR_RUN, "FOLDER", OUTPUT,
 	  "save what the script wrote in /workspace to a new folder", set_save },
 	{ "keep-output", 0, VERDICTS, "SIZE", OUTPUT,
 	  "how much of each stream the record keeps (256K)", set_kept_output },
 	{ "quiet", 'q', FOR_RUN, NULL, OUTPUT, "do not show the script's output", set_quiet },
 	{ "quiet", 'q', SEARCHES, NULL, OUTPUT, "do not show each cell as it ends", set_quiet },
+	{ "quiet", 'q', FOR_MINIMIZE, NULL, OUTPUT, "do not show progress", set_quiet },
 	{ "markdown", 0, SEARCHES, "FILE", OUTPUT, "write the grid as Markdown; - for standard output", set_markdown },
 	{ "junit", 0, SEARCHES, "FILE", OUTPUT, "the same as JUnit XML", set_junit },
 	{ "html", 0, SEARCHES, "FILE", OUTPUT, "the same as one page, with each cell's log", set_html },

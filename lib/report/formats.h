@@ -5,6 +5,7 @@
 
 /* `saved_at` may be NULL. */
 void table_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
+void minimal_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
 void markdown_render(struct str *out, const json_t *record);
 void junit_render(struct str *out, const json_t *record);
 /* `page` is page.html. */

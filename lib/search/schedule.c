@@ -4,14 +4,11 @@
  */
 #include <inttypes.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 
-#include "policy/gpu.h"
 #include "search/matrix.h"
 #include "search/task.h"
-#include "trial/slots.h"
 
 #define TICK_MS 100
 #define FETCHERS 2
@@ -43,32 +40,6 @@ struct scheduler {
 	size_t first_waiting, next_stop;
 	int wake;
 };
-
-static struct slots count_slots(const struct matrix *matrix)
-{
-	const struct trial_plan *plan = matrix->spec->plan;
-	auto_engine struct engine *engine = NULL;
-	auto_error struct error ignored = { 0 }; /* each cell will report it */
-	cpu_set_t cpus = { 0 };
-
-	if (engine_open(&engine, plan->settings->engine, plan->cancel, &ignored) < 0)
-		return (struct slots){ .jobs = 1, .gpu_jobs = 1 };
-	sched_getaffinity(0, sizeof(cpus), &cpus);
-
-	struct slots slots =
-		slots_count(matrix->spec->jobs, CPU_COUNT(&cpus), limits_memory_budget(engine),
-			    &plan->settings->limits, &plan->settings->gpus,
-			    engine->is_remote ? 0 : host_gpu_count());
-	if (slots.jobs < matrix->spec->jobs) {
-		auto_free char *notice =
-			xformat("there is memory for %" PRId64 " at once; lower --memory for more",
-				slots.jobs);
-
-		plan->progress->notice(plan->progress, notice);
-	}
-	slots.jobs = MIN(slots.jobs, (int64_t)matrix->cell_count);
-	return slots;
-}
 
 static struct job *new_job(struct scheduler *at, const struct cell *like)
 {
@@ -300,9 +271,11 @@ static void abandon(struct scheduler *at, struct cell *cell)
 
 void matrix_run(struct matrix *matrix, const struct matrix_watcher *watcher)
 {
-	struct scheduler at = { matrix, watcher, count_slots(matrix),
+	struct scheduler at = { matrix, watcher,
+				station_slots(matrix->spec->plan, matrix->spec->jobs),
 				.wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
 
+	at.slots.jobs = MIN(at.slots.jobs, (int64_t)matrix->cell_count);
 	at.job_count = (size_t)at.slots.jobs + FETCHERS;
 	at.jobs = xcalloc(at.job_count, sizeof(*at.jobs));
 	while (at.running || at.fetching ||

@@ -1,6 +1,10 @@
 #include "search/station.h"
 
+#include <inttypes.h>
+#include <sched.h>
+
 #include "env/pulled.h"
+#include "policy/gpu.h"
 
 int station_init(struct station *out, const struct site *site, const struct catalog *catalog,
 		 const struct recipe *recipe, const struct bug_case *bug, struct error *err)
@@ -76,6 +80,29 @@ void station_drop(struct station *station, const struct trial_plan *like, bool k
 
 		like->progress->notice(like->progress, notice);
 	}
+}
+
+struct slots station_slots(const struct trial_plan *plan, int64_t asked)
+{
+	auto_engine struct engine *engine = NULL;
+	auto_error struct error ignored = { 0 }; /* each cell will report it */
+	cpu_set_t cpus = { 0 };
+
+	if (engine_open(&engine, plan->settings->engine, plan->cancel, &ignored) < 0)
+		return (struct slots){ .jobs = 1, .gpu_jobs = 1 };
+	sched_getaffinity(0, sizeof(cpus), &cpus);
+
+	struct slots slots = slots_count(asked, CPU_COUNT(&cpus), limits_memory_budget(engine),
+					 &plan->settings->limits, &plan->settings->gpus,
+					 engine->is_remote ? 0 : host_gpu_count());
+	if (slots.jobs < asked) {
+		auto_free char *notice =
+			xformat("there is memory for %" PRId64 " at once; lower --memory for more",
+				slots.jobs);
+
+		plan->progress->notice(plan->progress, notice);
+	}
+	return slots;
 }
 
 void station_clear(struct station *station)

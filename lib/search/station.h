@@ -3,6 +3,7 @@
 #pragma once
 
 #include "search/sites.h"
+#include "trial/slots.h"
 
 /* It must stay where it is. */
 struct station {
@@ -22,4 +23,6 @@ void station_fetch(struct station *, const struct trial_plan *like);
 /* Remove the packages that the fetch brought, and its image too unless `keep_image`. Trouble is a
  * notice. */
 void station_drop(struct station *, const struct trial_plan *like, bool keep_image);
+/* How many sandboxes the plan's engine has room for. `asked` is 0 for the default. */
+struct slots station_slots(const struct trial_plan *plan, int64_t asked);
 void station_clear(struct station *station);

@@ -103,6 +103,8 @@ static int64_t run_cold(struct sweeping *at, size_t place)
 	auto_free char *key = outcome_key(&judgement);
 	size_t found = find_outcome(sweep, key);
 
+	if (judgement.verdict == VERDICT_REPRODUCED && !first_with(sweep, VERDICT_REPRODUCED))
+		sweep->shown = fingerprint_of(&trial.seen, &judgement);
 	if (found == sweep->outcome_count) {
 		auto_json json_t *cell = record_cell(&at->plan, &trial, &judgement);
 		const struct outcome outcome = { TAKE(key), xstrdup(record_cell_line(cell)),

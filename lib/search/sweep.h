@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/record.h"
+#include "verdict/fingerprint.h"
 
 #define MOST_SEEDS 100000
 
@@ -24,6 +25,7 @@ struct sweep {
 	struct seed_result *results;
 	size_t result_count;
 	int64_t trials, longest_cold_ms;
+	struct fingerprint shown; /* of the first cold run that had the bug */
 	char *why_cold;
 	bool stopped, interrupted;
 	bool met_limit; /* of memory, processes or space, whatever the verdict */

@@ -1,6 +1,7 @@
 /* A case: what to run, from which folder, and what the bug looks like. */
 #pragma once
 
+#include "base/json.h"
 #include "verdict/expect.h"
 
 #define SCRIPT_LIMIT (16 * MIB)
@@ -12,6 +13,8 @@ struct bug_case {
 	struct strv repairs;	   /* how `text` differs from the file */
 	struct strv command;	   /* the whole command line, in the sandbox */
 	struct expectation expect; /* borrowed */
+	json_t *overlay; /* borrowed; for paths in the folder, another text, or null to leave one
+			    out */
 	struct strv notes;
 };
 

@@ -101,6 +101,9 @@ static void read_notes(struct observer *observer, const struct str *report)
 		seen->stacks = xstrdup(stacks);
 		scan_text(&seen->dumps, stacks, NULL, NULL);
 	}
+	if (wire_get(report, "marks"))
+		seen->marks = xstrdup(wire_get(report, "marks"));
+	seen->marks_age_ms = wire_get_number(report, "marks_age", seen->duration_ms);
 	mark_casualties(seen, children ? children : "", &watch);
 	watch_finish(&watch);
 }

@@ -28,7 +28,10 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 	if (settings->deterministic)
 		strv_add(env, "REPRO_DETERMINISTIC=1");
 	strv_add_all(env, &settings->env);
-	strv_add(env, "PYTHONPATH+=" GUEST_PYTHON);
+	if (settings->marks)
+		strv_add(env, "REPRO_MARKS=1");
+	if (!settings->plain)
+		strv_add(env, "PYTHONPATH+=" GUEST_PYTHON);
 	if (settings->seed != NO_SEED)
 		strv_add(env, "LD_PRELOAD>=" GUEST_PRELOAD);
 }

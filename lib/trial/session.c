@@ -137,7 +137,9 @@ static int send_kit(struct link *link, const struct guest_kit *kit, struct error
 	    link_send_file(link, GUEST_PRELOAD, 0755, kit->preload, err) < 0)
 		return -1;
 	for (const struct guest_file *file = kit->files; file->path; file++)
-		if (link_send_file(link, file->path, 0644, file->content, err) < 0)
+		if ((file->content.bytes
+			     ? link_send_file(link, file->path, 0644, file->content, err)
+			     : link_send_entry(link, "folder", file->path, 0755, 0, NULL, err)) < 0)
 			return -1;
 	return 0;
 }

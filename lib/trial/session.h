@@ -10,9 +10,9 @@
 struct guest_kit {
 	struct blob program, preload;
 	struct guest_file {
-		const char *path; /* in the sandbox */
-		struct blob content;
-	} files[24]; /* the probe first; up to one with no path */
+		const char *path;    /* in the sandbox */
+		struct blob content; /* none for a folder */
+	} files[64];		     /* the probe first; up to one with no path */
 };
 
 /* What every step towards a trial works with. */

@@ -17,6 +17,8 @@ struct trial_settings {
 	struct gpu_request gpus;
 	int64_t seed;
 	bool deterministic; /* turn on the frameworks' own switches */
+	bool marks;	    /* the script may have those of a reduction */
+	bool plain;	    /* keep our code out of its Python */
 	struct strv env;    /* NAME=VALUE, or NAME to unset it */
 	struct mounts mounts;
 	const char *save; /* a folder for what the script wrote, or NULL */

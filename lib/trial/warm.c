@@ -56,9 +56,18 @@ int warm_start(struct warm *out, const struct trial_plan *plan, struct error *er
 	return start_server(out, plan, err);
 }
 
-static void feed(void *observer, bool is_stderr, const char *bytes, size_t len)
+struct listeners {
+	struct observer observer;
+	const struct trial_plan *plan;
+};
+
+static void feed(void *context, bool is_stderr, const char *bytes, size_t len)
 {
-	observer_feed(observer, is_stderr, bytes, len);
+	struct listeners *all = context;
+
+	observer_feed(&all->observer, is_stderr, bytes, len);
+	if (all->plan->on_output)
+		all->plan->on_output(all->plan->context, is_stderr, bytes, len);
 }
 
 int warm_run(struct observation *out, struct warm *warm, const struct trial_plan *plan,
@@ -67,25 +76,29 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 	const struct observation *like = &warm->base.seen;
 	struct link *link = &warm->base.session.link;
 	auto_str struct str report = { 0 };
-	struct observer observer;
+	struct listeners all = { .plan = plan };
+	bool new_files = warm->lost_files || warm->has_new_script;
 	const struct command command = { .seed = &plan->settings->seed,
 					 .timeout_ms = timeout_ms,
 					 .on_output = feed,
-					 .context = &observer };
+					 .context = &all };
 
 	*out = (struct observation){ .limits = like->limits,
 				     .network = like->network,
 				     .is_python = true,
 				     .runs_pip = like->runs_pip,
 				     .only_defines_tests = like->only_defines_tests };
-	if (warm->lost_files && workspace_send(&warm->base.workspace, link, err) < 0)
+	if (new_files && (warm->lost_files ? workspace_send : workspace_send_script)(
+				 &warm->base.workspace, link, err) < 0)
 		return -1;
-	observer_start(&observer, out, &plan->bug->expect);
+	warm->has_new_script = false;
+	observer_start(&all.observer, out, &plan->bug->expect);
 	for (size_t i = 0; i < COUNT(warm->greeting); i++)
-		observer_feed(&observer, i, str_text(&warm->greeting[i]), warm->greeting[i].len);
+		observer_feed(&all.observer, i, str_text(&warm->greeting[i]),
+			      warm->greeting[i].len);
 
-	int result = link_fork(&report, link, &command, warm->lost_files, err);
-	observer_finish(&observer, &report);
+	int result = link_fork(&report, link, &command, new_files, err);
+	observer_finish(&all.observer, &report);
 	warm->lost_files = wire_get_number(&report, "lost_files", 0);
 	if (result == 0 && !wire_get_number(&report, "serving", 0))
 		return error_set(err, "trials bring their fork server down");

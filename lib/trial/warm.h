@@ -8,6 +8,7 @@ struct warm {
 	struct trial base;	/* the sandbox, with no script run in it */
 	struct str greeting[2]; /* what the imports printed, which each cold run would */
 	bool lost_files;
+	bool has_new_script; /* the caller has changed the case's text */
 };
 
 /* Fails with the reason why these trials must be cold. Clear `out` either way. */

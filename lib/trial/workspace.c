@@ -50,7 +50,8 @@ static bool add_mounts(struct workspace *workspace, const struct node *folder, c
 		auto_free char *source = path_join(workspace->bug->folder, path);
 		auto_free char *target = path_join(GUEST_WORKSPACE, path);
 
-		if (is_covered_by_grant(workspace, target))
+		if (is_covered_by_grant(workspace, target) ||
+		    json_is_null(json_object_get(workspace->bug->overlay, path)))
 			continue;
 		if (child->carriage != COPIED)
 			strv_add(&workspace->read_only, path);
@@ -140,10 +141,15 @@ static int send_node(const struct workspace *workspace, struct link *link, const
 {
 	auto_free char *source = path_join(workspace->bug->folder, path);
 	auto_free char *target = path_join(GUEST_WORKSPACE, path);
+	const json_t *other = json_object_get(workspace->bug->overlay, path);
 
-	if (node->carriage == SHARED || streq(path, workspace->bug->script) ||
-	    is_covered_by_grant(workspace, target))
+	if (node->carriage == SHARED || json_is_null(other) ||
+	    streq(path, workspace->bug->script) || is_covered_by_grant(workspace, target))
 		return 0;
+	if (other)
+		return link_send_file(
+			link, target, node->mode,
+			(struct blob){ json_string_value(other), json_string_length(other) }, err);
 	if (node->carriage == LINKED) {
 		auto_free char *mounted = path_join(WHOLE_FOLDER, path);
 
@@ -172,13 +178,14 @@ static int send_folder(const struct workspace *workspace, struct link *link,
 
 int workspace_send(const struct workspace *workspace, struct link *link, struct error *err)
 {
-	const struct bug_case *bug = workspace->bug;
-
 	if (send_folder(workspace, link, &workspace->tree, "", err) < 0)
 		return -1;
-	if (!bug->script)
-		return 0;
+	return workspace->bug->script ? workspace_send_script(workspace, link, err) : 0;
+}
 
+int workspace_send_script(const struct workspace *workspace, struct link *link, struct error *err)
+{
+	const struct bug_case *bug = workspace->bug;
 	/* From memory, so that what runs is what the record holds. */
 	auto_free char *target = path_join(GUEST_WORKSPACE, bug->script);
 	return link_send_file(link, target, 0755, (struct blob){ bug->text.data, bug->text.len },

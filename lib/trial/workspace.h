@@ -21,4 +21,5 @@ struct workspace {
 int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
 		   const struct limits *limits, const struct engine *engine, struct error *err);
 int workspace_send(const struct workspace *workspace, struct link *link, struct error *err);
+int workspace_send_script(const struct workspace *workspace, struct link *link, struct error *err);
 void workspace_clear(struct workspace *workspace);

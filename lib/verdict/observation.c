@@ -14,6 +14,7 @@ void observation_clear(struct observation *seen)
 	signatures_clear(&seen->printed);
 	sightings_clear(&seen->sightings);
 	free(seen->stacks);
+	free(seen->marks);
 	free(seen->last_words[0]);
 	free(seen->last_words[1]);
 	free(seen->gpu_doubt);

@@ -31,7 +31,9 @@ struct observation {
 	char *stacks;		    /* those as text; may be NULL */
 	struct signatures printed;  /* from standard output, then standard error */
 	struct sightings sightings;
-	char *last_words[2]; /* the end of standard output, and of standard error */
+	char *marks;	      /* what a reduction's marks noted; may be NULL */
+	int64_t marks_age_ms; /* how long before the end they last changed */
+	char *last_words[2];  /* the end of standard output, and of standard error */
 
 	/* The circumstances. */
 	struct limits limits;

@@ -133,6 +133,10 @@ def start() -> None:
         import _repro_switches
 
         _repro_switches.watch(imports, report)
+    if os.environ.get("REPRO_MARKS"):
+        import _repro_marks
+
+        _repro_marks.install(os.path.join(NOTES, "marks"))
     sys.path[:] = [entry for entry in sys.path if entry != HERE]
     sys.meta_path.insert(0, imports)
     run_the_images_sitecustomize()

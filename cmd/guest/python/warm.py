@@ -78,7 +78,7 @@ def release_own_objects(folder: str) -> None:
 
 
 def be_trial(script: str, seed: int) -> None:
-    """Ends as the interpreter would, but for unloading libraries, which takes longer than a trial."""
+    """Ends as the interpreter would, but for unloading libraries, which is slow."""
     status = 1
     try:
         os.close(GUEST)

@@ -1,0 +1,1 @@
+"""Makes the candidates of `repro minimize`, with the image's own Python. It runs none of them."""

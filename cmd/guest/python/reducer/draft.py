@@ -1,0 +1,138 @@
+"""A program that is being edited, and the rules that every edit must keep."""
+
+from __future__ import annotations
+
+import ast
+import math
+from typing import Any, Callable, Iterator
+
+from .layout import break_lines, count_tokens
+from .locate import only_tells
+from .names import Names, feeding
+from .printer import source, text_of
+from .trace import Trace
+from .tree import (
+    CHECKS,
+    DEFINITIONS,
+    FAILS,
+    IMPORTS,
+    LOOPS,
+    SPOILS,
+    Node,
+    clone,
+    kind,
+    last_name,
+    mark_of,
+    name,
+    operands,
+    parse,
+    replace,
+    walk,
+)
+
+Edit = Callable[[], object]
+Edits = Iterator[Edit]
+
+# In tokens: worth paying to be rid of.
+SCAFFOLDING, FILE = 8, 60
+
+
+class Knowledge:
+    """What is known of the bug, whatever the program."""
+
+    def __init__(self) -> None:
+        self.has_good = False  # every candidate must also run cleanly somewhere
+        self.cures: list[str] | None = None  # once they have been sought
+        self.trace: Trace | None = None
+        self.files: set[str] = set()  # beside the script
+
+
+def outline(marked: Node) -> str:
+    """What must stay of a marked node: all but its operands."""
+    if isinstance(marked, CHECKS):
+        copy = clone(marked)
+        walk(copy)
+        for operand in operands(copy):
+            replace(operand, name("_"))
+        return source(copy.test)
+    signs = [getattr(marked, "op", None), *getattr(marked, "ops", [])]
+    return " ".join([kind(marked), last_name(marked), *map(kind, signs)])
+
+
+class Draft:
+    def __init__(self, tree: Node, knowledge: Knowledge) -> None:
+        self.tree, self.knowledge = tree, knowledge
+        self.nodes = walk(tree)
+        self.names = Names(tree)
+        marks = {mark_of(it): it for it in self.nodes}
+        self.marked = marks.get(FAILS)
+        # Only a change that keeps the meaning can be trusted with a wrong result.
+        self.careful = only_tells(self.marked) and SPOILS not in marks and not knowledge.has_good
+        self.kept = feeding(tree, self.marked) if self.careful and self.marked else set()
+        self.outlines = self.outlines_now()
+
+    def outlines_now(self) -> set[str]:
+        return {mark_of(it) + outline(it) for it in walk(self.tree) if mark_of(it)}
+
+    def of(self, *kinds: Any) -> list[Node]:
+        return [it for it in self.nodes if isinstance(it, kinds)]
+
+    def value_of(self, node: Node) -> dict[str, Any]:
+        return self.knowledge.trace.values.get(source(node), {}) if self.knowledge.trace else {}
+
+    def weight(self, text: str) -> int:
+        texts = {it.value for it in walk(self.tree) if isinstance(it, ast.Constant)}
+        return count_tokens(text) + FILE * len(texts & self.knowledge.files)
+
+    def cost(self) -> tuple[float, ...]:
+        """Every edit lowers this, so the search ends."""
+        nodes, text = walk(self.tree), text_of(self.tree)
+        scaffolding = sum(isinstance(it, (*DEFINITIONS, *LOOPS)) for it in nodes)
+        scaffolding += sum(kind(it) == "ClassDef" or is_unpacking(it) for it in nodes)
+        numbers = [it.value for it in nodes if type(getattr(it, "value", None)) is int]
+        places = [place for place, it in enumerate(nodes) if isinstance(it, IMPORTS)]
+        return (
+            self.weight(text) + SCAFFOLDING * scaffolding,
+            sum(math.log2(abs(it) + 1) for it in numbers) + len(text) / 1000,
+            sum(places),
+        )
+
+    def as_candidate(self) -> dict[str, Any] | None:
+        """Nothing if it is not valid Python."""
+        program, text = text_of(self.tree, marks=True), text_of(self.tree, spaced=True)
+        try:
+            compile(program, "", "exec", dont_inherit=True)
+            tidy = break_lines(text)
+            if ast.dump(ast.parse(tidy)) != ast.dump(ast.parse(text)):
+                tidy = text
+        except (SyntaxError, ValueError):
+            return None
+        return {
+            "program": program,
+            "text": tidy,
+            "tokens": count_tokens(text),
+            "weight": self.weight(text),
+            "careful": self.careful,
+            "imports": early_imports(self.tree),
+        }
+
+
+def early_imports(tree: Node) -> str:
+    """Those that a fork server can make for it."""
+    found = ""
+    for statement in tree.body:
+        if {"environ", "putenv"} & set(map(last_name, walk(statement))) or "sys.path" in source(
+            statement
+        ):
+            break
+        if isinstance(statement, IMPORTS) and not mark_of(statement):
+            found += source(statement) + "\n"
+    return found
+
+
+def is_unpacking(node: Node) -> bool:
+    return isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple)
+
+
+def candidate(program: str, knowledge: Knowledge) -> dict[str, Any] | None:
+    return Draft(parse(program), knowledge).as_candidate()

@@ -1,0 +1,203 @@
+"""Edits that simplify expressions."""
+
+from __future__ import annotations
+
+import ast
+import re
+from functools import partial
+
+from .draft import Draft, Edits
+from .made import DATA, ONES, RANDOM, can_make, made
+from .names import holds_mark, is_load
+from .printer import source
+from .tree import (
+    DISPLAYS,
+    Node,
+    ancestors,
+    children,
+    constant,
+    dotted,
+    expression,
+    is_literal,
+    kind,
+    mark_of,
+    operands,
+    replace,
+    statement_of,
+)
+
+OPERATIONS = (ast.Call, ast.BinOp, ast.Subscript, ast.Attribute)
+COMPOUND = (*OPERATIONS, *DISPLAYS, ast.Dict, ast.UnaryOp, ast.BoolOp, ast.IfExp, ast.Compare)
+COMPREHENSIONS = (ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp)
+SIZE = re.compile(r"len\(.*\)|.*\.(shape|ndim|size|numel)(\(.*\)|\[.*\])*")
+
+
+def may_change(draft: Draft, node: Node) -> bool:
+    return id(statement_of(node)) not in draft.kept and not mark_of(node)
+
+
+def is_value(node: Node) -> bool:
+    """As against a callee, a target, or a part of a dotted name."""
+    if getattr(node.up, "func", None) is node or dotted(node.up):
+        return False
+    return is_load(node) or not hasattr(node, "ctx")
+
+
+def rows_of(node: Node) -> list[Node]:
+    """If it is a table."""
+    rows: list[Node] = node.values if isinstance(node, ast.Dict) else getattr(node, "elts", [])
+    is_table = all(isinstance(it, DISPLAYS) for it in rows) and rows
+    return list(rows) if is_table and len({len(it.elts) for it in rows}) == 1 else []
+
+
+def drop_pair(node: Node, value: Node) -> None:
+    place = node.values.index(value)
+    del node.keys[place], node.values[place]
+
+
+def elements(draft: Draft) -> Edits:
+    for node in draft.of(*DISPLAYS, ast.Dict, ast.JoinedStr):
+        if may_change(draft, node) and not (len(rows_of(node.up)) > 1 and is_literal(node.up)):
+            if isinstance(node, ast.Dict):
+                yield from (partial(drop_pair, node, it) for it in node.values)
+            elif is_load(node) or (not hasattr(node, "ctx") and kind(node.up) != "FormattedValue"):
+                yield from (partial(replace, it) for it in children(node))
+
+
+def columns(draft: Draft) -> Edits:
+    for node in draft.of(*DISPLAYS, ast.Dict):
+        rows = rows_of(node) if may_change(draft, node) else []
+        for cells in zip(*(it.elts for it in rows)) if len(rows) > 1 else []:
+            yield partial(lambda column: list(map(replace, column)), cells)
+
+
+def arguments(draft: Draft) -> Edits:
+    for node in draft.of(ast.Call, ast.comprehension):
+        if id(statement_of(node)) in draft.kept:
+            continue
+        if isinstance(node, ast.comprehension):
+            yield from (partial(replace, it) for it in node.ifs)
+            continue
+        if len(node.keywords) > 1:
+            yield node.keywords.clear
+        yield from (partial(replace, it) for it in node.keywords)
+        yield from (partial(replace, it) for it in node.args if len(node.args) > 1)
+        for starred in node.args:
+            if isinstance(starred, ast.Starred) and isinstance(starred.value, DISPLAYS):
+                yield partial(replace, starred, *starred.value.elts)
+
+
+def parts(node: Node, modules: set[str]) -> list[Node]:
+    if isinstance(node, COMPREHENSIONS):
+        return [node.generators[0].iter]
+    if isinstance(node, ast.JoinedStr):
+        return [it.value for it in node.values if isinstance(it, ast.FormattedValue)]
+    if isinstance(node, ast.IfExp):
+        return [node.body, node.orelse]
+    found = node.values if isinstance(node, ast.Dict) else operands(node)
+    found = found or (list(children(node)) if isinstance(node, (*DISPLAYS, ast.BoolOp)) else [])
+    if isinstance(node, ast.Call) and not dotted(node.func) and kind(node.func) != "Attribute":
+        found = found[1:]
+    return [
+        it
+        for it in found[:8]
+        if dotted(it).split(".")[0] not in modules and not isinstance(it, ast.Starred)
+    ]
+
+
+def bypass(draft: Draft) -> Edits:
+    """An expression gives way to one of its operands."""
+    modules = {it.asname or it.name.split(".")[0] for it in draft.of(ast.alias)}
+    for node in draft.of(*COMPOUND, *COMPREHENSIONS, ast.JoinedStr):
+        if is_value(node) and may_change(draft, node) and kind(node.up) != "Expr":
+            is_call = isinstance(node, ast.Call)
+            for part in parts(node, modules):
+                if not (is_call and isinstance(part, ast.Constant) and len(operands(node)) > 2):
+                    yield partial(replace, node, part)
+        elif kind(node.up) == "Expr" and not mark_of(node) and may_change(draft, node):
+            yield from (
+                partial(replace, node, it)
+                for it in parts(node, modules)
+                if kind(it) == "Call" or holds_mark(it)
+            )
+
+
+def is_the_wrong_value(draft: Draft, node: Node) -> bool:
+    """Whether it is arithmetic that ends as an operand of the failing operation."""
+    if not isinstance(node, (ast.BinOp, ast.Call)) or draft.marked is None:
+        return False
+    given = operands(draft.marked)
+    for outer in (node, *ancestors(node)):
+        if outer in given:
+            return True
+        if isinstance(outer, ast.Assign):
+            return dotted(outer.targets[0]) in filter(None, map(dotted, given))
+        if outer is not node and not isinstance(outer, ast.BinOp):
+            break
+    return False
+
+
+def settings(draft: Draft) -> Edits:
+    """Options, lookups and sizes become the constants that they were."""
+    for node in draft.of(*OPERATIONS):
+        value = draft.value_of(node) if is_value(node) and not mark_of(node) else {}
+        if value.get("literal", "None") in ("", "None") or is_the_wrong_value(draft, node):
+            continue
+        is_lookup = not isinstance(node, (ast.Call, ast.BinOp))
+        is_size = SIZE.fullmatch(source(node)) and not draft.careful
+        if is_size or not (value.get("computed") or draft.careful and not is_lookup):
+            if not draft.careful or node not in operands(draft.marked):
+                yield partial(replace, node, expression(value["literal"]))
+
+
+def make(draft: Draft, node: Node, form: int) -> None:
+    replace(node, made(draft.tree, draft.value_of(node), form))
+
+
+def made_values(draft: Draft) -> Edits:
+    """A computed value gives way to one that says nothing. It is never pasted in itself."""
+    cures = draft.knowledge.cures or []
+    for node in reversed(draft.of(ast.stmt)):
+        inside = [it for it in draft.of(*OPERATIONS) if statement_of(it) is node]
+        for part in (it for it in inside if is_value(it) and may_change(draft, it)):
+            value = draft.value_of(part)
+            # Where the values matter and no other cure keeps watch, any others might fail too.
+            if kind(part.up) == "Expr" or (cures == ["values"] and not value.get("source")):
+                continue
+            if not dotted(part) and (value.get("shape") is not None or not value.get("computed")):
+                yield partial(replace, part, constant(1))
+            for form in (ONES, RANDOM):
+                if can_make(value, form):
+                    yield partial(make, draft, part, form)
+
+
+def file_contents(draft: Draft) -> Edits:
+    """The reading of a file gives way to what was read, for other edits to cut down."""
+    for node in sorted(draft.of(*OPERATIONS), key=lambda it: -statement_of(it).lineno):
+        value = draft.value_of(node)
+        if is_value(node) and not mark_of(node) and value.get("read") and can_make(value, DATA):
+            yield partial(make, draft, node, DATA)
+
+
+def set_values(nodes: list[Node], value: float) -> None:
+    for node in nodes:
+        node.value = value
+
+
+def smaller(number: float) -> list[float]:
+    if isinstance(number, float):
+        return [it for it in dict.fromkeys([1, float(f"{number:.1g}")]) if it != number]
+    return [it for it in dict.fromkeys([1, 2, 3, number // 10, number // 2]) if 0 < it < number]
+
+
+def numbers(draft: Draft) -> Edits:
+    """Equal sizes usually have to stay equal, so they shrink together first."""
+    groups: dict[tuple[bool, float], list[Node]] = {}
+    for node in draft.of(ast.Constant):
+        if type(node.value) in (int, float) and may_change(draft, node):
+            groups.setdefault((isinstance(node.value, int), node.value), []).append(node)
+    for (_, number), nodes in sorted(groups.items(), key=lambda it: it[0], reverse=True):
+        yield from (partial(set_values, nodes, it) for it in smaller(number))
+    for (_, number), nodes in groups.items():
+        for node in nodes if 1 < len(nodes) < 8 else []:
+            yield from (partial(set_values, [node], it) for it in smaller(number)[:2])

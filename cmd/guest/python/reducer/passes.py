@@ -1,0 +1,104 @@
+"""The kinds of edit, in the order in which the search should try them."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+from typing import Any, Callable, NamedTuple
+
+from . import expressions, inline, statements
+from .draft import Draft, Edits, Knowledge
+from .flatten import flattened
+from .layout import count_tokens
+from .names import Names, used
+from .printer import source, text_of
+from .tree import DEFINITIONS, DISPLAYS, LOOPS, Node, is_literal, parse, walk
+
+# Unrolled loops may make a straight line this long, or this much longer; it then shrinks fast.
+LONGEST_FLAT, MOST_GROWTH = 1500, 1.5
+
+
+class Pass(NamedTuple):
+    edits: Callable[[Draft], Edits]
+    tier: int  # one is begun only when the lower ones have nothing left to do
+    chunked: bool = False  # many of its edits can be made at once
+    traced: bool = False  # it needs a trace of the program as it is
+    sweeps: bool = True  # what it leaves unused goes too
+    may_grow: bool = False
+
+
+def code_size(tree: Node) -> int:
+    """Without its data."""
+    tables: list[Node] = [it for it in walk(tree) if isinstance(it, DISPLAYS) and is_literal(it)]
+    data = sum(count_tokens(source(it)) for it in tables if not is_literal(it.up))
+    return count_tokens(text_of(tree)) - data
+
+
+def adopt(draft: Draft, tree: Node) -> None:
+    draft.tree.body = tree.body
+    imports = Names(draft.tree)
+    imports.used |= used(walk(parse(text_of(draft.tree)))) | draft.names.used
+    draft.names, draft.outlines = imports, draft.outlines_now()
+
+
+def flatten(draft: Draft) -> Edits:
+    knowledge = draft.knowledge
+    if not knowledge.trace or not draft.of(*DEFINITIONS, *LOOPS, ast.If):
+        return
+    size = code_size(draft.tree)
+    is_first = knowledge.cures is None and not draft.careful
+    room = max(LONGEST_FLAT, size * MOST_GROWTH) if is_first else size - 1
+    may_make_up = knowledge.cures not in (None, ["values"]) and not draft.careful
+    for tree, makes_up in flattened(knowledge.trace, draft.careful):
+        if code_size(tree) <= room and (may_make_up or not makes_up):
+            yield partial(adopt, draft, tree)
+
+
+PASSES = {
+    "flatten": Pass(flatten, 0, traced=True, may_grow=True),
+    "unrun": Pass(statements.unrun, 0, chunked=True, traced=True),
+    "unused": Pass(statements.unused, 0, chunked=True),
+    "statements": Pass(statements.statements, 0, chunked=True),
+    "elements": Pass(expressions.elements, 1, chunked=True),
+    "settings": Pass(expressions.settings, 1, chunked=True, traced=True),
+    "made values": Pass(expressions.made_values, 1, traced=True),
+    "trimmings": Pass(statements.trimmings, 1, chunked=True),
+    "blocks": Pass(statements.blocks, 1),
+    "functions": Pass(inline.functions, 1),
+    "classes": Pass(inline.classes, 1),
+    "file contents": Pass(expressions.file_contents, 2, traced=True, may_grow=True),
+    "columns": Pass(expressions.columns, 2, chunked=True),
+    "bypass": Pass(expressions.bypass, 2),
+    "parameters": Pass(inline.parameters, 2),
+    "variables": Pass(inline.variables, 2),
+    "arguments": Pass(expressions.arguments, 3),
+    "numbers": Pass(expressions.numbers, 3),
+    "lone statements": Pass(statements.statements, 3, sweeps=False),
+    "imports": Pass(statements.imports, 3),
+}
+
+
+def edited(draft: Draft, chosen: Pass, edits: list[Any], cost: Any) -> dict[str, Any] | None:
+    for edit in edits:
+        edit()
+    draft.names.remove_orphans()
+    if chosen.sweeps:
+        draft.names.remove_unused()
+    if draft.outlines_now() != draft.outlines or not (chosen.may_grow or draft.cost() < cost):
+        return None
+    return draft.as_candidate()
+
+
+def candidates(request: dict[str, Any], knowledge: Knowledge) -> dict[str, Any]:
+    """Up to `wanted` of them, each by `chunk` edits, from edit `at` on."""
+    chosen, at, chunk = PASSES[request["pass"]], request["at"], request["chunk"]
+    found: list[dict[str, Any]] = []
+    cost = None
+    while True:
+        draft = Draft(parse(request["program"]), knowledge)
+        edits, cost = list(chosen.edits(draft)), cost or draft.cost()
+        if at >= len(edits) or len(found) == request["wanted"]:
+            return {"candidates": found, "next": at, "count": len(edits)}
+        result = edited(draft, chosen, edits[at : at + chunk], cost)
+        found += [{**result, "at": at}] if result else []
+        at += chunk

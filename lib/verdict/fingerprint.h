@@ -1,0 +1,31 @@
+/* How a run failed, in the terms in which a smaller script must fail too. Pure. */
+#pragma once
+
+#include "base/hash.h"
+#include "verdict/verdict.h"
+
+enum mark_state {
+	MARK_UNREACHED,
+	MARK_PASSED,
+	MARK_INSIDE /* the run ended there */
+};
+
+struct fingerprint {
+	enum verdict verdict;
+	enum failure_kind kind;
+	struct hash error; /* without its sizes */
+	struct hash place; /* the library's function, if it failed in one */
+	enum mark_state state;
+	bool spoiled;			 /* a NaN arose where it is marked to */
+	unsigned traits[2];		 /* of the operands: at the failure, and at that NaN */
+	int64_t duration_ms, arrival_ms; /* the second is when it last came to the mark */
+};
+
+struct fingerprint fingerprint_of(const struct observation *seen, const struct judgement *);
+/* A summary in which sizes, and only they, are blanked. */
+char *summary_without_sizes(const char *summary);
+/* Zero, empty or None. */
+bool has_degenerate_operand(const struct fingerprint *print);
+bool has_same_error(const struct fingerprint *target, const struct fingerprint *seen);
+/* Also at the same mark, and on values that are degenerate in no new way. */
+bool has_same_cause(const struct fingerprint *target, const struct fingerprint *seen);
