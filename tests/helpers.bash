@@ -185,3 +185,23 @@ cells() {
 boundaries() {
 	jq -r '[.boundaries[] | "\(.change) \(.before) \(.after)"] | join("; ")' <<<"$record"
 }
+
+# minimized FILTER: a part of the last record's result.
+minimized() {
+	jq -r ".minimized | $1" <<<"$record"
+}
+
+# reduces NAME OPTIONS...: tests/minimize/scripts/NAME comes down to 75 tokens in 1,500 trials, and is left as it was.
+reduces() {
+	local folder=$LAB_SOURCE/tests/minimize/scripts/$1
+	cp -r "$folder" .
+	[ ! -e "$1/generate.py" ] || python3 "$1/generate.py" >"$1/train.py"
+	answers 0 minimize "$1/train.py" "${@:2}"
+	[ -e "$1/generate.py" ] || diff -r "$folder" "$1"
+	local tokens
+	tokens=$(python3 -m tokenize minimal.py | grep -cE '^[0-9,-]+: +(NAME|OP|NUMBER|STRING) ')
+	echo "# $1: $tokens tokens, $(jq .trials <<<"$record") trials, $(minimized .duration_ms) ms" >&3
+	equals "$(minimized .script)" "$(cat minimal.py)"
+	equals "$(minimized '[.plain, .stopped, .files] | tojson') $(jq -c .notes <<<"$record")" '[true,null,[]] []'
+	[ "$tokens" -le 75 ] && [ "$(jq .trials <<<"$record")" -le 1500 ]
+}

@@ -27,24 +27,25 @@ EMBED(switches, "cmd/guest/python/_repro_switches.py");
 EMBED(warm, "cmd/guest/python/warm.py");
 EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
 
-#define REDUCING_FILES(X)                                                                          \
-	X("python/", "", _repro_marks)                                                             \
-	X("python/", "", _repro_trace)                                                             \
-	X("python/", "", _repro_origins)                                                           \
-	X("python/", "", _repro_values)                                                            \
-	X("reducer/", "reducer/", __init__) X("reducer/", "reducer/", cures) X(                    \
-		"reducer/", "reducer/", draft) X("reducer/", "reducer/", expressions)              \
-		X("reducer/", "reducer/", flatten) X("reducer/", "reducer/", inline) X(            \
-			"reducer/", "reducer/", instrument) X("reducer/", "reducer/", layout)      \
-			X("reducer/", "reducer/", locate) X("reducer/", "reducer/",                \
-							    made) X("reducer/", "reducer/", merge) \
-				X("reducer/", "reducer/", names) X("reducer/", "reducer/", passes) \
-					X("reducer/", "reducer/",                                  \
-					  printer) X("reducer/", "reducer/",                       \
-						     seeding) X("reducer/", "reducer/", server)    \
-						X("reducer/", "reducer/",                          \
-						  slices) X("reducer/", "reducer/", statements)    \
-							X("reducer/", "reducer/", trace)           \
+#define REDUCING_FILES(X)                                                                     \
+	X("python/", "", _repro_marks)                                                        \
+	X("python/", "", _repro_trace)                                                        \
+	X("python/", "", _repro_origins)                                                      \
+	X("python/", "", _repro_values)                                                       \
+	X("reducer/", "reducer/", __init__)                                                   \
+	X("reducer/", "reducer/", cures)                                                      \
+	X("reducer/", "reducer/", draft)                                                      \
+	X("reducer/", "reducer/", expressions)                                                \
+	X("reducer/", "reducer/", flatten)                                                    \
+	X("reducer/", "reducer/", inline) X("reducer/", "reducer/", instrument) X(            \
+		"reducer/", "reducer/", layout) X("reducer/", "reducer/", locate)             \
+		X("reducer/", "reducer/", made) X("reducer/", "reducer/", merge) X(           \
+			"reducer/", "reducer/", names) X("reducer/", "reducer/", passes)      \
+			X("reducer/", "reducer/", printer) X("reducer/", "reducer/", seeding) \
+				X("reducer/", "reducer/", server)                             \
+					X("reducer/", "reducer/", slices)                     \
+						X("reducer/", "reducer/", statements)         \
+							X("reducer/", "reducer/", trace)      \
 								X("reducer/", "reducer/", tree)
 #define EMBED_PYTHON(there, here, name) \
 	EMBED(reducing_##name, "cmd/guest/python/" here #name ".py");

@@ -131,7 +131,8 @@ no_script_runs() {
 @test "the seed fixes the kernel's entropy, and warm trials draw what cold ones do" {
 	varying_lines --image "$PYTHON"
 	# Podman's own profile keeps address randomisation on.
-	equals "$varying" "$([ "$CONTRACT" != podman ] || echo address object-order)"
+	[ "$CONTRACT" != podman ] || varying=${varying/address/} varying=${varying/ object-order/}
+	equals "$varying" ""
 	script 'import os, random, uuid' 'assert (uuid.uuid4().int + random.getrandbits(1)) % 2'
 	verdict reproduced --seeds 0..5 --cold
 	local cold

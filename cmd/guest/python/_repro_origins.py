@@ -11,7 +11,7 @@ import builtins
 import os
 import sys
 
-from _repro_values import MOST_ELEMENTS, SCALARS, display, is_array, literal
+from _repro_values import MOST_ELEMENTS, SCALARS, display, is_array, items_of, literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,8 +125,10 @@ class Origins:
                 f"__fold__({literal(value)}, {origin.text})" if origin.depth else origin.spelled()
             )
         if isinstance(value, CONTAINERS) and len(value) <= room:
-            flat = [at for it in value.items() for at in it] if isinstance(value, dict) else value
-            return display(value, [self.spell(it, None, room // len(value) - 1) for it in flat])
+            items = [self.spell(it, None, room // len(value) - 1) for it in items_of(value)]
+            return display(value, items)
+        if value is sys.executable:
+            return "__module__('sys').executable"
         if isinstance(value, (slice, range)):
             parts = map(self.spell, (value.start, value.stop, value.step))
             return f"{type(value).__name__}({', '.join(parts)})"

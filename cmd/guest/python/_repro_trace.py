@@ -20,7 +20,7 @@ from _repro_origins import (
     is_shared,
     path,
 )
-from _repro_values import SCALARS, describe, holds, is_array, is_array_scalar, literal
+from _repro_values import SCALARS, describe, holds, is_array, is_array_scalar, literal, outline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -302,6 +302,12 @@ class Tracer:
         for name, value in values.items():
             if not is_shared(value) and not name.startswith("__") and not is_own(value):
                 self.origins.learn(value, path(name, computed))
+
+    def sample(self, site: int, index: Any, value: Any) -> Any:
+        """What a `__getitem__` returns."""
+        if self.is_recording() and type(index) is int:
+            self.say("sample", site, index, outline(value))
+        return value
 
     def at(self, site: int) -> None:
         if site not in self.ran:

@@ -96,13 +96,18 @@ def literal(value: Any, room: int = 16) -> str:
         return repr(value) if sys.getsizeof(value) < 100 * room else ""
     if not isinstance(value, (list, tuple, dict)) or len(value) > room:
         return ""
-    flat = [part for it in value.items() for part in it] if isinstance(value, dict) else value
-    items = [literal(it, room // len(value)) for it in flat]
+    items = [literal(it, room // len(value)) for it in items_of(value)]
     return display(value, items) if all(items) else ""
 
 
+def items_of(container: Any) -> Any:
+    """A dict's are its keys and values in turn."""
+    return (
+        [at for it in container.items() for at in it] if isinstance(container, dict) else container
+    )
+
+
 def display(container: Any, items: list[str]) -> str:
-    """A dict's items are its keys and values in turn."""
     if isinstance(container, dict):
         return "{" + ", ".join(map("{}: {}".format, items[::2], items[1::2])) + "}"
     inside = "".join(it + ", " for it in items)
@@ -137,3 +142,12 @@ def describe(value: Any, with_contents: bool) -> dict[str, Any]:
         return {"literal": literal(value), "nan": has_nan(value)}
     except Exception:
         return {}
+
+
+def outline(value: Any) -> str:
+    """Source for a data set's sample, with a description in place of each array."""
+    if is_array(value):
+        return f"__made__({describe(value, False)})"
+    if not isinstance(value, (list, tuple, dict)) or len(value) > 16:
+        return literal(value) or "None"
+    return display(value, list(map(outline, items_of(value))))

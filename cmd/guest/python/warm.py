@@ -10,12 +10,14 @@ import atexit
 import gc
 import os
 import sys
+import time
 import types
 
 import _repro_startup
 from _repro_preamble import Preamble, Unforkable
 
 GUEST = 198  # GUEST_SERVER_FD in wire.h
+LAST_WORDS = 0.1  # seconds
 GPU_DEVICES = ("/dev/nvidia", "/dev/dxg", "/dev/kfd", "/dev/davinci")
 
 
@@ -67,6 +69,15 @@ def run_script(script: str) -> int:
     return 0
 
 
+def end_threads(threading: types.ModuleType, patience: float) -> None:
+    """A loader's daemon thread prints its worker's error while a real interpreter unloads."""
+    threading._shutdown()
+    deadline = time.monotonic() + patience
+    for thread in threading.enumerate()[1:]:
+        if thread.daemon and type(thread).__name__ != "_DummyThread":
+            thread.join(max(deadline - time.monotonic(), 0))
+
+
 def release_own_objects(folder: str) -> None:
     """A destructor can crash too. The libraries' own objects are frozen, and stay."""
     for name, module in reversed(list(sys.modules.items())):
@@ -86,7 +97,7 @@ def be_trial(script: str, seed: int) -> None:
         _repro_startup.start_trial(seed)
         status = run_script(script)
         if "threading" in sys.modules:
-            sys.modules["threading"]._shutdown()
+            end_threads(sys.modules["threading"], LAST_WORDS if status else 0)
         atexit._run_exitfuncs()
         release_own_objects(os.path.dirname(script))
         sys.stdout.flush()

@@ -6,12 +6,25 @@
 /* Of the time, no more than one part in this many goes on confirming steps on the way. */
 #define CONFIRMING_SHARE 5
 #define RACY_RUNS 3
+/* A candidate may deadlock where the original did not. */
+#define COLD_PATIENCE(original_ms) ((original_ms)*5 + 10 * SECONDS)
+
+struct run cold_run_of(const struct minimizer *m, const char *text, const struct bug_case *like,
+		       json_t **cell)
+{
+	return (struct run){ text,
+			     like,
+			     WAY_COLD,
+			     m->seed,
+			     .cold_ms = bug_is_hang(m) ? 0 : COLD_PATIENCE(m->original.duration_ms),
+			     .cell = cell };
+}
 
 int shows_cold(json_t **cell, struct minimizer *m, const char *text, const struct bug_case *like,
 	       struct error *err)
 {
 	for (int64_t i = 0; i < (m->racy ? RACY_RUNS * MAX(m->tries, 3) : 1); i++) {
-		struct run run = { text, like, WAY_COLD, m->seed, .cell = cell };
+		struct run run = cold_run_of(m, text, like, cell);
 
 		if (runners_run(&m->runners, &run, 1, err) < 0)
 			return -1;
@@ -23,7 +36,12 @@ int shows_cold(json_t **cell, struct minimizer *m, const char *text, const struc
 
 static int is_clean_on_good(json_t **cell, struct minimizer *m, const char *text, struct error *err)
 {
-	struct run run = { text, &m->bug, WAY_COLD, m->seed, .cell = cell };
+	struct run run = { text,
+			   &m->bug,
+			   WAY_COLD,
+			   m->seed,
+			   .cold_ms = COLD_PATIENCE(json_get_integer(m->good_cell, "duration_ms")),
+			   .cell = cell };
 
 	return runners_run(&m->good, &run, 1, err) < 0 ? -1
 						       : run.seen.verdict == VERDICT_NOT_REPRODUCED;
@@ -43,6 +61,15 @@ int confirm(struct minimizer *m, json_t *candidate, struct error *err)
 	int64_t began = now_ms();
 	int result = shows_cold(&cell, m, text, &m->bug, err);
 
+	/* A race may show itself only now. */
+	if (result == 0 && !m->racy && !m->is_strict && !bug_is_hang(m)) {
+		struct run again = cold_run_of(m, text, &m->bug, &cell);
+
+		result = runners_run(&m->runners, &again, 1, err) < 0
+				 ? -1
+				 : has_same_error(&m->original, &again.seen);
+		m->racy = result > 0;
+	}
 	if (result > 0 && m->spec->good)
 		result = is_clean_on_good(&good_cell, m, text, err);
 	m->confirmed_at = now_ms();

@@ -240,7 +240,9 @@ static int begin_python(struct minimizer *m, const json_t *first, struct error *
 	m->is_python = true;
 	use_passes(m, json_incref(json_object_get(opened, "passes")));
 	if (notice_race(m, err) < 0 || trace(m, err) < 0 ||
-	    ask(&refined, m, json_pack("{ss}", "ask", "refine"), err) < 0)
+	    ask(&refined, m,
+		json_pack("{ss sb}", "ask", "refine", "fails", m->original.kind != FAILURE_NONE),
+		err) < 0)
 		return -1;
 	for (int64_t i = result = 0; result == 0 && i < m->tries; i++)
 		result = adopt(m, json_object_get(refined, "candidates"), i, err);

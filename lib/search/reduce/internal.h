@@ -53,6 +53,8 @@ int oracle_measure(struct minimizer *, struct error *err);
 int oracle_find_cures(struct minimizer *, struct error *err);
 
 /* confirm.c */
+struct run cold_run_of(const struct minimizer *, const char *text, const struct bug_case *like,
+		       json_t **cell);
 /* Does `text` show the bug cold, with the arguments and files of `like`? `cell` may be NULL. */
 int shows_cold(json_t **cell, struct minimizer *, const char *text, const struct bug_case *like,
 	       struct error *err);

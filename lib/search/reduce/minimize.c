@@ -193,8 +193,9 @@ static int reduce_companion(struct findings *end, struct minimizer *m, const cha
 
 static int finish(struct findings *end, struct minimizer *m, struct error *err)
 {
-	struct run plain = { str_text(&m->bug.text), &m->bug, WAY_PLAIN, .seed = NO_SEED };
+	struct run plain = cold_run_of(m, str_text(&m->bug.text), &m->bug, NULL);
 
+	plain.way = WAY_PLAIN;
 	m->seed = json_object_get(m->best, "seed") ? json_get_integer(m->best, "seed") : m->seed;
 	m->doing = "files";
 	minimizer_report(m);

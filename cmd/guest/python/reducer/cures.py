@@ -89,7 +89,9 @@ def suspects(program: str) -> list[str]:
 def cured(program: str, swaps: list[str]) -> dict[str, str]:
     """The program under each cure that changes it."""
     variants = {}
-    numbers = {it: partial(swap, *map(int, it.split(" to "))) for it in swaps if " to " in it}
+    numbers: dict[str, Callable[[Node], None]] = {
+        it: partial(swap, *map(int, it.split(" to "))) for it in swaps if " to " in it
+    }
     for title, cure in dict(CURES, **numbers).items():
         tree = parse(program)
         for node in walk(tree):

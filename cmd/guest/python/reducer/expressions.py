@@ -24,11 +24,13 @@ from .tree import (
     operands,
     replace,
     statement_of,
+    walk,
 )
 
 OPERATIONS = (ast.Call, ast.BinOp, ast.Subscript, ast.Attribute)
 COMPOUND = (*OPERATIONS, *DISPLAYS, ast.Dict, ast.UnaryOp, ast.BoolOp, ast.IfExp, ast.Compare)
 COMPREHENSIONS = (ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp)
+MOST_SAMPLES = 32
 SIZE = re.compile(r"len\(.*\)|.*\.(shape|ndim|size|numel)(\(.*\)|\[.*\])*")
 
 
@@ -69,6 +71,11 @@ def columns(draft: Draft) -> Edits:
         rows = rows_of(node) if may_change(draft, node) else []
         for cells in zip(*(it.elts for it in rows)) if len(rows) > 1 else []:
             yield partial(lambda column: list(map(replace, column)), cells)
+
+
+def workers(draft: Draft) -> Edits:
+    """Without them, trials are faster and steadier."""
+    return (partial(replace, it) for it in draft.of(ast.keyword) if it.arg == "num_workers")
 
 
 def arguments(draft: Draft) -> Edits:
@@ -143,6 +150,8 @@ def settings(draft: Draft) -> Edits:
         value = draft.value_of(node) if is_value(node) and not mark_of(node) else {}
         if value.get("literal", "None") in ("", "None") or is_the_wrong_value(draft, node):
             continue
+        if source(node) == "sys.executable":
+            continue
         is_lookup = not isinstance(node, (ast.Call, ast.BinOp))
         is_size = SIZE.fullmatch(source(node)) and not draft.careful
         if is_size or not (value.get("computed") or draft.careful and not is_lookup):
@@ -177,6 +186,27 @@ def file_contents(draft: Draft) -> Edits:
         value = draft.value_of(node)
         if is_value(node) and not mark_of(node) and value.get("read") and can_make(value, DATA):
             yield partial(make, draft, node, DATA)
+
+
+def list_samples(draft: Draft, node: Node, samples: list[str]) -> None:
+    items = expression(f"[{', '.join(samples)}]")
+    for call in (it for it in walk(items) if dotted(getattr(it, "func", None)) == "__made__"):
+        description = ast.literal_eval(source(call.args[0]))
+        replace(
+            call,
+            made(draft.tree, description, ONES) if can_make(description, ONES) else constant(1),
+        )
+    replace(node, items)
+
+
+def data_sets(draft: Draft) -> Edits:
+    """One gives way to a list of samples like those that it gave."""
+    known = draft.knowledge.trace.samples if draft.knowledge.trace else {}
+    for node in draft.of(ast.Call):
+        if dotted(node.func) in known and may_change(draft, node):
+            samples = [text for _, text in sorted(known[dotted(node.func)].items())]
+            yield partial(list_samples, draft, node, list(dict.fromkeys(samples))[:MOST_SAMPLES])
+            yield partial(list_samples, draft, node, samples[:MOST_SAMPLES])
 
 
 def set_values(nodes: list[Node], value: float) -> None:

@@ -30,6 +30,7 @@ from .tree import (
     operands,
     parse,
     replace,
+    scope_of,
     walk,
 )
 
@@ -99,6 +100,14 @@ class Instrumenter:
         self.nodes = walk(tree)
         self.sites = {id(node): site for site, node in enumerate(self.nodes)}
         self.files: dict[int, list[str]] = {}
+        # For each `return` of a data set's, its class and its index.
+        self.samplers = {
+            self.sites[id(it)]: (self.sites[id(method.up)], name(method.args.args[1].arg))
+            for method in self.nodes
+            if getattr(method, "name", "") == "__getitem__" and len(method.args.args) == 2
+            for it in walk(method)
+            if kind(it) == "Return" and scope_of(it) is method
+        }
         marked = find_mark(tree)
         wanted = checked(marked) if isinstance(marked, (ast.Assert, ast.If, ast.Assign)) else []
         self.checked = set(map(id, wanted))
@@ -169,6 +178,8 @@ class Instrumenter:
             node.context_expr = hook("within", site, node.context_expr)
         elif isinstance(node, (ast.Attribute, ast.Subscript)) and isinstance(node.ctx, ast.Store):
             node.value = hook("into", site, node.value)
+        elif isinstance(node, ast.Return) and node.value and site in self.samplers:
+            node.value = hook("sample", *self.samplers[site], node.value)
         elif isinstance(node, ast.Assign) and last_name(node.targets[0]):
             node.value = hook("named", last_name(node.targets[0]), called, node.value)
 

@@ -86,15 +86,15 @@ def guard_of(node: Node) -> Node:
     return node
 
 
-def narrowed(trace: Trace, marked: Node) -> tuple[Node, list[Operation]]:
+def narrowed(trace: Trace, marked: Node, fails: bool) -> tuple[Node, list[Operation]]:
     """The node to mark, and its operations."""
     if isinstance(marked, ast.Raise):
         marked = guard_of(marked)
     if marked:
         culprit = None if isinstance(marked, ast.While) else trace.failed_at(marked)
     else:
-        last = [it for it in trace.operations.values() if it.error or it.site][-1:]
-        culprit = trace.printed or next((it for it in last if it.error), None)
+        errors = [it for it in trace.operations.values() if it.error] if fails else []
+        culprit = max(errors, key=lambda it: (it.error, it.place), default=trace.printed)
     if not culprit:
         return marked, trace.at(marked)[-8:] if marked else []
     site = culprit.site
@@ -105,9 +105,9 @@ def narrowed(trace: Trace, marked: Node) -> tuple[Node, list[Operation]]:
     return site if is_operation else statement_of(site), [culprit]
 
 
-def refined(trace: Trace) -> list[str]:
+def refined(trace: Trace, fails: bool) -> list[str]:
     """The program with its mark narrowed to one operation, with and without that of a NaN."""
-    best, operations = narrowed(trace, find_mark(trace.tree))
+    best, operations = narrowed(trace, find_mark(trace.tree), fails)
     if best is None:
         return []
     tree = parse(trace.program)

@@ -56,6 +56,8 @@ def flatten(draft: Draft) -> Edits:
 
 PASSES = {
     "flatten": Pass(flatten, 0, traced=True, may_grow=True),
+    "workers": Pass(expressions.workers, 0),
+    "data sets": Pass(expressions.data_sets, 0, traced=True, may_grow=True),
     "unrun": Pass(statements.unrun, 0, chunked=True, traced=True),
     "unused": Pass(statements.unused, 0, chunked=True),
     "statements": Pass(statements.statements, 0, chunked=True),

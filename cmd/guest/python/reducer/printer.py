@@ -227,7 +227,8 @@ class Printer:
         if isinstance(node, ast.Expr):
             return self.expr(node.value, TUPLE if kind(node.value) == "NamedExpr" else YIELD)
         if isinstance(node, ast.Return):
-            return "return" + self.optional(" ", node.value)
+            starred = any(kind(it) == "Starred" for it in getattr(node.value, "elts", []))
+            return "return" + self.optional(" ", node.value, TEST if starred else TUPLE)
         if isinstance(node, ast.Raise):
             return "raise" + self.optional(" ", node.exc) + self.optional(" from ", node.cause)
         if isinstance(node, ast.Assert):

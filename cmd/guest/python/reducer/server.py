@@ -76,9 +76,9 @@ class Editor:
         self.knowledge.trace = Trace(request["program"], request["log"])
         return {}
 
-    def refine(self, _: Json) -> Json:
+    def refine(self, request: Json) -> Json:
         trace = self.knowledge.trace
-        return {"candidates": self.programs(refined(trace) if trace else [])}
+        return {"candidates": self.programs(refined(trace, request["fails"]) if trace else [])}
 
     def cure(self, request: Json) -> Json:
         program, known = request["program"], self.knowledge.cures

@@ -41,11 +41,12 @@ class Trace:
         self.printed: Operation | None = None
         self.ran: set[str] = set()
         self.values: dict[str, dict[str, Any]] = {}  # by an expression's source
+        self.samples: dict[str, dict[int, str]] = {}  # by a data set's class, and index
         self.contexts: tuple[Operation, ...] = ()
         for line in log.split("\n"):
             try:
                 self.read(*line.split("\t"))
-            except (ValueError, LookupError, TypeError):
+            except (ValueError, LookupError, TypeError, AttributeError):
                 continue  # two processes wrote at once, or one was cut short
         firsts = (getattr(it, at, None) for it in self.sites for at in ("body", "orelse"))
         blocks = {block_key(it[0]) for it in firsts if isinstance(it, list) and it}
@@ -70,6 +71,8 @@ class Trace:
             self.operations[number].name = self.operations[number].name or words[0]
         elif event == "print":
             self.printed = self.operations[number]
+        elif event == "sample":
+            self.samples.setdefault(self.sites[number].name, {})[int(words[0])] = words[1]
         elif event == "ran":
             self.ran.add(block_key(self.sites[number]))
         elif event == "value" and isinstance(self.sites[number], ast.expr):
