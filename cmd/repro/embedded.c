@@ -27,30 +27,21 @@ EMBED(switches, "cmd/guest/python/_repro_switches.py");
 EMBED(warm, "cmd/guest/python/warm.py");
 EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
 
-#define REDUCING_FILES(X)                                                                     \
-	X("python/", "", _repro_marks)                                                        \
-	X("python/", "", _repro_trace)                                                        \
-	X("python/", "", _repro_origins)                                                      \
-	X("python/", "", _repro_values)                                                       \
-	X("reducer/", "reducer/", __init__)                                                   \
-	X("reducer/", "reducer/", cures)                                                      \
-	X("reducer/", "reducer/", draft)                                                      \
-	X("reducer/", "reducer/", expressions)                                                \
-	X("reducer/", "reducer/", flatten)                                                    \
-	X("reducer/", "reducer/", inline) X("reducer/", "reducer/", instrument) X(            \
-		"reducer/", "reducer/", layout) X("reducer/", "reducer/", locate)             \
-		X("reducer/", "reducer/", made) X("reducer/", "reducer/", merge) X(           \
-			"reducer/", "reducer/", names) X("reducer/", "reducer/", passes)      \
-			X("reducer/", "reducer/", printer) X("reducer/", "reducer/", seeding) \
-				X("reducer/", "reducer/", server)                             \
-					X("reducer/", "reducer/", slices)                     \
-						X("reducer/", "reducer/", statements)         \
-							X("reducer/", "reducer/", trace)      \
-								X("reducer/", "reducer/", tree)
-#define EMBED_PYTHON(there, here, name) \
-	EMBED(reducing_##name, "cmd/guest/python/" here #name ".py");
-#define KIT_FILE(there, here, name) { GUEST_RUNTIME "/" there #name ".py", BLOB(reducing_##name) },
+/* clang-format off */
+#define FOR_TRIALS(X, name) X("/python/", "", name)
+#define EDITOR(X, name) X("/reducer/", "reducer/", name)
+#define REDUCING_FILES(X) \
+	FOR_TRIALS(X, _repro_marks) FOR_TRIALS(X, _repro_trace) \
+	FOR_TRIALS(X, _repro_origins) FOR_TRIALS(X, _repro_values) \
+	EDITOR(X, __init__) EDITOR(X, cures) EDITOR(X, draft) EDITOR(X, expressions) \
+	EDITOR(X, flatten) EDITOR(X, inline) EDITOR(X, instrument) EDITOR(X, layout) \
+	EDITOR(X, locate) EDITOR(X, made) EDITOR(X, merge) EDITOR(X, names) \
+	EDITOR(X, passes) EDITOR(X, printer) EDITOR(X, seeding) EDITOR(X, server) \
+	EDITOR(X, slices) EDITOR(X, statements) EDITOR(X, trace) EDITOR(X, tree)
+#define EMBED_PYTHON(there, here, name) EMBED(reducing_##name, "cmd/guest/python/" here #name ".py");
+#define KIT_FILE(there, here, name) { GUEST_RUNTIME there #name ".py", BLOB(reducing_##name) },
 REDUCING_FILES(EMBED_PYTHON)
+/* clang-format on */
 
 const char *embedded_page(void)
 {

@@ -9,6 +9,7 @@
 #include "console.h"
 #include "search/reduce/minimize.h"
 
+#define SOURCES_FOLDER "%s.d"
 #define REDRAW_MS 100
 #define LINE_INTERVAL_MS (5 * SECONDS)
 
@@ -92,23 +93,38 @@ static int choose_good(struct place *out, struct survey *survey, const struct op
 	return place_init(out, site, &out->recipe, survey, options, err);
 }
 
+/* By its name, or as a module, in the script or its arguments. */
+static bool is_mentioned(const char *path, const struct bug_case *bug, const struct strv *arguments)
+{
+	const char *name = path_name(path);
+	auto_free char *words = strv_join(arguments, "\n"),
+		       *text = xformat("%s\n%s", str_text(&bug->text), words);
+	auto_free char *source =
+		xformat("(?<![\\w.-])\\Q%s\\E(?![\\w.-])|^\\s*(?:import|from)\\s.*\\b\\Q%.*s\\E\\b",
+			name, (int)strcspn(name, "."), name);
+	CLEANUP(pattern_clear) struct pattern mention = { 0 };
+	auto_error struct error ignored = { 0 };
+
+	return pattern_compile(&mention, source, &ignored) < 0 || pattern_matches(&mention, text);
+}
+
 /* Now, and not after the search. */
 static int check_output(const char *path, const struct options *options, const struct bug_case *bug,
 			struct error *err)
 {
-	auto_free char *folder = path_parent(path), *quoted = xformat("%s\"", path_name(path)),
-		       *single = xformat("%s'", path_name(path));
-	const char *text = str_text(&bug->text);
-	struct stat output, script;
+	auto_free char *parent = path_parent(path), *sources = xformat(SOURCES_FOLDER, path);
+	auto_free char *script = realpath(options->operands.items[0], NULL),
+		       *output = realpath(path, NULL), *folder = realpath(sources, NULL);
+	struct stat status;
 
-	if (stat(path, &output) == 0 && stat(options->operands.items[0], &script) == 0 &&
-	    ((output.st_dev == script.st_dev && output.st_ino == script.st_ino) ||
-	     !S_ISREG(output.st_mode) || strstr(text, quoted) || strstr(text, single)))
+	if (streq(output, script) || (folder && script && path_within(script, folder)) ||
+	    (stat(path, &status) == 0 &&
+	     (!S_ISREG(status.st_mode) || is_mentioned(path, bug, &options->after_dashes))))
 		return error_usage(
 			err,
-			"the result cannot be written to '%s', which is the script, a file that it names, or no file; choose another with -o",
+			"writing '%s' would harm the script, or a file that it names; choose another with -o",
 			path);
-	return access(folder, W_OK) < 0 ? error_errno(err, "cannot write '%s'", path) : 0;
+	return access(parent, W_OK) < 0 ? error_errno(err, "cannot write '%s'", path) : 0;
 }
 
 static int check_case(const struct survey *survey, const struct options *options, struct error *err)
@@ -163,7 +179,7 @@ static int write_sources(json_t *result, const struct writing *writing, const ch
 			 struct error *err)
 {
 	json_t *sources = json_object_get(result, "reduced_files"), *text;
-	auto_free char *folder = xformat("%s.d", writing->path);
+	auto_free char *folder = xformat(SOURCES_FOLDER, writing->path);
 	const char *file;
 
 	if (!json_object_size(sources))

@@ -8,6 +8,9 @@
 
 #define auto_json CLEANUP(json_decrefp)
 
+/* Drop the reference in *slot, and put a new one to `value` there. Either may be NULL. */
+void json_assign(json_t **slot, json_t *value);
+
 /* A JSON string of any bytes: what is not UTF-8 becomes U+FFFD, and NULL becomes null. */
 json_t *json_text(const char *text);
 json_t *json_bytes(const char *bytes, size_t len);

@@ -70,7 +70,7 @@ static void add_needs(struct str *out, const json_t *result)
 	add_list(out, "arguments", result, "arguments");
 	add_list(out, "needs", result, "files");
 	if (json_get_string(result, "folder"))
-		terminal_row(out, "", "with its sources reduced too, in %s",
+		terminal_row(out, "", "smaller sources to put in their place are in %s",
 			     json_get_text(result, "folder"));
 	if (json_is_array(files) && !json_array_size(files))
 		terminal_row(out, "needs", "no other file");

@@ -68,9 +68,9 @@
 	}
 	interrupt TERM
 	equals "$status $(cells '.cause.id // .verdict')" "143 not-reproduced interrupted interrupted"
-	echo two >more
+	echo two >extra
 	interrupt KILL
-	contains "$(cat logKILL)" "more' has changed"
+	contains "$(cat logKILL)" "extra' has changed"
 	answers 0 matrix bug.py -i "$PYTHON" --vary N=1,2,3
 	equals "$(cells '.resumed // false') $(jq .trials <<<"$record")" "true false false 2"
 	equals "$(ls "$XDG_CACHE_HOME/repro/matrices")" ""

@@ -20,7 +20,7 @@ NUMPY=lab/numpy:2.0.0
 @test "modules, settings and a data file become one file, on Python 3.7" {
 	reduces modules_and_data -i lab/python:3.7
 	contains "$(cat minimal.py)" "np.bincount("
-	run -2 repro minimize modules_and_data/train.py -i lab/python:3.7 -o modules_and_data/reporting.py
+	run -2 repro minimize modules_and_data/train.py -i lab/python:3.7 -o modules_and_data/forecast/__init__.py
 	contains "$output" "which the script imports"
 }
 
@@ -33,6 +33,17 @@ NUMPY=lab/numpy:2.0.0
 	contains "$(cat minimal.py)" "waits *= 2"
 	lacks "$(cat minimal.py)" spare
 	gives reproduced minimal.py -i "$NUMPY" --seed none
+}
+
+@test "a wrong result in plain Python keeps the calls that change it, and is not pasted in" {
+	script 'SETTINGS = {"rounds": 3}' 'calls = 0' 'def train(weights):' '    global calls' '    calls += 1' '    weights["w"] += 1' '    return 0' \
+		'def stats(model): return {"mean": model["w"] / 2}' 'model = {"w": 0}' 'spare = sorted([3, 1])' \
+		'for _ in range(SETTINGS["rounds"]): loss = train(model)' 'mean = stats(model)["mean"]' 'assert mean + calls == 6'
+	answers 0 minimize bug.py -i "$PYTHON"
+	lacks "$(cat minimal.py)" spare
+	lacks "$(cat minimal.py)" SETTINGS
+	sed 's|/ 2|/ 1|' minimal.py >bug.py
+	verdict not-reproduced
 }
 
 @test "a NaN keeps the operation that made it, and a zero the numbers that did" {

@@ -20,69 +20,78 @@ struct run cold_run_of(const struct minimizer *m, const char *text, const struct
 			     .cell = cell };
 }
 
-int shows_cold(json_t **cell, struct minimizer *m, const char *text, const struct bug_case *like,
-	       struct error *err)
-{
-	for (int64_t i = 0; i < (m->racy ? RACY_RUNS * MAX(m->tries, 3) : 1); i++) {
-		struct run run = cold_run_of(m, text, like, cell);
+struct cells {
+	json_t *bad, *good;
+};
 
-		if (runners_run(&m->runners, &run, 1, err) < 0)
-			return -1;
-		if (has_same_error(&m->original, &run.seen))
-			return 1;
-	}
-	return 0;
+static void cells_clear(struct cells *cells)
+{
+	json_decref(cells->bad);
+	json_decref(cells->good);
 }
 
-static int is_clean_on_good(json_t **cell, struct minimizer *m, const char *text, struct error *err)
+static int is_clean_on_good(json_t **cell, struct minimizer *m, const char *text,
+			    const struct bug_case *like, struct error *err)
 {
-	struct run run = { text,
-			   &m->bug,
-			   WAY_COLD,
-			   m->seed,
-			   .cold_ms = COLD_PATIENCE(json_get_integer(m->good_cell, "duration_ms")),
-			   .cell = cell };
+	struct run run = cold_run_of(m, text, like, cell);
 
+	run.cold_ms = COLD_PATIENCE(json_get_integer(m->good_cell, "duration_ms"));
 	return runners_run(&m->good, &run, 1, err) < 0 ? -1
 						       : run.seen.verdict == VERDICT_NOT_REPRODUCED;
 }
 
-static void set_json(json_t **slot, json_t *value)
+/* It gets at least `runs` chances to show the bug. */
+static int holds_cold(struct cells *out, struct minimizer *m, const char *text,
+		      const struct bug_case *like, int64_t runs, struct error *err)
 {
-	json_incref(value);
-	json_decref(*slot);
-	*slot = value;
+	for (int64_t i = 0; i < (m->racy ? RACY_RUNS * MAX(m->tries, 3) : runs); i++) {
+		struct run run = cold_run_of(m, text, like, &out->bad);
+
+		if (runners_run(&m->runners, &run, 1, err) < 0)
+			return -1;
+		if (has_same_error(&m->original, &run.seen)) {
+			m->racy |= i > 0;
+			return m->spec->good ? is_clean_on_good(&out->good, m, text, like, err) : 1;
+		}
+	}
+	return 0;
+}
+
+static void keep_cells(struct minimizer *m, const struct cells *cells)
+{
+	json_assign(&m->best_cell, cells->bad);
+	json_assign(&m->good_cell, cells->good);
+}
+
+int confirm_result(struct minimizer *m, const struct bug_case *like, struct error *err)
+{
+	CLEANUP(cells_clear) struct cells cells = { 0 };
+	int result = holds_cold(&cells, m, json_get_text(m->best, "text"), like, 1, err);
+
+	if (result > 0)
+		keep_cells(m, &cells);
+	return result;
 }
 
 int confirm(struct minimizer *m, json_t *candidate, struct error *err)
 {
 	const char *text = json_get_text(candidate, "text");
-	auto_json json_t *cell = NULL, *good_cell = NULL;
+	CLEANUP(cells_clear) struct cells cells = { 0 };
 	int64_t began = now_ms();
-	int result = shows_cold(&cell, m, text, &m->bug, err);
-
 	/* A race may show itself only now. */
-	if (result == 0 && !m->racy && !m->is_strict && !bug_is_hang(m)) {
-		struct run again = cold_run_of(m, text, &m->bug, &cell);
+	int result =
+		holds_cold(&cells, m, text, &m->bug, m->is_strict || bug_is_hang(m) ? 1 : 2, err);
 
-		result = runners_run(&m->runners, &again, 1, err) < 0
-				 ? -1
-				 : has_same_error(&m->original, &again.seen);
-		m->racy = result > 0;
-	}
-	if (result > 0 && m->spec->good)
-		result = is_clean_on_good(&good_cell, m, text, err);
 	m->confirmed_at = now_ms();
 	m->confirming_ms = m->confirmed_at - began;
 	if (result <= 0)
 		return result;
-	set_json(&m->fallback, candidate);
+	json_assign(&m->fallback, candidate);
 	json_object_set_new(candidate, "seed", json_integer(m->seed));
 	if (json_get_integer(candidate, "weight") > json_get_integer(m->best, "weight"))
 		return 1;
-	set_json(&m->best, candidate);
-	set_json(&m->best_cell, cell);
-	set_json(&m->good_cell, good_cell);
+	json_assign(&m->best, candidate);
+	keep_cells(m, &cells);
 	return m->spec->on_result(m->spec->context, text, err) < 0 ? -1 : 1;
 }
 

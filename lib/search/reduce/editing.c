@@ -12,13 +12,6 @@
 #define SEEDS_OFFERED 16
 #define SEEDS_IGNORED 4
 
-static void set_current(struct minimizer *m, json_t *candidate)
-{
-	json_incref(candidate);
-	json_decref(m->search.current);
-	m->search.current = candidate;
-}
-
 static void preload(struct minimizer *m, const json_t *candidate)
 {
 	runners_preload(&m->runners, json_get_text(candidate, "imports"));
@@ -76,7 +69,7 @@ static int edits(json_t **out, void *context, const struct edits_request *reques
 				       !json_is_true(json_object_get(request->pass, "chunked")));
 	bool is_new_pass = !streq(m->doing, json_get_text(request->pass, "name"));
 
-	if (m->spec->budget_ms && now_ms() - m->began >= m->spec->budget_ms)
+	if (budget_is_spent(m))
 		return error_set_code(err, ERROR_TIMEOUT, "the time budget was spent");
 	if (pause_for(0, m->plan.cancel, err) < 0)
 		return -1;
@@ -120,7 +113,7 @@ void editing_by_lines(struct minimizer *m, const char *text)
 	m->hang_ms = 0;
 	m->runners.cold_only = m->good.cold_only = true;
 	use_passes(m, lines_passes());
-	set_current(m, candidate);
+	json_assign(&m->search.current, candidate);
 }
 
 /* Returns 1 if one of them fails as the script did, at its marks. It becomes the current one. */
@@ -143,7 +136,7 @@ static int adopt(struct minimizer *m, const json_t *candidates, int64_t repeat, 
 		    (!bug_is_hang(m) || run.seen.state == MARK_INSIDE)) {
 			m->target = run.seen;
 			m->usual_ms = run.seen.duration_ms;
-			set_current(m, candidate);
+			json_assign(&m->search.current, candidate);
 			return 1;
 		}
 	}
@@ -201,9 +194,10 @@ static json_t *opening(const struct minimizer *m, const json_t *first)
 			places,
 			json_pack("[OO]", json_object_get(json_array_get(frames, i), "file"),
 				  json_object_get(json_array_get(frames, i), "line")));
-	return json_pack("{ss so so sb sb ss}", "ask", "open", "script", json_text(script),
-			 "frames", places, "hangs", bug_is_hang(m), "has_good",
-			 m->spec->good != NULL, "evidence",
+	return json_pack("{ss so so sb sb sb ss}", "ask", "open", "script", json_text(script),
+			 "frames", places, "hangs", bug_is_hang(m), "is_error",
+			 m->original.kind != FAILURE_NONE && m->original.kind != FAILURE_EXIT,
+			 "has_good", m->spec->good != NULL, "evidence",
 			 evidence && !json_array_size(frames) ? evidence : "");
 }
 
@@ -259,6 +253,11 @@ int editing_begin(struct minimizer *m, const json_t *first, struct error *err)
 		strv_add(
 			&m->notes,
 			"the script does not fail in the same way once it is parsed and printed, so only whole lines were removed");
+	if (!m->spec->good && m->original.kind != FAILURE_EXCEPTION &&
+	    m->original.kind != FAILURE_SIGNAL)
+		strv_add(
+			&m->notes,
+			"only the symptom guided the removal of lines, so the cause may now be another; --good IMAGE guards against that");
 	m->racy = false;
 	editing_by_lines(m, str_text(&m->bug.text));
 	return notice_race(m, err);
@@ -290,7 +289,7 @@ int editing_add_seed(struct minimizer *m, struct error *err)
 			shows = has_same_cause(&m->target, &run.seen);
 		}
 		if (shows) {
-			set_current(m, candidate);
+			json_assign(&m->search.current, candidate);
 			return 1;
 		}
 	}

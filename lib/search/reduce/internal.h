@@ -29,6 +29,7 @@ struct minimizer {
 	int64_t tries; /* seeds that a candidate gets */
 	bool racy;     /* even one seed does not always show it */
 	int64_t usual_ms, hang_ms;
+	json_t *lightest; /* of the candidates that passed, since an edit may add weight */
 
 	/* What has been confirmed cold. */
 	json_t *fallback; /* the last candidate that was, or the first of all */
@@ -44,6 +45,7 @@ struct minimizer {
 /* oracle.c: each returns 1 for yes */
 int64_t minimizer_trials(const struct minimizer *);
 void minimizer_report(const struct minimizer *);
+bool budget_is_spent(const struct minimizer *);
 bool bug_is_hang(const struct minimizer *);
 /* A warm run of `text`, with a deadline that suits the candidate at hand. */
 struct run warm_run_of(const struct minimizer *, const char *text, int64_t seed);
@@ -55,9 +57,8 @@ int oracle_find_cures(struct minimizer *, struct error *err);
 /* confirm.c */
 struct run cold_run_of(const struct minimizer *, const char *text, const struct bug_case *like,
 		       json_t **cell);
-/* Does `text` show the bug cold, with the arguments and files of `like`? `cell` may be NULL. */
-int shows_cold(json_t **cell, struct minimizer *, const char *text, const struct bug_case *like,
-	       struct error *err);
+/* Does the result show the bug cold, and not on --good, with the arguments and files of `like`? */
+int confirm_result(struct minimizer *, const struct bug_case *like, struct error *err);
 /* Does the candidate, also on --good? Then it is the fallback, and the result if it is the
  * smallest. */
 int confirm(struct minimizer *, json_t *candidate, struct error *err);

@@ -59,8 +59,8 @@ static void minimizer_init(struct minimizer *m, const struct minimize_spec *spec
 
 static void minimizer_clear(struct minimizer *m)
 {
-	json_t *owned[] = { m->bug.overlay, m->search.current, m->passes,   m->fallback,
-			    m->best,	    m->best_cell,      m->good_cell };
+	json_t *owned[] = { m->bug.overlay, m->search.current, m->passes,    m->fallback,
+			    m->lightest,    m->best,	       m->best_cell, m->good_cell };
 
 	runners_clear(&m->runners);
 	runners_clear(&m->good);
@@ -102,8 +102,8 @@ static bool run_original_on_good(struct minimizer *m)
 
 static void fall_back(struct minimizer *m)
 {
-	json_decref(m->search.current);
-	m->search.current = json_incref(m->fallback);
+	json_assign(&m->search.current, m->fallback);
+	json_assign(&m->lightest, m->fallback);
 	m->seed = json_get_integer(m->fallback, "seed");
 	m->hang_ms *= 4;
 	if (!m->is_strict)
@@ -112,16 +112,19 @@ static void fall_back(struct minimizer *m)
 	m->is_strict = true;
 }
 
+static int confirm_lightest(struct minimizer *m, struct error *err)
+{
+	json_assign(&m->search.current, m->lightest);
+	m->seed = json_get_integer(m->lightest, "seed");
+	return m->lightest == m->fallback ? 1 : confirm(m, m->lightest, err);
+}
+
 /* Run a search to its end, with its result confirmed. */
 static int settle(struct minimizer *m, struct error *err)
 {
 	for (;;) {
-		int result = reduce(&m->search, err);
+		int result = reduce(&m->search, err) < 0 ? -1 : confirm_lightest(m, err);
 
-		if (result == 0 && m->search.current != m->fallback)
-			result = confirm(m, m->search.current, err);
-		else if (result == 0)
-			return 0;
 		if (result > 0 || (result < 0 && (err->code != ERROR_PASSING || m->is_strict)))
 			return MIN(result, 0);
 		fall_back(m);
@@ -134,6 +137,7 @@ static int begin(struct minimizer *m, const json_t *first, struct error *err)
 	if (editing_begin(m, first, err) < 0)
 		return -1;
 	m->fallback = json_incref(m->search.current);
+	m->lightest = json_incref(m->search.current);
 	json_object_set_new(m->fallback, "seed", json_integer(m->seed));
 	if (!m->is_python)
 		return 0;
@@ -191,9 +195,17 @@ static int reduce_companion(struct findings *end, struct minimizer *m, const cha
 	return result;
 }
 
+static int reduce_companions(struct findings *end, struct minimizer *m, struct error *err)
+{
+	strv_foreach(file, &end->files)
+		if (reduce_companion(end, m, *file, err) < 0 && err->code != ERROR_TIMEOUT)
+			return -1;
+	return 0;
+}
+
 static int finish(struct findings *end, struct minimizer *m, struct error *err)
 {
-	struct run plain = cold_run_of(m, str_text(&m->bug.text), &m->bug, NULL);
+	struct run plain = cold_run_of(m, json_get_text(m->best, "text"), &m->bug, NULL);
 
 	plain.way = WAY_PLAIN;
 	m->seed = json_object_get(m->best, "seed") ? json_get_integer(m->best, "seed") : m->seed;
@@ -202,30 +214,31 @@ static int finish(struct findings *end, struct minimizer *m, struct error *err)
 	if (needs_find(&end->files, m, err) < 0)
 		return -1;
 	end->files_known = true;
-	strv_foreach(file, &end->files)
-		if (reduce_companion(end, m, *file, err) < 0)
-			return -1;
+	/* With the files that the user has, and so before any of them is reduced. */
 	for (int64_t i = 0; end->plain < 1 && i < (m->racy ? 3 * m->tries : 1); i++) {
 		if (runners_run(&m->runners, &plain, 1, err) < 0)
 			return -1;
 		end->plain = has_same_error(&m->original, &plain.seen);
 	}
-	return 0;
+	return reduce_companions(end, m, err);
 }
 
-static int run_steps(struct findings *end, struct minimizer *m, const json_t *first,
-		     struct str *result, struct error *err)
+/* Whatever cuts them short is left in `end`. */
+static void run_steps(struct findings *end, struct minimizer *m, const json_t *first)
 {
-	if (begin(m, first, err) < 0 || settle(m, err) < 0 || make_steady(end, m, err) < 0) {
-		auto_error struct error ignored = { 0 };
+	auto_error struct error err = { 0 };
 
-		if (err->code == ERROR_TIMEOUT && m->search.current != m->fallback)
-			confirm(m, m->search.current, &ignored);
-		return -1;
+	if (begin(m, first, &err) < 0 || settle(m, &err) < 0 || make_steady(end, m, &err) < 0) {
+		error_move(&end->stop, &err);
+		if (end->stop.code != ERROR_TIMEOUT || !m->lightest ||
+		    confirm_lightest(m, &err) < 0)
+			return;
 	}
-	str_add_text(result, json_get_text(m->best, "text"));
-	m->bug.text = *result;
-	return finish(end, m, err);
+
+	const char *text = json_get_text(m->best, "text");
+	m->bug.text = (struct str){ (char *)text, strlen(text), 0 };
+	if (finish(end, m, &err) < 0 || err.code == ERROR_TIMEOUT)
+		error_move(&end->stop, &err);
 }
 
 static int64_t count_lines(const char *text)
@@ -283,8 +296,6 @@ int minimize(json_t **record, const struct minimize_spec *spec, struct error *er
 	CLEANUP(findings_clear)
 	struct findings end = { .reduced_files = must(json_object()), .plain = -1 };
 	auto_json json_t *original = lines_candidate(str_text(&spec->plan->bug->text));
-	auto_str struct str result = { 0 };
-
 	minimizer_init(&m, spec);
 
 	json_t *first = run_original(&m);
@@ -297,11 +308,10 @@ int minimize(json_t **record, const struct minimize_spec *spec, struct error *er
 		return 0;
 	}
 	m.best = json_incref(original);
-	if (run_steps(&end, &m, first, &result, &end.stop) == 0)
-		error_clear(&end.stop);
-	else if (end.stop.code == ERROR_USAGE)
+	run_steps(&end, &m, first);
+	if (end.stop.message && !m.fallback)
 		return error_move(err, &end.stop);
-	if (!m.best_cell &&
+	if (m.best == original &&
 	    spec->on_result(spec->context, json_get_text(original, "text"), err) < 0)
 		return -1;
 	add_result(*record, &m);

@@ -11,11 +11,6 @@ struct sifting {
 	int runs;
 };
 
-static int shows_with(struct minimizer *m, const struct bug_case *like, struct error *err)
-{
-	return shows_cold(NULL, m, str_text(&m->bug.text), like, err);
-}
-
 static int drop_arguments(struct minimizer *m, struct error *err)
 {
 	struct bug_case like = m->bug;
@@ -25,7 +20,7 @@ static int drop_arguments(struct minimizer *m, struct error *err)
 		strv_add(&command, m->bug.command.items[i]);
 	like.command = command;
 
-	int result = shows_with(m, &like, err);
+	int result = confirm_result(m, &like, err);
 	if (result > 0) {
 		command = m->bug.command;
 		m->bug.command = like.command;
@@ -51,7 +46,10 @@ static int try_without(struct sifting *at, const char *folder, const struct node
 	if (json_equal(overlay, bug->overlay))
 		return 1;
 
-	int result = at->runs++ < MOST_RUNS ? shows_with(at->m, &like, err) : 0;
+	if (at->runs && budget_is_spent(at->m))
+		at->runs = MOST_RUNS;
+
+	int result = at->runs++ < MOST_RUNS ? confirm_result(at->m, &like, err) : 0;
 	if (result > 0)
 		json_object_update(bug->overlay, overlay);
 	return result;

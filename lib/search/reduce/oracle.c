@@ -25,6 +25,11 @@ void minimizer_report(const struct minimizer *m)
 			     now_ms() - m->began);
 }
 
+bool budget_is_spent(const struct minimizer *m)
+{
+	return m->spec->budget_ms && now_ms() - m->began >= m->spec->budget_ms;
+}
+
 bool bug_is_hang(const struct minimizer *m)
 {
 	return m->original.kind == FAILURE_TIMEOUT;
@@ -175,6 +180,9 @@ static int take(struct minimizer *m, json_t *candidate, const struct run *run, s
 			return result;
 		}
 	}
+	json_object_set_new(candidate, "seed", json_integer(m->seed));
+	if (json_get_integer(candidate, "weight") <= json_get_integer(m->lightest, "weight"))
+		json_assign(&m->lightest, candidate);
 	m->usual_ms = run->seen.duration_ms;
 	if (bug_is_hang(m) && m->is_python && !m->is_strict)
 		m->hang_ms = MIN(m->hang_ms, MAX(run->seen.arrival_ms, 0) * 4 + SHORTEST_HANG_MS);

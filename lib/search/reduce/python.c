@@ -3,11 +3,12 @@
 #define REQUEST_FILE GUEST_RUNTIME "/request"
 #define START \
 	"import sys; sys.path[0] = '" GUEST_RUNTIME "'; from reducer import server; server.main()"
+#define LONGEST_ANSWER (256 * MIB)
 #define PATIENCE_MS (300 * SECONDS)
 
 void python_editor_init(struct python_editor *out, const struct trial_plan *plan)
 {
-	*out = (struct python_editor){ *plan->settings, *plan, .lasting = must(json_array()) };
+	*out = (struct python_editor){ *plan->settings, *plan, .lasting = must(json_object()) };
 	out->settings.gpus = (struct gpu_request){ 0 };
 	out->settings.network = false;
 	out->settings.seed = NO_SEED;
@@ -17,7 +18,7 @@ void python_editor_init(struct python_editor *out, const struct trial_plan *plan
 
 static void keep_answer(void *answer, bool is_stderr, const char *bytes, size_t len)
 {
-	if (!is_stderr)
+	if (!is_stderr && ((struct str *)answer)->len < LONGEST_ANSWER)
 		str_add(answer, bytes, len);
 }
 
@@ -27,6 +28,31 @@ static void stop(struct python_editor *editor)
 	trial_clear(&editor->trial);
 	editor->trial = (struct trial){ 0 };
 	editor->serving = false;
+}
+
+static bool all_have(const json_t *list, const char *key)
+{
+	const json_t *item;
+	size_t i;
+
+	json_array_foreach(list, i, item)
+		if (!json_get_string(item, key))
+			return false;
+	return true;
+}
+
+/* It is an image's Python that answers, and that may be anyone's. */
+static bool is_well_formed(const json_t *answer)
+{
+	const json_t *candidates = json_object_get(answer, "candidates");
+	const char *name;
+	json_t *text;
+
+	json_object_foreach(json_object_get(answer, "cured"), name, text)
+		if (!json_is_string(text))
+			return false;
+	return json_is_object(answer) && all_have(candidates, "program") &&
+	       all_have(candidates, "text") && all_have(json_object_get(answer, "passes"), "name");
 }
 
 static int exchange(json_t **answer, struct python_editor *editor, const json_t *request,
@@ -45,9 +71,10 @@ static int exchange(json_t **answer, struct python_editor *editor, const json_t 
 	    link_fork(&report, link, &command, false, err) < 0)
 		return -1;
 	*answer = json_loads(str_text(&output), 0, NULL);
-	return *answer ? 0
-		       : error_set(err,
-				   "the image's Python stopped while it was editing the script");
+	if (is_well_formed(*answer))
+		return 0;
+	json_decref(TAKE(*answer));
+	return error_set(err, "the image's Python stopped while it was editing the script");
 }
 
 static int start(struct python_editor *editor, struct error *err)
@@ -62,8 +89,8 @@ static int start(struct python_editor *editor, struct error *err)
 					 .serves = true,
 					 .on_output = keep_answer,
 					 .context = &output };
-	const json_t *request;
-	size_t i;
+	const char *kind;
+	json_t *request;
 
 	trial_init(&editor->trial, &editor->plan);
 	if (trial_prepare(&editor->trial, &editor->plan, err) < 0 ||
@@ -77,7 +104,7 @@ static int start(struct python_editor *editor, struct error *err)
 		return -1;
 	if (!wire_get_number(&report, "serving", 0))
 		return error_set(err, "the image's Python lacks a part of its standard library");
-	json_array_foreach(editor->lasting, i, request) {
+	json_object_foreach(editor->lasting, kind, request) {
 		auto_json json_t *answer = NULL;
 
 		if (exchange(&answer, editor, request, err) < 0)
@@ -90,7 +117,7 @@ static int start(struct python_editor *editor, struct error *err)
 int python_ask(json_t **answer, struct python_editor *editor, json_t *request, struct error *err)
 {
 	auto_json json_t *owned = must(request);
-	const char *kind = json_get_text(request, "ask");
+	const char *kind = json_get_text(owned, "ask");
 
 	/* A guest that is left idle through a long trial gives up. */
 	if (editor->serving && exchange(answer, editor, request, err) < 0) {
@@ -103,8 +130,8 @@ int python_ask(json_t **answer, struct python_editor *editor, json_t *request, s
 		stop(editor);
 		return -1;
 	}
-	if (streq(kind, "open") || streq(kind, "settle"))
-		json_array_append(editor->lasting, request);
+	if (streq(kind, "open") || streq(kind, "settle") || streq(kind, "learn"))
+		json_object_set(editor->lasting, kind, request);
 	return 0;
 }
 

@@ -28,8 +28,7 @@ static int sweep(int64_t *count, struct reduction *r, const json_t *pass, int64_
 		has_more =
 			taken ? !json_is_true(json_object_get(pass, "once")) : request.at < *count;
 		if (taken) {
-			json_decref(r->current);
-			r->current = json_incref(taken);
+			json_assign(&r->current, taken);
 			changed = true;
 		}
 	}

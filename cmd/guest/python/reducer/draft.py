@@ -42,6 +42,7 @@ class Knowledge:
 
     def __init__(self) -> None:
         self.has_good = False  # every candidate must also run cleanly somewhere
+        self.is_error = False  # an exception, a crash or a hang
         self.cures: list[str] | None = None  # once they have been sought
         self.trace: Trace | None = None
         self.files: set[str] = set()  # beside the script
@@ -67,9 +68,15 @@ class Draft:
         marks = {mark_of(it): it for it in self.nodes}
         self.marked = marks.get(FAILS)
         # Only a change that keeps the meaning can be trusted with a wrong result.
-        self.careful = only_tells(self.marked) and SPOILS not in marks and not knowledge.has_good
-        self.kept = feeding(tree, self.marked) if self.careful and self.marked else set()
+        tells = only_tells(self.marked) if self.marked else not knowledge.is_error
+        self.careful = tells and SPOILS not in marks and not knowledge.has_good
+        self.kept = self.find_kept() if self.careful else set()
         self.outlines = self.outlines_now()
+
+    def find_kept(self) -> set[int]:
+        if self.marked:
+            return feeding(self.tree, self.marked)
+        return {id(it) for it in self.of(ast.stmt) if not isinstance(it, (*DEFINITIONS, *IMPORTS))}
 
     def outlines_now(self) -> set[str]:
         return {mark_of(it) + outline(it) for it in walk(self.tree) if mark_of(it)}

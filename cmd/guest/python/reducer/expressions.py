@@ -8,7 +8,7 @@ from functools import partial
 
 from .draft import Draft, Edits
 from .made import DATA, ONES, RANDOM, can_make, made
-from .names import holds_mark, is_load
+from .names import changed_by, holds_mark, is_load
 from .printer import source
 from .tree import (
     DISPLAYS,
@@ -18,8 +18,10 @@ from .tree import (
     constant,
     dotted,
     expression,
+    header,
     is_literal,
     kind,
+    last_name,
     mark_of,
     operands,
     replace,
@@ -40,7 +42,7 @@ def may_change(draft: Draft, node: Node) -> bool:
 
 def is_value(node: Node) -> bool:
     """As against a callee, a target, or a part of a dotted name."""
-    if getattr(node.up, "func", None) is node or dotted(node.up):
+    if node in (getattr(node.up, it, None) for it in ("func", "format_spec")) or dotted(node.up):
         return False
     return is_load(node) or not hasattr(node, "ctx")
 
@@ -144,19 +146,35 @@ def is_the_wrong_value(draft: Draft, node: Node) -> bool:
     return False
 
 
+def is_lookup_of_setting(draft: Draft, node: Node) -> bool:
+    """In a table or in options that are set once, and never changed."""
+    root = node
+    while isinstance(root, (ast.Attribute, ast.Subscript)):
+        root = root.value
+    stores = [it for it in draft.of(ast.Name) if it.id == dotted(root) and not is_load(it)]
+    value = getattr(stores[0].up, "value", None) if len(stores) == 1 and root is not node else None
+    changed = (
+        changed_by(header(it), set()) for it in draft.of(ast.Assign, ast.AugAssign, ast.Expr)
+    )
+    is_table = is_literal(value) or last_name(value) in ("dict", "parse_args")
+    return is_table and (
+        last_name(value) == "parse_args" or not any(dotted(root) in it for it in changed)
+    )
+
+
 def settings(draft: Draft) -> Edits:
     """Options, lookups and sizes become the constants that they were."""
     for node in draft.of(*OPERATIONS):
         value = draft.value_of(node) if is_value(node) and not mark_of(node) else {}
-        if value.get("literal", "None") in ("", "None") or is_the_wrong_value(draft, node):
+        if value.get("literal", "None") in ("", "None") or source(node) == "sys.executable":
             continue
-        if source(node) == "sys.executable":
-            continue
-        is_lookup = not isinstance(node, (ast.Call, ast.BinOp))
-        is_size = SIZE.fullmatch(source(node)) and not draft.careful
-        if is_size or not (value.get("computed") or draft.careful and not is_lookup):
-            if not draft.careful or node not in operands(draft.marked):
-                yield partial(replace, node, expression(value["literal"]))
+        if draft.careful:
+            is_safe = is_lookup_of_setting(draft, node)
+        else:
+            is_plain = not value.get("computed") or bool(SIZE.fullmatch(source(node)))
+            is_safe = is_plain and not is_the_wrong_value(draft, node)
+        if is_safe:
+            yield partial(replace, node, expression(value["literal"]))
 
 
 def make(draft: Draft, node: Node, form: int) -> None:

@@ -260,7 +260,7 @@ class Namer:
             not operation.name
             and not (isinstance(user, ast.AugAssign) and user.target is use)
             and all(isinstance(it, ast.Assign) and dotted(it.targets[0]) for it in between)
-            and len(source(statement)) < LONGEST_INLINED
+            and len(REFERENCE.sub("value", source(statement))) < LONGEST_INLINED
         )
 
 

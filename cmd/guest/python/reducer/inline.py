@@ -70,6 +70,10 @@ def variables(draft: Draft) -> Edits:
         if not key or len(node.targets) > 1 or mark_of(node):
             continue
         everywhere = [it for it in draft.nodes if key_of(it) == key]
+        if draft.careful and {id(scope_of(it)) for it in everywhere if not is_load(it)} - {
+            id(scope_of(node))
+        }:
+            continue
         uses, rebinder = uses_until_rebound(node, key, modules)
         is_plain = is_literal(node.value) and kind(node.value) in ("Constant", "UnaryOp", "Tuple")
         if isinstance(rebinder, ast.AugAssign):

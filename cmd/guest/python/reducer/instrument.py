@@ -7,10 +7,9 @@ a node's place in walk(), and its holes are the parts that are handed over as va
 from __future__ import annotations
 
 import ast
-import re
 
 from .names import alias_name
-from .printer import source, text_of
+from .printer import text_of
 from .tree import (
     FUNCTIONS,
     IMPORTS,
@@ -46,8 +45,29 @@ HOOKS = {
 IN_PLACE = {"Mult": "mul", "MatMult": "matmul", "Div": "truediv"}
 NEED_THEIR_FRAME = {"super", "locals", "globals", "vars", "eval", "exec", "dir"}
 # These decorators read their function's source or bytecode.
-COMPILERS = re.compile(r"jit|to_static|script|compile|function|declarative")
+COMPILERS = {
+    "jit",
+    "njit",
+    "to_static",
+    "declarative",
+    "script",
+    "compile",
+    "function",
+    "ms_function",
+}
 UNTOUCHED = ("annotation", "returns", "decorator_list", "pattern", "type_params")
+
+
+def is_compiler(decorator: Node) -> bool:
+    if last_name(decorator) == "partial":
+        return any(map(is_compiler, getattr(decorator, "args", [])[:1]))
+    return last_name(decorator) in COMPILERS
+
+
+def count_openers(body: list[Node]) -> int:
+    """A docstring and imports from `__future__`, before which nothing may come."""
+    has_text = bool(body) and kind(body[0]) == "Expr" and kind(body[0].value) == "Constant"
+    return has_text + sum(getattr(it, "module", "") == "__future__" for it in body)
 
 
 def leaves(node: Node, through: tuple[str, ...]) -> list[Node]:
@@ -113,9 +133,7 @@ class Instrumenter:
         self.checked = set(map(id, wanted))
 
     def visit(self, node: Node) -> Node:
-        if isinstance(node, FUNCTIONS) and COMPILERS.search(
-            " ".join(map(source, node.decorator_list))
-        ):
+        if isinstance(node, FUNCTIONS) and any(map(is_compiler, node.decorator_list)):
             return node
         site, called = self.sites[id(node)], variable(node)
         is_checked = id(node) in self.checked
@@ -184,9 +202,9 @@ class Instrumenter:
             node.value = hook("named", last_name(node.targets[0]), called, node.value)
 
     def block(self, body: list[Node]) -> list[Node]:
-        futures = [it for it in body if getattr(it, "module", "") == "__future__"]
-        result = [*futures, ast.Expr(hook("at", self.sites[id(body[0])]))]
-        for statement in body[len(futures) :]:
+        openers = count_openers(body)
+        result = [*body[:openers], ast.Expr(hook("at", self.sites[id(body[0])]))]
+        for statement in body[openers:]:
             names = [it.id for it in unpacked(statement)]
             result.append(self.visit(statement))
             result += [ast.Expr(hook("named", it, "?", name(it))) for it in names]
@@ -213,6 +231,6 @@ def instrument(program: str, evidence: str) -> str:
     instrumenter = Instrumenter(tree)
     body = instrumenter.block(tree.body) if tree.body else []
     start = ast.Expr(hook("start", name("__name__"), constant(evidence), instrumenter.files))
-    body.insert(sum(getattr(it, "module", "") == "__future__" for it in body), start)
+    body.insert(count_openers(body), start)
     tree.body = body
     return text_of(tree)

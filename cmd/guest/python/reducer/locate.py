@@ -34,7 +34,9 @@ def only_tells(marked: Node) -> bool:
     """Whether the mark is where a wrong result is noticed, and not where it is made."""
     if isinstance(marked, ast.Call):
         return bool(TELLING.match(last_name(marked)))
-    return marked is None or isinstance(marked, (*CHECKS, ast.Raise))
+    if isinstance(marked, ast.Expr):
+        return last_name(marked.value).startswith("assert")
+    return isinstance(marked, (*CHECKS, ast.Raise))
 
 
 def statement_at(tree: Node, line: int) -> Node:

@@ -27,6 +27,10 @@ from .tree import (
 )
 
 CONVENTIONAL = {"numpy": "np", "pandas": "pd", "tensorflow": "tf", "mindspore": "ms"}
+# Calls that change something, though their result is used.
+CHANGING = re.compile(
+    r"\w_\(|\bout=|\bnext\(|\.(pop|step|fit|train|update|reset|load|set|minimize)\w*\("
+)
 
 
 def is_load(node: Node) -> bool:
@@ -119,16 +123,18 @@ class Names:
         nodes = walk(tree)
         self.used, self.started = used(nodes), started(nodes)
 
-    def remove_orphans(self) -> None:
+    def remove_orphans(self) -> list[Node]:
         """Statements that use a variable which is now gone."""
+        removed: list[Node] = []
         while True:
             nodes = walk(self.tree)
             gone = self.started - started(nodes) - set(dir(builtins))
             orphans = [it for it in nodes if isinstance(it, ast.Name) and it.id in gone]
             if not orphans:
-                return
-            for node in orphans:
-                replace(statement_of(node))
+                return removed
+            for statement in map(statement_of, orphans):
+                replace(statement)
+                removed.append(statement)
 
     def remove_unused(self) -> None:
         """What the edit left without a use. What had none before may be there for its effect."""
@@ -153,8 +159,32 @@ def changed_by(own: list[Node], modules: set[str]) -> set[str]:
         return {text.split(".")[0]} if last_name(statement.value) == "append" else variables
     if isinstance(statement, (ast.AugAssign, ast.Assign, ast.Delete)):
         changed = variables & used([at for it in targets_of(statement) for at in walk(it)])
-        return changed | (variables if re.search(r"\w_\(|\bout=|\.(pop|step)\(", text) else set())
+        return changed | (variables if CHANGING.search(text) else set())
     return set()
+
+
+def spread_effects(statements: list[Node], changes: dict[int, set[str]], modules: set[str]) -> None:
+    """A call of a function that changes things changes them too, and what it is given."""
+    shared = {
+        at for it in statements if isinstance(it, (ast.Global, ast.Nonlocal)) for at in it.names
+    }
+    calls = {
+        id(it): {last_name(at) for at in header(it) if kind(at) == "Call"} for it in statements
+    }
+    effects: dict[str, set[str]] = {}
+    size = -1
+    while size < sum(map(len, changes.values())):
+        size = sum(map(len, changes.values()))
+        for statement in statements:
+            own, scope = header(statement), scope_of(statement)
+            for effect in filter(None, map(effects.get, calls[id(statement)])):
+                changes[id(statement)] |= effect | {
+                    it for it in used(own) - modules if it[0] != "."
+                }
+            changes[id(statement)] |= bound(own) & shared
+            if isinstance(scope, FUNCTIONS):
+                effects.setdefault(scope.name, set()).update(changes[id(statement)])
+        size -= any(effects.get(at, set()) - changes[key] for key in calls for at in calls[key])
 
 
 def feeding(tree: Node, marked: Node) -> set[int]:
@@ -169,12 +199,14 @@ def feeding(tree: Node, marked: Node) -> set[int]:
     uses = {key: used(own) - modules for key, own in headers.items()}
     binds = {key: bound(own) for key, own in headers.items()}
     changes = {key: changed_by(own, modules) for key, own in headers.items()}
+    spread_effects(statements, changes, modules)
     found: set[int] = set()
     needed: set[str] = set()
     waiting = [statement_of(marked)]
     while waiting:
         found |= {id(at) for it in waiting for at in (it, *ancestors(it)) if id(at) in headers}
         needed = needed.union(*(used(headers[key]) for key in found))
+        needed |= {it.arg for key in found for it in headers[key] if isinstance(it, ast.arg)}
         related, before = {it for it in needed - modules if it[0] != "."}, -1
         while len(related) > before:
             before = len(related)

@@ -10,7 +10,7 @@ from . import expressions, inline, statements
 from .draft import Draft, Edits, Knowledge
 from .flatten import flattened
 from .layout import count_tokens
-from .names import Names, used
+from .names import Names
 from .printer import source, text_of
 from .tree import DEFINITIONS, DISPLAYS, LOOPS, Node, is_literal, parse, walk
 
@@ -36,9 +36,9 @@ def code_size(tree: Node) -> int:
 
 def adopt(draft: Draft, tree: Node) -> None:
     draft.tree.body = tree.body
-    imports = Names(draft.tree)
-    imports.used |= used(walk(parse(text_of(draft.tree)))) | draft.names.used
-    draft.names, draft.outlines = imports, draft.outlines_now()
+    names = Names(draft.tree)
+    names.used |= draft.names.used  # so that the imports which it no longer needs go
+    draft.names, draft.outlines = names, draft.outlines_now()
 
 
 def flatten(draft: Draft) -> Edits:
@@ -83,7 +83,8 @@ PASSES = {
 def edited(draft: Draft, chosen: Pass, edits: list[Any], cost: Any) -> dict[str, Any] | None:
     for edit in edits:
         edit()
-    draft.names.remove_orphans()
+    if draft.kept & set(map(id, draft.names.remove_orphans())):
+        return None
     if chosen.sweeps:
         draft.names.remove_unused()
     if draft.outlines_now() != draft.outlines or not (chosen.may_grow or draft.cost() < cost):
@@ -101,6 +102,9 @@ def candidates(request: dict[str, Any], knowledge: Knowledge) -> dict[str, Any]:
         edits, cost = list(chosen.edits(draft)), cost or draft.cost()
         if at >= len(edits) or len(found) == request["wanted"]:
             return {"candidates": found, "next": at, "count": len(edits)}
-        result = edited(draft, chosen, edits[at : at + chunk], cost)
+        try:
+            result = edited(draft, chosen, edits[at : at + chunk], cost)
+        except (AttributeError, IndexError, TypeError, ValueError, StopIteration):
+            result = None  # edits that were made together left no tree
         found += [{**result, "at": at}] if result else []
         at += chunk

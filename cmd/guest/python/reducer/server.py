@@ -48,6 +48,7 @@ class Editor:
 
     def open(self, request: Json) -> Json:
         self.knowledge.has_good, self.evidence = request["has_good"], request["evidence"]
+        self.knowledge.is_error = request["is_error"]
         self.knowledge.files = files_beside(request["script"])
         programs, modules = starting_points(request["script"], request["frames"], request["hangs"])
         candidates = self.programs(programs)

@@ -105,7 +105,7 @@ class Slicer:
         everything = [it for it in self.earlier if "computed" in it.flags and it.how == "call"]
         more = (uses, uses + effects, effects + list(filter(self.is_frameworks, everything)))
         found = [
-            least,
+            *[least] * (not careful),
             *(self.closure(self.settings() + self.doable(it), reach=careful) for it in more),
         ]
         return [it for it in found if len(it) <= MOST_OPERATIONS]
