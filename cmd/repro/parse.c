@@ -32,7 +32,9 @@ static int find_option(const struct cli_option **out, const struct cli_command *
 	}
 
 	auto_free char *hint = suggestion_text(&nearest, "--");
-	return error_usage(err, "unknown option '%.*s'%s", (int)strcspn(word, "="), word, hint);
+	bool may_be_scripts = !*hint && strstr(command->usage, "ARGUMENTS");
+	return error_usage(err, "unknown option '%.*s'%s", (int)strcspn(word, "="), word,
+			   may_be_scripts ? "; the script's own go after --" : hint);
 }
 
 /* Reads the option at **args, and moves past its value if that is a word of its own. */

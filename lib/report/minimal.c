@@ -106,7 +106,7 @@ static void render_refusal(struct str *out, const json_t *record, const char *sa
 	str_add_text(
 		out,
 		json_array_size(cells) > 1
-			? "not minimized: the script must run cleanly in the --good environment\n"
+			? "not minimized: the script must run cleanly in the --good environment, which is the one without the bug\n"
 			: "not minimized: the script must show the bug first\n");
 	terminal_render_cell(out, record, json_array_get(cells, json_array_size(cells) - 1),
 			     saved_at, colour);
@@ -122,10 +122,12 @@ void minimal_render(struct str *out, const json_t *record, const char *saved_at,
 		render_refusal(out, record, saved_at, colour);
 		return;
 	}
-	str_add_format(out, "%sminimized%s: %lld tokens on %lld lines, from %lld tokens\n",
-		       colour ? "\033[1m" : "", colour ? TERMINAL_PLAIN : "",
-		       (long long)json_get_integer(result, "tokens"),
-		       (long long)json_get_integer(result, "lines"),
+	str_add_format(out, "%s%s%s: %lld tokens, from %lld\n", colour ? "\033[1m" : "",
+		       json_get_integer(result, "tokens") <
+				       json_get_integer(result, "original_tokens")
+			       ? "minimized"
+			       : "no smaller",
+		       colour ? TERMINAL_PLAIN : "", (long long)json_get_integer(result, "tokens"),
 		       (long long)json_get_integer(result, "original_tokens"));
 	add_script(out, result);
 	terminal_row(out, "written to", "%s", json_get_text(result, "path"));

@@ -4,7 +4,7 @@
 
 /* The words of cmd/guest/python/_repro_values.py, a bit for each. */
 static const char *const trait_names[] = { "nan",   "infinite", "negative", "zero",
-					   "zeros", "empty",	"none" };
+					   "zeros", "empty",	"none",	    "own" };
 #define LASTING_TRAITS 0x03u /* a candidate may not lose these */
 #define DEGENERATE_TRAITS 0x78u
 

@@ -52,6 +52,9 @@ NUMPY=lab/numpy:2.0.0
 	answers 0 minimize bug.py -i "$NUMPY" --expect-nan
 	contains "$(cat minimal.py)" "np.exp("
 	contains "$(cat minimal.py)" " / "
+	script 'import numpy as np' 'loss = np.log(np.arange(3) - 1.0).mean()' 'if np.isnan(loss): raise RuntimeError(f"NaN at {7}")'
+	answers 0 minimize bug.py -i "$NUMPY"
+	contains "$(cat minimal.py)" "if np.isnan(np.log("
 	script 'class Meter:' '    def __init__(self): self.n = 0' '    def mean(self): return 7 / self.n' 'meter = Meter()' \
 		'for _ in range(10 // 16): meter.n += 1' 'print(meter.mean())'
 	answers 0 minimize bug.py -i lab/python:3.14

@@ -21,6 +21,14 @@
 	contains "$(cat minimal.py)" "paddle.reshape("
 }
 
+@test "a gradient that is None keeps the backward pass that should have set it" {
+	script 'import paddle' 'def attack(net, x):' '    net(x).sum().backward()' '    return x + x.grad.sign()' \
+		'attack(paddle.nn.Linear(2, 2), paddle.randn([4, 2]))'
+	answers 0 minimize bug.py -i "$PADDLE"
+	contains "$(cat minimal.py)" ".backward()"
+	lacks "$(cat minimal.py)" def
+}
+
 @test "a crash" {
 	reduces lexsort_crash -i lab/numpy:2.0.0
 	contains "$(cat minimal.py)" StringDType

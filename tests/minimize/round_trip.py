@@ -44,5 +44,5 @@ for path in paths:
         tree = parse(file.read())
     text = text_of(tree, spaced=True)
     assert shape(parse(break_lines(text))) == shape(tree), path
-    compile(instrument(text, ""), path, "exec", dont_inherit=True)
+    compile(instrument(text, "", False), path, "exec", dont_inherit=True)
 print(len(paths), "modules")

@@ -134,9 +134,9 @@ class Origins:
             return f"{type(value).__name__}({', '.join(parts)})"
         text = "..." if value is ... else literal(value) or self.by_name(value)
         if not text:
-            self.computed = True
             text = self.as_parameter(value) or self.make(value)
-            self.learn(value, Origin(text, True))
+            self.learn(value, Origin(text, is_array(value)))
+            self.computed |= is_array(value)
         return text
 
     def by_name(self, value: Any) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import _operator
 import builtins
 import os
+import sys
 
 from _repro_origins import (
     CONTAINERS,
@@ -32,6 +33,7 @@ MOST_OPERATIONS = 50000
 MOST_LOGGED = 16 << 20
 DEEPEST_ARITHMETIC = 3
 MOST_ITEMS = 64
+MANY_MODULES = 50
 # Other built-ins only move the script's own values around.
 EVALUATING = set(
     "abs all any bool complex divmod float format hash int len max min open pow print repr round "
@@ -39,6 +41,10 @@ EVALUATING = set(
 )
 PASSIVE = {"enumerate", "zip", "isinstance", "hasattr", "range", "map", "filter", "type", "dict"}
 LAYER_SWITCHES = {"eval", "train", "to", "half", "float", "double", "bfloat16", "cuda", "cpu"}
+
+
+def is_lazy(items: Any) -> bool:
+    return type(items).__name__ in ("generator", "map", "filter", "dict_values")
 
 
 class Tracer:
@@ -52,10 +58,12 @@ class Tracer:
         self.values: dict[int, str] = {}
         self.files: dict[int, list[str]] = {}
         self.error = 0
+        self.seeks_nan = False
 
-    def start(self, module: str, evidence: str, files: dict[int, list[str]]) -> None:
+    def start(self, module: str, evidence: str, files: dict[int, list[str]], crashes: bool) -> None:
         """`files` has the constants of each call that may be the names of files."""
         self.files = files
+        self.seeks_nan = not crashes  # or reading an array might be what crashes
         if module != "__main__":
             return
         self.log, self.room, self.evidence = os.dup(1), MOST_LOGGED, evidence.encode()
@@ -80,7 +88,7 @@ class Tracer:
 
     def make(self, value: Any) -> str:
         number = self.begin("made", -1, [])
-        self.say("end", number, "computed", describe(value, False))
+        self.say("end", number, "computed" * is_array(value), describe(value, False))
         return f"_{number}"
 
     def spell(self, names: Names, operands: Sequence[Any]) -> list[str]:
@@ -106,7 +114,7 @@ class Tracer:
     ) -> Any:
         texts, origins = self.spell(names, operands), self.origins
         computed, subject = origins.computed, origins.find(operands[0])
-        number = self.begin(how, site, texts)
+        number, loaded = self.begin(how, site, texts), len(sys.modules)
         try:
             result = do(*operands)
         except (Exception, SystemExit) as error:
@@ -118,8 +126,17 @@ class Tracer:
         receiver = getattr(operands[0], "__self__", None) if how == "call" else None
         same = type(result) not in SCALARS and any(result is it for it in (*operands, receiver))
         flags = {"computed": computed, "read": read, "same": same, "none": result is None}
-        self.say("end", number, " ".join(filter(flags.get, flags)), describe(result, read))
+        self.say(
+            "end",
+            number,
+            " ".join(filter(flags.get, flags)),
+            describe(result, read, self.seeks_nan),
+        )
         self.keep(result, Origin(f"_{number}", computed, read))
+        if result is None and how != "member":
+            origins.remember("", None, None)
+        if len(sys.modules) > loaded + MANY_MODULES:
+            self.say("loaded", number, list(sys.modules)[loaded], list(sys.modules)[-1])
         return result
 
     def reads(self, site: int, how: str, operands: Sequence[Any]) -> bool:
@@ -134,7 +151,7 @@ class Tracer:
             isinstance(result, (*SCALARS, *CONTAINERS)) or "Namespace" in type(result).__name__
         )
         if type(result) in SCALARS:
-            origins.remember("", result, origin if origin.computed and result is not None else None)
+            origins.remember("", result, origin if origin.computed else None)
         # NumPy has but one True, whichever operation yields it.
         is_known = origins.find(result) and not is_array_scalar(result)
         if is_shared(result) or is_known or (is_data and not origin.computed):
@@ -153,7 +170,7 @@ class Tracer:
             self.say("end", number, "computed", description)
             return f"_{number}"
 
-        description, part = describe(item, False), Origin("", True)
+        description, part = describe(item, False, self.seeks_nan), Origin("", True)
         part.pending = log
         return part
 
@@ -186,6 +203,12 @@ class Tracer:
             if not origins.find(result) and not isinstance(result, CONTAINERS):
                 origins.learn(result, Origin(f"_{number}", False))
             return result
+        if (
+            any(callee is it for it in (sum, min, max))
+            and len(operands) > 1
+            and is_lazy(operands[1])
+        ):
+            operands = (callee, list(operands[1]), *operands[2:])
         if self.is_library_call(names, operands):
             return self.record("call", site, names, do, operands)
         for value, name in zip(operands[1:], names[1:]):

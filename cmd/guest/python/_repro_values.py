@@ -70,7 +70,7 @@ def traits(value: Any, depth: int = 3) -> set[str]:
     elif isinstance(value, (int, float)) and not isinstance(value, bool):
         found = {"zero": value == 0, "nan": value != value, "infinite": abs(value) == INFINITY}
     else:
-        found = {"none": value is None}
+        found = {"none": value is None, "own": type(value).__module__ == "__main__"}
     return {name for name, present in found.items() if present}
 
 
@@ -81,9 +81,9 @@ def harmless_like(value: Any) -> Any:
         ones, shape = library.ones_like(value), tuple(value.shape)
         if len(shape) > 1 and shape[-1] == shape[-2]:
             ones = library.tril(library.triu(ones))
-        if getattr(value, "requires_grad", False):
-            ones.requires_grad_()
-        return ones if is_floating(value) else value
+        # New values would also cut it from its graph, which cures other bugs.
+        in_graph = getattr(value, "requires_grad", not getattr(value, "stop_gradient", True))
+        return ones if is_floating(value) and not in_graph else value
     except Exception:
         return value
 
@@ -124,7 +124,7 @@ def contents(array: Any) -> str:
     return literal(data, MOST_ELEMENTS)
 
 
-def describe(value: Any, with_contents: bool) -> dict[str, Any]:
+def describe(value: Any, with_contents: bool, with_nan: bool = False) -> dict[str, Any]:
     """Enough to make its like; reducer/made.py reads this."""
     try:
         if is_array(value):
@@ -134,7 +134,7 @@ def describe(value: Any, with_contents: bool) -> dict[str, Any]:
                 "dtype": str(value.dtype).split(".")[-1].split(" ")[-1].strip("'>").lower(),
                 "scalar": is_array_scalar(value),
                 "grad": getattr(value, "requires_grad", False) is True,
-                "nan": has_nan(value),
+                "nan": with_nan and has_nan(value),
                 "data": contents(value) if with_contents else "",
             }
         if with_contents and type(value).__name__ == "DataFrame":

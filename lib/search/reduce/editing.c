@@ -41,7 +41,9 @@ static int trace(struct minimizer *m, struct error *err)
 	if (streq(m->traced, program))
 		return 0;
 	set_owned(&m->traced, xstrdup(program));
-	if (ask(&instrumented, m, json_pack("{ss ss}", "ask", "instrument", "program", program),
+	if (ask(&instrumented, m,
+		json_pack("{ss ss sb}", "ask", "instrument", "program", program, "crashes",
+			  m->original.kind == FAILURE_SIGNAL),
 		err) < 0)
 		return -1;
 
@@ -224,6 +226,13 @@ static int begin_python(struct minimizer *m, const json_t *first, struct error *
 	if (ask(&opened, m, opening(m, first), err) < 0 ||
 	    check_output_is_no_module(m, opened, err) < 0)
 		return -1;
+	if (starts_with(json_get_text(opened, "error"), "SyntaxError") ||
+	    starts_with(json_get_text(opened, "error"), "IndentationError")) {
+		error_fill(err, ERROR_OTHER,
+			   "the script is not valid in this image's Python, so none of it ran");
+		return error_advise(err,
+				    "'repro run' shows where; mend it, or choose a newer image");
+	}
 	json_object_set(m->best, "tokens", json_object_get(opened, "tokens"));
 	json_object_set(m->best, "weight", json_object_get(opened, "weight"));
 	m->usual_ms = m->original.duration_ms;

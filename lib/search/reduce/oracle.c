@@ -135,7 +135,8 @@ int oracle_find_cures(struct minimizer *m, struct error *err)
 
 static int is_clean_on_good(struct minimizer *m, const struct run *shown, struct error *err)
 {
-	size_t count = (size_t)m->tries;
+	/* Under one seed, a check that has lost its meaning may hold by luck. */
+	size_t count = (size_t)MAX(m->tries, 2);
 	auto_free struct run *runs = xcalloc(count, sizeof(*runs));
 
 	for (size_t i = 0; i < count; i++)

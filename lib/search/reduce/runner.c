@@ -97,6 +97,11 @@ static bool run_warm(struct runner *runner)
 	if (!runner->serving) {
 		aim(runner, runner->owner->imports);
 		runner->serving = warm_start(&runner->warm, &runner->plan, &err) == 0;
+		if (!runner->serving && strchr(runner->owner->imports, '#')) {
+			stop_server(runner);
+			str_truncate(&runner->bug.text, strcspn(runner->owner->imports, "#"));
+			runner->serving = warm_start(&runner->warm, &runner->plan, &err) == 0;
+		}
 		runner->refused = !runner->serving;
 	}
 	aim(runner, run->text);

@@ -37,7 +37,8 @@ struct runners {
 };
 
 void runners_init(struct runners *out, const struct trial_plan *plan, size_t count, bool cold_only);
-/* Have those statements, one on each line, run before the fork. */
+/* Have those statements, one on each line, run before the fork; if that fails, only those before a
+ * '#'. */
 void runners_preload(struct runners *runners, const char *imports);
 /* Fails only if no more can be run: on an interrupt, or when the engine is lost. */
 int runners_run(struct runners *runners, struct run *runs, size_t count, struct error *err);

@@ -20,6 +20,7 @@ from .tree import (
     SPOILS,
     Node,
     clone,
+    is_literal,
     kind,
     last_name,
     mark_of,
@@ -43,6 +44,8 @@ class Knowledge:
     def __init__(self) -> None:
         self.has_good = False  # every candidate must also run cleanly somewhere
         self.is_error = False  # an exception, a crash or a hang
+        self.lacks_state = False  # it fails on an attribute that is None, as a `grad` can be
+        self.loaded: list[str] = []
         self.cures: list[str] | None = None  # once they have been sought
         self.trace: Trace | None = None
         self.files: set[str] = set()  # beside the script
@@ -55,7 +58,7 @@ def outline(marked: Node) -> str:
         walk(copy)
         for operand in operands(copy):
             replace(operand, name("_"))
-        return source(copy.test)
+        return source(copy.test) + str(all(map(is_literal, operands(marked))))
     signs = [getattr(marked, "op", None), *getattr(marked, "ops", [])]
     return " ".join([kind(marked), last_name(marked), *map(kind, signs)])
 
@@ -69,7 +72,8 @@ class Draft:
         self.marked = marks.get(FAILS)
         # Only a change that keeps the meaning can be trusted with a wrong result.
         tells = only_tells(self.marked) if self.marked else not knowledge.is_error
-        self.careful = tells and SPOILS not in marks and not knowledge.has_good
+        self.tells = tells or knowledge.lacks_state
+        self.careful = self.tells and SPOILS not in marks and not knowledge.has_good
         self.kept = self.find_kept() if self.careful else set()
         self.outlines = self.outlines_now()
 
@@ -94,7 +98,9 @@ class Draft:
     def cost(self) -> tuple[float, ...]:
         """Every edit lowers this, so the search ends."""
         nodes, text = walk(self.tree), text_of(self.tree)
-        scaffolding = sum(isinstance(it, (*DEFINITIONS, *LOOPS)) for it in nodes)
+        scaffolding = sum(
+            isinstance(it, (*DEFINITIONS, *LOOPS, ast.comprehension, ast.Yield)) for it in nodes
+        )
         scaffolding += sum(kind(it) == "ClassDef" or is_unpacking(it) for it in nodes)
         numbers = [it.value for it in nodes if type(getattr(it, "value", None)) is int]
         places = [place for place, it in enumerate(nodes) if isinstance(it, IMPORTS)]
@@ -120,12 +126,12 @@ class Draft:
             "tokens": count_tokens(text),
             "weight": self.weight(text),
             "careful": self.careful,
-            "imports": early_imports(self.tree),
+            "imports": early_imports(self.tree, self.knowledge.loaded),
         }
 
 
-def early_imports(tree: Node) -> str:
-    """Those that a fork server can make for it."""
+def early_imports(tree: Node, loaded: list[str]) -> str:
+    """Those that a fork server can make for it; it may do without those after the "#"."""
     found = ""
     for statement in tree.body:
         if {"environ", "putenv"} & set(map(last_name, walk(statement))) or "sys.path" in source(
@@ -134,7 +140,8 @@ def early_imports(tree: Node) -> str:
             break
         if isinstance(statement, IMPORTS) and not mark_of(statement):
             found += source(statement) + "\n"
-    return found
+    later = [it for it in loaded if f" {it.split('.')[0]}" in found]
+    return found + "#\n" * bool(later) + "".join(f"import {it}\n" for it in later)
 
 
 def is_unpacking(node: Node) -> bool:

@@ -36,6 +36,24 @@ MOST_SAMPLES = 32
 SIZE = re.compile(r"len\(.*\)|.*\.(shape|ndim|size|numel)(\(.*\)|\[.*\])*")
 
 
+def literal_items(draft: Draft) -> Edits:
+    """`[a, b][0]` is `a`, and `f"step {1}"` is `"step 1"`."""
+    for node in draft.of(ast.JoinedStr):
+        pieces: list[Node] = [
+            getattr(it, "value", None) if kind(it) == "FormattedValue" else it for it in node.values
+        ]
+        is_plain = all(
+            not getattr(it, "format_spec", None) and getattr(it, "conversion", -1) == -1
+            for it in node.values
+        )
+        if is_plain and is_value(node) and all(isinstance(it, ast.Constant) for it in pieces):
+            yield partial(replace, node, constant("".join(str(it.value) for it in pieces)))
+    for node in draft.of(ast.Subscript):
+        place, items = getattr(node.slice, "value", None), getattr(node.value, "elts", [])
+        if type(place) is int and place < len(items) and is_load(node):
+            yield partial(replace, node, items[place])
+
+
 def may_change(draft: Draft, node: Node) -> bool:
     return id(statement_of(node)) not in draft.kept and not mark_of(node)
 
@@ -101,12 +119,15 @@ def parts(node: Node, modules: set[str]) -> list[Node]:
         return [node.generators[0].iter]
     if isinstance(node, ast.JoinedStr):
         return [it.value for it in node.values if isinstance(it, ast.FormattedValue)]
+    if isinstance(node, ast.Subscript) and holds_mark(node.slice):
+        return [node.slice]
     if isinstance(node, ast.IfExp):
         return [node.body, node.orelse]
     found = node.values if isinstance(node, ast.Dict) else operands(node)
     found = found or (list(children(node)) if isinstance(node, (*DISPLAYS, ast.BoolOp)) else [])
     if isinstance(node, ast.Call) and not dotted(node.func) and kind(node.func) != "Attribute":
         found = found[1:]
+    found = found + [it.elts[0] for it in found if len(getattr(it, "elts", [])) == 1]
     return [
         it
         for it in found[:8]
@@ -133,7 +154,7 @@ def bypass(draft: Draft) -> Edits:
 
 def is_the_wrong_value(draft: Draft, node: Node) -> bool:
     """Whether it is arithmetic that ends as an operand of the failing operation."""
-    if not isinstance(node, (ast.BinOp, ast.Call)) or draft.marked is None:
+    if not isinstance(node, (ast.BinOp, ast.Call, ast.Compare)) or draft.marked is None:
         return False
     given = operands(draft.marked)
     for outer in (node, *ancestors(node)):
@@ -164,7 +185,7 @@ def is_lookup_of_setting(draft: Draft, node: Node) -> bool:
 
 def settings(draft: Draft) -> Edits:
     """Options, lookups and sizes become the constants that they were."""
-    for node in draft.of(*OPERATIONS):
+    for node in draft.of(*OPERATIONS, ast.Compare):
         value = draft.value_of(node) if is_value(node) and not mark_of(node) else {}
         if value.get("literal", "None") in ("", "None") or source(node) == "sys.executable":
             continue
@@ -172,7 +193,12 @@ def settings(draft: Draft) -> Edits:
             is_safe = is_lookup_of_setting(draft, node)
         else:
             is_plain = not value.get("computed") or bool(SIZE.fullmatch(source(node)))
-            is_safe = is_plain and not is_the_wrong_value(draft, node)
+            comes_to_nothing = kind(node) in ("BinOp", "Compare") and value["literal"] in (
+                "0",
+                "0.0",
+                "False",
+            )
+            is_safe = is_plain and not comes_to_nothing and not is_the_wrong_value(draft, node)
         if is_safe:
             yield partial(replace, node, expression(value["literal"]))
 

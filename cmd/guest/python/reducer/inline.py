@@ -30,6 +30,7 @@ from .tree import (
     walk,
 )
 
+CALLED_AS_OBJECT = ("__call__", "forward", "construct")
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Assert)
 
 
@@ -104,7 +105,15 @@ def callee_name(function: Node) -> str:
 
 
 def calls_of(draft: Draft, function: Node) -> list[Node]:
-    return [it for it in draft.of(ast.Call) if last_name(it) == callee_name(function)]
+    if kind(function.up) != "ClassDef" or function.name not in CALLED_AS_OBJECT:
+        return [it for it in draft.of(ast.Call) if last_name(it) == callee_name(function)]
+    made = [it for it in draft.of(ast.Call) if dotted(it.func) == function.up.name]
+    holders = {last_name(it.up.targets[0]) for it in made if isinstance(it.up, ast.Assign)}
+    return [
+        it
+        for it in draft.of(ast.Call)
+        if it.func in made or (dotted(it.func) and last_name(it) in holders)
+    ]
 
 
 def bind(function: Node, call: Node) -> dict[str, Node] | None:
@@ -113,7 +122,8 @@ def bind(function: Node, call: Node) -> dict[str, Node] | None:
     names = [it.arg for it in getattr(spec, "posonlyargs", []) + spec.args]
     given = list(call.args)
     if kind(function.up) == "ClassDef":
-        given.insert(0, getattr(call.func, "value", name("self")))
+        is_object = function.name in CALLED_AS_OBJECT
+        given.insert(0, call.func if is_object else getattr(call.func, "value", name("self")))
     if spec.vararg or any(kind(it) == "Starred" for it in given) or len(given) > len(names):
         return None
     values = dict(zip(reversed(names), reversed(spec.defaults)))
@@ -137,7 +147,11 @@ def inline_call(function: Node, call: Node, values: dict[str, Node]) -> None:
             continue
         new = free_name(local, taken | (bound(nodes) - {local}))
         rename(nodes, local, new)
-        before += [assignment(new, clone(values[local]))] if local in values else []
+        before += (
+            [assignment(new, clone(values[local]))]
+            if local in values and new in used(nodes)
+            else []
+        )
     result = holder.body.pop().value if kind((holder.body or [0])[-1]) == "Return" else None
     replace(user, *before, *holder.body, user)
     if result is None and kind(call.up) == "Expr":

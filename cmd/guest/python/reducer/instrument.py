@@ -226,11 +226,13 @@ def unpacked(statement: Node) -> list[Node]:
     return [it for it in getattr(target, "elts", []) if isinstance(it, ast.Name)]
 
 
-def instrument(program: str, evidence: str) -> str:
+def instrument(program: str, evidence: str, crashes: bool) -> str:
     tree = parse(program)
     instrumenter = Instrumenter(tree)
     body = instrumenter.block(tree.body) if tree.body else []
-    start = ast.Expr(hook("start", name("__name__"), constant(evidence), instrumenter.files))
+    start = ast.Expr(
+        hook("start", name("__name__"), constant(evidence), instrumenter.files, crashes)
+    )
     body.insert(count_openers(body), start)
     tree.body = body
     return text_of(tree)

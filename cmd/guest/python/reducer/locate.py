@@ -107,6 +107,14 @@ def narrowed(trace: Trace, marked: Node, fails: bool) -> tuple[Node, list[Operat
     return site if is_operation else statement_of(site), [culprit]
 
 
+def fails_on_missing_state(trace: Trace) -> bool:
+    """What should have set it did nothing, and would be removed without changing the error."""
+    marked = find_mark(trace.tree)
+    failed = trace.failed_at(statement_of(marked)) if marked else None
+    inputs = trace.mentioned(failed.texts) if failed else []
+    return any(it.how == "member" and "none" in it.flags for it in inputs)
+
+
 def refined(trace: Trace, fails: bool) -> list[str]:
     """The program with its mark narrowed to one operation, with and without that of a NaN."""
     best, operations = narrowed(trace, find_mark(trace.tree), fails)

@@ -63,6 +63,8 @@ def bound(nodes: list[Node]) -> set[str]:
             names.add("." * (kind(getattr(node, "up", None)) == "ClassDef") + node.name)
         elif isinstance(getattr(node, "ctx", None), ast.Store):
             names.add(key_of(node))
+            if kind(getattr(getattr(node, "up", None), "up", None)) == "ClassDef":
+                names.add("." + last_name(node))
     return names - {""}
 
 

@@ -15,6 +15,7 @@ from .printer import source, text_of
 from .tree import DEFINITIONS, DISPLAYS, LOOPS, Node, is_literal, parse, walk
 
 # Unrolled loops may make a straight line this long, or this much longer; it then shrinks fast.
+# Not so under a check, which ties all the steps of a loop together.
 LONGEST_FLAT, MOST_GROWTH = 1500, 1.5
 
 
@@ -46,7 +47,7 @@ def flatten(draft: Draft) -> Edits:
     if not knowledge.trace or not draft.of(*DEFINITIONS, *LOOPS, ast.If):
         return
     size = code_size(draft.tree)
-    is_first = knowledge.cures is None and not draft.careful
+    is_first = knowledge.cures is None and not draft.tells
     room = max(LONGEST_FLAT, size * MOST_GROWTH) if is_first else size - 1
     may_make_up = knowledge.cures not in (None, ["values"]) and not draft.careful
     for tree, makes_up in flattened(knowledge.trace, draft.careful):
@@ -66,10 +67,12 @@ PASSES = {
     "made values": Pass(expressions.made_values, 1, traced=True),
     "trimmings": Pass(statements.trimmings, 1, chunked=True),
     "blocks": Pass(statements.blocks, 1),
+    "iterations": Pass(statements.iterations, 1),
     "functions": Pass(inline.functions, 1),
     "classes": Pass(inline.classes, 1),
     "file contents": Pass(expressions.file_contents, 2, traced=True, may_grow=True),
     "columns": Pass(expressions.columns, 2, chunked=True),
+    "literal items": Pass(expressions.literal_items, 2),
     "bypass": Pass(expressions.bypass, 2),
     "parameters": Pass(inline.parameters, 2),
     "variables": Pass(inline.variables, 2),

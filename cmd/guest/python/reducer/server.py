@@ -15,7 +15,7 @@ from .cures import cured, suspects
 from .draft import Draft, Knowledge, candidate
 from .instrument import instrument
 from .layout import count_tokens
-from .locate import refined, starting_points
+from .locate import fails_on_missing_state, refined, starting_points
 from .merge import read
 from .passes import PASSES, candidates
 from .printer import text_of
@@ -71,10 +71,12 @@ class Editor:
         }
 
     def instrument(self, request: Json) -> Json:
-        return {"program": instrument(request["program"], self.evidence)}
+        return {"program": instrument(request["program"], self.evidence, request["crashes"])}
 
     def learn(self, request: Json) -> Json:
-        self.knowledge.trace = Trace(request["program"], request["log"])
+        trace = self.knowledge.trace = Trace(request["program"], request["log"])
+        self.knowledge.loaded = list(dict.fromkeys(self.knowledge.loaded + trace.loaded))
+        self.knowledge.lacks_state |= fails_on_missing_state(trace)
         return {}
 
     def refine(self, request: Json) -> Json:

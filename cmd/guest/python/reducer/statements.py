@@ -22,6 +22,7 @@ from .tree import (
     kind,
     mark_of,
     replace,
+    statement_of,
     walk,
 )
 
@@ -84,15 +85,42 @@ def blocks(draft: Draft) -> Edits:
             yield partial(unwrap, node, node.body)
         elif is_unpacking(node):
             yield from unpackings(draft, node)
-        elif isinstance(node, ast.Assign) and not provides(node) & draft.names.used:
+        elif (
+            isinstance(node, ast.Assign)
+            and provides(node)
+            and not provides(node) & draft.names.used
+        ):
             yield partial(replace, node, ast.Expr(node.value))
         elif id(node) not in draft.kept:
             yield from unwrappings(node)
 
 
+def first_round(node: Node, first: Node) -> None:
+    statement = statement_of(node)
+    replace(statement, assignment(node.generators[0].target, first), statement)
+    replace(node, ast.List([node.elt], ast.Load()))
+
+
+def iterations(draft: Draft) -> Edits:
+    """A comprehension becomes its first round, and a generator of one item a list."""
+    for node in draft.of(ast.ListComp, ast.GeneratorExp, ast.Yield):
+        statement = statement_of(node)
+        if id(statement) in draft.kept or hasattr(statement, "body"):
+            continue
+        if isinstance(node, ast.Yield):
+            if node.value and statement is getattr(statement.up, "body", [None])[-1]:
+                yield partial(replace, statement, ast.Return(ast.List([node.value], ast.Load())))
+        elif len(node.generators) == 1:
+            yield from (
+                partial(first_round, node, it) for it in first_items(node.generators[0].iter)
+            )
+
+
 def unwrappings(node: Node) -> Edits:
     if isinstance(node, (ast.If, ast.While, ast.With)):
         yield partial(unwrap, node, node.body)
+    for case in getattr(node, "cases", []):
+        yield partial(unwrap, node, case.body)
     if isinstance(node, ast.Try):
         yield partial(unwrap, node, node.body, node.orelse, node.finalbody)
         yield from (partial(unwrap, node, it.body) for it in node.handlers)

@@ -42,6 +42,7 @@ class Trace:
         self.ran: set[str] = set()
         self.values: dict[str, dict[str, Any]] = {}  # by an expression's source
         self.samples: dict[str, dict[int, str]] = {}  # by a data set's class, and index
+        self.loaded: list[str] = []  # heavy modules that libraries imported on first use
         self.contexts: tuple[Operation, ...] = ()
         for line in log.split("\n"):
             try:
@@ -73,6 +74,8 @@ class Trace:
             self.printed = self.operations[number]
         elif event == "sample":
             self.samples.setdefault(self.sites[number].name, {})[int(words[0])] = words[1]
+        elif event == "loaded":
+            self.loaded += words
         elif event == "ran":
             self.ran.add(block_key(self.sites[number]))
         elif event == "value" and isinstance(self.sites[number], ast.expr):

@@ -19,6 +19,18 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 DISPLAYS = (ast.List, ast.Tuple, ast.Set)
 CHECKS = (ast.Assert, ast.If, ast.While)
+# In a check, these are a part of the question, and not of the values that it is about.
+PREDICATES = {
+    "all",
+    "any",
+    "isnan",
+    "isinf",
+    "isfinite",
+    "allclose",
+    "isclose",
+    "array_equal",
+    "equal",
+}
 TOKENS = (ast.expr_context, ast.operator, ast.unaryop, ast.cmpop, ast.boolop)
 OLD_CONSTANTS = {"Num": "n", "Str": "s", "Bytes": "s", "NameConstant": "value"}
 
@@ -146,6 +158,9 @@ def arguments_of(call: Node) -> list[Node]:
 def compared(test: Node) -> list[Node]:
     if isinstance(test, (ast.BoolOp, ast.Compare)) or kind(getattr(test, "op", None)) == "Not":
         return [leaf for part in children(test) for leaf in compared(part)]
+    if isinstance(test, ast.Call) and last_name(test) in PREDICATES:
+        asked = test.args or [getattr(test.func, "value", test.func)]
+        return [leaf for part in asked if kind(part) != "Starred" for leaf in compared(part)]
     return [test]
 
 
