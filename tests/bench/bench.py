@@ -111,9 +111,11 @@ def measure_matrix(repro: str, scratch: Path) -> bool:
         )
         return time / cells, peak / cells
 
-    # The small one comes before and after, so that a drift in load falls on both.
-    before, large, after = per_cell(100), per_cell(1000), per_cell(100)
-    time, memory = (statistics.mean(pair) for pair in zip(before, after, strict=True))
+    # As many cells in all, half before and half after, so that a drift in load falls on both.
+    before = [per_cell(100) for _ in range(5)]
+    large = per_cell(1000)
+    small = before + [per_cell(100) for _ in range(5)]
+    time, memory = map(statistics.mean, zip(*small, strict=True))
     figures = f"{large[1] * 1000:.0f} kB; of 100 cells {memory * 1000:.0f} kB"
     return all(
         [
