@@ -33,7 +33,7 @@ EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
 #define REDUCING_FILES(X) \
 	FOR_TRIALS(X, _repro_marks) FOR_TRIALS(X, _repro_trace) \
 	FOR_TRIALS(X, _repro_origins) FOR_TRIALS(X, _repro_values) \
-	EDITOR(X, __init__) EDITOR(X, cures) EDITOR(X, draft) EDITOR(X, expressions) \
+	EDITOR(X, __init__) EDITOR(X, cures) EDITOR(X, dependence) EDITOR(X, draft) EDITOR(X, expressions) \
 	EDITOR(X, flatten) EDITOR(X, inline) EDITOR(X, instrument) EDITOR(X, layout) \
 	EDITOR(X, locate) EDITOR(X, made) EDITOR(X, merge) EDITOR(X, names) \
 	EDITOR(X, passes) EDITOR(X, printer) EDITOR(X, seeding) EDITOR(X, server) \

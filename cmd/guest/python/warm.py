@@ -84,7 +84,8 @@ def release_own_objects(folder: str) -> None:
         file = str(vars(module).get("__file__")) if type(module) is types.ModuleType else ""
         if name == "__main__" or file.startswith(folder + "/"):
             del sys.modules[name]
-    module = sys.last_value = None  # type: ignore[assignment]
+    del module
+    sys.last_value = None
     gc.collect()
 
 

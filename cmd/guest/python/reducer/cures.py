@@ -10,7 +10,7 @@ import ast
 from functools import partial
 from typing import Callable
 
-from .names import feeding
+from .dependence import feeding
 from .printer import source, text_of
 from .tree import (
     Node,

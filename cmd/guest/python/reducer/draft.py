@@ -6,9 +6,10 @@ import ast
 import math
 from typing import Any, Callable, Iterator
 
+from .dependence import feeding
 from .layout import break_lines, count_tokens
 from .locate import only_tells
-from .names import Names, feeding
+from .names import Names
 from .printer import source, text_of
 from .trace import Trace
 from .tree import (

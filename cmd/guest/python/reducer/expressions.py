@@ -6,9 +6,10 @@ import ast
 import re
 from functools import partial
 
+from .dependence import changed_by
 from .draft import Draft, Edits
 from .made import DATA, ONES, RANDOM, can_make, made
-from .names import changed_by, holds_mark, is_load
+from .names import holds_mark, is_load
 from .printer import source
 from .tree import (
     DISPLAYS,

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from functools import partial
 
+from .dependence import changed_by
 from .draft import Draft, Edits
 from .layout import WIDTH
-from .names import bound, changed_by, free_name, imported, is_load, key_of, rename, used
+from .names import bound, free_name, imported, is_load, key_of, rename, used
 from .printer import source
 from .tree import (
     DEFINITIONS,

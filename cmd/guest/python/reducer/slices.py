@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Iterable
 
-from .printer import source
 from .trace import Operation, Trace
+from .tree import kind
 
 MOST_OPERATIONS = 1500
 # The standard library's calls that change how a framework behaves.
@@ -104,16 +104,12 @@ class Slicer:
         effects = list(filter(self.is_frameworks, self.effects))
         everything = [it for it in self.earlier if "computed" in it.flags and it.how == "call"]
         more = (uses, uses + effects, effects + list(filter(self.is_frameworks, everything)))
-        found = [
-            *[least] * (not careful),
-            *(self.closure(self.settings() + self.doable(it), reach=careful) for it in more),
-        ]
+        found = [] if careful else [least]
+        found += [self.closure(self.settings() + self.doable(it), reach=careful) for it in more]
         return [it for it in found if len(it) <= MOST_OPERATIONS]
 
 
 def is_statement(operation: Operation) -> bool:
     """A call whose result is thrown away is made for its effect."""
-    parent = getattr(operation.site, "up", None)
-    return type(parent).__name__ == "Expr" or bool(
-        operation.site and "out=" in source(operation.site)
-    )
+    site = operation.site
+    return kind(site.up) == "Expr" or any(it.arg == "out" for it in getattr(site, "keywords", []))

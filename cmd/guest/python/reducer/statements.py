@@ -6,7 +6,7 @@ import ast
 from functools import partial
 
 from .draft import Draft, Edits, is_unpacking
-from .names import alias_name, is_main_guard, provides, used
+from .names import alias_name, is_main_guard, provides
 from .printer import source
 from .trace import block_key
 from .tree import (
@@ -148,7 +148,7 @@ def unpackings(draft: Draft, node: Node) -> Edits:
     targets, value = node.targets[0].elts, node.value
     if isinstance(value, DISPLAYS) and len(value.elts) == len(targets):
         yield lambda: replace(node, *map(assignment, targets, value.elts))
-    wanted = [it for it in targets if not dotted(it) or used(draft.nodes) & {dotted(it), ""}]
+    wanted = [it for it in targets if kind(it) != "Name" or it.id in draft.names.used]
     if len(wanted) == 1:
         item = ast.Subscript(value, constant(targets.index(wanted[0])), ast.Load())
         yield lambda: replace(node, assignment(wanted[0], item))
@@ -159,7 +159,7 @@ def unpackings(draft: Draft, node: Node) -> Edits:
 def trimmings(draft: Draft) -> Edits:
     """Annotations, decorators and bases."""
     for node in draft.nodes:
-        if isinstance(node, ast.AnnAssign) and node.value and kind(node.up) != "ClassDef":  # type: ignore[attr-defined]
+        if kind(node) == "AnnAssign" and node.value and kind(node.up) != "ClassDef":
             yield partial(replace, node, assignment(node.target, node.value))
         elif isinstance(node, ast.arg) and node.annotation:
             yield partial(replace, node.annotation)
