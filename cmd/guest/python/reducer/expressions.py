@@ -124,7 +124,7 @@ def parts(node: Node, modules: set[str]) -> list[Node]:
         return [node.slice]
     if isinstance(node, ast.IfExp):
         return [node.body, node.orelse]
-    found = node.values if isinstance(node, ast.Dict) else operands(node)
+    found: list[Node] = node.values if isinstance(node, ast.Dict) else operands(node)
     found = found or (list(children(node)) if isinstance(node, (*DISPLAYS, ast.BoolOp)) else [])
     if isinstance(node, ast.Call) and not dotted(node.func) and kind(node.func) != "Attribute":
         found = found[1:]
