@@ -28,6 +28,24 @@ store() {
 	equals "$(repro images list team-cpu --json | jq -r '.[0].digest')" "$(jq -r '.images[].digest' images.lock)"
 }
 
+@test "the record of each command of format 1 opens whole, and its bundle and lock are used" {
+	mkdir -p "$XDG_DATA_HOME/repro"
+	cp -r "$ONE/records" "$XDG_DATA_HOME/repro/"
+	equals "$(repro report --list --json | jq -r .command | xargs)" "run run run matrix bisect minimize diagnose triage replay run"
+	local file
+	for file in "$ONE"/records/*.json; do
+		answers 0 report "$(jq -r .id "$file")"
+		equals "$(recorded 'del(.report)')" "$(jq . "$file")"
+		contains "$(recorded .report.body)" "$(jq -r '[.cells[] | .failure.type // .cause.text // empty][0]' "$file")"
+	done
+
+	serve_index
+	answers 1 replay "$ONE/packages.zip" --image "$PYTHON" --with numpy==1.10
+	equals "$(recorded '.replay | "\(.matches) \(.same_output)"')" "true true"
+	cp "$ONE/project.lock" images.lock
+	equals "$(repro images list "$PYTHON" "$PADDLE" --json | jq -r '.[].digest')" "$(jq -r '.images[].digest' images.lock)"
+}
+
 @test "a newer format of each is refused, and left as it is" {
 	store '.format = 2'
 	run -125 repro report
