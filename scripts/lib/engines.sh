@@ -68,21 +68,73 @@ reach_ssh() {
 	wait_until 20 docker version
 }
 
-reach_podman() {
-	local dir=$LAB_DIR/podman
-	install_packages podman runc
-	mkdir -p "$dir"
-	# Podman starts nothing on a host with hybrid cgroups without these.
-	printf '%s\n' '[containers]' 'default_ulimits = ["nofile=1024:1024", "nproc=8192:8192"]' '[engine]' \
-		'runtime = "runc"' 'cgroup_manager = "cgroupfs"' 'events_logger = "file"' >"$dir/containers.conf"
-	printf '[[registry]]\nlocation = "%s"\ninsecure = true\n' "$LAB_REGISTRY" >"$dir/registries.conf"
+# What a current Docker does by default: the containerd image store, and 1,024 open files.
+reach_new_docker() {
+	local dir=$LAB_DIR/engine-new
+	export DOCKER_HOST=unix://$dir/docker.sock
+	[ ! -e "$dir" ] || return 0
+	unpack_from_testing new-docker docker.io containerd
+	install_from_conda podman podman=5.8.2 runc=1.4.1
+	mkdir "$dir"
+	echo '{"features": {"containerd-snapshotter": true}}' >"$dir/daemon.json"
+	PATH=$LAB_CACHE/new-docker/usr/sbin:$LAB_CACHE/new-docker/usr/bin:$PATH engine_start "$dir" \
+		--add-runtime "new=$LAB_CACHE/podman/bin/runc" --default-runtime new \
+		--default-ulimit "nofile=1024:$(ulimit -Hn)" --cdi-spec-dir "$dir/cdi" --userland-proxy=false
+}
+
+# A daemon whose containers' users are not the host's.
+reach_remapped() {
+	local dir=$LAB_DIR/engine-remap
+	export DOCKER_HOST=unix://$dir/docker.sock
+	[ ! -e "$dir" ] || return 0
+	mkdir -p "$dir/bin" "$dir/etc" "$dir/work"
+	chmod 711 "$LAB_DIR"
+	echo nobody:200000:65536 | tee "$dir/etc/subuid" >"$dir/etc/subgid"
+	# Only this daemon sees those ranges.
+	printf '#!/bin/sh\nexec unshare --mount sh -ec %s %s "$@"\n' \
+		"'mount -t overlay -o lowerdir=/etc,upperdir=$dir/etc,workdir=$dir/work overlay /etc; exec \"\$0\" \"\$@\"'" \
+		"$(command -v dockerd)" >"$dir/bin/dockerd"
+	chmod +x "$dir/bin/dockerd"
+	PATH=$dir/bin:$PATH engine_start "$dir" --userns-remap nobody:nogroup
+}
+
+# serve_podman NAME PROGRAM CONTAINERS-SETTINGS ENGINE-SETTINGS
+serve_podman() {
+	local dir=$LAB_DIR/$1
 	export DOCKER_HOST=unix://$dir/podman.sock
-	serve podman env CONTAINERS_CONF="$dir/containers.conf" CONTAINERS_REGISTRIES_CONF="$dir/registries.conf" \
-		podman --root "$dir/root" --runroot "$dir/run" --tmpdir "$dir/tmp" --storage-driver overlay \
+	mkdir -p "$dir/cdi" "$dir/net" "$dir/home/.config/containers"
+	echo '{"default": [{"type": "insecureAcceptAnything"}]}' >"$dir/home/.config/containers/policy.json"
+	# Podman starts nothing on a host with hybrid cgroups without these.
+	printf '%s\n' '[containers]' 'default_ulimits = ["nofile=1024:1024", "nproc=8192:8192"]' "$3" \
+		'[network]' "network_config_dir = \"$dir/net\"" \
+		'[engine]' 'runtime = "runc"' 'cgroup_manager = "cgroupfs"' 'events_logger = "file"' "$4" >"$dir/containers.conf"
+	printf '[[registry]]\nlocation = "%s"\n%s = true\n' "$LAB_REGISTRY" insecure docker.io blocked \
+		>"$dir/home/.config/containers/registries.conf"
+	serve "$1" env HOME="$dir/home" CONTAINERS_CONF="$dir/containers.conf" \
+		"$2" --root "$dir/root" --runroot "$dir/run" --tmpdir "$dir/tmp" --storage-driver overlay \
 		system service --time 0 "$DOCKER_HOST"
 	wait_until 20 test -S "$dir/podman.sock"
 	as_root chown "$(id -u)" "$dir/podman.sock"
 	wait_until 20 engine_answers "$dir/podman.sock"
+}
+
+# Debian's.
+reach_podman() {
+	install_packages podman runc
+	serve_podman podman podman '' ''
+}
+
+reach_podman_5() {
+	local prefix=$LAB_CACHE/podman
+	export DOCKER_HOST=unix://$LAB_DIR/podman-5/podman.sock
+	[ ! -e "$LAB_DIR/podman-5" ] || return 0
+	install_from_conda podman podman=5.8.2 runc=1.4.1
+	serve_podman podman-5 "$prefix/bin/podman" "seccomp_profile = \"$prefix/share/containers/seccomp.json\"" "
+		lock_type = \"file\"
+		conmon_path = [\"$prefix/bin/conmon\"]
+		helper_binaries_dir = [\"$prefix/lib/podman\"]
+		cdi_spec_dirs = [\"$LAB_DIR/podman-5/cdi\"]
+		runtimes = { runc = [\"$prefix/bin/runc\"] }"
 }
 
 # No daemon, the system's own Python, and a user who is not root.

@@ -68,6 +68,25 @@ unpack_package() {
 	(cd "$place" && quietly apt-get download "$1" && dpkg-deb -x "$1"_*.deb .)
 }
 
+# unpack_from_testing NAME PACKAGE...: packages of Debian's next release, into $LAB_CACHE/NAME.
+# apt checks their signatures, and keeps that release's lists apart from the machine's.
+unpack_from_testing() {
+	local place=$LAB_CACHE/$1 mirror package
+	[ ! -e "$place/.ready" ] || return 0
+	install_packages debian-archive-keyring
+	update_package_lists
+	# shellcheck disable=SC2016 # apt's own syntax
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+	rm -rf "$place"
+	mkdir -p "$place/lists/partial"
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror:-https://deb.debian.org/debian} testing main" >"$place/sources.list"
+	local apart=(-o "Dir::Etc::SourceList=$place/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$place/lists"
+		-o "Dir::Cache=$place" -o Dir::State::Status=/dev/null)
+	(cd "$place" && quietly apt-get "${apart[@]}" update && quietly apt-get "${apart[@]}" download "${@:2}") || return
+	for package in "$place"/*.deb; do dpkg-deb -x "$package" "$place"; done
+	touch "$place/.ready"
+}
+
 install_docker() {
 	install_packages curl iproute2 procps
 	[ "${LAB_ENGINE:-}" != none ] || return 0

@@ -24,8 +24,8 @@ engine_answers() {
 }
 
 # engine_start DIR [OPTIONS...]: a dockerd that keeps everything, its socket too, in DIR.
-# It gets a bridge of its own, because with --bridge=none dockerd deletes
-# docker0, which belongs to the machine's engine.
+# DIR/daemon.json is its configuration, if the caller has made one. It gets a bridge of its own,
+# because with --bridge=none dockerd deletes docker0, which belongs to the machine's engine.
 engine_start() {
 	local dir=$1 bridge
 	mkdir -p "$dir"
@@ -37,8 +37,8 @@ engine_start() {
 		as_root ip address add "169.254.$((RANDOM % 100 + 20)).1/24" dev "$bridge"
 	fi
 	bridge=$(cat "$dir/bridge")
-	echo '{}' >"$dir/daemon.json"
-	as_root setsid --fork dockerd --config-file "$dir/daemon.json" \
+	[ -e "$dir/daemon.json" ] || echo '{}' >"$dir/daemon.json"
+	as_root env PATH="$PATH" setsid --fork dockerd --config-file "$dir/daemon.json" \
 		--host "unix://$dir/docker.sock" --group "$(id -gn)" --pidfile "$dir/pid" \
 		--data-root "$dir/data" --exec-root "$dir/exec" \
 		--containerd-namespace "$bridge" --containerd-plugins-namespace "$bridge-plugins" \
@@ -104,7 +104,7 @@ cluster_stop() {
 lab_stop() {
 	local server
 	[ ! -e "$LAB_DIR/registry/pid" ] || kill "$(cat "$LAB_DIR/registry/pid")"
-	for server in engine engine-2 engine-3 engine-tls podman sshd; do
+	for server in engine engine-2 engine-3 engine-tls engine-new engine-remap podman podman-5 sshd; do
 		[ ! -e "$LAB_DIR/$server" ] || engine_stop "$LAB_DIR/$server"
 	done
 	[ ! -e "$LAB_DIR/cluster" ] || cluster_stop "$LAB_DIR/cluster"

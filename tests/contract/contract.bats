@@ -25,6 +25,7 @@ no_script_runs() {
 	verdict not-reproduced --seed 1
 	equals "$(cell .stdout)" 0.13436424411240122
 	local -A expected=([docker]='docker Docker false' [tls]='docker Docker true' [ssh]='docker Docker true'
+		[new_docker]='docker Docker false' [remapped]='docker Docker false' [podman_5]='docker Podman false'
 		[podman]='docker Podman false' [bwrap]='bwrap bubblewrap false' [kubernetes]='kubernetes Kubernetes true')
 	equals "$(cell '.environment | "\(.engine) \(.engine_product) \(.remote)"')" "${expected[$CONTRACT]}"
 }
@@ -135,7 +136,7 @@ no_script_runs() {
 @test "the seed fixes the kernel's entropy, and warm trials draw what cold ones do" {
 	varying_lines --image "$PYTHON"
 	# The runtime's own profile keeps address randomisation on.
-	[[ $CONTRACT != @(podman|kubernetes) ]] || varying=${varying/address/} varying=${varying/ object-order/}
+	[[ $CONTRACT != @(podman*|kubernetes) ]] || varying=${varying/address/} varying=${varying/ object-order/}
 	equals "$varying" ""
 	script 'import os, random, uuid' 'assert (uuid.uuid4().int + random.getrandbits(1)) % 2'
 	verdict reproduced --seeds 0..5 --cold

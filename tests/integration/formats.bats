@@ -36,7 +36,7 @@ store() {
 	for file in "$ONE"/records/*.json; do
 		answers 0 report "$(jq -r .id "$file")"
 		equals "$(recorded 'del(.report)')" "$(jq . "$file")"
-		contains "$(recorded .report.body)" "$(jq -r '[.cells[] | .failure.type // .cause.text // empty][0]' "$file")"
+		contains "$(recorded .report.body)" "$(jq -r '[.cells[].failure.type // empty, .cells[0].environment.image][0]' "$file")"
 	done
 
 	serve_index

@@ -64,11 +64,11 @@ installed() {
 
 @test "the image's commands use the added packages, and a Python that misses them is no evidence" {
 	serve_index
-	gives inconclusive --image "$PYTHON" --with leaf --expect leaf -- /opt/conda/bin/python bug.py
+	gives inconclusive --image "$PYTHON" --with leaf --expect leaf -- /usr/local/bin/python bug.py
 	because install "another Python"
 	local container
 	container=$(docker run --detach --network none "$LAB_REGISTRY/library/python:3.11-slim" sh -c \
-		'mkdir -p /own/leaf-0.1.dist-info; cd /opt/conda/bin; printf "#!$PWD/python\nimport leaf\n" >tool; chmod +x tool')
+		'mkdir -p /own/leaf-0.1.dist-info; cd /usr/local/bin; printf "#!$PWD/python\nimport leaf\n" >tool; chmod +x tool')
 	docker wait "$container"
 	docker commit "$container" lab/tool:1
 	gives not-reproduced --image lab/tool:1 --with leaf -- tool

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import argparse
 import configparser
-import functools
 import hashlib
 import io
 import json
@@ -21,18 +20,19 @@ import sys
 import tempfile
 import urllib.error
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
 HERE = Path(__file__).resolve().parent
-PREFIX = "opt/conda"
 BASE_PACKAGES = "libgomp1,libstdc++6,procps"
+SYSTEM_PYTHON = "{}.{}".format(*sys.version_info)  # that of the host's Debian, which runs this
 LAYER_REPOSITORY = "lab/layers"
 OCI = "application/vnd.oci.image"
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
 
 Descriptor = dict[str, Any]
+Image = dict[str, str]  # the keys of a section of images.ini, over those of its shape
 
 
 def run(*command: str | Path) -> str:
@@ -77,13 +77,17 @@ class Registry:
         )
         return {"mediaType": media_type, "digest": digest, "size": size}
 
-    def publish(self, image: configparser.SectionProxy, layers: list[Descriptor]) -> None:
-        repository, tag = image.name.split(":")
-        start = {"Entrypoint": image["entrypoint"].split()} if "entrypoint" in image else {}
+    def publish(self, name: str, image: Image, layers: list[Descriptor]) -> None:
+        repository, tag = name.split(":")
+        start = {
+            "Env": image["env"].split(),
+            "Entrypoint": image.get("entrypoint", "").split() or None,
+            "WorkingDir": image.get("workdir", ""),
+        }
         settings = {
             "architecture": image.get("architecture", ARCHITECTURE),
             "os": "linux",
-            "config": {"Env": [f"PATH=/{PREFIX}/bin:/usr/sbin:/usr/bin:/sbin:/bin"], **start},
+            "config": start,
             "rootfs": {"type": "layers", "diff_ids": [layer["digest"] for layer in layers]},
         }
         config = self.upload(io.BytesIO(json.dumps(settings).encode()), f"{OCI}.config.v1+json")
@@ -109,7 +113,7 @@ def pack(folder: Path, archive: Path, place: str) -> None:
     run("tar", "-cf", archive, "-C", folder, *options, ".")
 
 
-def make_base(archive: Path) -> None:
+def make_debian(packages: str, archive: Path) -> None:
     """The host's own release, from the mirror that its apt uses."""
     suite = platform.freedesktop_os_release()["VERSION_CODENAME"]
     mirrors = run(
@@ -119,11 +123,19 @@ def make_base(archive: Path) -> None:
         *([] if os.geteuid() == 0 else ["sudo"]),
         "mmdebstrap",
         "--variant=essential",
-        f"--include={BASE_PACKAGES}",
+        f"--include={packages}",
         suite,
         archive,
         *mirrors.split()[:1],
     )
+
+
+def make_files(commands: str, archive: Path) -> None:
+    """What some shell commands make in an empty folder, with the modes that they give it."""
+    folder = archive.with_name("files")
+    folder.mkdir()
+    run("sh", "-ec", f'cd "$0"; umask 022; {commands}', folder)
+    run("tar", "-cf", archive, "-C", folder, "--owner=0", "--group=0", *os.listdir(folder))
 
 
 class Builder:
@@ -131,27 +143,28 @@ class Builder:
         self.registry = registry
         self.cache = cache
 
-    def layer(self, recipe: str, make: Callable[[Path], None]) -> Descriptor:
+    def layer(self, make: Callable[..., None], *arguments: str) -> Descriptor:
+        """The archive that `make(*arguments, archive)` writes, unless the registry has it."""
+        recipe = " ".join([make.__name__, *arguments])
         note = self.cache / f"{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.json"
         blob: Descriptor
         if note.exists() and self.registry.has(blob := json.loads(note.read_text())):
             return blob
-        print(f"building layer: {recipe}", file=sys.stderr)
+        print(f"building layer: {' '.join(recipe.split())[:100]}", file=sys.stderr)
         with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
             archive = Path(scratch, "layer.tar")
-            make(archive)
+            make(*arguments, archive)
             with archive.open("rb") as content:
                 blob = self.registry.upload(content, f"{OCI}.layer.v1.tar")
         note.write_text(json.dumps(blob))
         return blob
 
-    def python(self, version: str) -> Path:
-        """A conda-forge Python on the host. It also runs from another place."""
-        prefix = self.cache / f"python-{version}"
+    def conda(self, *specs: str) -> Path:
+        """A conda-forge environment on the host. It also runs from another place."""
+        prefix = self.cache / "-".join(specs).replace("=", "-")
         ready = prefix / ".ready"
         if not ready.exists():
             shutil.rmtree(prefix, ignore_errors=True)
-            specs = [f"python={version}", "pip"]
             if shutil.which("micromamba"):
                 options = ["--yes", "--override-channels", "--channel=conda-forge"]
                 run("micromamba", "create", *options, f"--prefix={prefix}", *specs)
@@ -160,33 +173,61 @@ class Builder:
             ready.touch()
         return prefix
 
-    def make_python(self, version: str, archive: Path) -> None:
-        pack(self.python(version), archive, PREFIX)
+    def make_old_system(self, glibc: str, archive: Path) -> None:
+        """No distribution: that release of glibc, with bash and coreutils in /usr."""
+        root = archive.with_name("root")
+        tools = self.conda(f"sysroot_linux-64={glibc}", "bash", "coreutils")
+        for folder in "bin", "lib":
+            shutil.copytree(tools / folder, root / "usr" / folder, symlinks=True)
+        shutil.copytree(tools / "x86_64-conda-linux-gnu/sysroot/lib64", root / "lib64", True)
+        (root / "bin").symlink_to("usr/bin")
+        for folder in "etc", "tmp":
+            (root / folder).mkdir()
+        (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/bash\n")
+        (root / "etc/group").write_text("root:x:0:\n")
+        pack(root, archive, ".")
 
-    def make_wheels(self, version: str, requirements: str, archive: Path) -> None:
-        target = archive.with_name("site-packages")
-        python = self.python(version) / "bin/python"
-        run(
-            python,
-            "-m",
-            "pip",
-            "install",
-            "--no-cache-dir",
-            f"--target={target}",
-            *requirements.split(),
-        )
-        pack(target, archive, f"{PREFIX}/lib/python{version}/site-packages")
+    def make_python(self, version: str, prefix: str, archive: Path) -> None:
+        pack(self.conda(f"python={version}", "pip"), archive, prefix)
 
-    def image(self, image: configparser.SectionProxy) -> None:
-        version, requirements = image.get("python"), image.get("pip")
-        layers = [self.layer(f"base with {BASE_PACKAGES}", make_base)]
-        if version:
-            make = functools.partial(self.make_python, version)
-            layers.append(self.layer(f"python {version}", make))
-        if version and requirements:
-            make = functools.partial(self.make_wheels, version, requirements)
-            layers.append(self.layer(f"{requirements} for python {version}", make))
-        self.registry.publish(image, layers)
+    def make_wheels(self, version: str, requirements: str, place: str, archive: Path) -> None:
+        target = archive.with_name("packages")
+        python = self.conda(f"python={version}", "pip") / "bin/python"
+        options = ["--no-cache-dir", f"--target={target}"]
+        run(python, "-m", "pip", "install", *options, *requirements.split())
+        if (target / "pip").exists():
+            (target / ".wh..wh..opq").touch()  # hides the Python's own pip, in the layer below
+        pack(target, archive, place)
+
+    def layers_of(self, image: Image) -> Iterator[Descriptor]:
+        version, prefix = image.get("python"), image["prefix"]
+        if "glibc" in image:
+            yield self.layer(self.make_old_system, image["glibc"])
+        elif version == "system":
+            yield self.layer(make_debian, f"{BASE_PACKAGES},python3,python-is-python3")
+        else:
+            yield self.layer(make_debian, BASE_PACKAGES)
+
+        if version == "system":
+            version = SYSTEM_PYTHON
+            place = f"usr/local/lib/python{version}/dist-packages"
+        elif version:
+            yield self.layer(self.make_python, version, prefix)
+            place = f"{prefix}/lib/python{version}/site-packages"
+        if version and "pip" in image:
+            yield self.layer(self.make_wheels, version, image["pip"], place)
+        if "files" in image:
+            yield self.layer(make_files, image["files"])
+
+
+def read_images() -> dict[str, Image]:
+    sections = configparser.ConfigParser(interpolation=None)
+    sections.read(HERE / "images.ini")
+    return {
+        name: {**sections["plain"], **sections[section.get("shape", "plain")], **section}
+        for name, section in sections.items()
+        if "sets" in section
+    }
 
 
 def main() -> None:
@@ -198,12 +239,9 @@ def main() -> None:
 
     args.cache.mkdir(parents=True, exist_ok=True)
     builder = Builder(Registry(args.registry), args.cache.resolve())
-    images = configparser.ConfigParser()
-    images.read(HERE / "images.ini")
-    for name in images.sections():
-        image = images[name]
+    for name, image in read_images().items():
         if set(args.sets) & set(image["sets"].split()):
-            builder.image(image)
+            builder.registry.publish(name, image, list(builder.layers_of(image)))
 
 
 if __name__ == "__main__":
