@@ -158,6 +158,27 @@ publish() {
 	docker rmi "$name" >/dev/null
 }
 
+# derive NAME BASE COMMANDS [INSTRUCTION...]: a local image of the lab's BASE, after root has run those.
+derive() {
+	local container instruction changes=()
+	for instruction in "${@:4}"; do changes+=(--change "$instruction"); done
+	docker pull --quiet "$LAB_REGISTRY/$2" >/dev/null
+	# Podman 5 takes the docker command's "no limit" for a limit of one process.
+	container=$(docker run --detach --network none --pids-limit 999 "$LAB_REGISTRY/$2" sh -ec "$3")
+	equals "$(docker wait "$container")" 0
+	docker commit "${changes[@]}" "$container" "$1" >/dev/null
+	docker rm "$container" >/dev/null
+}
+
+# stand_in_driver CAPABILITY: ../libcuda.so.1, and an nvidia-smi on PATH, for one GPU of that capability.
+stand_in_driver() {
+	cc -shared -fPIC "-DCAPABILITY=${1/./}" -o ../libcuda.so.1 "$LAB_SOURCE/tests/lab/libcuda.c"
+	mkdir -p ../bin
+	printf '#!/bin/sh\necho "0, GPU-0, Stand-in, %s, 550.54.14"\n' "$1" >../bin/nvidia-smi
+	chmod +x ../bin/nvidia-smi
+	PATH=$BATS_TEST_TMPDIR/bin:$PATH
+}
+
 # varying_lines OPTIONS...: the names of the lines of tests/lab/entropy.py that differ over five runs. Sets $varying.
 varying_lines() {
 	local all=

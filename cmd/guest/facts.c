@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 #define CGROUP "/sys/fs/cgroup/"
@@ -61,6 +62,25 @@ static int64_t count_gpus(void)
 	return count;
 }
 
+/* Some distributions keep the driver's nodes to the members of a group, such as `video`. */
+static void describe_closed_gpus(struct str *fields)
+{
+	glob_t nodes = { 0 };
+
+	glob("/dev/nvidia*", 0, NULL, &nodes);
+	for (size_t i = 0; i < nodes.gl_pathc; i++) {
+		struct stat status;
+
+		if (stat(nodes.gl_pathv[i], &status) < 0 || !S_ISCHR(status.st_mode) ||
+		    access(nodes.gl_pathv[i], R_OK | W_OK) == 0)
+			continue;
+		wire_put(fields, "closed_gpu", nodes.gl_pathv[i]);
+		if ((status.st_mode & 060) == 060)
+			wire_put_number(fields, "gpu_group", status.st_gid);
+	}
+	globfree(&nodes);
+}
+
 void facts_describe(struct str *fields)
 {
 	auto_free char *capabilities = facts_lookup("/proc/self/status", "CapPrm:");
@@ -73,6 +93,7 @@ void facts_describe(struct str *fields)
 	wire_put_number(fields, "capabilities", !streq(capabilities, "0000000000000000"));
 	wire_put_number(fields, "network", has_network());
 	wire_put_number(fields, "gpus", count_gpus());
+	describe_closed_gpus(fields);
 	/* WSL 2 has one node for all of them. */
 	if (path_exists("/dev/dxg"))
 		wire_put_number(fields, "gpus_uncounted", 1);

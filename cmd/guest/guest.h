@@ -5,6 +5,7 @@
  *   channel.c    the stream to the client, on standard input and output
  *   facts.c      what the kernel says is enforced, and which limits were hit
  *   files.c      files in, and what a command wrote out
+ *   settle.c     what every command inherits, and what is closed to it
  *   launch.c     starts a command
  *   filters.c    its seccomp programs
  *   traps.c      answers the calls that those trap: entropy, and refusals
@@ -64,6 +65,15 @@ void files_add_data(const struct str *bytes);
 /* Finish the last file. If `mark`, whatever changes after this is the command's work. */
 void files_settle(bool mark);
 void files_send_changes(void);
+
+/* settle.c */
+/* Answer WIRE_SETTLE. */
+void settle(const struct str *request);
+/*
+ * Apply the request's `env` fields to this process. NAME=VALUE sets a variable, and NAME unsets it.
+ * NAME+=VALUE puts a path first in a list, and NAME>=VALUE last.
+ */
+void settle_variables(const struct str *request);
 
 /* launch.c */
 struct child {

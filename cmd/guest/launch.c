@@ -75,29 +75,6 @@ static int enter_sandbox(const struct str *request, const int output[2])
 		       : 0;
 }
 
-/* NAME=VALUE sets a variable, and NAME unsets it. NAME+=VALUE puts a path first in a list, and
- * NAME>=VALUE last. */
-static void apply_environment(const struct str *request)
-{
-	struct strv settings = { 0 };
-
-	wire_get_each(&settings, request, "env");
-	strv_foreach(setting, &settings) {
-		size_t len = strcspn(*setting, "=");
-		bool first = len && (*setting)[len - 1] == '+',
-		     last = len && (*setting)[len - 1] == '>';
-		char *name = xstrndup(*setting, len - (first || last));
-		const char *value = *setting + len + 1, *old = env_value(name);
-
-		if (old && (first || last))
-			value = xformat("%s:%s", first ? value : old, first ? old : value);
-		if ((*setting)[len])
-			setenv(name, value, 1);
-		else
-			unsetenv(name);
-	}
-}
-
 static _Noreturn void become_command(const struct str *request, const int output[2], int control,
 				     int parent)
 {
@@ -109,7 +86,7 @@ static _Noreturn void become_command(const struct str *request, const int output
 	/* Until it is dumpable, a process cannot write its own files in /proc. */
 	prctl(PR_SET_DUMPABLE, 1);
 	wire_get_each(&args, request, "arg");
-	apply_environment(request);
+	settle_variables(request);
 	report.fixed_addresses = seeded && personality(ADDR_NO_RANDOMIZE) >= 0;
 	report.confined = args.len && enter_sandbox(request, output) == 0 &&
 			  (control < 0 || dup2(control, GUEST_SERVER_FD) >= 0) &&

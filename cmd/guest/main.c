@@ -20,6 +20,9 @@ static void serve(const struct wire_frame *request)
 	case WIRE_DATA:
 		files_add_data(&request->payload);
 		break;
+	case WIRE_SETTLE:
+		settle(&request->payload);
+		break;
 	case WIRE_RUN:
 		files_settle(wire_get_number(&request->payload, "will_collect", 0));
 		supervise(&request->payload);

@@ -28,7 +28,7 @@ static int lock(struct pin *pin, struct engine *engine, struct error *err)
 	/* What the user has been running is what the project should get. */
 	if (pin->ref.digest)
 		image.digest = xstrdup(pin->ref.digest);
-	else if (pin_resolve_tag(&image, pin, engine, RESOLVE_DIGEST, console_progress(), err) < 0)
+	else if (pin_resolve_tag(&image, pin, engine, console_progress(), err) < 0)
 		return -1;
 	return pin_store(pin, path, image.digest, err);
 }
@@ -40,7 +40,7 @@ static int update(struct pin *pin, struct engine *engine, struct error *err)
 
 	if (pin_is_fixed(pin))
 		return 0;
-	if (pin_resolve_tag(&image, pin, engine, RESOLVE_DIGEST, console_progress(), err) < 0)
+	if (pin_resolve_tag(&image, pin, engine, console_progress(), err) < 0)
 		return -1;
 	if (pin->ref.digest && !streq(pin->ref.digest, image.digest))
 		console_warn("%s has moved from %.*s", pin->entry->name, SHORT_DIGEST,

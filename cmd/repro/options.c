@@ -101,6 +101,12 @@ SETTER(set_processes)
 	return read_number(&o->settings.limits.processes, value, 16, 4000000, err);
 }
 
+SETTER(set_open_files)
+{
+	/* The guest gives a command descriptors just below 200. */
+	return read_number(&o->settings.limits.open_files, value, 256, 1 << 20, err);
+}
+
 static int read_time(int64_t *ms, const char *value, struct error *err)
 {
 	if (!parse_duration(ms, value) || *ms < 100 || *ms > LONGEST_TIMEOUT_MS)
@@ -387,6 +393,7 @@ const struct cli_option option_table[] = {
 	{ "scratch", 0, TRIALS, "SIZE", LIMITS,
 	  "each of /workspace, /tmp, /dev/shm (half the memory, to 8G)", set_scratch },
 	{ "processes", 0, TRIALS, "N", LIMITS, "processes and threads (4096)", set_processes },
+	{ "open-files", 0, TRIALS, "N", LIMITS, "open files of each process (65536)", set_open_files },
 	{ "copy-limit", 0, TRIALS, "SIZE", LIMITS,
 	  "how much of the folder is writable; the rest is not (128M)", set_copy_limit },
 	{ "network", 0, TRIALS, NULL, LIMITS, "let the script use the network", set_network },

@@ -13,6 +13,7 @@ enum error_code {
 	ERROR_CANCELLED, /* the operator interrupted */
 	ERROR_TIMEOUT,	 /* a deadline passed */
 	ERROR_PASSING,	 /* trying again may help */
+	ERROR_NO_SPACE,	 /* a disk is full */
 	ERROR_NOT_FOUND, /* there is no such thing, and something else may do */
 };
 

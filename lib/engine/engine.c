@@ -19,6 +19,8 @@ void image_clear(struct image *image)
 	free(image->digest);
 	free(image->python);
 	free(image->reference);
+	strv_clear(&image->start.entrypoint);
+	free(image->start.folder);
 	*image = (struct image){ 0 };
 }
 
@@ -74,17 +76,25 @@ int engine_check_name(const char *name, struct error *err)
 	return find_kind(&kind, name, err);
 }
 
-/* Only when nothing is listening. An engine that is remote, or there and unwell, was meant. */
-static int open_default(struct engine **out, int cancel, struct error *err)
+const char *engine_default(void)
 {
+	/* An engine that is remote, or there and unwell, was meant. */
+	return docker_is_absent() ? ENGINE_FALLBACK : "docker";
+}
+
+/* bwrap, with the reason why it is not Docker. */
+static int open_fallback(struct engine **out, int cancel, struct error *err)
+{
+	auto_engine struct engine *docker = NULL;
 	auto_error struct error second = { 0 };
 
-	if (docker_open(out, cancel, err) == 0)
-		return 0;
-	if (err->code != ERROR_NOT_FOUND)
-		return -1;
+	if (docker_open(&docker, cancel, err) == 0) {
+		error_fill(err, ERROR_OTHER, "no Docker engine answered when this command began");
+		error_add_advice(err, "run it again");
+	}
 	if (bwrap_open(out, cancel, &second) < 0) {
-		error_add_advice(err, "%s; or, to do without Docker, %s", err->advice,
+		error_add_advice(err, "%s; or, to do without Docker, %s",
+				 err->advice ? err->advice : "start Docker",
 				 second.advice ? second.advice : "run 'repro doctor'");
 		set_owned(&err->message, xformat("%s; and %s", err->message, second.message));
 		return -1;
@@ -96,12 +106,14 @@ static int open_default(struct engine **out, int cancel, struct error *err)
 
 int engine_open(struct engine **out, const char *name, int cancel, struct error *err)
 {
-	const struct kind *kind = NULL;
+	static const struct kind fallback = { ENGINE_FALLBACK, open_fallback };
+	const struct kind *kind = &fallback;
 
-	if (name && find_kind(&kind, name, err) < 0)
+	if (!name)
+		name = engine_default();
+	if (!streq(name, ENGINE_FALLBACK) && find_kind(&kind, name, err) < 0)
 		return -1;
-	return (kind ? kind->open : open_default)(out, cancel, err) < 0 ? error_blame(err, "engine")
-									: 0;
+	return kind->open(out, cancel, err) < 0 ? error_blame(err, "engine") : 0;
 }
 
 bool engine_retries(const struct error *failure, int attempts)

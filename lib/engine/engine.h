@@ -20,11 +20,22 @@
 #define STORE_FOLDER STORE_MOUNT "/env"
 #define SPARES_FOLDER STORE_FOLDER "/spares"
 
+/* Engines differ: 1,048,576 on Docker 28, and 1,024 on Docker 29. */
+#define USUAL_OPEN_FILES 65536
+
+/* How an image asks to be started. The guest is started in its place. */
+struct image_start {
+	struct strv entrypoint; /* empty if it has none, or the engine does not say */
+	char *folder;
+	bool as_root;
+};
+
 struct image {
 	char *id;	 /* the engine's own name for it; NULL if it is not there */
 	char *digest;	 /* the registry's; NULL for an image that came from none */
 	char *reference; /* where to fetch it, for an engine that does so at each start */
 	char *python;	 /* the interpreter to use, if not the one on its PATH */
+	struct image_start start;
 };
 
 void image_clear(struct image *image);
@@ -75,7 +86,9 @@ struct sandbox_spec {
 	struct blob guest;
 	uid_t uid;
 	gid_t gid;
+	const struct strv *groups; /* the numbers of more groups for that user; may be NULL */
 	int64_t memory, scratch, processes;
+	int64_t open_files; /* leave room for the guest to set this limit */
 	enum network network;
 	/* Calls that the engine's own filter should leave to the guest's; NULL for its default. */
 	const struct strv *syscalls;
@@ -129,6 +142,11 @@ struct engine_ops {
 	/* Find an image and its digest. `reference` is complete: it has a tag or a digest. */
 	int (*resolve)(struct image *out, struct engine *, const char *reference, enum resolve_mode,
 		       struct progress *, struct error *);
+	/*
+	 * Whether the registry of `reference` serves the digest that an image found under that name
+	 * has. NULL for an engine that gives digests only to images that it pulled.
+	 */
+	bool (*registry_serves)(struct engine *, const char *reference, const char *digest);
 	/* Start the guest. The sandbox carries a byte stream to it. */
 	int (*start)(struct sandbox **out, struct engine *, const struct sandbox_spec *,
 		     struct error *);
@@ -138,6 +156,14 @@ struct engine_ops {
 	int (*receive)(struct str *out, struct sandbox *, struct patience, struct error *);
 	/* Destroy and free the sandbox. With `out`, first find out what became of it. */
 	void (*stop)(struct sandbox_end *out, struct sandbox *);
+	/*
+	 * Make a copy of `original` in which the sandbox's user can reach those of `paths` that
+	 * exist. The sandbox is of `opened` if that has an id, and otherwise of `original`. Returns
+	 * 1 with the copy in `opened`, or 0 if there is nothing to open. `opened->reference` is set
+	 * if the copy is new. NULL for an engine that cannot do this.
+	 */
+	int (*open_paths)(struct image *opened, struct sandbox *, const struct image *original,
+			  const struct strv *paths, struct error *);
 	/* Containers; stores whose names start with `name`; or the image of that reference. */
 	int (*list)(struct items *out, struct engine *, enum item_kind, const char *name,
 		    struct error *);
@@ -169,7 +195,15 @@ struct engine {
 	char *caveat; /* a protection that its last sandbox had to do without; may be NULL */
 };
 
-/* Connect to the engine of that name. If `name` is NULL: Docker if one answers, or else bwrap. */
+/* The name of bwrap when nobody chose it, and it only stands in for a Docker that is not there. */
+#define ENGINE_FALLBACK "fallback"
+
+/*
+ * "docker" if one is there now, or else ENGINE_FALLBACK. A command asks once, so that an engine
+ * that is lost on the way is never replaced by another.
+ */
+const char *engine_default(void);
+/* Connect to the engine of that name; NULL means engine_default(). */
 int engine_open(struct engine **out, const char *name, int cancel, struct error *err);
 int engine_check_name(const char *name, struct error *err);
 /* After a loss that was no fault of the sandbox's, as by eviction: whether to start another. */

@@ -116,7 +116,7 @@ static int set_image(struct reading *reading, const char *value, struct error *e
 	auto_reference struct reference ref = { 0 };
 
 	reading->entry->redefined |= reading->overrides && !streq(reading->entry->image, value);
-	/* The wheels that stood in for the old image say nothing about this one. */
+	/* What was said of the old image says nothing about this one. */
 	if (!streq(reading->entry->image, value)) {
 		if (!strv_has(&reading->keys, "pip"))
 			strv_clear(&reading->entry->pip);
@@ -124,6 +124,12 @@ static int set_image(struct reading *reading, const char *value, struct error *e
 			set_owned(&reading->entry->pip_otherwise, NULL);
 		if (!strv_has(&reading->keys, "python"))
 			set_owned(&reading->entry->python, NULL);
+		if (!strv_has(&reading->keys, "fallback"))
+			strv_clear(&reading->entry->fallbacks);
+		if (!strv_has(&reading->keys, "with"))
+			strv_clear(&reading->entry->with);
+		if (!strv_has(&reading->keys, "oldest-gpu"))
+			set_owned(&reading->entry->oldest_gpu, NULL);
 	}
 	set_owned(&reading->entry->image, xstrdup(value));
 	return reference_parse(&ref, value, err);
@@ -159,14 +165,56 @@ static int check_requirements(const struct strv *requirements, struct error *err
 	return 0;
 }
 
-static int set_pip(struct reading *reading, const char *value, struct error *err)
+static int set_requirements(struct strv *requirements, struct reading *reading, const char *value,
+			    struct error *err)
 {
-	auto_free char *old = strv_join(&reading->entry->pip, " ");
+	auto_free char *old = strv_join(requirements, " ");
 
 	reading->entry->redefined |= reading->overrides && !streq(old, value);
-	strv_clear(&reading->entry->pip);
-	strv_add_split(&reading->entry->pip, value, " \t");
-	return check_requirements(&reading->entry->pip, err);
+	strv_clear(requirements);
+	strv_add_split(requirements, value, " \t");
+	return check_requirements(requirements, err);
+}
+
+static int set_pip(struct reading *reading, const char *value, struct error *err)
+{
+	return set_requirements(&reading->entry->pip, reading, value, err);
+}
+
+static int set_with(struct reading *reading, const char *value, struct error *err)
+{
+	return set_requirements(&reading->entry->with, reading, value, err);
+}
+
+static int set_fallback(struct reading *reading, const char *value, struct error *err)
+{
+	struct strv *registries = &reading->entry->fallbacks;
+
+	/* Like a mirror, it would decide the user's pins. */
+	if (reading->catalog->project)
+		return error_set(
+			err,
+			"a project cannot set 'fallback'; put it in ~/.config/repro/" CATALOG_FILE);
+	strv_clear(registries);
+	strv_add_split(registries, value, " \t,");
+	strv_foreach(registry, registries)
+		if (!is_registry(*registry))
+			return error_set(err,
+					 "'%s' is not a registry such as 'registry.example.com'",
+					 *registry);
+	return 0;
+}
+
+static int set_oldest_gpu(struct reading *reading, const char *value, struct error *err)
+{
+	static struct pattern capability = { .source = "^\\d{1,2}\\.\\d$" };
+
+	set_owned(&reading->entry->oldest_gpu, xstrdup(value));
+	if (!pattern_matches(&capability, value))
+		return error_set(err,
+				 "'oldest-gpu' must be a compute capability such as 7.5, not '%s'",
+				 value);
+	return 0;
 }
 
 static int set_pip_otherwise(struct reading *reading, const char *value, struct error *err)
@@ -212,9 +260,11 @@ static const struct {
 	const char *name;
 	int (*set)(struct reading *, const char *value, struct error *);
 } keys[] = {
-	{ "image", set_image },	    { "gpu", set_gpu }, { "cpu", set_cpu },
-	{ "aliases", add_aliases }, { "pip", set_pip }, { "pip-otherwise", set_pip_otherwise },
-	{ "python", set_python },
+	{ "image", set_image },	      { "gpu", set_gpu },
+	{ "cpu", set_cpu },	      { "aliases", add_aliases },
+	{ "pip", set_pip },	      { "pip-otherwise", set_pip_otherwise },
+	{ "python", set_python },     { "with", set_with },
+	{ "fallback", set_fallback }, { "oldest-gpu", set_oldest_gpu },
 };
 
 static int visit(void *context, const struct ini_entry *at, struct error *err)
@@ -338,6 +388,9 @@ void catalog_clear(struct catalog *catalog)
 		strv_clear(&entry->pip);
 		free(entry->origin);
 		strv_clear(&entry->aliases);
+		strv_clear(&entry->fallbacks);
+		strv_clear(&entry->with);
+		free(entry->oldest_gpu);
 		free(entry);
 	}
 	free(catalog->entries);

@@ -11,6 +11,9 @@ struct catalog_entry {
 	bool redefined; /* the project changed what a known name means */
 	char *cpu;	/* the entry to suggest where there is no GPU; may be NULL */
 	struct strv aliases;
+	struct strv fallbacks; /* other registries that have the image, each as HOST[/PREFIX] */
+	struct strv with;      /* requirements that the image lacks, and is always given */
+	char *oldest_gpu; /* the lowest capability with kernels, if above its CUDA's; may be NULL */
 	/* For an engine with no images: */
 	struct strv pip;     /* the framework's wheel, then what else its image has */
 	char *pip_otherwise; /* for the first of those, if the index lacks it; may be NULL */
@@ -39,6 +42,10 @@ const struct catalog_entry *catalog_find(const struct catalog *catalog, const ch
 
 /* The version of `project` that an entry is the image of, or NULL. */
 const char *entry_release(const struct catalog_entry *entry, const struct project *project);
+
+/* The same, but a GPU variant also goes by the entry that it names as `cpu`. */
+const char *catalog_release(const struct catalog *, const struct catalog_entry *,
+			    const struct project *);
 
 /* Entries that live as long as their catalog. The caller frees `items`. */
 struct selection {

@@ -2,8 +2,7 @@
 
 #include "base/pattern.h"
 
-/* A host is whatever parses as the registry part of a reference. */
-static bool is_registry(const char *host)
+bool is_registry(const char *host)
 {
 	auto_free char *example = xformat("%s/a/b", host);
 	auto_reference struct reference ref = { 0 };

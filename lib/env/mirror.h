@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "base/reference.h"
 
+/* Whether HOST[/PREFIX] parses as the registry part of a reference. */
+bool is_registry(const char *host);
 /* `mirrors` is a JSON object from registry to HOST[/PREFIX]. An empty `host` removes the mirror. */
 int mirror_set(json_t *mirrors, const char *registry, const char *host, struct error *err);
 /* "HOST" for Docker Hub, or "REGISTRY=HOST". */

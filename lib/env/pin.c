@@ -6,6 +6,13 @@
 #include "env/mirror.h"
 #include "env/pulled.h"
 
+/* How to ask a registry. */
+struct fetching {
+	struct engine *engine;
+	enum resolve_mode mode;
+	struct progress *progress;
+};
+
 static int look_in(struct pin *pin, char *owned_path, struct error *err)
 {
 	auto_free char *path = owned_path;
@@ -54,47 +61,131 @@ int pin_store(struct pin *pin, const char *lock, const char *digest, struct erro
 	return 0;
 }
 
-int pin_find(struct image *out, const struct pin *pin, struct engine *engine, struct error *err)
+/* Where to fetch `ref` from one of the entry's fallback registries. */
+static char *at_fallback(const struct pin *pin, const struct reference *ref, const char *registry)
 {
-	auto_free char *mirrored = mirror_apply(pin->catalog->mirrors, &pin->ref);
-	auto_free char *direct = reference_text(&pin->ref);
+	struct reference moved = *ref;
 
-	if (engine->ops->resolve(out, engine, mirrored, RESOLVE_LOCAL, NULL, err) < 0)
-		return -1;
-	if (out->id || streq(mirrored, direct))
-		return 0;
-	return engine->ops->resolve(out, engine, direct, RESOLVE_LOCAL, NULL, err);
+	moved.registry = (char *)registry;
+	return mirror_apply(pin->catalog->mirrors, &moved);
 }
 
-int pin_resolve_tag(struct image *out, const struct pin *pin, struct engine *engine,
-		    enum resolve_mode mode, struct progress *progress, struct error *err)
+/* *name is the reference under which the image was found, if it was. */
+static int find(struct image *out, char **name, const struct pin *pin, struct engine *engine,
+		struct error *err)
+{
+	auto_free char *direct = reference_text(&pin->ref);
+	auto_strv struct strv names = { 0 };
+
+	strv_add_owned(&names, mirror_apply(pin->catalog->mirrors, &pin->ref));
+	if (!strv_has(&names, direct))
+		strv_add(&names, direct);
+	strv_foreach(registry, &pin->entry->fallbacks)
+		strv_add_owned(&names, at_fallback(pin, &pin->ref, *registry));
+	strv_foreach(candidate, &names) {
+		set_owned(name, xstrdup(*candidate));
+		if (engine->ops->resolve(out, engine, *candidate, RESOLVE_LOCAL, NULL, err) < 0)
+			return -1;
+		if (out->id)
+			break;
+	}
+	return 0;
+}
+
+int pin_find(struct image *out, const struct pin *pin, struct engine *engine, struct error *err)
+{
+	auto_free char *name = NULL;
+
+	return find(out, &name, pin, engine, err);
+}
+
+/* Whether another registry could do better. */
+static bool is_registrys_fault(const struct error *failure)
+{
+	return streq(failure->cause, "pull") && failure->code != ERROR_CANCELLED &&
+	       failure->code != ERROR_NO_SPACE;
+}
+
+/* `failure` is the first registry's, and stays the reason if each fallback fails too. */
+static int fetch_from_fallbacks(struct image *out, char **name, const struct pin *pin,
+				const struct reference *ref, const struct fetching *how,
+				struct error *failure)
+{
+	auto_free char *list = strv_join(&pin->entry->fallbacks, " or ");
+	auto_error struct error latest = { 0 };
+
+	error_copy(&latest, failure);
+	strv_foreach(registry, &pin->entry->fallbacks) {
+		auto_free char *notice = xformat("%s; trying %s", latest.message, *registry);
+
+		how->progress->notice(how->progress, notice);
+		set_owned(name, at_fallback(pin, ref, *registry));
+		if (how->engine->ops->resolve(out, how->engine, *name, how->mode, how->progress,
+					      &latest) == 0) {
+			error_clear(failure);
+			return 0;
+		}
+		if (!is_registrys_fault(&latest))
+			return error_move(failure, &latest);
+	}
+	set_owned(&failure->message,
+		  xformat("%s; nor could it be had from %s", failure->message, list));
+	return -1;
+}
+
+/* Ask for `ref` at its registry, and then at the entry's fallbacks. *name is where it was found. */
+static int fetch(struct image *out, char **name, const struct pin *pin, const struct reference *ref,
+		 const struct fetching *how, struct error *err)
+{
+	const struct strv *fallbacks = &pin->entry->fallbacks;
+	int result;
+
+	set_owned(name, mirror_apply(pin->catalog->mirrors, ref));
+	result = how->engine->ops->resolve(out, how->engine, *name, how->mode, how->progress, err);
+	if (result < 0 && fallbacks->len && is_registrys_fault(err)) {
+		/* Whoever sets a mirror has said where images may come from. */
+		if (json_object_get(pin->catalog->mirrors, ref->registry))
+			return error_advise(err, "%s; the project's own registry is --mirror %s",
+					    err->advice ? err->advice : "run again",
+					    fallbacks->items[0]);
+		result = fetch_from_fallbacks(out, name, pin, ref, how, err);
+	}
+	if (result == 0 && how->mode == RESOLVE_PULL)
+		pulled_remember(how->engine, *name, out->id);
+	return result;
+}
+
+static int fetch_tag(struct image *out, char **name, const struct pin *pin,
+		     const struct fetching *how, struct error *err)
 {
 	struct reference tag = pin->ref;
 
 	tag.digest = NULL;
-
-	auto_free char *reference = mirror_apply(pin->catalog->mirrors, &tag);
-	if (engine->ops->resolve(out, engine, reference, mode, progress, err) < 0)
+	if (fetch(out, name, pin, &tag, how, err) < 0)
 		return -1;
-	if (mode == RESOLVE_PULL)
-		pulled_remember(engine, reference, out->id);
-	return out->digest ? 0 : error_set(err, "the engine reports no digest for '%s'", reference);
+	return out->digest ? 0 : error_set(err, "the engine reports no digest for '%s'", *name);
 }
 
-static int pull_pinned(struct image *out, const struct pin *pin, struct engine *engine,
-		       struct progress *progress, struct error *err)
+int pin_resolve_tag(struct image *out, const struct pin *pin, struct engine *engine,
+		    struct progress *progress, struct error *err)
 {
-	auto_free char *reference = mirror_apply(pin->catalog->mirrors, &pin->ref);
+	auto_free char *name = NULL;
+
+	return fetch_tag(out, &name, pin, &(struct fetching){ engine, RESOLVE_DIGEST, progress },
+			 err);
+}
+
+static int pull_pinned(struct image *out, struct pin *pin, const struct fetching *how,
+		       struct error *err)
+{
 	auto_free char *name = text_shell_word(pin->entry->name);
 
-	if (engine->ops->resolve(out, engine, reference, RESOLVE_PULL, progress, err) == 0) {
-		pulled_remember(engine, reference, out->id);
+	if (fetch(out, &pin->pulled, pin, &pin->ref, how, err) == 0)
 		return 0;
-	}
 	if (pin->lock && err->code == ERROR_NOT_FOUND)
 		error_add_advice(
 			err,
-			"that digest is pinned in '%s'; 'repro images update %s' pins what the tag is now",
+			"that digest is pinned in '%s'; 'repro images update %s' pins what the tag is now, and 'unlock' forgets the pin",
 			pin->lock, name);
 	return -1;
 }
@@ -102,17 +193,21 @@ static int pull_pinned(struct image *out, const struct pin *pin, struct engine *
 int pin_obtain(struct image *out, struct pin *pin, struct engine *engine, struct progress *progress,
 	       struct error *err)
 {
-	if (pin_find(out, pin, engine, err) < 0)
+	const struct fetching pulling = { engine, RESOLVE_PULL, progress };
+	auto_free char *name = NULL;
+
+	if (find(out, &name, pin, engine, err) < 0)
 		return -1;
-	if (!out->id)
-		set_owned(&pin->pulled, mirror_apply(pin->catalog->mirrors, &pin->ref));
 	if (pin->ref.digest)
-		return out->id ? 0 : pull_pinned(out, pin, engine, progress, err);
+		return out->id ? 0 : pull_pinned(out, pin, &pulling, err);
+	if (out->id && out->digest && engine->ops->registry_serves &&
+	    !engine->ops->registry_serves(engine, name, out->digest))
+		set_owned(&out->digest, NULL);
 
 	/* An image of the user's own, found by its tag, is theirs to rebuild: it is not pinned. */
 	if (out->id && (!out->digest || !pin->entry->origin))
 		return 0;
-	if (!out->id && pin_resolve_tag(out, pin, engine, RESOLVE_PULL, progress, err) < 0)
+	if (!out->id && fetch_tag(out, &pin->pulled, pin, &pulling, err) < 0)
 		return -1;
 
 	auto_free char *lock = lock_user_path();

@@ -30,7 +30,7 @@ int pin_find(struct image *out, const struct pin *, struct engine *, struct erro
 int pin_obtain(struct image *out, struct pin *, struct engine *, struct progress *,
 	       struct error *err);
 /* Ask the registry where the tag points now, whatever the pin says. */
-int pin_resolve_tag(struct image *out, const struct pin *, struct engine *, enum resolve_mode,
-		    struct progress *, struct error *err);
+int pin_resolve_tag(struct image *out, const struct pin *, struct engine *, struct progress *,
+		    struct error *err);
 /* Write the pin to a lock. */
 int pin_store(struct pin *pin, const char *lock, const char *digest, struct error *err);

@@ -27,6 +27,14 @@ const char *entry_release(const struct catalog_entry *entry, const struct projec
 	return pin && project_of_package(package) == project ? pin + 2 : NULL;
 }
 
+const char *catalog_release(const struct catalog *catalog, const struct catalog_entry *entry,
+			    const struct project *project)
+{
+	const struct catalog_entry *twin = entry->cpu ? catalog_find(catalog, entry->cpu) : NULL;
+
+	return entry_release(twin ? twin : entry, project);
+}
+
 static bool any_matches(const char *glob, const struct strv *names)
 {
 	strv_foreach(name, names)
@@ -107,10 +115,33 @@ static const struct catalog_entry *entry_for_reference(const struct catalog *cat
 	return found;
 }
 
+/* An unlisted tag is likely to be wherever the newest listed tag of its repository is. */
+static void inherit_fallbacks(struct catalog_entry *entry, const struct catalog *catalog)
+{
+	size_t repository = strcspn(entry->image, ":@");
+
+	for (size_t i = catalog->count; i-- && !entry->fallbacks.len;) {
+		const struct catalog_entry *listed = catalog->entries[i];
+
+		if (strncmp(listed->image, entry->image, repository) == 0 &&
+		    listed->image[repository] == ':' && !strchr(listed->image + repository, '/'))
+			strv_add_all(&entry->fallbacks, &listed->fallbacks);
+	}
+}
+
+static bool is_for_gpus(const struct reference *ref)
+{
+	/* NVIDIA's own tags, such as nvidia/pytorch:24.12-py3, do not say so. */
+	static struct pattern word = { .source =
+					       "(?:^|[-_/:])(?:gpu|cuda)(?![a-z])|(?:^|/)nvidia/" };
+	auto_free char *label = xformat("%s:%s", ref->repository, ref->tag ? ref->tag : "");
+
+	return streq(ref->registry, "nvcr.io") || pattern_matches(&word, label);
+}
+
 static int select_reference(struct selection *out, struct catalog *catalog, const char *text,
 			    struct error *err)
 {
-	static struct pattern for_gpu = { .source = "(?:^|[-_/:])(?:gpu|cuda)(?![a-z])" };
 	auto_reference struct reference ref = { 0 };
 
 	if (refuse_near_miss(catalog, text, err) < 0)
@@ -121,16 +152,21 @@ static int select_reference(struct selection *out, struct catalog *catalog, cons
 	}
 
 	const struct catalog_entry *known = entry_for_reference(catalog, text);
-	auto_free char *label = xformat("%s:%s", ref.repository, ref.tag ? ref.tag : "");
 	struct catalog_entry *entry = xcalloc(1, sizeof(*entry));
 
 	entry->name = xstrdup(text);
 	entry->image = xstrdup(text);
-	entry->gpu = known ? known->gpu : pattern_matches(&for_gpu, label);
-	entry->cpu = known && known->cpu ? xstrdup(known->cpu) : NULL;
-	entry->python = known && known->python ? xstrdup(known->python) : NULL;
-	if (known)
+	entry->gpu = known ? known->gpu : is_for_gpus(&ref);
+	if (known) {
+		entry->cpu = known->cpu ? xstrdup(known->cpu) : NULL;
+		entry->python = known->python ? xstrdup(known->python) : NULL;
+		entry->oldest_gpu = known->oldest_gpu ? xstrdup(known->oldest_gpu) : NULL;
 		strv_add_all(&entry->pip, &known->pip);
+		strv_add_all(&entry->with, &known->with);
+		strv_add_all(&entry->fallbacks, &known->fallbacks);
+	} else {
+		inherit_fallbacks(entry, catalog);
+	}
 	*APPEND(catalog->entries, catalog->count) = entry;
 	*APPEND(out->items, out->count) = entry;
 	return 0;

@@ -9,6 +9,22 @@ int gpu_request_parse(struct gpu_request *out, const char *text, struct error *e
 char *gpu_request_text(const struct gpu_request *gpus);
 /* How many devices must be there for the request to have been met. */
 int gpu_request_least(const struct gpu_request *gpus);
+
+struct gpu {
+	char *index, *uuid; /* by which a request can name it */
+	char *name, *capability;
+	char *driver_cuda; /* the newest CUDA that its driver runs, or its major version */
+};
+
+struct gpus {
+	struct gpu *items;
+	size_t count;
+};
+
+/* Append this machine's GPUs, as nvidia-smi lists them. A driver before 510 lists none. */
+void host_list_gpus(struct gpus *out, int cancel);
+void gpus_clear(struct gpus *gpus);
+bool gpu_is_requested(const struct gpu *gpu, const struct gpu_request *request);
 /* Whether this machine shows any sign of an NVIDIA GPU with its driver. */
 bool host_has_gpu(void);
 /* Its device nodes. */

@@ -26,6 +26,7 @@ void limits_complete(struct limits *limits, const struct engine *engine, bool ex
 			   : limits_memory_budget(engine) / MAX(limits->sharers, 1) / MIB * MIB);
 	default_to(&limits->scratch, MIN(limits->memory / 2, 8 * GIB));
 	default_to(&limits->processes, 4096);
+	default_to(&limits->open_files, USUAL_OPEN_FILES);
 	default_to(&limits->kept_output, DEFAULT_KEPT_OUTPUT);
 	default_to(&limits->copy, MIN(limits->scratch / 2, engine->is_remote ? GIB : 128 * MIB));
 }

@@ -8,6 +8,7 @@ struct limits {
 	int64_t memory;
 	int64_t scratch; /* for each writable folder, /dev/shm included; all count as memory */
 	int64_t processes;
+	int64_t open_files;  /* of each process */
 	int64_t kept_output; /* of each stream, in the record */
 	int64_t copy;	     /* of the script's folder; the rest is mounted read-only */
 	int64_t sharers;     /* sandboxes that split the default memory between them; 0 for one */

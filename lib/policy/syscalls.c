@@ -40,7 +40,7 @@ static const char *const allowed[] = {
 	"clone fork vfork execve execveat exit exit_group wait4 waitid getpid getppid gettid "
 	"getpgid getpgrp setpgid getsid setsid prctl arch_prctl ptrace seccomp pidfd_open "
 	"set_tid_address set_robust_list get_robust_list futex futex_waitv rseq restart_syscall "
-	"getrlimit setrlimit prlimit64 getrusage",
+	"getrlimit setrlimit prlimit64 getrusage process_vm_readv process_vm_writev",
 	/* Scheduling */
 	"sched_yield sched_getaffinity sched_setaffinity sched_getattr sched_setattr sched_getparam "
 	"sched_setparam sched_getscheduler sched_setscheduler sched_get_priority_max "
@@ -76,7 +76,7 @@ static const char privileged[] =
 	"mount umount2 pivot_root chroot unshare setns bpf perf_event_open keyctl add_key "
 	"request_key userfaultfd ioperm iopl reboot swapon swapoff sethostname setdomainname "
 	"settimeofday clock_settime init_module finit_module delete_module kexec_load acct syslog "
-	"kcmp pidfd_getfd process_vm_readv process_vm_writev open_by_handle_at";
+	"kcmp pidfd_getfd open_by_handle_at";
 
 /* The kernel ignores the top half of an int argument, so a refusal must as well. */
 #define INT_IS(position, value) SCMP_CMP(position, SCMP_CMP_MASKED_EQ, 0xffffffff, value)

@@ -96,7 +96,8 @@ static json_t *describe_environment(const struct trial_plan *plan, const struct 
 	const struct environment *env = &trial->environment;
 	const struct engine *engine = trial->engine;
 	const struct image *image = &env->image;
-	const char *wanted = plan->settings->engine ? plan->settings->engine : "docker";
+	const char *chosen = plan->settings->engine;
+	const char *wanted = chosen && !streq(chosen, ENGINE_FALLBACK) ? chosen : "docker";
 	bool has_image = engine && engine->has_images && image->id;
 	json_t *object = must(json_object());
 
@@ -189,6 +190,8 @@ static json_t *describe_sandbox(const struct trial_settings *settings, const str
 	put(object, "timeout_ms", json_integer(trial->seen.limits.timeout_ms));
 	put(object, "memory", number_or_null(wire_get_number(facts, "memory", -1)));
 	put(object, "processes", number_or_null(wire_get_number(facts, "processes", -1)));
+	put(object, "open_files",
+	    number_or_null(trial->session.open_files ? trial->session.open_files : -1));
 	put(object, "scratch", json_integer(wire_get_number(facts, "scratch", 0)));
 	put(object, "workspace", describe_workspace(settings, trial));
 	return object;

@@ -79,6 +79,18 @@ static int add_entrys_wheels(struct environment *env, const struct environment_r
 	return 0;
 }
 
+/* Some official images lack a package that their own framework needs. */
+static void add_what_image_lacks(struct environment *env, const struct catalog_entry *entry)
+{
+	strv_foreach(requirement, &entry->with) {
+		if (requirements_name_project(&env->recipe.requirements, *requirement))
+			continue;
+		strv_add(&env->recipe.requirements, *requirement);
+		strv_add_owned(&env->notes,
+			       xformat("the catalog adds %s, which the image lacks", *requirement));
+	}
+}
+
 static void put_first(struct strv *versions, const char *wished)
 {
 	for (size_t i = versions->len; i-- > 1;) {
@@ -208,6 +220,8 @@ int environment_prepare(struct environment *env, const struct context *context,
 			return -1;
 	}
 	recipe_copy(&env->recipe, request->recipe);
+	if (request->entry && engine->has_images)
+		add_what_image_lacks(env, request->entry);
 	if (obtain_base(env, context, request, err) < 0)
 		return -1;
 	/* The host's Python always gets a layer, which hides the host's packages. */

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "env/recipe.h"
 
-/* With a GPU, the probe imports each framework. */
-#define PROBE_TIMEOUT_MS (300 * SECONDS)
+/* With a GPU, the probe imports each framework and runs a kernel in it. */
+#define PROBE_TIMEOUT_MS (600 * SECONDS)
 #define OUTPUT_LIMIT MIB
 #define BYTECODE_FOLDER GUEST_PYTHON "/__pycache__"
 
@@ -22,6 +22,9 @@ void inventory_clear(struct inventory *inventory)
 	free(inventory->gpu_error);
 	free(inventory->hidden);
 	strv_clear(&inventory->gpu_unusable_by);
+	strv_clear(&inventory->kernel_ran_in);
+	strv_clear(&inventory->kernel_failed_in);
+	free(inventory->missing_gpu_library);
 	free(inventory->python_error);
 	json_decref(inventory->packages);
 	json_decref(inventory->gpus);
@@ -50,6 +53,7 @@ static void read_line(struct inventory *inventory, const char *line)
 		{ "cuda", &inventory->cuda },
 		{ "driver-cuda", &inventory->driver_cuda },
 		{ "gpu-error", &inventory->gpu_error },
+		{ "missing-gpu-library", &inventory->missing_gpu_library },
 		{ "hidden", &inventory->hidden },
 	};
 	auto_strv struct strv words = { 0 };
@@ -66,6 +70,10 @@ static void read_line(struct inventory *inventory, const char *line)
 		json_object_set_new(inventory->bytecode, words.items[1], json_text(words.items[2]));
 	if (words.len == 2 && streq(words.items[0], "gpu-unusable"))
 		strv_add(&inventory->gpu_unusable_by, words.items[1]);
+	if (words.len == 2 && streq(words.items[0], "kernel-ran"))
+		strv_add(&inventory->kernel_ran_in, words.items[1]);
+	if (words.len == 2 && streq(words.items[0], "kernel-failed"))
+		strv_add(&inventory->kernel_failed_in, words.items[1]);
 	for (size_t i = 0; words.len == 2 && i < COUNT(texts); i++)
 		if (streq(words.items[0], texts[i].key) && !*texts[i].value)
 			*texts[i].value = text_one_line(words.items[1], 300);

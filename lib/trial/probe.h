@@ -17,8 +17,12 @@ struct inventory {
 	json_t *bytecode;	     /* of the injected Python: in hexadecimal, by file name */
 	char *gpu_error;	     /* why the driver cannot be used */
 	struct strv gpu_unusable_by; /* frameworks that say they cannot use the GPU */
-	char *hidden;		     /* a package of the layer that another copy comes ahead of */
-	char *python_error;	     /* why there is no interpreter */
+	char *missing_gpu_library;   /* that one of those looked for in vain; may be NULL */
+	/* Frameworks whose small kernel gave the right value on the first GPU, and those whose did
+	 * not. */
+	struct strv kernel_ran_in, kernel_failed_in;
+	char *hidden;	    /* a package of the layer that another copy comes ahead of */
+	char *python_error; /* why there is no interpreter */
 };
 
 struct probe {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "trial/gpu_check.h"
 #include "trial/observe.h"
 
 struct running {
@@ -103,17 +104,6 @@ static void read_libraries(struct trial *trial, const struct trial_plan *plan, c
 		strv_add(&trial->notes, "the mode changed nothing, as MindSpore was not imported");
 }
 
-/* A framework that the script used, or any if we cannot tell, and that cannot use the GPU. */
-static char *doubt_gpu(const struct trial *trial)
-{
-	strv_foreach(name, &trial->session.inventory.gpu_unusable_by)
-		if (!trial->seeding.libraries.len || strv_has(&trial->seeding.libraries, *name))
-			return xformat(
-				"the GPU is there, but this image's %s cannot use it, so the run was on the CPU",
-				*name);
-	return NULL;
-}
-
 /* The record would name versions that the script never met. */
 static int check_layer_was_used(const char *notes, struct error *err)
 {
@@ -165,6 +155,6 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 	}
 	read_entropy(trial, plan, &report);
 	read_libraries(trial, plan, wire_get(&report, "seeded"));
-	trial->seen.gpu_doubt = doubt_gpu(trial);
+	gpu_check_after_run(trial, plan);
 	return check_layer_was_used(wire_get(&report, "seeded"), err);
 }

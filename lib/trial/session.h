@@ -55,8 +55,11 @@ struct session {
 	struct inventory inventory;
 	struct strv notes;
 	struct limits limits;
-	bool cuts_network;  /* the guest does, as the engine does not */
-	bool out_of_memory; /* the engine says that this is what ended it */
+	int64_t open_files;  /* the limit that is in force, which may be less than was asked for */
+	struct image opened; /* a copy of the image, if only root could reach its Python */
+	struct strv groups;  /* that the sandbox's user joined, to reach the GPU */
+	bool cuts_network;   /* the guest does, as the engine does not */
+	bool out_of_memory;  /* the engine says that this is what ended it */
 };
 
 int session_open(struct session *out, const struct context *, const struct session_spec *,

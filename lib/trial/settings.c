@@ -16,6 +16,7 @@ char *settings_identity(const struct trial_settings *settings)
 				       " %" PRId64,
 				       limits->timeout_ms, limits->memory, limits->scratch,
 				       limits->processes, limits->copy, limits->kept_output));
+	strv_add_owned(&lines, xformat("%" PRId64, limits->open_files));
 	strv_add_all(&lines, &settings->env);
 	for (size_t i = 0; i < settings->mounts.count; i++)
 		strv_add_each(&lines, settings->mounts.items[i].source,

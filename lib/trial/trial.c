@@ -1,41 +1,20 @@
 #include "trial/trial.h"
 
 #include "env/version.h"
-#include "policy/gpu.h"
+#include "trial/gpu_check.h"
 #include "trial/install.h"
 #include "trial/save.h"
 #include "trial/script.h"
 
-/* A GPU image, or a GPU wheel, takes gigabytes, so do not find out afterwards. */
-static int check_gpu_first(const struct trial *trial, const struct gpu_request *gpus,
-			   struct error *err)
-{
-	const struct pin *pin = &trial->environment.pin;
-	auto_image struct image local = { 0 };
-
-	if (!gpus_wanted(gpus) || trial->engine->is_remote || host_has_gpu())
-		return 0;
-	if (trial->engine->has_images && pin->entry &&
-	    pin_find(&local, pin, trial->engine, err) < 0)
-		return -1;
-	/* With the image at hand, the engine gets the last word: its GPUs may be hidden from us. */
-	if (local.id)
-		return 0;
-	error_fill(err, ERROR_OTHER,
-		   "this machine has no NVIDIA GPU, or no driver for it; nothing was pulled");
-	error_add_advice(err, "use a machine where 'nvidia-smi' works");
-	return error_blame(err, "gpu");
-}
-
 /* The verdict stands whether or not this works. */
 static void save_files(struct trial *trial, const char *folder)
 {
-	auto_error struct error err = { 0 };
+	struct error *err = &trial->unsaved;
 
 	if (save_changes(&trial->saved_files, &trial->session.link, folder,
-			 trial->seen.limits.memory, &err) < 0)
-		strv_add_owned(&trial->notes,
-			       xformat("not all that the script wrote was saved: %s", err.message));
+			 trial->seen.limits.memory, err) < 0)
+		strv_add_owned(&trial->notes, xformat("not all that the script wrote was saved: %s",
+						      err->message));
 }
 
 void trial_init(struct trial *out, const struct trial_plan *plan)
@@ -76,7 +55,7 @@ int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct err
 	limits_complete(&trial->seen.limits, trial->engine, plan->bug->expect.hang);
 	if (workspace_plan(&trial->workspace, plan->bug, &settings->mounts, &trial->seen.limits,
 			   trial->engine, err) < 0 ||
-	    check_gpu_first(trial, &settings->gpus, err) < 0)
+	    gpu_check_before_pull(trial, plan, err) < 0)
 		return -1;
 	return environment_prepare(&trial->environment, &context, plan->environment, err);
 }
@@ -207,5 +186,6 @@ void trial_clear(struct trial *trial)
 	capture_clear(&trial->output[0]);
 	capture_clear(&trial->output[1]);
 	strv_clear(&trial->seeding.libraries);
+	error_clear(&trial->unsaved);
 	strv_clear(&trial->notes);
 }

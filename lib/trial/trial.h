@@ -59,6 +59,7 @@ struct trial {
 	struct capture output[2];
 	struct seeding seeding;
 	int64_t saved_files;
+	struct error unsaved; /* has a message if some files could not be saved */
 	struct strv notes;
 };
 

@@ -10,6 +10,11 @@ static const struct {
 	const char *capability, *cuda;
 } first_support[] = { { "10", "12.8" }, { "9", "11.8" }, { "8", "11.0" }, { "7", "9.0" } };
 
+/* Each major version of CUDA drops the oldest GPUs. */
+static const struct {
+	const char *cuda, *capability;
+} oldest_support[] = { { "13", "7.5" }, { "12", "5.0" }, { "11", "3.5" } };
+
 static struct {
 	struct pattern name;
 	const char *capability;
@@ -22,7 +27,7 @@ static struct {
 	{ { .source = "\\bA[18]00\\b|NVIDIA A30\\b" }, "8.0" },
 };
 
-static void set(char fact[8], const char *version)
+void gpu_fact_set(char fact[8], const char *version)
 {
 	auto_free char *minor = version_minor(version ? version : "");
 
@@ -39,16 +44,16 @@ static void read_fact(char fact[8], struct pattern *pattern, const char *text)
 
 	auto_free char *version = xformat("%s.%s", groups.items[1], groups.items[2]);
 
-	set(fact, version);
+	gpu_fact_set(fact, version);
 }
 
 void gpu_facts_from_environment(struct gpu_facts *facts, const json_t *environment)
 {
 	const json_t *gpu = json_array_get(json_object_get(environment, "gpus"), 0);
 
-	set(facts->cuda, json_get_string(environment, "cuda"));
-	set(facts->driver, json_get_string(environment, "driver_cuda"));
-	set(facts->capability, json_get_string(gpu, "capability"));
+	gpu_fact_set(facts->cuda, json_get_string(environment, "cuda"));
+	gpu_fact_set(facts->driver, json_get_string(environment, "driver_cuda"));
+	gpu_fact_set(facts->capability, json_get_string(gpu, "capability"));
 }
 
 void gpu_facts_from_text(struct gpu_facts *facts, const char *text)
@@ -71,7 +76,15 @@ void gpu_facts_from_text(struct gpu_facts *facts, const char *text)
 	read_fact(facts->capability, &capability, text);
 	for (size_t i = 0; !*facts->capability && *facts->cuda && i < COUNT(cards); i++)
 		if (pattern_matches(&cards[i].name, text))
-			set(facts->capability, cards[i].capability);
+			gpu_fact_set(facts->capability, cards[i].capability);
+}
+
+void gpu_facts_from_entry(struct gpu_facts *facts, const struct catalog_entry *entry)
+{
+	static struct pattern tagged = { .source = "cuda-?(\\d\\d?)\\.(\\d)" };
+
+	read_fact(facts->cuda, &tagged, entry->image);
+	gpu_fact_set(facts->oldest, entry->oldest_gpu);
 }
 
 const char *gpu_needs_cuda(const struct gpu_facts *facts)
@@ -88,6 +101,21 @@ bool gpu_is_newer_than_cuda(const struct gpu_facts *facts)
 	       version_compare(facts->cuda, gpu_needs_cuda(facts)) < 0;
 }
 
+static const char *oldest_capability(const struct gpu_facts *facts)
+{
+	for (size_t i = 0; !*facts->oldest && i < COUNT(oldest_support); i++)
+		if (version_compare(facts->cuda, oldest_support[i].cuda) >= 0)
+			return oldest_support[i].capability;
+	return facts->oldest;
+}
+
+bool gpu_lacks_kernels(const struct gpu_facts *facts)
+{
+	return gpu_is_newer_than_cuda(facts) ||
+	       (*facts->capability &&
+		version_compare(facts->capability, oldest_capability(facts)) < 0);
+}
+
 /* From CUDA 11 on, a driver runs later toolkits of its own major version. */
 bool driver_is_too_old(const struct gpu_facts *facts)
 {
@@ -101,21 +129,18 @@ const struct catalog_entry *gpu_fitting_image(const struct gpu_facts *facts,
 					      const struct catalog *catalog,
 					      const struct project *project, const char *version)
 {
-	static struct pattern tagged = { .source = "cuda(\\d+)\\.(\\d)" };
 	const struct catalog_entry *best = NULL;
 	const char *best_release = NULL;
 
 	for (size_t i = 0; i < catalog->count; i++) {
 		const struct catalog_entry *entry = catalog->entries[i];
-		const struct catalog_entry *twin =
-			entry->cpu ? catalog_find(catalog, entry->cpu) : NULL;
-		const char *release = entry_release(twin ? twin : entry, project);
+		const char *release = catalog_release(catalog, entry, project);
 		struct gpu_facts with = *facts;
 
-		*with.cuda = '\0';
-		read_fact(with.cuda, &tagged, entry->image);
-		if (!entry->gpu || !release || !*with.cuda ||
-		    version_compare(release, version) < 0 || gpu_is_newer_than_cuda(&with) ||
+		*with.cuda = *with.oldest = '\0';
+		gpu_facts_from_entry(&with, entry);
+		if (!entry->gpu || !entry->origin || !release || !*with.cuda ||
+		    version_compare(release, version) < 0 || gpu_lacks_kernels(&with) ||
 		    driver_is_too_old(&with) ||
 		    (best && version_compare(release, best_release) >= 0))
 			continue;

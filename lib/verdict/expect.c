@@ -66,6 +66,22 @@ int expectation_check(const struct expectation *want, struct error *err)
 	return 0;
 }
 
+bool expectation_mentions(const struct expectation *want, struct pattern *words)
+{
+	auto_strv struct strv said = { 0 };
+
+	strv_add_all(&said, &want->texts);
+	strv_add_all(&said, &want->regexes);
+	for (const struct signatures *log = want->logs; log < want->logs + want->log_count; log++)
+		for (size_t i = 0; i < log->count; i++)
+			strv_add_owned(&said, xformat("%s\n%s", log->items[i].message,
+						      str_text(&log->items[i].rest)));
+	strv_foreach(text, &said)
+		if (pattern_matches(words, *text))
+			return true;
+	return false;
+}
+
 void expectation_describe(struct strv *out, const struct expectation *want)
 {
 	strv_foreach(text, &want->texts)

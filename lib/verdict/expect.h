@@ -24,6 +24,8 @@ int expectation_add_regex(struct expectation *want, const char *regex, struct er
 int expectation_add_log(struct expectation *want, const struct str *log, struct error *err);
 /* Refuse what no run could satisfy. */
 int expectation_check(const struct expectation *want, struct error *err);
+/* Whether a text, a regular expression or a logged failure that is expected has these words. */
+bool expectation_mentions(const struct expectation *want, struct pattern *words);
 /* One phrase for each thing expected. */
 void expectation_describe(struct strv *out, const struct expectation *want);
 void expectation_clear(struct expectation *want);

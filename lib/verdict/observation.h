@@ -40,9 +40,10 @@ struct observation {
 	/* The circumstances. */
 	struct limits limits;
 	bool is_python, only_defines_tests, network;
-	bool runs_pip;	    /* by its text */
-	char *unfit_python; /* how the script's header rules this Python out, or NULL */
-	char *gpu_doubt; /* why the frameworks cannot have used the GPU that was there, or NULL */
+	bool runs_pip;		/* by its text */
+	char *unfit_python;	/* how the script's header rules this Python out, or NULL */
+	struct error gpu_doubt; /* has a message if the script cannot have used the GPU */
+	bool gpu_lacks_kernels; /* that is the doubt, so any value or error may be the sandbox's */
 };
 
 void observation_clear(struct observation *seen);

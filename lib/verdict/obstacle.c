@@ -5,6 +5,11 @@
 #include "base/units.h"
 
 #define NO_NETWORK "the script needs the network"
+/* How the driver and the frameworks say that a build has no kernels for the GPU. */
+#define NO_KERNELS \
+	"(?i)no.?kernel.?image|NO_BINARY_FOR_GPU|sm_\\d+ is not compatible|(?:Mismatched|Unsupported) GPU architecture"
+/* EMFILE, and what it becomes when a descriptor is passed between processes. */
+#define TOO_MANY_FILES "(?i)Too many open files|received 0 items of ancdata"
 
 /* Matched against "Type: message"; the first that fits wins. $1 in `meaning` is the first group. */
 static struct rule {
@@ -42,6 +47,14 @@ static struct rule {
 		    "(?i)CUDA out of memory|CUDA error: out of memory|Out of memory error on GPU" },
 	  "the GPU ran out of memory",
 	  "free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'" },
+	{ "gpu",
+	  { .source = NO_KERNELS },
+	  "the script's libraries have no kernels for this GPU",
+	  "use a build for this GPU; if that is the bug, add --expect 'no kernel image'" },
+	{ "limit",
+	  { .source = TOO_MANY_FILES },
+	  "the script reached the limit on open files",
+	  "raise --open-files; if it leaks them, add --expect 'Too many open files'" },
 	{ "missing-file",
 	  { .source = "(\\S+): cannot open shared object file" },
 	  "the image has no library '$1'",
@@ -274,6 +287,30 @@ bool lacks_prerequisite(struct error *why, const struct observation *seen,
 	return (failure->kind == FAILURE_EXIT || (error && signature_is_wrapper(error))) &&
 	       (ran_no_test(why, seen) || apply_rules_to_lines(why, seen, seen->last_words[1]) ||
 		apply_rules(why, seen, seen->last_words[0]));
+}
+
+bool lacks_kernels(const struct observation *seen, const struct failure *failure)
+{
+	static struct pattern words = { .source = NO_KERNELS };
+
+	return seen->gpu_lacks_kernels ||
+	       (failure->summary && pattern_matches(&words, failure->summary));
+}
+
+bool expects_missing_kernels(const struct expectation *want)
+{
+	static struct pattern words = {
+		.source = NO_KERNELS "|kernel.{0,3}image|no.{0,3}kernel|invalid device function"
+	};
+
+	return expectation_mentions(want, &words);
+}
+
+bool expects_too_many_files(const struct expectation *want)
+{
+	static struct pattern words = { .source = TOO_MANY_FILES };
+
+	return expectation_mentions(want, &words);
 }
 
 bool was_refused(struct error *why, const struct observation *seen)

@@ -12,5 +12,10 @@ bool was_refused(struct error *why, const struct observation *seen);
  * or a permission. */
 bool lacks_prerequisite(struct error *why, const struct observation *seen,
 			const struct failure *failure);
+/* Whether the build has no kernels for the GPU, by the probe or by the run's own error. */
+bool lacks_kernels(const struct observation *seen, const struct failure *failure);
+/* Whether the bug that is expected is that very obstacle. */
+bool expects_missing_kernels(const struct expectation *want);
+bool expects_too_many_files(const struct expectation *want);
 /* Fill `why` and return true. `advice` may be NULL. */
 bool obstruct(struct error *why, const char *cause, const char *message, const char *advice);

@@ -113,11 +113,8 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 
 	if (hit_a_limit(why, seen))
 		return true;
-	if (seen->gpu_doubt)
-		return obstruct(
-			why, "gpu", seen->gpu_doubt,
-			"choose a GPU image whose CUDA this driver supports, or ask for the CPU with --gpus none");
-
+	if (seen->gpu_doubt.message)
+		return obstruct(why, "gpu", seen->gpu_doubt.message, seen->gpu_doubt.advice);
 	if (seen->runs_pip && seen->unreached_hosts.len && !seen->network)
 		return obstruct(why, "network",
 				"the script tried to install packages, and has no network",
@@ -199,6 +196,7 @@ static enum verdict decide(struct judgement *out, const struct observation *seen
 
 	/* An expectation outranks an obstacle: a missing module can be the bug. */
 	if (match->all && !limit_explains_match(want, seen, match) &&
+	    (!lacks_kernels(seen, &out->failure) || expects_missing_kernels(want)) &&
 	    !(obstructed && names_no_error(want))) {
 		if (obstructed && !streq(out->obstacle.cause, "ambiguous"))
 			strv_add_owned(&out->notes,
@@ -224,6 +222,8 @@ static const char *next_step(const struct judgement *judgement, const struct exp
 		return guided ? "run it in a newer image to see whether it is fixed, and attach the record to the report"
 			      : "add --expect-log FILE to check that this is the reported failure";
 	case VERDICT_NOT_REPRODUCED:
+		if (expects_too_many_files(want))
+			return "give the reporter's limit on open files ('ulimit -n'), often --open-files 1024";
 		return guided ? "compare the versions above with the reporter's; if it fails only sometimes, try --seeds 0..99"
 			      : "if the bug is a wrong result, say what it looks like with --expect or --expect-nan";
 	case VERDICT_DIFFERENT_FAILURE:

@@ -56,6 +56,8 @@ enum wire_type {
 	WIRE_RESIZE = 'W', /* rows, columns */
 	WIRE_COLLECT = 'C', /* no payload: send what the last command wrote, then DONE */
 	/* Either way. */
+	WIRE_SETTLE =
+		'S', /* env..., open_files; answered by open_files, closed..., closed_python... */
 	WIRE_ENTRY = 'N', /* kind (file, folder or link), path, mode, mtime, target */
 	WIRE_DATA = 'D',  /* more of the file that the last ENTRY began */
 	/* From the guest. */

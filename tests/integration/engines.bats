@@ -69,10 +69,12 @@ last_create() {
 @test "under SELinux nothing is mounted or relabelled unless it must be" {
 	proxy --info '{"SecurityOptions": ["name=selinux"]}'
 	verdict not-reproduced
-	equals "$(last_create '[.HostConfig.SecurityOpt, [.HostConfig.Mounts[].Type]]')" '[["no-new-privileges"],["volume"]]'
+	equals "$(last_create '[.HostConfig.SecurityOpt, [.HostConfig.Mounts[].Type]]')" '[[],["volume"]]'
+	verdict inconclusive --gpus all
+	equals "$(last_create .HostConfig.SecurityOpt)" '["label=disable"]'
 	truncate -s 1G big
 	verdict not-reproduced
-	equals "$(last_create '.HostConfig.SecurityOpt[1]')" '"label=disable"'
+	equals "$(last_create '.HostConfig.SecurityOpt[0]')" '"label=disable"'
 	contains "$(cell '.notes[0]')" SELinux
 }
 
@@ -87,6 +89,12 @@ last_create() {
 	proxy --hide "$XDG_CACHE_HOME"
 	verdict not-reproduced
 	contains "$(cat "$REQUESTS")" /archive
+}
+
+@test "Ubuntu's snap starts the sandbox, which still can gain no privileges" {
+	proxy --snap
+	script 'assert "NoNewPrivs:\t1" in open("/proc/self/status").read()'
+	verdict not-reproduced
 }
 
 @test "Podman is asked for GPUs by their CDI names" {

@@ -110,3 +110,31 @@ shows_mark() {
 	equals "$(jq '.images | length' "$XDG_DATA_HOME/repro/images.lock")" 4
 	equals "$(jq -r .verdict "$XDG_DATA_HOME"/repro/records/* | uniq -c | xargs)" "8 not-reproduced"
 }
+
+@test "an image whose registry fails comes from its fallback, under the same pin" {
+	publish "$repository:1" first
+	rm images.conf
+	printf '[moving]\nimage = 127.0.0.1:1/%s:1\nfallback = %s/absent %s\n' "$repository" "$LAB_REGISTRY" "$LAB_REGISTRY" \
+		>"$XDG_CONFIG_HOME/repro/images.conf"
+	shows_mark first
+	contains "$(cat ../stderr)" "trying $LAB_REGISTRY"
+	equals "$(cell .environment.image)" "127.0.0.1:1/$repository:1"
+	shows_mark first
+	lacks "$(cat ../stderr)" pulling
+	repro gc --images
+	publish "$repository:1" second
+	shows_mark first
+}
+
+@test "with a mirror, Baidu's registry is named and not asked; a project cannot add a fallback" {
+	proxy
+	local image
+	for image in paddle-3.0-cpu paddlepaddle/paddle:9.9.9; do
+		gives inconclusive --image "$image" -- true
+		contains "$(cell .next)" "--mirror ccr-2vdh3abv-pub.cnc.bj.baidubce.com"
+	done
+	lacks "$(grep images/create "$REQUESTS")" baidubce
+	echo 'fallback = 127.0.0.1:1' >>images.conf
+	run -125 repro images
+	contains "$output" "a project cannot set 'fallback'"
+}

@@ -26,6 +26,9 @@ parser.add_argument("--age", type=int, default=0, help="seconds to add to contai
 parser.add_argument("--info", type=json.loads, help="fields to change in /info")
 parser.add_argument("--hide", help="a folder that the engine is not to see")
 parser.add_argument("--podman", action="store_true", help="with --api, pose as Podman")
+parser.add_argument(
+    "--snap", action="store_true", help="refuse no-new-privileges, as its AppArmor does"
+)
 options = parser.parse_args()
 
 
@@ -85,6 +88,8 @@ class Handler(socketserver.StreamRequestHandler):
         for mount in config["HostConfig"].get("Mounts") or []:
             if options.hide and mount.get("Source", "").startswith(options.hide):
                 mount["Source"] += "-absent"
+        if options.snap and "no-new-privileges" in str(config["HostConfig"]["SecurityOpt"]):
+            config["Entrypoint"] = ["/etc/passwd"]  # which cannot be executed either
         for field in options.drop:
             config.pop(field, None)
             config["HostConfig"].pop(field, None)

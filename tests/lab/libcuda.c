@@ -1,6 +1,10 @@
 /* Stands in for NVIDIA's driver library: one device, and only what the probe asks. */
 #include <stdio.h>
 
+#ifndef CAPABILITY
+#define CAPABILITY 86
+#endif
+
 int cuInit(unsigned flags);
 int cuDeviceGetCount(int *count);
 int cuDriverGetVersion(int *version);
@@ -39,7 +43,7 @@ int cuDeviceGetName(char *name, int size, int device)
 
 int cuDeviceComputeCapability(int *major, int *minor, int device)
 {
-	*major = 8;
-	*minor = 6;
+	*major = CAPABILITY / 10;
+	*minor = CAPABILITY % 10;
 	return device != 0;
 }

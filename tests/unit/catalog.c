@@ -38,6 +38,10 @@ TEST(catalog_errors_name_their_line)
 		{ "[a]\nimage = a\nimage = b\n", "f:3: 'image' is in [a] twice" },
 		{ "[a]\nimage = a\n[a]\n", "f:3: [a] is in this file twice" },
 		{ "[a]\nimage = a\n[b]\naliases = a\n", "f:4: the alias 'a' is already" },
+		{ "[a]\nimage = a\nfallback = host\n", "f:3: 'host' is not a registry" },
+		{ "[a]\nimage = a\noldest-gpu = sm_75\n", "f:3: 'oldest-gpu' must be a compute" },
+		{ "[a]\nimage = a\nwith = --index-url=x\n",
+		  "f:3: '--index-url=x' is not a requirement" },
 		{ "[mirrors]\ndocker.io = no host\n", "f:2: 'no host' is not a mirror" },
 	};
 
@@ -63,15 +67,20 @@ TEST(lines_and_names_longer_than_inihs_defaults_are_whole)
 
 TEST(a_bare_reference_asks_for_gpus_only_if_its_name_says_so)
 {
-	static const char *const cases[] = { "a/b:2.6-gpu", "nvidia/cuda:12.1", "a/b:cuda11.8",
-					     "a/barracuda:1", "gpu.example.com/a:1" };
+	static const char *const cases[] = { "a/b:2.6-gpu",
+					     "nvidia/cuda:12.1",
+					     "a/b:cuda11.8",
+					     "nvcr.io/nvidia/pytorch:24.12-py3",
+					     "mirror.example.com/nvidia/paddlepaddle:24.12-py3",
+					     "a/barracuda:1",
+					     "gpu.example.com/a:1" };
 	auto_catalog struct catalog catalog = { 0 };
 	auto_selection struct selection chosen = { 0 };
 	auto_error struct error err = { 0 };
 
 	for (size_t i = 0; i < COUNT(cases); i++) {
 		assert_int_equal(catalog_select(&chosen, &catalog, cases[i], &err), 0);
-		assert_int_equal(chosen.items[i]->gpu, i < 3);
+		assert_int_equal(chosen.items[i]->gpu, i < 5);
 	}
 }
 
@@ -106,6 +115,19 @@ TEST(a_pull_stream_is_read_wherever_it_is_split)
 		assert_true(totals.size == 14 && totals.downloaded == 9 && totals.extracted == 1);
 		assert_string_equal(log.failure, "broken");
 	}
+}
+
+TEST(seconds_of_unpacking_are_not_taken_for_bytes)
+{
+	static const char stream[] =
+		"{\"status\":\"Downloading\",\"id\":\"a\",\"progressDetail\":{\"current\":5,\"total\":10}}\n"
+		"{\"status\":\"Extracting\",\"id\":\"a\",\"progressDetail\":{\"current\":30,\"units\":\"s\"}}\n";
+	CLEANUP(pull_log_clear) struct pull_log log = { 0 };
+
+	pull_log_feed(&log, stream, sizeof(stream) - 1);
+
+	struct pull_totals totals = pull_log_totals(&log);
+	assert_true(totals.size == 10 && totals.downloaded == 10 && totals.extracted == 0);
 }
 
 TEST(a_release_past_the_catalog_still_gets_what_goes_with_its_framework)

@@ -274,6 +274,9 @@ class Layer:
         # These hold the URL that a package came from, which may hold a token.
         for origin in glob.glob(f"{self.folder}/lib/python*/site-packages/*/direct_url.json"):
             os.remove(origin)
+        # The image's framework looks for it only beside itself, and on LD_LIBRARY_PATH.
+        for cudnn in glob.glob(f"{self.folder}/lib/python*/site-packages/nvidia/cudnn/lib")[:1]:
+            os.symlink(cudnn, f"{self.folder}/cudnn")
         return installed
 
     def build(self) -> None:

@@ -22,6 +22,16 @@ FRAMEWORKS = {
         "mindspore._c_expression.MSContext.get_instance().is_pkg_support_device('GPU')",
     ),
 }
+# Each gives 8 only if a kernel really ran. Paddle gives zeros on a GPU that it has no kernels for.
+KERNELS = {
+    "paddle": "(paddle.ones([4]) * 2).sum()",
+    "torch": "(torch.ones(4, device='cuda') * 2).sum()",
+    "tensorflow": "tensorflow.reduce_sum(tensorflow.ones([4]) * 2)",
+    "mindspore": "mindspore.set_context(device_target='GPU')"
+    " or (mindspore.Tensor([1.0] * 4) * 2).sum().asnumpy()",
+}
+NO_KERNELS = r"(?i)no.?kernel.?image|NO_BINARY_FOR_GPU|invalid device function|GPU architecture"
+GPU_LIBRARY = r"libcu(?:dnn|blas|dart|fft|rand|solver|sparse)\w*\.so[.\d]*"
 # Every Python process of a sandbox loads these, and compiling them is a third of its start.
 STARTUP_MODULES = (
     "sitecustomize",
@@ -32,6 +42,8 @@ STARTUP_MODULES = (
 )
 CHECKED_BY_HASH = b"\3\0\0\0"  # the flags of PEP 552
 NO_GPU_STATUS = 3
+WRONG_VALUE_STATUS = 4
+GPU_TRIAL_SECONDS = 120
 LAYER = "/opt/repro/env"  # STORE_FOLDER in engine.h
 
 
@@ -118,13 +130,45 @@ def say_gpus() -> None:
         say("gpu", name.value.decode(errors="replace"), f"{major.value}.{minor.value}")
 
 
-def cannot_use_gpu(name: str) -> bool:
-    """Only a plain no counts: a crash on import may be the very bug."""
+def missing_gpu_libraries(loader_log: str) -> "list[str]":
+    """Those that the dynamic loader looked for, and of which it loaded no version."""
+    import re
+
+    sought = re.findall(f"find library=({GPU_LIBRARY})", loader_log)
+    loaded = re.findall(f"calling init: .*/({GPU_LIBRARY})", loader_log)
+    found = {name.split(".")[0] for name in loaded}
+    return [name for name in sought if name.split(".")[0] not in found]
+
+
+def try_gpu(name: str) -> None:
+    """Only a plain answer counts: a crash on import may be the very bug."""
+    import re
     import subprocess
 
-    code = f"import {name}, os; os._exit(0 if {FRAMEWORKS[name][2]} else {NO_GPU_STATUS})"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)
-    return done.returncode == NO_GPU_STATUS
+    code = (
+        f"import {name}, os\n"
+        f"if not ({FRAMEWORKS[name][2]}): os._exit({NO_GPU_STATUS})\n"
+        f"os._exit(0 if float({KERNELS[name]}) == 8 else {WRONG_VALUE_STATUS})"
+    )
+    try:
+        done = subprocess.run(
+            [sys.executable, "-c", code],
+            env={**os.environ, "LD_DEBUG": "libs"},
+            capture_output=True,
+            errors="replace",
+            timeout=GPU_TRIAL_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return
+    if done.returncode == 0:
+        say("kernel-ran", name)
+    elif done.returncode == NO_GPU_STATUS:
+        say("gpu-unusable", name)
+        for library in missing_gpu_libraries(done.stderr):
+            say("missing-gpu-library", library)
+    elif done.returncode == WRONG_VALUE_STATUS or re.search(NO_KERNELS, done.stderr):
+        say("kernel-failed", name)
 
 
 def main() -> None:
@@ -139,8 +183,8 @@ def main() -> None:
         say("cuda", version)
     if "--gpu" in sys.argv:
         say_gpus()
-        for name in filter(cannot_use_gpu, frameworks):
-            say("gpu-unusable", name)
+        for name in frameworks:
+            try_gpu(name)
 
 
 if __name__ == "__main__":

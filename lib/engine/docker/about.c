@@ -6,6 +6,9 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/pattern.h"
+
+#define CACHE_VERSION "2"
 
 const char *architecture_name(const char *spelling)
 {
@@ -33,14 +36,42 @@ static char *socket_stamp(const struct docker *docker)
 	struct stat status = { 0 };
 
 	stat(docker->endpoint.address, &status);
-	return xformat("%lld.%ld %s", (long long)status.st_ctim.tv_sec, status.st_ctim.tv_nsec,
+	return xformat(CACHE_VERSION " %lld.%ld %s", (long long)status.st_ctim.tv_sec,
+		       status.st_ctim.tv_nsec,
 		       docker->engine.version ? docker->engine.version : "");
+}
+
+/* The hard limit of the process behind a local socket; 0 if that cannot be seen. */
+static int64_t engines_open_files(const struct docker *docker)
+{
+	static struct pattern row = { .source = "Max open files +\\d+ +(\\d+)" };
+	auto_free char *path = xformat("/proc/%d/limits", endpoint_listener(&docker->endpoint));
+	auto_error struct error ignored = { 0 };
+	auto_strv struct strv groups = { 0 };
+	auto_str struct str limits = { 0 };
+	int64_t most = 0;
+
+	if (file_read(&limits, path, MIB, &ignored) == 0 &&
+	    pattern_capture(&groups, &row, str_text(&limits)))
+		parse_integer(&most, groups.items[1], 1, INT64_MAX);
+	return most;
+}
+
+static bool uses_containerd_store(const json_t *info)
+{
+	const json_t *pair;
+	size_t i;
+
+	json_array_foreach(json_object_get(info, "DriverStatus"), i, pair)
+		if (json_has_text(pair, "io.containerd.snapshotter.v1"))
+			return true;
+	return false;
 }
 
 static int load_info(json_t **out, struct docker *docker, struct error *err)
 {
-	static const char *const kept[] = { "Architecture", "MemTotal", "SecurityOptions",
-					    "DockerRootDir", "OSType" };
+	static const char *const kept[] = { "Architecture",  "MemTotal", "SecurityOptions",
+					    "DockerRootDir", "OSType",	 "DriverStatus" };
 	auto_free char *cache = cache_path(docker), *stamp = socket_stamp(docker);
 	auto_response struct response info = { 0 };
 	auto_error struct error ignored = { 0 };
@@ -52,7 +83,8 @@ static int load_info(json_t **out, struct docker *docker, struct error *err)
 	    0)
 		return -1;
 	json_decref(*out);
-	*out = json_pack("{so}", "stamp", json_text(stamp));
+	*out = json_pack("{so sI}", "stamp", json_text(stamp), "open_files",
+			 (json_int_t)engines_open_files(docker));
 	for (size_t i = 0; i < COUNT(kept); i++)
 		json_object_set(*out, kept[i], json_object_get(info.json, kept[i]));
 	if (cache)
@@ -96,7 +128,10 @@ int docker_learn_about(struct docker *docker, struct error *err)
 	docker->has_selinux = has_option(info, "name=selinux");
 	docker->has_stock_seccomp = has_option(info, "name=seccomp,profile=default") ||
 				    has_option(info, "name=seccomp,profile=builtin");
-	engine->maps_users = has_option(info, "name=rootless") || has_option(info, "name=userns");
+	docker->digests_all = docker->is_podman || uses_containerd_store(info);
+	docker->most_open_files = json_get_integer(info, "open_files");
+	docker->remaps_users = has_option(info, "name=userns");
+	engine->maps_users = has_option(info, "name=rootless") || docker->remaps_users;
 	engine->memory = json_get_integer(info, "MemTotal") > 0 ? json_get_integer(info, "MemTotal")
 								: local_memory();
 	if (!engine->is_remote && json_get_string(info, "DockerRootDir"))

@@ -8,6 +8,8 @@
 #include <poll.h>
 #include <sys/param.h>
 
+#include "base/text.h"
+
 #define FRAME_HEADER 8
 #define HEAD_LIMIT (64 * KIB)
 #define STDERR_LIMIT (4 * KIB)
@@ -90,6 +92,25 @@ int attach_receive(struct str *out, struct attachment *stream, struct patience p
 	return 0;
 }
 
+/* Podman sets the container up when it is attached to, so a failure to start it comes here. */
+static int explain_refusal(struct attachment *stream, struct patience patience, struct error *err)
+{
+	auto_json json_t *body = NULL;
+
+	do {
+		const char *start = strchr(str_text(&stream->raw), '{');
+
+		body = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+	} while (!body && stream->raw.len < HEAD_LIMIT && read_more(stream, patience, err) == 0);
+
+	const char *head = str_text(&stream->raw);
+	auto_free char *words = text_one_line(json_get_text(body, "message"), 1000);
+
+	if (*words)
+		return error_set(err, "%s", words);
+	return error_set(err, "the engine answered '%.*s'", (int)strcspn(head, "\r"), head);
+}
+
 static int read_response_head(struct attachment *stream, struct patience patience,
 			      struct error *err)
 {
@@ -104,7 +125,8 @@ static int read_response_head(struct attachment *stream, struct patience patienc
 
 	const char *head = str_text(&stream->raw), *status = head + strcspn(head, " \r");
 	if (!starts_with(status, " 101") && !starts_with(status, " 200"))
-		return error_set(err, "the engine answered '%.*s'", (int)strcspn(head, "\r"), head);
+		return explain_refusal(stream, patience_for(STOP_PATIENCE_MS, patience.cancel),
+				       err);
 	str_drop_front(&stream->raw, (size_t)(end - head) + 4);
 	return 0;
 }

@@ -10,7 +10,7 @@
 
 struct container {
 	struct sandbox sandbox;
-	char *id;
+	char *id, *image_id;
 	time_t created;
 	bool started;
 	struct attachment stream;
@@ -19,6 +19,16 @@ struct container {
 static struct container *container_of(struct sandbox *sandbox)
 {
 	return (struct container *)sandbox;
+}
+
+const char *docker_container_id(struct sandbox *sandbox)
+{
+	return container_of(sandbox)->id;
+}
+
+const char *docker_container_image(struct sandbox *sandbox)
+{
+	return container_of(sandbox)->image_id;
 }
 
 /* A request made while stopping: brief, and not stopped by the interrupt that caused it. */
@@ -33,42 +43,33 @@ static int ask_while_stopping(struct response *out, struct docker *docker, const
 	return docker_ask(out, docker, &request, &ignored);
 }
 
-static int create(struct container *container, struct docker *docker,
-		  const struct sandbox_spec *spec, struct error *err)
+int docker_create_container(char **id, struct docker *docker, const json_t *config,
+			    struct error *err)
 {
-	auto_json json_t *config = NULL;
-	auto_response struct response created = { 0 };
-
-	if (docker_describe_container(&config, docker, spec, err) < 0)
-		return -1;
-
 	/* Interrupting this would leave a container whose id we never learn. */
 	const struct request request = {
 		.method = "POST", .path = "/containers/create", .body = config, .must_finish = true
 	};
-	container->created = time(NULL);
+	auto_response struct response created = { 0 };
+
 	if (docker_call(&created, docker, &request, err) < 0)
 		return -1;
 	if (!json_get_string(created.json, "Id"))
 		return error_set(err, "the engine gave no container id");
-	container->id = url_escape(json_get_text(created.json, "Id"));
+	*id = url_escape(json_get_text(created.json, "Id"));
 	return 0;
 }
 
-/* A socket can lead to an engine outside the container or VM that we are in. */
-static int create_one_way_or_another(struct container *container, struct docker *docker,
-				     const struct sandbox_spec *spec, struct error *err)
+static int create(struct container *container, struct docker *docker,
+		  const struct sandbox_spec *spec, struct error *err)
 {
-	if (spec->fills_store && docker_create_volume(docker, spec->store, err) < 0)
+	auto_json json_t *config = NULL;
+
+	container->created = time(NULL);
+	if ((spec->fills_store && docker_create_volume(docker, spec->store, err) < 0) ||
+	    docker_describe_container(&config, docker, spec, err) < 0 ||
+	    docker_create_container(&container->id, docker, config, err) < 0)
 		return -1;
-	if (create(container, docker, spec, err) < 0) {
-		if (!docker_binds_guest(docker) ||
-		    !strstr(err->message, "source path does not exist"))
-			return -1;
-		docker->cannot_see_our_files = true;
-		if (create(container, docker, spec, err) < 0)
-			return -1;
-	}
 	return docker_fill_volumes(docker, container->id, spec, err);
 }
 
@@ -111,19 +112,40 @@ static int explain_start_failure(const struct sandbox_spec *spec, struct error *
 	return error_blame(err, "engine");
 }
 
+/* Note what a failed start says about the engine. Returns whether another start would differ. */
+static bool learn_from_refusal(struct docker *docker, const struct error *refusal)
+{
+	/* The engine is outside our container or VM, or is a snap, which may not read ~/.cache. */
+	static struct pattern unseen = {
+		.source = "source path does not exist|/repro/guest/.*permission denied"
+	};
+	static struct pattern limit = { .source = "(?i)rlimit" };
+
+	if (docker_binds_guest(docker) && pattern_matches(&unseen, refusal->message))
+		return docker->cannot_see_our_files = true;
+	if (!docker->refuses_limits && pattern_matches(&limit, refusal->message))
+		return docker->refuses_limits = true;
+	return false;
+}
+
 int docker_start(struct sandbox **out, struct engine *engine, const struct sandbox_spec *spec,
 		 struct error *err)
 {
-	struct container *container = xcalloc(1, sizeof(*container));
+	struct docker *docker = docker_of(engine);
 
-	container->sandbox.engine = engine;
-	if (create_one_way_or_another(container, docker_of(engine), spec, err) < 0 ||
-	    start(container, docker_of(engine), err) < 0) {
+	do {
+		struct container *container = xcalloc(1, sizeof(*container));
+
+		container->sandbox.engine = engine;
+		container->image_id = xstrdup(spec->image->id);
+		if (create(container, docker, spec, err) == 0 &&
+		    start(container, docker, err) == 0) {
+			*out = &container->sandbox;
+			return 0;
+		}
 		docker_stop(NULL, &container->sandbox);
-		return explain_start_failure(spec, err);
-	}
-	*out = &container->sandbox;
-	return 0;
+	} while (learn_from_refusal(docker, err));
+	return explain_start_failure(spec, err);
 }
 
 int docker_send(struct sandbox *sandbox, struct blob bytes, struct patience patience,
@@ -177,5 +199,6 @@ void docker_stop(struct sandbox_end *out, struct sandbox *sandbox)
 			docker_remove(sandbox->engine, ITEM_CONTAINER, container->id, &ignored);
 	}
 	free(container->id);
+	free(container->image_id);
 	free(container);
 }

@@ -21,12 +21,16 @@ static char *encode(const char *text)
 	return encoded;
 }
 
-static char *decode(const char *encoded)
+char *docker_decode_base64(const char *encoded)
 {
+	auto_free char *standard = xstrdup(encoded);
 	char *text = xcalloc(strlen(encoded) + 1, 1);
 
-	if (EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)encoded,
-			    (int)strlen(encoded)) < 0)
+	/* Podman uses the URL-safe alphabet. */
+	for (char *c = standard; (c = strpbrk(c, "-_"));)
+		*c = *c == '-' ? '+' : '/';
+	if (EVP_DecodeBlock((unsigned char *)text, (const unsigned char *)standard,
+			    (int)strlen(standard)) < 0)
 		*text = '\0';
 	return text;
 }
@@ -50,7 +54,7 @@ static const json_t *entry_for(const json_t *table, const char *registry)
 
 static json_t *from_file(const json_t *entry)
 {
-	auto_free char *pair = decode(json_get_text(entry, "auth"));
+	auto_free char *pair = docker_decode_base64(json_get_text(entry, "auth"));
 	char *colon = strchr(pair, ':');
 
 	if (json_get_string(entry, "identitytoken"))

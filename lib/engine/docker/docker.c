@@ -19,10 +19,12 @@ static void docker_close(struct engine *engine)
 
 static const struct engine_ops docker_ops = {
 	.resolve = docker_resolve,
+	.registry_serves = docker_registry_serves,
 	.start = docker_start,
 	.send = docker_send,
 	.receive = docker_receive,
 	.stop = docker_stop,
+	.open_paths = docker_open_paths,
 	.list = docker_list,
 	.remove = docker_remove,
 	.close = docker_close,

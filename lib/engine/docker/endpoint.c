@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/pattern.h"
+#include "engine/docker/docker.h"
 
 #define SYSTEM_SOCKET "/var/run/docker.sock"
 #define HOST_NAME "(\\[[0-9a-fA-F:]+\\]|\\w[\\w.-]*)"
@@ -113,13 +114,41 @@ static int from_context(struct endpoint *out, const char *name, struct error *er
 	return parse_url(out, json_get_text(docker, "Host"), "the Docker context's host", err);
 }
 
-static bool is_listening(const char *path)
+/* Returns a descriptor, or -1 if nothing listens there. */
+static int connect_to(const char *path)
 {
-	auto_close int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
 	snprintf(address.sun_path, sizeof(address.sun_path), "%s", path);
-	return connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0 || errno == EAGAIN;
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 && errno != EAGAIN)
+		close_fd(&fd);
+	return fd;
+}
+
+static bool is_listening(const char *path)
+{
+	auto_close int fd = connect_to(path);
+
+	return fd >= 0;
+}
+
+pid_t endpoint_listener(const struct endpoint *endpoint)
+{
+	auto_close int fd = endpoint->transport == OVER_SOCKET ? connect_to(endpoint->address) : -1;
+	struct ucred peer = { 0 };
+
+	getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) });
+	return peer.pid;
+}
+
+bool docker_is_absent(void)
+{
+	CLEANUP(endpoint_clear) struct endpoint endpoint = { 0 };
+	auto_error struct error ignored = { 0 }; /* opening the engine will report it */
+
+	return endpoint_find(&endpoint, &ignored) == 0 && endpoint.transport == OVER_SOCKET &&
+	       !is_listening(endpoint.address);
 }
 
 /* Docker as root, rootless and Desktop; then Podman, rootless and as root. */

@@ -19,6 +19,8 @@ struct endpoint {
 
 /* DOCKER_HOST, then DOCKER_CONTEXT, then the current context, then the usual sockets. */
 int endpoint_find(struct endpoint *out, struct error *err);
+/* The process that listens on a local socket; 0 for another endpoint, or one out of our sight. */
+pid_t endpoint_listener(const struct endpoint *endpoint);
 void endpoint_clear(struct endpoint *endpoint);
 
 /* The docker command's config.json; an empty object if there is none. */

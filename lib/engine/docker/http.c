@@ -19,6 +19,7 @@ void response_clear(struct response *response)
 	free(response->api_version);
 	free(response->server);
 	free(response->podman_version);
+	free(response->path_stat);
 	*response = (struct response){ 0 };
 }
 
@@ -45,6 +46,8 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 			set_owned(&response->podman_version, trimmed(colon + 1));
 		else if (strcasecmp(line, "Server") == 0)
 			set_owned(&response->server, trimmed(colon + 1));
+		else if (strcasecmp(line, "X-Docker-Container-Path-Stat") == 0)
+			set_owned(&response->path_stat, trimmed(colon + 1));
 	}
 	return size * count;
 }
@@ -114,6 +117,8 @@ int docker_ask(struct response *out, struct docker *docker, const struct request
 	} else if (streq(request->method, "POST")) {
 		curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body ? body : "");
 	}
+	if (streq(request->method, "HEAD"))
+		curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
 	curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
 	curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
 	curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);

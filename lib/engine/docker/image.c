@@ -50,8 +50,18 @@ static int describe(struct response *out, struct docker *docker, const char *nam
 	return docker_call(out, docker, &(struct request){ .method = "GET", .path = path }, err);
 }
 
-static int inspect(struct image *out, struct docker *docker, const char *reference,
-		   struct error *err)
+static void read_start(struct image_start *out, const json_t *config)
+{
+	static struct pattern root = { .source = "^(?:root|0|)(?::|$)" };
+	const char *folder = json_get_text(config, "WorkingDir");
+
+	json_get_texts(&out->entrypoint, config, "Entrypoint");
+	out->folder = xstrdup(*folder ? folder : "/");
+	out->as_root = pattern_matches(&root, json_get_text(config, "User"));
+}
+
+int docker_find_image(struct image *out, struct docker *docker, const char *reference,
+		      struct error *err)
 {
 	static struct pattern hub = { .source = "^docker\\.io/(?:library/)?" };
 	auto_response struct response found = { 0 };
@@ -77,6 +87,7 @@ static int inspect(struct image *out, struct docker *docker, const char *referen
 	out->id = xstrdup(json_get_text(found.json, "Id"));
 	out->digest = ref.digest ? TAKE(ref.digest)
 				 : digest_from(json_object_get(found.json, "RepoDigests"), &ref);
+	read_start(&out->start, json_object_get(found.json, "Config"));
 	return 0;
 }
 
@@ -125,7 +136,7 @@ static int pull_once(struct image *out, struct docker *docker, const char *refer
 		return pull_explain(reference, words, err);
 	if (result < 0)
 		return error_wrap(err, "cannot pull '%s'", reference);
-	if (inspect(out, docker, reference, err) < 0)
+	if (docker_find_image(out, docker, reference, err) < 0)
 		return -1;
 	if (!out->id)
 		return error_set_code(err, ERROR_PASSING, "the pull of '%s' ended early",
@@ -157,30 +168,15 @@ static int pull(struct image *out, struct docker *docker, const char *reference,
 	return 0;
 }
 
-/* Podman and some mirrors cannot answer this; a pull then finds the digest, or the reason. */
-static bool ask_registry(struct image *out, struct docker *docker, const char *reference,
-			 const char *login)
-{
-	auto_free char *path = xformat("/distribution/%s/json", reference);
-	auto_response struct response found = { 0 };
-	auto_error struct error ignored = { 0 };
-
-	docker_call(&found, docker,
-		    &(struct request){ .method = "GET", .path = path, .header = login }, &ignored);
-
-	const char *digest = json_get_string(json_object_get(found.json, "Descriptor"), "digest");
-	image_clear(out);
-	out->digest = is_digest(digest) ? xstrdup(digest) : NULL;
-	return out->digest != NULL;
-}
-
 int docker_resolve(struct image *out, struct engine *engine, const char *reference,
 		   enum resolve_mode mode, struct progress *progress, struct error *err)
 {
 	struct docker *docker = docker_of(engine);
 
 	if (mode == RESOLVE_LOCAL)
-		return inspect(out, docker, reference, err) < 0 ? error_blame(err, "engine") : 0;
+		return docker_find_image(out, docker, reference, err) < 0
+			       ? error_blame(err, "engine")
+			       : 0;
 
 	auto_free char *login = NULL;
 	/* A broken helper must not stop the pull of a public image. */
@@ -190,7 +186,11 @@ int docker_resolve(struct image *out, struct engine *engine, const char *referen
 		progress->notice(progress, warning);
 		error_clear(err);
 	}
-	if (mode == RESOLVE_DIGEST && ask_registry(out, docker, reference, login))
+	/* Podman and some mirrors cannot answer this; a pull then finds the digest, or the reason.
+	 */
+	image_clear(out);
+	if (mode == RESOLVE_DIGEST &&
+	    (out->digest = docker_ask_registry(docker, reference, login, DOCKER_PATIENCE_MS)))
 		return 0;
 	return pull(out, docker, reference, login, progress, err);
 }

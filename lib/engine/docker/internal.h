@@ -2,6 +2,7 @@
 #pragma once
 
 #include <curl/curl.h>
+#include <sys/stat.h>
 
 #include "base/json.h"
 #include "engine/docker/docker.h"
@@ -25,7 +26,11 @@ struct docker {
 	char *ssh_door_name;
 
 	char *architecture;
+	int64_t most_open_files; /* the engine's own hard limit; 0 if it is not known */
+	bool refuses_limits;	 /* a container that asked for more open files did not start */
 	bool is_podman, has_selinux;
+	bool remaps_users;	   /* it runs as root, with userns-remap */
+	bool digests_all;	   /* even an image that was built or loaded here has a digest */
 	bool has_stock_seccomp;	   /* Docker's own profile, and not one that the operator chose */
 	bool cannot_see_our_files; /* local by its address, yet in another container or VM */
 };
@@ -34,6 +39,13 @@ struct docker {
 static inline bool docker_binds_guest(const struct docker *docker)
 {
 	return !docker->engine.is_remote && !docker->has_selinux && !docker->cannot_see_our_files;
+}
+
+/* A container with remapped users cannot have the host's network, which the installer needs. */
+static inline bool docker_leaves_user_namespace(const struct docker *docker,
+						const struct sandbox_spec *spec)
+{
+	return docker->remaps_users && spec->network == NETWORK_HOST;
 }
 
 static inline struct docker *docker_of(struct engine *engine)
@@ -59,6 +71,7 @@ struct response {
 	struct str body;
 	json_t *json; /* NULL if the body is not JSON */
 	char *api_version, *server, *podman_version;
+	char *path_stat; /* of a file in a container, as JSON in base64 */
 };
 
 void response_clear(struct response *response);
@@ -86,16 +99,43 @@ const char *architecture_name(const char *spelling);
 /* credentials.c: *header stays NULL if there is no login for that registry */
 int docker_credentials(char **header, const char *reference, int cancel, struct error *err);
 
+char *docker_decode_base64(const char *encoded);
+
 /* upload.c */
+struct tar_entry {
+	const char *path;
+	mode_t mode; /* with the file's type */
+	uid_t uid;
+	gid_t gid;
+	struct blob content;
+};
+
+/* An archive in memory. Zeroed, it is empty; after the first entry it must stay where it is. */
+struct tar {
+	struct archive *writer;
+	struct str bytes;
+	bool failed;
+};
+
+void tar_add(struct tar *, const struct tar_entry *);
+void tar_clear(struct tar *);
+/* Finish the archive, and unpack it in a folder of the container. */
+int docker_upload(struct docker *, const char *container, const char *folder, struct tar *,
+		  struct error *);
+/* Give a new container the folder of its store, and the guest unless that is mounted. */
 int docker_fill_volumes(struct docker *, const char *container, const struct sandbox_spec *,
 			struct error *);
+
+/* opening.c: see `open_paths` in struct engine_ops */
+int docker_open_paths(struct image *opened, struct sandbox *, const struct image *original,
+		      const struct strv *paths, struct error *);
 
 /* items.c */
 int docker_list(struct items *out, struct engine *, enum item_kind, const char *name,
 		struct error *);
 int docker_remove(struct engine *, enum item_kind, const char *name, struct error *);
-/* By which a later run on this machine can tell that we have gone. */
-char *docker_client_name(void);
+/* A container's labels, by which a later run can tell that it is ours and that we have gone. */
+json_t *docker_labels(const char *image_id);
 int docker_create_volume(struct docker *docker, const char *name, struct error *err);
 
 /* attach.c */
@@ -120,6 +160,16 @@ void attach_close(struct attachment *);
 int docker_resolve(struct image *out, struct engine *, const char *reference, enum resolve_mode,
 		   struct progress *, struct error *err);
 
+/* Describe the image of that reference; out->id stays NULL if the engine has none. */
+int docker_find_image(struct image *out, struct docker *, const char *reference, struct error *err);
+
+/* origin.c */
+/* The digest that the registry has for a reference, or NULL. Podman cannot ask this. */
+char *docker_ask_registry(struct docker *, const char *reference, const char *login,
+			  int64_t patience_ms);
+/* Whether the registry of `reference` serves `digest`. It is asked once; no answer counts as no. */
+bool docker_registry_serves(struct engine *, const char *reference, const char *digest);
+
 /* pull_log.c */
 struct pull_log {
 	struct str partial_line;
@@ -142,6 +192,11 @@ int docker_describe_container(json_t **out, struct docker *docker, const struct 
 			      struct error *err);
 
 /* container.c */
+/* *id is ready to be put in a URL. */
+int docker_create_container(char **id, struct docker *, const json_t *config, struct error *);
+const char *docker_container_id(struct sandbox *);
+/* The id of the image that it was started from. */
+const char *docker_container_image(struct sandbox *);
 int docker_start(struct sandbox **out, struct engine *, const struct sandbox_spec *,
 		 struct error *);
 int docker_send(struct sandbox *, struct blob, struct patience, struct error *);

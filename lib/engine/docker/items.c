@@ -24,11 +24,12 @@ static char *process_space(void)
 	return xformat("%.16s:", hash_text(boot.data).hex);
 }
 
-char *docker_client_name(void)
+json_t *docker_labels(const char *image_id)
 {
 	auto_free char *space = process_space();
+	auto_free char *client = xformat("%s%d", space ? space : "", getpid());
 
-	return xformat("%s%d", space ? space : "", getpid());
+	return json_pack("{ss ss}", DOCKER_LABEL, image_id, DOCKER_CLIENT_LABEL, client);
 }
 
 static bool is_abandoned(const json_t *item)

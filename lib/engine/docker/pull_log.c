@@ -21,9 +21,11 @@ static void note_layer(struct pull_log *log, const char *id, const char *status,
 		json_object_set_new(log->layers, id, json_object());
 
 	json_t *layer = json_object_get(log->layers, id);
-	int64_t current = json_get_integer(detail, "current");
+	/* The containerd store counts the seconds of unpacking, and says so with `units`. */
+	bool counts_bytes = !*json_get_text(detail, "units");
+	int64_t current = counts_bytes ? json_get_integer(detail, "current") : 0;
 
-	if (json_get_integer(detail, "total") > 0)
+	if (counts_bytes && json_get_integer(detail, "total") > 0)
 		set_number(layer, "size", json_get_integer(detail, "total"));
 
 	int64_t size = json_get_integer(layer, "size");
@@ -107,7 +109,7 @@ static struct {
 	const char *meaning, *advice;
 } failures[] = {
 	{ { .source = "(?i)no space left|disk quota exceeded" },
-	  ERROR_OTHER,
+	  ERROR_NO_SPACE,
 	  "the engine's disk is full",
 	  "free some space ('docker system df' shows what uses it); GPU images need 10 to 30 GB" },
 	{ { .source =

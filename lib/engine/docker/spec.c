@@ -2,6 +2,7 @@
 #include "engine/docker/internal.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -58,7 +59,6 @@ static int add_mounts(json_t *host, struct docker *docker, const struct sandbox_
 	/* Docker's default is noexec, which would break compiled extensions. */
 	auto_free char *options =
 		xformat("rw,exec,nosuid,nodev,size=%" PRId64 ",%s", spec->scratch, owner);
-	bool binds_users_files = false;
 
 	if (add_guest(mounts, docker, spec, err) < 0)
 		return -1;
@@ -67,23 +67,27 @@ static int add_mounts(json_t *host, struct docker *docker, const struct sandbox_
 	for (size_t i = 0; i < spec->mount_count; i++) {
 		const struct sandbox_mount *mount = &spec->mounts[i];
 
-		binds_users_files |= mount->source != NULL;
 		if (!mount->source)
 			json_object_set_new(scratch, mount->target, json_string(options));
 		else if (add_bind(mounts, mount->source, mount->target, err) < 0)
 			return -1;
 	}
-	set_owned(&docker->engine.caveat, NULL);
-	/* The other way is to relabel the user's files, which would change them. */
-	if (docker->has_selinux && binds_users_files) {
-		json_array_append_new(json_object_get(host, "SecurityOpt"),
-				      json_string("label=disable"));
-		docker->engine.caveat = xstrdup(
-			"SELinux labelling was off for this container, so that it could read the mounted files");
-	}
 	json_object_set(host, "Mounts", mounts);
 	json_object_set(host, "Tmpfs", scratch);
 	return 0;
+}
+
+/* What SELinux would deny this container, or NULL. The other way is to relabel the user's files. */
+static const char *denied_by_selinux(const struct docker *docker, const struct sandbox_spec *spec)
+{
+	if (!docker->has_selinux)
+		return NULL;
+	if (gpus_wanted(spec->gpus))
+		return "use the GPU";
+	for (size_t i = 0; i < spec->mount_count; i++)
+		if (spec->mounts[i].source)
+			return "read the mounted files";
+	return NULL;
 }
 
 /* Podman discards Docker's request, and from 5.4 honours this one. */
@@ -119,7 +123,40 @@ static void add_profile(json_t *options, const struct strv *syscalls)
 	json_array_append_new(options, json_sprintf("seccomp=%s", text));
 }
 
-static json_t *host_config(const struct docker *docker, const struct sandbox_spec *spec)
+/* Not no-new-privileges: Ubuntu's snap starts nothing under it, and the guest sets it itself. */
+static json_t *security_options(struct docker *docker, const struct sandbox_spec *spec)
+{
+	json_t *options = must(json_array());
+	const char *denied = denied_by_selinux(docker, spec);
+
+	/* Podman takes a profile only as a file on its own machine. */
+	if (spec->syscalls && docker->has_stock_seccomp && !docker->is_podman)
+		add_profile(options, spec->syscalls);
+	set_owned(&docker->engine.caveat, NULL);
+	if (denied) {
+		json_array_append_new(options, json_string("label=disable"));
+		docker->engine.caveat =
+			xformat("SELinux labelling was off for this container, so that it could %s",
+				denied);
+	}
+	return options;
+}
+
+/* An engine that is not root cannot give a container more open files than it has itself. */
+static json_t *ulimits(const struct docker *docker, const struct sandbox_spec *spec)
+{
+	json_int_t files = USUAL_OPEN_FILES;
+
+	if (docker->refuses_limits)
+		return json_array();
+	if (docker->most_open_files)
+		files = MIN(files, docker->most_open_files);
+	if (spec->open_files > USUAL_OPEN_FILES)
+		files = spec->open_files;
+	return json_pack("[{ss sI sI}]", "Name", "nofile", "Soft", files, "Hard", files);
+}
+
+static json_t *host_config(struct docker *docker, const struct sandbox_spec *spec)
 {
 	static const char *const networks[] = {
 		[NETWORK_NONE] = "none", [NETWORK_OWN] = "default", [NETWORK_HOST] = "host"
@@ -129,10 +166,11 @@ static json_t *host_config(const struct docker *docker, const struct sandbox_spe
 	json_object_set_new(host, "AutoRemove", json_true());
 	json_object_set_new(host, "ReadonlyRootfs", json_true());
 	json_object_set_new(host, "CapDrop", json_pack("[s]", "ALL"));
-	json_object_set_new(host, "SecurityOpt", json_pack("[s]", "no-new-privileges"));
-	/* Podman takes a profile only as a file on its own machine. */
-	if (spec->syscalls && docker->has_stock_seccomp && !docker->is_podman)
-		add_profile(json_object_get(host, "SecurityOpt"), spec->syscalls);
+	json_object_set_new(host, "SecurityOpt", security_options(docker, spec));
+	if (spec->groups)
+		json_object_set_new(host, "GroupAdd", json_texts(spec->groups));
+	if (docker_leaves_user_namespace(docker, spec))
+		json_object_set_new(host, "UsernsMode", json_string("host"));
 	/* The guest must be PID 1, even where the daemon adds an init by default. */
 	json_object_set_new(host, "Init", json_false());
 	json_object_set_new(host, "IpcMode", json_string("private"));
@@ -143,6 +181,7 @@ static json_t *host_config(const struct docker *docker, const struct sandbox_spe
 	json_object_set_new(host, "Memory", json_integer(spec->memory));
 	json_object_set_new(host, "MemorySwap", json_integer(spec->memory));
 	json_object_set_new(host, "PidsLimit", json_integer(spec->processes));
+	json_object_set_new(host, "Ulimits", ulimits(docker, spec));
 	json_object_set_new(host, "ShmSize", json_integer(spec->scratch));
 	/* A log would keep a flood of output on disk, and slow it tenfold. */
 	json_object_set_new(host, "LogConfig", json_pack("{ss}", "Type", "none"));
@@ -158,8 +197,7 @@ int docker_describe_container(json_t **out, struct docker *docker, const struct 
 {
 	static const char *const streams[] = { "AttachStdin", "AttachStdout", "AttachStderr",
 					       "OpenStdin", "StdinOnce" };
-	auto_free char *user = xformat("%u:%u", spec->uid, spec->gid),
-		       *client = docker_client_name();
+	auto_free char *user = xformat("%u:%u", spec->uid, spec->gid);
 	auto_json json_t *config = must(json_object()), *host = host_config(docker, spec);
 
 	if (add_mounts(host, docker, spec, err) < 0)
@@ -173,9 +211,7 @@ int docker_describe_container(json_t **out, struct docker *docker, const struct 
 	json_object_set_new(config, "User", json_string(user));
 	json_object_set_new(config, "Hostname",
 			    json_string(spec->network == NETWORK_HOST ? "" : SANDBOX_HOSTNAME));
-	json_object_set_new(
-		config, "Labels",
-		json_pack("{ss ss}", DOCKER_LABEL, spec->image->id, DOCKER_CLIENT_LABEL, client));
+	json_object_set_new(config, "Labels", docker_labels(spec->image->id));
 	json_object_set_new(config, "Healthcheck", json_pack("{s[s]}", "Test", "NONE"));
 	/* Saves a third of the start-up, but leaves /etc/hosts to us. */
 	json_object_set_new(

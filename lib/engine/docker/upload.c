@@ -1,4 +1,4 @@
-/* Putting what a container needs into its volumes, between creating and starting it. */
+/* Putting files into a container, between creating and starting it. */
 #include "engine/docker/internal.h"
 
 #include <archive.h>
@@ -6,53 +6,73 @@
 
 #include "base/file.h"
 
-static la_ssize_t gather(struct archive *archive, void *tar, const void *bytes, size_t len)
+static la_ssize_t gather(struct archive *archive, void *bytes, const void *more, size_t len)
 {
 	(void)archive;
-	str_add(tar, bytes, len);
+	str_add(bytes, more, len);
 	return (la_ssize_t)len;
 }
 
-/* One entry: a file if `content` has bytes, or else a folder. */
-static int upload(struct docker *docker, const char *container, const char *path,
-		  struct blob content, const struct sandbox_spec *spec, struct error *err)
+void tar_add(struct tar *tar, const struct tar_entry *file)
 {
-	struct archive *writer = must(archive_write_new());
 	struct archive_entry *entry = must(archive_entry_new());
-	auto_free char *volume = path_parent(path);
-	auto_free char *url = xformat("/containers/%s/archive?path=%s", container, volume);
-	auto_response struct response response = { 0 };
-	auto_str struct str tar = { 0 };
 
-	archive_entry_set_pathname(entry, path_name(path));
-	archive_entry_set_mode(entry, (content.len ? AE_IFREG : AE_IFDIR) | 0755);
-	archive_entry_set_size(entry, (la_int64_t)content.len);
-	archive_entry_set_uid(entry, spec->uid);
-	archive_entry_set_gid(entry, spec->gid);
-
-	bool packed =
-		archive_write_set_format_pax_restricted(writer) == ARCHIVE_OK &&
-		archive_write_open(writer, &tar, NULL, gather, NULL) == ARCHIVE_OK &&
-		archive_write_header(writer, entry) == ARCHIVE_OK &&
-		(!content.len || archive_write_data(writer, content.bytes, content.len) > 0) &&
-		archive_write_close(writer) == ARCHIVE_OK;
+	if (!tar->writer) {
+		tar->writer = must(archive_write_new());
+		archive_write_set_format_gnutar(tar->writer);
+		archive_write_open(tar->writer, &tar->bytes, NULL, gather, NULL);
+	}
+	archive_entry_set_pathname(entry, file->path + (*file->path == '/'));
+	archive_entry_set_mode(entry, file->mode);
+	archive_entry_set_size(entry, (la_int64_t)file->content.len);
+	archive_entry_set_uid(entry, file->uid);
+	archive_entry_set_gid(entry, file->gid);
+	tar->failed |= archive_write_header(tar->writer, entry) != ARCHIVE_OK ||
+		       archive_write_data(tar->writer, file->content.bytes, file->content.len) < 0;
 	archive_entry_free(entry);
-	archive_write_free(writer);
-	if (!packed)
-		return error_set(err, "cannot pack '%s'", path);
-	return docker_call(&response, docker,
-			   &(struct request){ .method = "PUT", .path = url, .tar = &tar }, err);
+}
+
+void tar_clear(struct tar *tar)
+{
+	archive_write_free(tar->writer);
+	str_clear(&tar->bytes);
+}
+
+int docker_upload(struct docker *docker, const char *container, const char *folder, struct tar *tar,
+		  struct error *err)
+{
+	auto_free char *url = xformat("/containers/%s/archive?path=%s", container, folder);
+	const struct request request = { .method = "PUT", .path = url, .tar = &tar->bytes };
+	auto_response struct response response = { 0 };
+
+	if (tar->failed || archive_write_close(tar->writer) != ARCHIVE_OK)
+		return error_set(err, "cannot pack the files for '%s'", folder);
+	return docker_call(&response, docker, &request, err);
+}
+
+/* Put one file or folder, which the sandbox's user owns, into the volume that is its parent. */
+static int upload_one(struct docker *docker, const char *container, const char *path, mode_t mode,
+		      struct blob content, const struct sandbox_spec *spec, struct error *err)
+{
+	CLEANUP(tar_clear) struct tar tar = { 0 };
+	auto_free char *volume = path_parent(path);
+
+	tar_add(&tar, &(struct tar_entry){ path_name(path), mode, spec->uid, spec->gid, content });
+	return docker_upload(docker, container, volume, &tar, err);
 }
 
 int docker_fill_volumes(struct docker *docker, const char *container,
 			const struct sandbox_spec *spec, struct error *err)
 {
-	/* A new volume is root's, so the store is a folder within it that belongs to the sandbox's
-	 * user. */
-	if (spec->fills_store &&
-	    upload(docker, container, STORE_FOLDER, (struct blob){ 0 }, spec, err) < 0)
+	/* The engine remaps the owner of what is uploaded even for a container that it does not. */
+	mode_t store_mode = docker_leaves_user_namespace(docker, spec) ? 0777 : 0755;
+
+	/* A new volume is root's, so the store is a folder in it that the sandbox's user owns. */
+	if (spec->fills_store && upload_one(docker, container, STORE_FOLDER, S_IFDIR | store_mode,
+					    (struct blob){ 0 }, spec, err) < 0)
 		return -1;
-	return docker_binds_guest(docker)
-		       ? 0
-		       : upload(docker, container, UPLOADED_GUEST, spec->guest, spec, err);
+	if (docker_binds_guest(docker))
+		return 0;
+	return upload_one(docker, container, UPLOADED_GUEST, S_IFREG | 0755, spec->guest, spec,
+			  err);
 }

@@ -1,0 +1,206 @@
+/*
+ * A copy of an image in which folders such as /root are open to the sandbox's user. The copy is one
+ * more layer, which holds nothing but those folders' modes.
+ */
+#include "engine/docker/internal.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+
+#define OPENED_REPOSITORY "localhost/repro-opened"
+#define MOST_LINKS 16
+/* The containerd store compares every file of the image. */
+#define COMMIT_PATIENCE_MS (600 * SECONDS)
+
+/* The engine gives a file's mode as Go's fs.FileMode. */
+#define GO_MODE_FOLDER ((int64_t)1 << 31)
+
+/* An opened home folder cannot be listed, but anyone can guess these names. */
+static const char *const private_folders[] = {
+	".aws", ".config", ".docker", ".kube", ".pip", ".ssh"
+};
+static const char *const private_files[] = { ".cache/huggingface/token",
+					     ".condarc",
+					     ".git-credentials",
+					     ".gitconfig",
+					     ".netrc",
+					     ".npmrc",
+					     ".pypirc" };
+
+/* What to change, as absolute paths with no links in them. */
+struct opening {
+	struct docker *docker;
+	const char *container;
+	struct strv passable, readable;
+};
+
+static void opening_clear(struct opening *opening)
+{
+	strv_clear(&opening->passable);
+	strv_clear(&opening->readable);
+}
+
+/* Describe a file of the container as root sees it. *out stays NULL if there is no such file. */
+static int stat_path(json_t **out, const struct opening *opening, const char *path,
+		     struct error *err)
+{
+	auto_free char *escaped = url_escape(path);
+	auto_free char *url =
+		xformat("/containers/%s/archive?path=%s", opening->container, escaped);
+	auto_response struct response response = { 0 };
+
+	if (docker_ask(&response, opening->docker,
+		       &(struct request){ .method = "HEAD", .path = url }, err) < 0)
+		return -1;
+	if (response.status == 200 && response.path_stat) {
+		auto_free char *text = docker_decode_base64(response.path_stat);
+
+		*out = json_loads(text, 0, NULL);
+	}
+	return 0;
+}
+
+static void add_once(struct strv *paths, const char *path)
+{
+	if (!strv_has(paths, path))
+		strv_add(paths, path);
+}
+
+/* Follow `path` from the top, and note each folder on the way that is closed to other users. */
+static int walk(struct opening *opening, const char *path, int links_left, struct error *err)
+{
+	auto_strv struct strv names = { 0 };
+	auto_free char *here = xstrdup("/");
+
+	strv_add_split(&names, path, "/");
+	for (size_t i = 0; i < names.len; i++) {
+		auto_json json_t *status = NULL;
+
+		set_owned(&here, path_join(here, names.items[i]));
+		if (stat_path(&status, opening, here, err) < 0)
+			return -1;
+
+		int64_t mode = json_get_integer(status, "mode");
+		const char *target = json_get_text(status, "linkTarget");
+		bool is_last = i + 1 == names.len;
+
+		/* Docker gives a link's own mode, and Podman that of its target. */
+		if (*target == '/' && !streq(target, here) && links_left) {
+			auto_free char *rest = strv_join(
+				&(struct strv){ names.items + i + 1, names.len - i - 1, 0 }, "/");
+			auto_free char *followed = path_join(target, rest);
+
+			return walk(opening, followed, links_left - 1, err);
+		}
+		if (!(mode & GO_MODE_FOLDER))
+			return 0;
+		if (is_last && (mode & 05) != 05)
+			add_once(&opening->readable, here);
+		else if (!(mode & 01))
+			add_once(&opening->passable, here);
+	}
+	return 0;
+}
+
+static void keep_private(struct tar *changes, const char *home)
+{
+	for (size_t i = 0; i < COUNT(private_folders); i++) {
+		auto_free char *path = path_join(home, private_folders[i]);
+
+		tar_add(changes, &(struct tar_entry){ .path = path, .mode = S_IFDIR | 0700 });
+	}
+	for (size_t i = 0; i < COUNT(private_files); i++) {
+		auto_free char *path = path_join(home, private_files[i]);
+
+		tar_add(changes, &(struct tar_entry){ .path = path, .mode = S_IFREG | 0600 });
+	}
+}
+
+static bool is_home(const char *path)
+{
+	auto_free char *parent = path_parent(path);
+
+	return streq(path, "/root") || streq(parent, "/home");
+}
+
+/* Later entries of a tar win, so what is needed is opened after what is private is closed. */
+static void describe_changes(struct tar *changes, const struct opening *opening)
+{
+	strv_foreach(path, &opening->passable)
+		if (is_home(*path))
+			keep_private(changes, *path);
+	strv_foreach(path, &opening->readable)
+		if (is_home(*path))
+			keep_private(changes, *path);
+	strv_foreach(path, &opening->passable)
+		tar_add(changes, &(struct tar_entry){ .path = *path, .mode = S_IFDIR | 0711 });
+	strv_foreach(path, &opening->readable)
+		tar_add(changes, &(struct tar_entry){ .path = *path, .mode = S_IFDIR | 0755 });
+}
+
+/* Apply the changes to a container of `image_id` that is never started, and commit it. */
+static int commit(const struct opening *opening, const char *image_id, const char *tag,
+		  struct error *err)
+{
+	struct docker *docker = opening->docker;
+	auto_json json_t *config = json_pack("{ss s[s] so}", "Image", image_id, "Cmd", "true",
+					     "Labels", docker_labels(image_id));
+	CLEANUP(tar_clear) struct tar changes = { 0 };
+	auto_response struct response response = { 0 };
+	auto_error struct error ignored = { 0 };
+	auto_free char *container = NULL;
+
+	if (docker_create_container(&container, docker, config, err) < 0)
+		return -1;
+	describe_changes(&changes, opening);
+
+	auto_free char *url =
+		xformat("/commit?container=%s&repo=" OPENED_REPOSITORY "&tag=%s", container, tag);
+	const struct request request = { .method = "POST",
+					 .path = url,
+					 .patience_ms = COMMIT_PATIENCE_MS };
+	int result = docker_upload(docker, container, "/", &changes, err);
+
+	if (result == 0)
+		result = docker_call(&response, docker, &request, err);
+	docker_remove(&docker->engine, ITEM_CONTAINER, container, &ignored);
+	return result;
+}
+
+static int find_closed_folders(struct opening *opening, const struct strv *paths, struct error *err)
+{
+	strv_foreach(path, paths) {
+		auto_json json_t *status = NULL;
+
+		if (stat_path(&status, opening, *path, err) < 0 ||
+		    (status && walk(opening, *path, MOST_LINKS, err) < 0))
+			return -1;
+	}
+	return 0;
+}
+
+int docker_open_paths(struct image *opened, struct sandbox *sandbox, const struct image *original,
+		      const struct strv *paths, struct error *err)
+{
+	struct docker *docker = docker_of(sandbox->engine);
+	CLEANUP(opening_clear)
+	struct opening opening = { .docker = docker, .container = docker_container_id(sandbox) };
+	auto_free char *tag = xformat("%.32s", hash_text(original->id).hex);
+	auto_free char *reference = xformat(OPENED_REPOSITORY ":%s", tag);
+
+	/* An earlier run may have made the copy. */
+	if (!opened->id && docker_find_image(opened, docker, reference, err) < 0)
+		return -1;
+	if (opened->id && !streq(opened->id, docker_container_image(sandbox)))
+		return 1;
+
+	if (find_closed_folders(&opening, paths, err) < 0)
+		return -1;
+	if (!opening.passable.len && !opening.readable.len)
+		return 0;
+	if (commit(&opening, docker_container_image(sandbox), tag, err) < 0 ||
+	    docker_find_image(opened, docker, reference, err) < 0)
+		return -1;
+	set_owned(&opened->reference, TAKE(reference));
+	return 1;
+}
