@@ -1,5 +1,4 @@
 /* The end of every command that makes a record: saving it, and writing it in each format. */
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -27,16 +26,13 @@ static bool is_an_input(const char *path, const struct options *options)
 
 int output_check(const char *path, const struct options *options, struct error *err)
 {
-	auto_free char *folder = path_parent(path);
 	struct stat status;
 
 	if (is_an_input(path, options) || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
 		return error_usage(
 			err, "a report cannot be written to '%s', which is a script or a folder",
 			path);
-	return access(path_exists(path) ? path : folder, W_OK) < 0
-		       ? error_errno(err, "cannot write '%s'", path)
-		       : 0;
+	return file_check_output(path, err);
 }
 
 /* As with `--html *.md`, where the first input takes the place of the report's name. */
@@ -78,13 +74,7 @@ int output_write(const char *path, const struct str *text, struct error *err)
 {
 	if (streq(path, "-"))
 		return console_print(str_text(text), err);
-
-	/* In place, since it may be a pipe or a device. */
-	auto_close int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-
-	return fd < 0 || write_all(fd, text->data, text->len) < 0
-		       ? error_errno(err, "cannot write '%s'", path)
-		       : 0;
+	return file_write_output(path, text->data, text->len, 0666, err);
 }
 
 static int write_report(const json_t *record, enum format format, const char *path,

@@ -18,6 +18,7 @@ struct writing {
 	mode_t mode;
 	bool quiet;
 	int64_t next_shown;
+	struct error failure; /* has a message if the latest result is not in its file */
 };
 
 /* One environment, ready to run. It must stay where it is. */
@@ -100,7 +101,7 @@ static bool is_mentioned(const char *path, const struct bug_case *bug, const str
 static int check_output(const char *path, const struct options *options, const struct bug_case *bug,
 			struct error *err)
 {
-	auto_free char *parent = path_parent(path), *sources = xformat(SOURCES_FOLDER, path);
+	auto_free char *sources = xformat(SOURCES_FOLDER, path);
 	auto_free char *script = realpath(options->operands.items[0], NULL),
 		       *output = realpath(path, NULL), *folder = realpath(sources, NULL);
 	struct stat status;
@@ -112,7 +113,7 @@ static int check_output(const char *path, const struct options *options, const s
 			err,
 			"writing '%s' would harm the script, or a file that it names; choose another with -o",
 			path);
-	return access(parent, W_OK) < 0 ? error_errno(err, "cannot write '%s'", path) : 0;
+	return file_check_output(path, err);
 }
 
 static int check_case(const struct survey *survey, const struct options *options, struct error *err)
@@ -145,11 +146,13 @@ static void show_progress(void *context, const char *doing, int64_t tokens, int6
 	console_progress()->update(console_progress(), line, 0, 0);
 }
 
-static int write_result(void *context, const char *text, struct error *err)
+/* The search goes on if this fails: there may be room later, and the record keeps the result. */
+static void write_result(void *context, const char *text)
 {
-	const struct writing *writing = context;
+	struct writing *writing = context;
 
-	return file_replace(writing->path, text, strlen(text), writing->mode, err);
+	error_clear(&writing->failure);
+	file_write_output(writing->path, text, strlen(text), writing->mode, &writing->failure);
 }
 
 static int write_into(const char *folder, const char *file, const char *text, mode_t mode,
@@ -159,7 +162,7 @@ static int write_into(const char *folder, const char *file, const char *text, mo
 
 	return make_folders(parent, 0777, err) < 0
 		       ? -1
-		       : file_replace(path, text, strlen(text), mode, err);
+		       : file_write_output(path, text, strlen(text), mode, err);
 }
 
 /* Reduced sources cannot take the place of the originals, so they get a folder, with the script. */
@@ -172,12 +175,36 @@ static int write_sources(json_t *result, const struct writing *writing, const ch
 
 	if (!json_object_size(sources))
 		return 0;
-	json_object_set_new(result, "folder", json_text(folder));
 	json_object_foreach(sources, file, text)
 		if (write_into(folder, file, json_string_value(text),
-			       ends_with(file, "sh") ? 0755 : 0644, err) < 0)
+			       ends_with(file, "sh") ? 0777 : 0666, err) < 0)
 			return -1;
-	return write_into(folder, script, json_get_text(result, "script"), writing->mode, err);
+	if (write_into(folder, script, json_get_text(result, "script"), writing->mode, err) < 0)
+		return -1;
+	json_object_set_new(result, "folder", json_text(folder));
+	return 0;
+}
+
+/* Save and show the record even if the result could not be written, and only then fail. */
+static int finish(json_t *record, struct writing *writing, const struct survey *survey,
+		  const struct options *options, struct error *err)
+{
+	json_t *minimized = json_object_get(record, "minimized");
+
+	if (writing->failure.message)
+		json_object_set_new(minimized, "path", json_null());
+	else
+		write_sources(minimized, writing, survey->cases->script, &writing->failure);
+	if (conclude(record, &survey->catalog, options, err) < 0)
+		return -1;
+	if (writing->failure.message)
+		return error_move(err, &writing->failure);
+	return minimized ? EXIT_FINE : EXIT_NO_ANSWER;
+}
+
+static void writing_clear(struct writing *writing)
+{
+	error_clear(&writing->failure);
 }
 
 static char *default_output(const struct bug_case *bug)
@@ -202,7 +229,8 @@ static int run_minimize(struct options *options, struct error *err)
 
 	auto_free char *path =
 		options->output ? xstrdup(options->output) : default_output(survey.cases);
-	struct writing writing = { path, case_runs_python(survey.cases) ? 0644 : 0755,
+	CLEANUP(writing_clear)
+	struct writing writing = { path, case_runs_python(survey.cases) ? 0666 : 0777,
 				   .quiet = options->quiet };
 	const struct minimize_spec spec = {
 		.plan = &bad.plan,
@@ -228,13 +256,9 @@ static int run_minimize(struct options *options, struct error *err)
 		place_fetch(&good);
 
 	int result = minimize(&record, &spec, err);
-	json_t *minimized = json_object_get(record, "minimized");
 
 	console_progress()->update(console_progress(), NULL, 0, 0);
-	if (result < 0 || write_sources(minimized, &writing, survey.cases->script, err) < 0 ||
-	    conclude(record, &survey.catalog, options, err) < 0)
-		return -1;
-	return minimized ? EXIT_FINE : EXIT_NO_ANSWER;
+	return result < 0 ? -1 : finish(record, &writing, &survey, options, err);
 }
 
 const struct cli_command minimize_command = {

@@ -4,18 +4,23 @@
 #include "record/record.h"
 #include "trial/save.h"
 
-static json_t *run_and_judge(const struct trial_plan *plan, bool as_json)
+static int run_once(const struct setup *setup, const struct options *options, struct error *err)
 {
+	const struct trial_plan *plan = &setup->plan;
 	CLEANUP(trial_clear) struct trial trial = { 0 };
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
-	json_t *record = record_new("run", plan->bug);
+	auto_json json_t *record = record_new("run", plan->bug);
 
-	console_begin_output(as_json);
+	console_begin_output(options->json);
 	trial_run(&trial, plan);
 	console_end_output();
 	judge(&judgement, &trial.seen, &plan->bug->expect);
 	record_add_cell(record, record_cell(plan, &trial, &judgement));
-	return record;
+
+	int status = conclude(record, &setup->catalog, options, err);
+	if (status >= 0 && streq(trial.unsaved.cause, SAVE_FAILED))
+		return error_move(err, &trial.unsaved);
+	return status;
 }
 
 /* A matrix of one cell. */
@@ -46,9 +51,7 @@ static int run(struct options *options, struct error *err)
 		return -1;
 	bug->expect = options->expect;
 	setup.plan.on_output = options->quiet ? NULL : console_show_output;
-
-	auto_json json_t *record = run_and_judge(&setup.plan, options->json);
-	return conclude(record, &setup.catalog, options, err);
+	return run_once(&setup, options, err);
 }
 
 const struct cli_command run_command = {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 
 #include "base/units.h"
@@ -198,22 +199,127 @@ int write_all(int fd, const void *bytes, size_t len)
 	return 0;
 }
 
+static int cannot_write(const char *path, struct error *err)
+{
+	bool is_full = errno == ENOSPC || errno == EDQUOT;
+
+	error_fill_errno(err, "cannot write '%s'", path);
+	if (is_full) {
+		err->code = ERROR_NO_SPACE;
+		error_add_advice(err, "free some space, or write to another disk");
+	}
+	return -1;
+}
+
+int draft_open(struct draft *out, const char *path, mode_t mode, struct error *err)
+{
+	auto_free char *folder = path_parent(path);
+	unsigned long long salt = 0;
+
+	*out = (struct draft){ .path = xstrdup(path), .fd = -1 };
+	if (getrandom(&salt, sizeof(salt), 0) < 0)
+		return cannot_write(path, err);
+
+	auto_free char *temporary = xformat("%s/.repro-%016llx", folder, salt);
+	out->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	if (out->fd < 0)
+		return cannot_write(path, err);
+	out->temporary = TAKE(temporary);
+	return 0;
+}
+
+int draft_write(struct draft *draft, const void *bytes, size_t len, struct error *err)
+{
+	return write_all(draft->fd, bytes, len) < 0 ? cannot_write(draft->path, err) : 0;
+}
+
+int draft_finish(struct draft *draft, struct error *err)
+{
+	/* A network file system may report a full disk only now. */
+	int closed = close(draft->fd);
+
+	draft->fd = -1;
+	if (closed < 0 || rename(draft->temporary, draft->path) < 0)
+		return cannot_write(draft->path, err);
+	set_owned(&draft->temporary, NULL);
+	return 0;
+}
+
+void draft_clear(struct draft *draft)
+{
+	if (draft->temporary) {
+		close_fd(&draft->fd);
+		unlink(draft->temporary);
+	}
+	free(draft->temporary);
+	free(draft->path);
+	*draft = (struct draft){ 0 };
+}
+
+static int write_whole(struct draft *draft, const void *bytes, size_t len, struct error *err)
+{
+	if (draft_write(draft, bytes, len, err) < 0)
+		return -1;
+	if (fsync(draft->fd) < 0)
+		return cannot_write(draft->path, err);
+	return draft_finish(draft, err);
+}
+
 int file_replace(const char *path, const void *bytes, size_t len, mode_t mode, struct error *err)
 {
-	auto_free char *dir = path_parent(path);
-	auto_free char *draft = xformat("%s/.%s.XXXXXX", dir, path_name(path));
+	auto_free char *folder = path_parent(path);
+	auto_draft struct draft draft = { 0 };
 
-	if (make_folders(dir, 0700, err) < 0)
+	if (make_folders(folder, 0700, err) < 0 || draft_open(&draft, path, 0600, err) < 0)
 		return -1;
+	if (fchmod(draft.fd, mode) < 0)
+		return cannot_write(path, err);
+	return write_whole(&draft, bytes, len, err);
+}
 
-	auto_close int fd = mkostemp(draft, O_CLOEXEC);
-	if (fd < 0)
-		return error_errno(err, "cannot write '%s'", path);
-	if (write_all(fd, bytes, len) < 0 || fchmod(fd, mode) < 0 || fsync(fd) < 0 ||
-	    rename(draft, path) < 0) {
-		error_fill_errno(err, "cannot write '%s'", path);
-		unlink(draft);
-		return -1;
-	}
+/* /dev/stdout and /dev/fd/N lead to a file that is already open, which must not be replaced. */
+static bool is_stream(const char *path)
+{
+	struct stat status;
+
+	return streq(path, "/dev/stdout") || streq(path, "/dev/stderr") ||
+	       path_within(path, "/dev/fd") || path_within(path, "/proc") ||
+	       (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+static char *followed(const char *path)
+{
+	char *real = realpath(path, NULL);
+
+	return real ? real : xstrdup(path);
+}
+
+int file_check_output(const char *path, struct error *err)
+{
+	auto_free char *real = followed(path), *folder = path_parent(real);
+
+	if ((path_exists(path) && access(path, W_OK) < 0) ||
+	    (!is_stream(path) && access(folder, W_OK) < 0))
+		return cannot_write(path, err);
 	return 0;
+}
+
+int file_write_output(const char *path, const void *bytes, size_t len, mode_t mode,
+		      struct error *err)
+{
+	auto_free char *real = followed(path);
+	auto_draft struct draft draft = { 0 };
+	struct stat old;
+
+	if (is_stream(path)) {
+		auto_close int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+
+		return fd < 0 || write_all(fd, bytes, len) < 0 ? cannot_write(path, err) : 0;
+	}
+	if (draft_open(&draft, real, mode, err) < 0)
+		return -1;
+	/* Some file systems have no modes to keep. */
+	if (stat(real, &old) == 0)
+		fchmod(draft.fd, old.st_mode & 0777);
+	return write_whole(&draft, bytes, len, err);
 }

@@ -44,8 +44,31 @@ int64_t tree_size(const char *path);
 int file_read(struct str *out, const char *path, int64_t limit, struct error *err);
 /* The same from a descriptor, which `path` names in errors. */
 int stream_read(struct str *out, int fd, const char *path, int64_t limit, struct error *err);
-/* Replace a file so that readers, and a crash, see all of the old or all of the new. */
+
+/* A file being written under another name, so that its own name only ever has a whole file. */
+struct draft {
+	char *path, *temporary;
+	int fd;
+};
+
+/* The umask applies to `mode`. A draft must be cleared, which removes it unless it was finished. */
+int draft_open(struct draft *out, const char *path, mode_t mode, struct error *err);
+int draft_write(struct draft *, const void *bytes, size_t len, struct error *err);
+/* Give it its name, in place of any file that has it. */
+int draft_finish(struct draft *, struct error *err);
+void draft_clear(struct draft *);
+#define auto_draft CLEANUP(draft_clear)
+
+/* Write one of repro's own files, and its folders. Even a crash leaves the old or the new whole. */
 int file_replace(const char *path, const void *bytes, size_t len, mode_t mode, struct error *err);
+/*
+ * The same for a file that the user named. A link is followed, and an old file keeps its mode; a
+ * new one gets `mode` less the umask. A pipe or a device is simply written to.
+ */
+int file_write_output(const char *path, const void *bytes, size_t len, mode_t mode,
+		      struct error *err);
+/* Fail now if file_write_output() would lack the permission later. */
+int file_check_output(const char *path, struct error *err);
 /* Returns -1 with errno set. */
 int write_all(int fd, const void *bytes, size_t len);
 

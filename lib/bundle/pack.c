@@ -249,5 +249,5 @@ int bundle_write(json_t **manifest, struct packing *packing, const json_t *recor
 	}
 	note_limits(&packing->notes, record_shown_cell(record), archive.len);
 	*manifest = TAKE(described);
-	return file_replace(output, archive.data, archive.len, 0644, err);
+	return file_write_output(output, archive.data, archive.len, 0666, err);
 }

@@ -133,7 +133,8 @@ void minimal_render(struct str *out, const json_t *record, const char *saved_at,
 		       colour ? TERMINAL_PLAIN : "", (long long)json_get_integer(result, "tokens"),
 		       (long long)json_get_integer(result, "original_tokens"));
 	add_script(out, result);
-	terminal_row(out, "written to", "%s", json_get_text(result, "path"));
+	if (json_get_string(result, "path"))
+		terminal_row(out, "written to", "%s", json_get_text(result, "path"));
 	terminal_row(out, "shows", "%s", record_cell_line(shown));
 	terminal_row(out, "confirmed", "cold in %s%s",
 		     json_get_text(json_object_get(shown, "environment"), "name"),

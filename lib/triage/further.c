@@ -109,12 +109,6 @@ static void ignore_progress(void *context, const char *doing, int64_t tokens, in
 	(void)context, (void)doing, (void)tokens, (void)trials, (void)ms;
 }
 
-static int ignore_result(void *context, const char *text, struct error *err)
-{
-	(void)context, (void)text, (void)err;
-	return 0;
-}
-
 /* A stage's environment, ready for the reducer. It must stay where it is. */
 struct bench {
 	struct environment_request request;
@@ -146,10 +140,8 @@ void triage_minimize(struct triage *t, const struct stage *bad)
 	CLEANUP(bench_clear) struct bench here = { 0 }, clean = { 0 };
 	struct minimize_spec search = { &here.plan,
 					.seeds = { json_get_integer(bad->cell, "seed"), 1 },
-					.budget_ms = t->spec->budget_ms,
-					.output = "minimal.py",
-					.on_progress = ignore_progress,
-					.on_result = ignore_result };
+					.budget_ms = t->spec->budget_ms, .output = "minimal.py",
+					.on_progress = ignore_progress };
 	auto_error struct error err = { 0 };
 	auto_json json_t *found = NULL;
 

@@ -1,9 +1,7 @@
 #include "trial/save.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/units.h"
 
 #define MOST_FILES 100000
@@ -21,72 +19,63 @@ int save_check_folder(const char *folder, struct error *err)
 	return 0;
 }
 
-static void free_writer(struct archive **writer)
-{
-	archive_write_free(*writer);
-}
-
-static int writer_error(struct archive *writer, struct error *err)
-{
-	int number = archive_errno(writer);
-
-	return error_set(err, "%s", number > 0 ? strerror(number) : archive_error_string(writer));
-}
-
-static int begin_file(struct archive *writer, const struct wire_frame *frame, const char *root,
+/* The folder was empty and gets only plain files, so no link in it can lead elsewhere. */
+static int begin_file(struct draft *file, const struct wire_frame *frame, const char *folder,
 		      struct error *err)
 {
+	static struct pattern leaves = { .source = "^/|^\\z|(?:^|/)\\.\\.(?:/|\\z)" };
 	const char *path = wire_get(&frame->payload, "path");
 	const char *relative = path ? path_within(path, GUEST_WORKSPACE) : NULL;
+	mode_t mode = 0600 | (wire_get_number(&frame->payload, "mode", 0644) & 0755);
 
-	if (!relative || !*relative)
+	if (!relative || pattern_matches(&leaves, relative))
 		return link_unexpected(frame, err);
 
-	auto_free char *destination = path_join(root, relative);
-	struct archive_entry *entry = must(archive_entry_new());
+	auto_free char *destination = path_join(folder, relative),
+		       *parent = path_parent(destination);
+	if (make_folders(parent, 0777, err) < 0)
+		return error_blame(err, SAVE_FAILED);
+	return draft_open(file, destination, mode, err) < 0 ? error_blame(err, SAVE_FAILED) : 0;
+}
 
-	archive_entry_copy_pathname(entry, destination);
-	archive_entry_set_mode(
-		entry, AE_IFREG | 0600 | (wire_get_number(&frame->payload, "mode", 0644) & 0755));
-
-	int result = archive_write_header(writer, entry);
-	archive_entry_free(entry);
-	return result == ARCHIVE_OK ? 0 : writer_error(writer, err);
+static int end_file(int64_t *count, struct draft *file, struct error *err)
+{
+	if (!file->path)
+		return 0;
+	if (draft_finish(file, err) < 0)
+		return error_blame(err, SAVE_FAILED);
+	draft_clear(file);
+	++*count;
+	return 0;
 }
 
 int save_changes(int64_t *count, struct link *link, const char *folder, int64_t limit,
 		 struct error *err)
 {
-	CLEANUP(free_writer) struct archive *writer = must(archive_write_disk_new());
 	auto_frame struct wire_frame frame = { 0 };
+	auto_draft struct draft file = { 0 };
 	int64_t bytes = 0;
 
-	if (make_folders(folder, 0777, err) < 0 || link_send(link, WIRE_COLLECT, NULL, 0, err) < 0)
+	if (make_folders(folder, 0777, err) < 0)
+		return error_blame(err, SAVE_FAILED);
+	if (link_send(link, WIRE_COLLECT, NULL, 0, err) < 0)
 		return -1;
-
-	auto_free char *root = realpath(folder, NULL);
-	if (!root)
-		return error_errno(err, "cannot use '%s'", folder);
-	archive_write_disk_set_options(writer, ARCHIVE_EXTRACT_SECURE_NODOTDOT |
-						       ARCHIVE_EXTRACT_SECURE_SYMLINKS |
-						       ARCHIVE_EXTRACT_NO_OVERWRITE);
 	while (link_receive(&frame, link, err) == 0) {
+		if (frame.type != WIRE_DATA && end_file(count, &file, err) < 0)
+			return -1;
 		if (frame.type == WIRE_DONE)
-			return archive_write_close(writer) == ARCHIVE_OK
-				       ? 0
-				       : writer_error(writer, err);
+			return 0;
 		/* A sparse file can be far larger than the scratch space that held it. */
 		if ((bytes += (int64_t)frame.payload.len) > limit || *count == MOST_FILES)
 			return error_set(err, "it is more than %s or %d files",
 					 size_text(limit).text, MOST_FILES);
 		if (frame.type == WIRE_ENTRY) {
-			if (begin_file(writer, &frame, root, err) < 0)
+			if (begin_file(&file, &frame, folder, err) < 0)
 				return -1;
-			++*count;
-		} else if (frame.type != WIRE_DATA) {
+		} else if (frame.type != WIRE_DATA || !file.path) {
 			return link_unexpected(&frame, err);
-		} else if (archive_write_data(writer, frame.payload.data, frame.payload.len) < 0) {
-			return writer_error(writer, err);
+		} else if (draft_write(&file, frame.payload.data, frame.payload.len, err) < 0) {
+			return error_blame(err, SAVE_FAILED);
 		}
 	}
 	return -1;

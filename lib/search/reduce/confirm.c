@@ -92,7 +92,9 @@ int confirm(struct minimizer *m, json_t *candidate, struct error *err)
 		return 1;
 	json_assign(&m->best, candidate);
 	keep_cells(m, &cells);
-	return m->spec->on_result(m->spec->context, text, err) < 0 ? -1 : 1;
+	if (m->spec->on_result)
+		m->spec->on_result(m->spec->context, text);
+	return 1;
 }
 
 bool confirmation_is_due(const struct minimizer *m)

@@ -311,9 +311,9 @@ int minimize(json_t **record, const struct minimize_spec *spec, struct error *er
 	run_steps(&end, &m, first);
 	if (end.stop.message && !m.fallback)
 		return error_move(err, &end.stop);
-	if (m.best == original &&
-	    spec->on_result(spec->context, json_get_text(original, "text"), err) < 0)
-		return -1;
+	/* Again, as an earlier write may have failed. */
+	if (spec->on_result)
+		spec->on_result(spec->context, json_get_text(m.best, "text"));
 	add_result(*record, &m);
 	json_object_set_new(*record, "minimized", describe(&m, &end, original));
 	json_object_set_new(*record, "notes", json_texts(&m.notes));

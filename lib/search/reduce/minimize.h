@@ -17,8 +17,8 @@ struct minimize_spec {
 	/* Often. `doing` is a word or two. */
 	void (*on_progress)(void *context, const char *doing, int64_t tokens, int64_t trials,
 			    int64_t ms);
-	/* With each smaller script that has been confirmed cold. */
-	int (*on_result)(void *context, const char *text, struct error *);
+	/* With each smaller script that has been confirmed cold, and at the end. May be NULL. */
+	void (*on_result)(void *context, const char *text);
 };
 
 /* If the record has no `minimized`, it says why the script was refused. */
