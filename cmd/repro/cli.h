@@ -69,6 +69,10 @@ enum command_id {
 	FOR_TEXTS = 1 << 13, /* `manual` and `completion` */
 };
 
+/* The commands that may start more than one sandbox, and so must keep to one engine. */
+#define MANY_TRIALS \
+	(FOR_RUN | FOR_MATRIX | FOR_BISECT | FOR_MINIMIZE | FOR_DIAGNOSE | FOR_REPLAY | FOR_TRIAGE)
+
 struct cli_command {
 	enum command_id id;
 	const char *name, *summary;

@@ -99,7 +99,11 @@ static int dispatch(const struct cli_command **command, char **args, struct erro
 	if (find_command(command, *args, err) < 0 ||
 	    options_parse(&options, *command, args + 1, err) < 0)
 		return -1;
-	return options.help ? print_help(*command, err) : (*command)->run(&options, err);
+	if (options.help)
+		return print_help(*command, err);
+	if (((*command)->id & MANY_TRIALS) && !options.settings.engine)
+		options.settings.engine = engine_default();
+	return (*command)->run(&options, err);
 }
 
 static int report(const struct error *err, const struct cli_command *command)

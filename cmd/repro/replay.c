@@ -20,7 +20,7 @@ static json_t *replay_file(const char *path, const struct replay_spec *spec,
 	return record;
 }
 
-/* One bundle's trouble does not stop the rest. */
+/* One bundle's trouble does not stop the rest, but the loss of the engine does. */
 static int replay_many(const struct replay_spec *spec, const struct options *options,
 		       struct error *err)
 {
@@ -47,7 +47,8 @@ static int replay_many(const struct replay_spec *spec, const struct options *opt
 		str_truncate(&text, 0);
 		replay_render_line(&text, record);
 		if ((options->json ? console_print_json_line(record, err)
-				   : console_print(text.data, err)) < 0)
+				   : console_print(text.data, err)) < 0 ||
+		    record_check_engine(record, err) < 0)
 			return -1;
 	}
 	str_truncate(&text, 0);

@@ -18,6 +18,7 @@ struct desk {
 	struct triage_spec spec;
 	struct github github; /* opened only if a source needs it */
 	bool is_bulk, troubled;
+	struct error no_engine; /* has a message if the engine was lost, which stops the rest */
 	enum verdict verdict;
 	json_t *rows, *signatures;
 };
@@ -28,6 +29,7 @@ static void desk_clear(struct desk *desk)
 		source_clear(&desk->sources[i]);
 	free(desk->sources);
 	github_close(&desk->github);
+	error_clear(&desk->no_engine);
 	hint_rules_clear(&desk->rules);
 	selection_clear(&desk->images);
 	setup_clear(&desk->setup);
@@ -215,7 +217,9 @@ static int take_issue(struct desk *desk, json_t *issue, struct error *err)
 	add_reply(desk, record, issue);
 	if (is_new && !options->dry_run && (path = save_record(record)))
 		backlog_remember(record, issue, &desk->spec);
-	return show(desk, record, path, err);
+	if (show(desk, record, path, err) < 0)
+		return -1;
+	return desk->is_bulk && is_new ? record_check_engine(record, &desk->no_engine) : 0;
 }
 
 static int take_operand(struct desk *desk, const char *operand, const struct source *source,
@@ -265,10 +269,14 @@ static int run_triage(struct options *options, struct error *err)
 
 	if (desk_open(&desk, err) < 0)
 		return -1;
-	for (size_t i = 0; i < options->operands.len; i++)
-		if (take_operand(&desk, options->operands.items[i], &desk.sources[i], err) < 0)
+	for (size_t i = 0; i < options->operands.len && !desk.no_engine.message; i++)
+		if (take_operand(&desk, options->operands.items[i], &desk.sources[i], err) < 0 &&
+		    !desk.no_engine.message)
 			return -1;
-	return finish(&desk, err);
+
+	/* The page and the totals still show what was done. */
+	int status = finish(&desk, err);
+	return status >= 0 && desk.no_engine.message ? error_move(err, &desk.no_engine) : status;
 }
 
 const struct cli_command triage_command = {

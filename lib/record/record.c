@@ -169,6 +169,26 @@ bool record_cell_was_cut_short(const json_t *cell)
 	       streq(cause, "evicted");
 }
 
+bool record_cell_had_no_engine(const json_t *cell)
+{
+	return engine_is_lost(record_cell_cause(cell)) &&
+	       !json_get_string(json_object_get(cell, "environment"), "engine_product");
+}
+
+int record_check_engine(const json_t *record, struct error *err)
+{
+	const json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(record, "cells"), i, cell) {
+		if (record_cell_had_no_engine(cell)) {
+			error_fill(err, ERROR_OTHER, "stopped: %s", record_cell_line(cell));
+			return error_advise(err, "%s", json_get_text(cell, "next"));
+		}
+	}
+	return 0;
+}
+
 const json_t *record_cell_packages(const json_t *cell)
 {
 	return json_object_get(json_object_get(cell, "environment"), "packages");

@@ -33,6 +33,10 @@ const json_t *record_cell_with_role(const json_t *record, const char *role);
 const char *record_cell_cause(const json_t *cell);
 /* Whether the operator or the engine ended its run, so that another may do better. */
 bool record_cell_was_cut_short(const json_t *cell);
+/* Whether the engine could not even be reached for it, so that no other cell can run either. */
+bool record_cell_had_no_engine(const json_t *cell);
+/* Fails, in that cell's words, if the record has such a cell. */
+int record_check_engine(const json_t *record, struct error *err);
 const json_t *record_cell_packages(const json_t *cell);
 /* Whether it ran with a GPU. */
 bool record_cell_had_gpu(const json_t *cell);

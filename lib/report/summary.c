@@ -24,6 +24,9 @@ char *summary_of_cell(const json_t *cell)
 	const char *verdict = json_get_text(cell, "verdict");
 	long long runs = json_get_integer(cell, "runs");
 
+	/* The seeds were cut short, as by the loss of the engine. */
+	if (runs && json_array_size(json_object_get(cell, "outcomes")) && !summary_count(cell))
+		return xformat("%s, stopped after %lld", verdict, runs);
 	return runs > 1 ? xformat("%s %lld of %lld", verdict, (long long)summary_count(cell), runs)
 			: xstrdup(verdict);
 }

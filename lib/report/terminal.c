@@ -83,7 +83,8 @@ static void add_outcomes(struct str *out, const json_t *cell)
 					  (long long)json_get_integer(outcome, "seed"))
 				: xstrdup("");
 
-		if (i < OUTCOME_ROWS)
+		/* An outcome with no run is why the seeds stopped, which the cause says. */
+		if (i < OUTCOME_ROWS && json_get_integer(outcome, "count"))
 			terminal_row(out, i ? "" : "seeds", "%lld of %lld %s%s%s%s",
 				     (long long)json_get_integer(outcome, "count"), runs,
 				     json_get_text(outcome, "verdict"), seed, summary ? ": " : "",

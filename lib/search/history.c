@@ -128,10 +128,7 @@ static bool test(struct tally *tally, void *context, size_t i, int64_t runs, boo
 	if (spec->on_cell)
 		spec->on_cell(candidate->cell);
 	/* With no engine, every other candidate would say the same. */
-	return !candidate->sweep.interrupted &&
-	       (json_get_string(json_object_get(candidate->cell, "environment"),
-				"engine_product") ||
-		!engine_is_lost(record_cell_cause(candidate->cell)));
+	return !candidate->sweep.interrupted && !record_cell_had_no_engine(candidate->cell);
 }
 
 /* "numpy==2.1" of "numpy==2.1.3". Most bugs come in with the first release of a series. */

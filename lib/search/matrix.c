@@ -220,7 +220,13 @@ json_t *matrix_record(const struct matrix *matrix, const char *command)
 	for (size_t i = 0; i < matrix->cell_count; i++)
 		record_add_cell(record, json_incref(matrix->cells[i].result));
 	json_object_set_new(record, "notes", json_texts(&spec->sites->notes));
-	if (matrix->interrupted)
+	if (matrix->no_engine.message && matrix->cell_count > 1)
+		record_note(record, "stopped early: %s", matrix->no_engine.message);
+	if (matrix->no_engine.advice)
+		json_object_set_new(record, "next",
+				    json_sprintf("%s; the same command then goes on from here",
+						 matrix->no_engine.advice));
+	else if (matrix->interrupted)
 		json_object_set_new(record, "next",
 				    json_string("run the same command again to go on from here"));
 	return record;
@@ -236,5 +242,6 @@ void matrix_clear(struct matrix *matrix)
 	}
 	free(matrix->stops);
 	free(matrix->cells);
+	error_clear(&matrix->no_engine);
 	journal_close(&matrix->journal);
 }

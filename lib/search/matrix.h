@@ -52,6 +52,7 @@ struct matrix {
 	size_t cell_count, finished, resumed;
 	struct journal journal;
 	bool interrupted;
+	struct error no_engine; /* has a message if what interrupted it is the loss of the engine */
 };
 
 /* Lay the cells out, and take those that an interrupted attempt finished. */

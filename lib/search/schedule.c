@@ -196,6 +196,11 @@ static void end_cell(struct scheduler *at, struct job *job)
 	}
 	matrix->interrupted |= job->sweep.interrupted;
 	matrix_finish_cell(matrix, cell, sweep_cell(&job->sweep), !job->sweep.stopped);
+	if (!matrix->interrupted && job->sweep.no_engine.message) {
+		error_copy(&matrix->no_engine, &job->sweep.no_engine);
+		matrix->no_engine.code = ERROR_CANCELLED;
+		matrix->interrupted = true;
+	}
 	at->stops_in_use -= !cell->stop->cells_left;
 	if (matrix->interrupted)
 		return;
@@ -265,7 +270,7 @@ static void abandon(struct scheduler *at, struct cell *cell)
 						NULL };
 	struct job *job = new_cell_job(at, cell);
 
-	job->plan.unavailable = &interrupt;
+	job->plan.unavailable = at->matrix->no_engine.message ? &at->matrix->no_engine : &interrupt;
 	sweep_all(&job->task);
 	end_job(at, job);
 }

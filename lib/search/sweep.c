@@ -119,6 +119,8 @@ static int64_t run_cold(struct sweeping *at, size_t place)
 	}
 	sweep->interrupted |= trial.seen.broken.code == ERROR_CANCELLED;
 	sweep->stopped |= sweep->interrupted || !trial.ran;
+	if (!trial.engine && engine_is_lost(trial.seen.broken.cause))
+		error_copy(&sweep->no_engine, &trial.seen.broken);
 	sweep->met_limit |= hit_a_limit(&limit, &trial.seen);
 	sweep->trials += trial.ran;
 	sweep->longest_cold_ms = MAX(sweep->longest_cold_ms, trial.seen.duration_ms);
@@ -345,8 +347,13 @@ json_t *sweep_cell(const struct sweep *sweep)
 
 		json_array_append_new(notes, json_text(note));
 	}
-	if (sweep->stopped && runs && runs < sweep->seeds.count)
-		json_array_append_new(notes, json_sprintf("stopped after %" PRId64 " seeds", runs));
+	if (sweep->stopped && runs && runs < sweep->seeds.count) {
+		const char *reason = sweep->no_engine.message;
+		auto_free char *note = xformat("stopped after %" PRId64 " seeds%s%s", runs,
+					       reason ? ": " : "", reason ? reason : "");
+
+		json_array_append_new(notes, json_text(note));
+	}
 	return cell;
 }
 
@@ -370,6 +377,7 @@ void sweep_clear(struct sweep *sweep)
 	free(sweep->outcomes);
 	free(sweep->results);
 	free(sweep->why_cold);
+	error_clear(&sweep->no_engine);
 	*sweep = (struct sweep){ 0 };
 }
 

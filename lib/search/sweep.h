@@ -28,7 +28,8 @@ struct sweep {
 	struct fingerprint shown; /* of the first cold run that had the bug */
 	char *why_cold;
 	bool stopped, interrupted;
-	bool met_limit; /* of memory, processes or space, whatever the verdict */
+	struct error no_engine; /* has a message if it stopped because the engine is out of reach */
+	bool met_limit;		/* of memory, processes or space, whatever the verdict */
 };
 
 /* Go on until `count` seeds are done or, if `until_reproduced`, one of them shows the bug. */

@@ -40,6 +40,41 @@ signal_own_engine() {
 	wait_until 30 test ! -e "$own_engine/pid"
 }
 
+@test "when Docker is lost, seeds and cells stop and say so, and nothing falls to bwrap" {
+	needs_bwrap
+	script 'import time' 'time.sleep(0.5)'
+	local command
+	for command in 'run --seeds 0..99 --cold' 'matrix --vary N=1,2,3,4,5,6,7,8 -j 1'; do
+		proxy
+		# shellcheck disable=SC2086 # several words
+		repro $command bug.py -i "$SYSTEM_PYTHON" >../output 2>&1 3>&- &
+		client=$!
+		wait_until 90 awk '/\/wait/ { n++ } END { exit n < 2 }' "$REQUESTS"
+		kill "${started[-1]}"
+		status=0 && wait "$client" || status=$?
+		record=$(repro report --json 2>/dev/null)
+		equals "$status $(recorded '[.cells[].environment.engine] | unique[]')" "125 docker"
+		grep -E "stopped.*cannot reach a Docker engine" ../output
+		lacks "$(cat ../output)" " 0 of "
+	done
+	DOCKER_HOST=$real_engine
+	verdict not-reproduced
+	wait_until 20 no_sandboxes
+}
+
+@test "many issues or bundles are not gone through with no engine" {
+	script '1 / 0'
+	verdict reproduced
+	repro pack -o ../a.zip
+	issue Odd 'ZeroDivisionError: division by zero' 'print(1 / 0)'
+	cp issue.md other.md
+	DOCKER_HOST=unix://$PWD/absent.sock run -125 repro replay ../a.zip ../a.zip --engine docker
+	equals "$(grep -c a.zip <<<"$output") $(grep -c 'stopped: cannot reach' <<<"$output")" "1 1"
+	DOCKER_HOST=unix://$PWD/absent.sock run -125 repro triage issue.md other.md -i "$PYTHON" --engine docker
+	contains "$output" "stopped: cannot reach"
+	lacks "$output" other.md
+}
+
 @test "a container killed from outside is inconclusive" {
 	start_in_background --expect-signal KILL
 	docker kill "$(sandboxes)"
