@@ -5,11 +5,13 @@
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
 teardown() {
+	[ ${#started[@]} = 0 ] || kill "${started[@]}"
 	[ -z "${own:-}" ] || engine_stop "$own"
 }
 
-@test "500 faulted runs leave no wrong verdict, damaged record or container" {
+@test "2,000 faulted runs leave no wrong verdict, damaged record, container or volume" {
 	[ "$LAB_ENGINE" = private ] || skip "this needs root, to start an engine"
+	serve_index
 	own=$LAB_DIR/storm
 	engine_start "$own"
 	export DOCKER_HOST=unix://$own/docker.sock

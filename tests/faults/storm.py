@@ -1,7 +1,8 @@
-"""storm.py REPRO ENGINE-FOLDER RESTART-COMMAND: hundreds of faulted runs on a private engine.
+"""storm.py REPRO ENGINE-FOLDER RESTART-COMMAND: 2,000 faulted runs on a private engine.
 
 A step is each block of bytes that passes between the client and the engine. A run may end in its
 true verdict, in `inconclusive`, or by the signal that it was sent; anything else is wrong.
+pip's index must have `leaf`.
 """
 
 import contextlib
@@ -22,6 +23,7 @@ from pathlib import Path
 REPRO, ENGINE, RESTART = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
 WORK = Path.cwd()
 ROOT = [] if os.geteuid() == 0 else ["sudo"]
+LEAST_RUNS = 2000
 STATUS = {"not-reproduced": 0, "reproduced": 1, "inconclusive": 125}
 # Each would look like the other's verdict if a kill or a cut were taken for the script's end.
 PLAIN = {
@@ -49,7 +51,7 @@ HOSTILE = [
     ("reproduced", FORGE % (0, 1)),
     ("not-reproduced", FORGE % (1, 0)),
 ]
-runs, wrong, verdicts = Counter(), [], Counter()
+runs, wrong, verdicts, caches = Counter(), [], Counter(), []
 
 
 class Gate:
@@ -157,26 +159,45 @@ class Run:
         verdicts[verdict or "no record printed"] += counts
         shutil.rmtree(self.folder)
 
+    def recover(self):
+        """Check what the fault left for the next run."""
+
+
+class Install(Run):
+    """A run whose packages are not cached. Whatever becomes of it, the next must be right."""
+
+    def __init__(self, kind, truth, at=None, cache=None):
+        self.cache = cache or tempfile.mkdtemp(dir=WORK)
+        source = f"import leaf\nassert leaf.version\n{PLAIN[truth]}"
+        env = {"XDG_CACHE_HOME": self.cache}
+        super().__init__(f"{kind} in an install", truth, source, ["--with", "leaf"], at, env)
+
+    def recover(self):
+        Install("none", self.truth, cache=self.cache).end(must_be_true=True, counts=False)
+        caches.append(self.cache)
+
 
 def in_parallel(job, cases, width=4):
     with ThreadPoolExecutor(width) as pool:
         list(pool.map(lambda case: job(*case), cases))
 
 
-def count_steps():
+def count_steps(kind_of_run):
     for _ in range(2):
-        run = Run("none", "reproduced", at=-1)
+        run = kind_of_run("none", "reproduced", at=-1)
         run.end(must_be_true=True, counts=False)
+        run.recover()
     return run.gate.steps
 
 
-def harm_client(truth, step, number):
-    run = Run(f"client sent {number.name}" if number else "connection cut", truth, at=step)
+def harm_client(kind_of_run, truth, step, number):
+    run = kind_of_run(f"client sent {number.name}" if number else "connection cut", truth, at=step)
     reached = run.reach()
     run.sent = number
     run.process.send_signal(number) if number else run.gate.cut()
     run.gate.open.set()
     run.end(counts=reached)
+    run.recover()
 
 
 def signal_daemon(name):
@@ -185,7 +206,7 @@ def signal_daemon(name):
 
 def harm_daemon(kind, cases):
     """Every client waits at a step of its own, and then the one fault meets them all."""
-    held = [Run(kind, truth, at=step) for truth, step in cases]
+    held = [kind_of_run(kind, truth, at=step) for kind_of_run, truth, step in cases]
     reached = [run.reach() for run in held]
     signal_daemon("KILL" if kind == "daemon killed" else "STOP")
     for run in held:
@@ -199,6 +220,7 @@ def harm_daemon(kind, cases):
         signal_daemon("CONT")
     if kind == "daemon killed":
         subprocess.run(["bash", "-c", RESTART], check=True)
+    in_parallel(lambda run: run.recover(), zip(held))
 
 
 def cut_pull(step):
@@ -236,7 +258,7 @@ def close_pipe(truth, as_json):
 
 
 def share_store(truth, version):
-    Run("16 on one store", truth, options=["--with", f"six=={version}"]).end(must_be_true=True)
+    Run("16 on one store", truth, options=["--with", f"numpy=={version}"]).end(must_be_true=True)
 
 
 def be_hostile(truth, source, seed, as_json):
@@ -270,20 +292,34 @@ def find_leftovers():
     return left
 
 
+def find_left_stores():
+    """`repro gc` must know every volume that an install made, whole or not."""
+    for cache in [*caches, os.environ["XDG_CACHE_HOME"]]:
+        env = {**os.environ, "XDG_CACHE_HOME": cache}
+        subprocess.run([REPRO, "gc", "--engine=docker"], env=env, capture_output=True, check=False)
+    return subprocess.check_output(["docker", "volume", "ls", "--quiet"], text=True).split()
+
+
+def harm_each_step():
+    faults = signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, None, None
+    in_parallel(harm_client, [(*case, number) for case in steps for number in faults])
+    for kind in "daemon killed", "daemon paused":
+        for part in range(3):
+            harm_daemon(kind, steps[part::3])
+
+
 damaged = []
-steps = [(truth, step) for truth in PLAIN for step in range(1, count_steps() + 1)]
+steps = [(Run, truth, step) for step in range(1, count_steps(Run) + 1) for truth in PLAIN]
+install_steps = [
+    (Install, list(PLAIN)[step % 2], step) for step in range(1, count_steps(Install) + 1)
+]
 in_parallel(
     harm_client,
-    [
-        (*case, number)
-        for case in steps
-        for number in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, None, None)
-    ],
+    [(*case, number) for case in install_steps for number in (signal.SIGKILL, signal.SIGINT, None)],
 )
+for part in range(4):
+    harm_daemon("daemon killed", install_steps[part::4])
 leftovers = find_leftovers()
-for kind in "daemon killed", "daemon paused":
-    for part in range(3):
-        harm_daemon(kind, steps[part::3])
 harm_daemon("daemon frozen", steps)
 leftovers += find_leftovers()
 in_parallel(cut_pull, [(step,) for step in (2, 5, 8, 12, 16, 24, 32, 48)], 8)
@@ -297,7 +333,7 @@ in_parallel(
     ],
 )
 in_parallel(close_pipe, [(truth, as_json) for truth in PLAIN for as_json in (True, False)] * 4)
-for versions in ("1.16.0", "1.16.0"), ("1.15.0", "1.14.0"), ("1.16.0", "1.13.0"):
+for versions in ("2.0", "2.0"), ("1.11", "1.10"), ("2.0", "1.9"):
     in_parallel(share_store, [(truth, version) for truth in PLAIN for version in versions] * 4, 16)
 in_parallel(
     be_hostile,
@@ -309,14 +345,16 @@ in_parallel(
     ],
     2,
 )
-leftovers += find_leftovers()
+while runs.total() < LEAST_RUNS:
+    harm_each_step()
+    leftovers += find_leftovers()
+leftovers += find_left_stores()
 damaged += find_damage(Path(os.environ["XDG_DATA_HOME"]))
 
-print(
-    f"{len(steps) // 2} steps;", dict(+runs), dict(verdicts), *wrong, *damaged, *leftovers, sep="\n"
-)
+print(f"{len(steps) // 2} steps, and {len(install_steps)} with an install")
+print(dict(+runs), dict(verdicts), *wrong, *damaged, *leftovers, sep="\n")
 print(
     f"{runs.total()} faulted runs: {len(wrong)} wrong verdicts,",
-    f"{len(damaged)} damaged records, {len(leftovers)} leftover containers",
+    f"{len(damaged)} damaged records, {len(leftovers)} leftover containers or volumes",
 )
-sys.exit(runs.total() < 500 or bool(wrong or damaged or leftovers))
+sys.exit(bool(wrong or damaged or leftovers))
