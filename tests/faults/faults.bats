@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # storm.py, on an engine of its own.
+# shellcheck disable=SC2119 # serve_index needs no options here
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"

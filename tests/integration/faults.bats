@@ -43,15 +43,15 @@ signal_own_engine() {
 @test "when Docker is lost, seeds and cells stop and say so, and nothing falls to bwrap" {
 	needs_bwrap
 	script 'import time' 'time.sleep(0.5)'
-	local command
+	local command pid
 	for command in 'run --seeds 0..99 --cold' 'matrix --vary N=1,2,3,4,5,6,7,8 -j 1'; do
 		proxy
 		# shellcheck disable=SC2086 # several words
 		repro $command bug.py -i "$SYSTEM_PYTHON" >../output 2>&1 3>&- &
-		client=$!
+		pid=$!
 		wait_until 90 awk '/\/wait/ { n++ } END { exit n < 2 }' "$REQUESTS"
 		kill "${started[-1]}"
-		status=0 && wait "$client" || status=$?
+		status=0 && wait "$pid" || status=$?
 		record=$(repro report --json 2>/dev/null)
 		equals "$status $(recorded '[.cells[].environment.engine] | unique[]')" "125 docker"
 		grep -E "stopped.*cannot reach a Docker engine" ../output

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What earlier releases stored must open whole. The files of tests/formats never change.
+# shellcheck disable=SC2119 # serve_index needs no options here
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every command that writes a file, on a full disk: it fails loudly, and the old file is whole.
+# shellcheck disable=SC2119 # serve_index needs no options here
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"

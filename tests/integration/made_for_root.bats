@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Images are made to be run by root, through their entrypoint, on some engine's defaults.
+# shellcheck disable=SC2119 # serve_index needs no options here
 # The engines suite runs these on a current Docker and on Podman too.
 
 # shellcheck source=tests/helpers.bash
