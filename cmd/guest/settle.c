@@ -135,7 +135,7 @@ void settle(const struct str *request)
 	split_variable(&path, "PATH");
 	find_closed_pythons(&answer, &path);
 	find_closed_libraries(&answer);
-	if (strv_has(&path, ROOTS_USER_BASE "/bin"))
+	if (wire_get_number(request, "as_root", 0))
 		keep_roots_packages(&answer);
 	drop_closed_from_path(&path);
 	wire_put_number(&answer, "open_files",

@@ -160,7 +160,8 @@ struct engine_ops {
 	 * Make a copy of `original` in which the sandbox's user can reach those of `paths` that
 	 * exist. The sandbox is of `opened` if that has an id, and otherwise of `original`. Returns
 	 * 1 with the copy in `opened`, or 0 if there is nothing to open. `opened->reference` is set
-	 * if the copy is new. NULL for an engine that cannot do this.
+	 * if the copy is new. A folder is made readable, or only
+	 * passable if its path ends in a slash. NULL for an engine that cannot do this.
 	 */
 	int (*open_paths)(struct image *opened, struct sandbox *, const struct image *original,
 			  const struct strv *paths, struct error *);

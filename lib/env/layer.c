@@ -192,6 +192,18 @@ int layer_obtain(struct layer *out, struct engine *engine, const struct layer_re
 	return -1;
 }
 
+bool layer_has_package(const struct layer *layer, const char *prefix)
+{
+	const char *name;
+	json_t *version;
+
+	json_object_foreach(json_object_get(layer ? layer->manifest : NULL, "installed"), name,
+			    version)
+		if (starts_with(name, prefix))
+			return true;
+	return false;
+}
+
 void layer_clear(struct layer *layer)
 {
 	if (layer->store)

@@ -30,6 +30,8 @@ struct layer_request {
 /* Find the layer or build it, waiting for any other process that is doing so. */
 int layer_obtain(struct layer *out, struct engine *, const struct layer_request *,
 		 struct progress *, struct error *err);
+/* Whether it has installed a package whose name starts so. `layer` may be NULL or empty. */
+bool layer_has_package(const struct layer *layer, const char *prefix);
 void layer_clear(struct layer *layer);
 
 /* This user's layers on the engine, finished or not, with their sizes where known. */

@@ -12,6 +12,14 @@
 /* One for the GPU's group, and a few for closed folders that lead to other closed folders. */
 #define MOST_STARTS 6
 
+/* Takes the note. A session that is booted twice says each thing once. */
+static void add_note(struct session *session, char *note)
+{
+	if (!strv_has(&session->notes, note))
+		strv_add(&session->notes, note);
+	free(note);
+}
+
 static int start(struct session *session, const struct context *context,
 		 const struct session_spec *want, struct error *err)
 {
@@ -113,8 +121,8 @@ static int make_up_for_limits(struct session *session, struct error *err)
 		return 0;
 
 	auto_free char *list = strv_join(&loose, ", ");
-	strv_add_owned(
-		&session->notes,
+	add_note(
+		session,
 		xformat("limits that the kernel could not enforce here, and that were only watched: %s",
 			list));
 	return link_send(&session->link, WIRE_WATCH, fields.data, fields.len, err);
@@ -134,12 +142,13 @@ static int send_kit(struct link *link, const struct guest_kit *kit, struct error
 }
 
 /* Set what every command inherits. `answer` gets the guest's fields; see cmd/guest/settle.c. */
-static int settle(struct wire_frame *answer, struct session *session, const struct strv *variables,
-		  struct error *err)
+static int settle(struct wire_frame *answer, struct session *session, const struct image *image,
+		  const struct strv *variables, struct error *err)
 {
 	auto_str struct str fields = { 0 };
 
 	wire_put_each(&fields, "env", variables);
+	wire_put_number(&fields, "as_root", image->start.as_root);
 	wire_put_number(&fields, "open_files", session->limits.open_files);
 	if (link_send(&session->link, WIRE_SETTLE, fields.data, fields.len, err) < 0 ||
 	    link_receive(answer, &session->link, err) < 0)
@@ -227,8 +236,8 @@ static int handle_closed(struct session *session, const struct session_spec *spe
 	if (closed.len) {
 		auto_free char *list = strv_join(&closed, ", "), *safe = text_one_line(list, 200);
 
-		strv_add_owned(&session->notes,
-			       xformat("only root can reach what the image may have in %s", safe));
+		add_note(session,
+			 xformat("only root can reach what the image may have in %s", safe));
 	}
 	return 0;
 }
@@ -247,7 +256,7 @@ static int boot_once(struct session *session, const struct context *context,
 	if (inspect(&session->enforced, spec, context->engine, err) < 0 ||
 	    filters_send(filters, &session->link, err) < 0 ||
 	    send_kit(&session->link, context->guest, err) < 0 ||
-	    settle(&settled, session, variables, err) < 0)
+	    settle(&settled, session, spec->image, variables, err) < 0)
 		return -1;
 	return handle_closed(session, spec, &settled.payload, err);
 }
@@ -273,7 +282,11 @@ int boot_session(struct session *session, const struct context *context,
 	if (result < 0)
 		return -1;
 	if (engine->caveat)
-		strv_add(&session->notes, engine->caveat);
+		add_note(session, xstrdup(engine->caveat));
+	if (session->open_files < session->limits.open_files &&
+	    session->limits.open_files != USUAL_OPEN_FILES)
+		add_note(session, xformat("the engine allows only %" PRId64 " open files",
+					  session->open_files));
 	return make_up_for_limits(session, err);
 }
 
@@ -320,6 +333,7 @@ void session_clear(struct session *session)
 	strv_clear(&session->env);
 	strv_clear(&session->notes);
 	strv_clear(&session->groups);
+	error_clear(&session->doubt);
 	image_clear(&session->opened);
 	inventory_clear(&session->inventory);
 }

@@ -9,12 +9,20 @@
 #define TIMEOUT_MS (20 * SECONDS)
 #define OUTPUT_LIMIT MIB
 /* Each closed file that an entrypoint reads can name another. */
-#define MOST_ATTEMPTS 4
+#define MOST_ATTEMPTS 5
 
 /* The entrypoint's one argument. `sh -c`, `bash` and `exec "$@"` all run a lone script. */
 #define PRINTER GUEST_RUNTIME "/print-variables"
 #define MARK "repro-variables-follow"
 #define PRINTER_TEXT "#!/bin/sh\nprintf " MARK "\nexec cat /proc/self/environ\n"
+
+/* Starts the entrypoint, which is its arguments, in the folder $0. */
+#define SETS_VARIABLES "repro-entrypoint-sets-variables"
+#define STARTER                                                                          \
+	"cd \"$0\"; for word; do "                                                       \
+	"{ echo \"$word\"; cat \"$(command -v -- \"$word\")\"; } 2>/dev/null | "         \
+	"grep -qIE '(^|[;& \t])(export|source|[.]) ' && echo " SETS_VARIABLES "; done; " \
+	"exec \"$@\""
 
 struct printed {
 	struct str output, errors;
@@ -48,8 +56,7 @@ static int run(struct printed *out, struct session *session, const struct image_
 					 .on_output = collect,
 					 .context = out };
 
-	/* The shell names a folder or a program that is closed, which the guest would not. */
-	strv_add_each(&args, "sh", "-c", "cd \"$0\"; exec \"$@\"", start->folder, NULL);
+	strv_add_each(&args, "sh", "-c", STARTER, start->folder, NULL);
 	strv_add_all(&args, &start->entrypoint);
 	strv_add(&args, PRINTER);
 	if (start->as_root)
@@ -62,9 +69,7 @@ static int run(struct printed *out, struct session *session, const struct image_
 /* Append the paths of which a shell has complained that it may not use them. */
 static void find_denied(struct strv *paths, const struct str *errors)
 {
-	static struct pattern denied = {
-		.source = "/[^\\s:'\"]+(?=['\"]?: Permission denied)|can't cd to \\K/\\S+"
-	};
+	static struct pattern denied = { .source = "/[^\\s:'\"]+(?=['\"]?: Permission denied)" };
 	const char *text = str_text(errors);
 	struct span found = { 0 };
 
@@ -73,36 +78,49 @@ static void find_denied(struct strv *paths, const struct str *errors)
 		strv_add_owned(paths, xstrndup(text + found.start, found.end - found.start));
 }
 
+/* An entrypoint may test for a file of root's, and go on in silence if it cannot see one. */
+static void add_usual_needs(struct strv *paths, const struct image_start *start)
+{
+	/* NVIDIA's reads nothing there, and copying its huge images can take minutes. */
+	if (start->as_root && !ends_with(start->entrypoint.items[0], "/nvidia_entrypoint.sh"))
+		strv_add(paths, "/root/");
+	if (!streq(start->folder, "/"))
+		strv_add_owned(paths, xformat("%s/", start->folder));
+}
+
 static int run_with_access(struct printed *out, struct session *session,
 			   const struct context *context, const struct session_spec *spec,
 			   struct error *err)
 {
 	const struct strv no_variables = { 0 };
 
-	for (int attempt = 1;; attempt++) {
-		auto_strv struct strv denied = { 0 };
+	for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+		auto_strv struct strv usual = { 0 }, denied = { 0 };
 
-		printed_clear(out);
-		if (boot_session(session, context, spec, &no_variables, err) < 0 ||
-		    run(out, session, &spec->image->start, err) < 0)
+		add_usual_needs(&usual, &spec->image->start);
+		if (boot_session(session, context, spec, &no_variables, err) < 0)
 			return -1;
-		find_denied(&denied, &out->errors);
-		if (attempt == MOST_ATTEMPTS)
-			return 0;
 
-		int opened = boot_open_paths(session, spec, &denied, err);
+		int opened = boot_open_paths(session, spec, &usual, err);
+		if (opened == 0) {
+			printed_clear(out);
+			if (run(out, session, &spec->image->start, err) < 0)
+				return -1;
+			find_denied(&denied, &out->errors);
+			opened = boot_open_paths(session, spec, &denied, err);
+		}
 		if (opened <= 0)
 			return opened;
 	}
+	return 0;
 }
 
-/* Append what the printer wrote, from its mark on; nothing if the entrypoint never started it. */
-static int ask(struct str *answer, const struct context *context, const struct session_spec *like,
+/* Run the entrypoint in a sandbox of its own. */
+static int ask(struct printed *out, const struct context *context, const struct session_spec *like,
 	       struct error *err)
 {
 	CLEANUP(mounts_clear) struct mounts mounts = { 0 };
 	CLEANUP(session_clear) struct session session = { 0 };
-	CLEANUP(printed_clear) struct printed printed = { 0 };
 	struct limits limits = { 0 };
 	const struct session_spec spec = { .image = like->image,
 					   .user = like->user,
@@ -114,32 +132,48 @@ static int ask(struct str *answer, const struct context *context, const struct s
 	limits_complete(&limits, context->engine, false);
 	mounts_add_scratch(&mounts);
 
-	int result = run_with_access(&printed, &session, context, &spec, err);
+	int result = run_with_access(out, &session, context, &spec, err);
 	session_close(&session, result < 0 ? err : NULL);
-
-	const char *text = str_text(&printed.output);
-	const char *mark = memmem(text, printed.output.len, MARK, strlen(MARK));
-	if (mark)
-		str_add(answer, mark, printed.output.len - (size_t)(mark - text));
 	return result;
 }
 
-/* `answer` is the mark, and then settings that each end in NUL. */
-static void read_variables(struct strv *out, const struct str *answer)
+/* After the mark come settings that each end in NUL. Returns whether there is a mark. */
+static bool read_variables(struct strv *out, const struct str *output)
 {
-	/* These describe the sandbox that the entrypoint ran in, and not the image. */
+	/* These describe the sandbox that the entrypoint ran in, or name what it made there. */
 	static struct pattern of_that_sandbox = {
-		.source = "^(?:HOME|HOSTNAME|PWD|OLDPWD|SHLVL|_|NVIDIA_VISIBLE_DEVICES)="
+		.source = "^(?:HOME|HOSTNAME|PWD|OLDPWD|SHLVL|_|(?:NVIDIA|CUDA)_VISIBLE_DEVICES)=|"
+			  "^[^=]+=(?:/tmp/|/var/tmp/|/root/\\.cache)[^:]*$"
 	};
 	static struct pattern setting = { .source = "^[A-Za-z_][\\w.]*=" };
+	const char *text = str_text(output), *end = text + output->len;
+	const char *mark = memmem(text, output->len, MARK, strlen(MARK));
 
-	for (size_t at = strlen(MARK); at < answer->len; at += strlen(answer->data + at) + 1)
-		if (pattern_matches(&setting, answer->data + at) &&
-		    !pattern_matches(&of_that_sandbox, answer->data + at))
-			strv_add(out, answer->data + at);
+	for (const char *at = mark ? mark + strlen(MARK) : end; at < end; at += strlen(at) + 1)
+		if (pattern_matches(&setting, at) && !pattern_matches(&of_that_sandbox, at))
+			strv_add(out, at);
+	return mark != NULL;
 }
 
-int entrypoint_variables(struct strv *out, struct strv *notes, const struct context *context,
+/* Without its variables, the script may meet another Python than the one that the image means. */
+static void doubt_environment(struct error *doubt, const char *program, const struct str *errors)
+{
+	auto_strv struct strv lines = { 0 };
+
+	strv_add_split(&lines, str_text(errors), "\r\n");
+
+	auto_free char *last = text_one_line(lines.len ? lines.items[lines.len - 1] : "", 200);
+	error_fill(
+		doubt, ERROR_OTHER,
+		"the image's entrypoint '%s' sets variables, but did not get as far as starting a command%s%s",
+		program, *last ? ": " : "", last);
+	error_add_advice(
+		doubt,
+		"build an image from this one that sets them with ENV, and has 'ENTRYPOINT []'");
+	error_blame(doubt, "entrypoint");
+}
+
+int entrypoint_variables(struct strv *out, struct session *session, const struct context *context,
 			 const struct session_spec *spec, struct error *err)
 {
 	const struct image *image = spec->image;
@@ -149,23 +183,25 @@ int entrypoint_variables(struct strv *out, struct strv *notes, const struct cont
 
 	auto_free char *name = xformat("probes/entrypoint-%.32s", hash_text(image->id).hex);
 	auto_free char *cache = user_path(FOLDER_CACHE, name);
+	auto_free char *program = text_one_line(image->start.entrypoint.items[0], 100);
+	CLEANUP(printed_clear) struct printed printed = { 0 };
 	auto_error struct error ignored = { 0 };
-	auto_str struct str answer = { 0 };
+	bool is_cached = file_read(&printed.output, cache, 2 * OUTPUT_LIMIT, &ignored) == 0;
 
-	if (file_read(&answer, cache, 2 * OUTPUT_LIMIT, &ignored) < 0) {
-		str_truncate(&answer, 0);
-		if (ask(&answer, context, spec, err) < 0)
-			return -1;
-		file_replace(cache, answer.data, answer.len, 0600, &ignored);
-	}
-	read_variables(out, &answer);
-	if (!answer.len) {
-		auto_free char *program = text_one_line(image->start.entrypoint.items[0], 100);
-
+	if (!is_cached && ask(&printed, context, spec, err) < 0)
+		return -1;
+	if (!read_variables(out, &printed.output)) {
+		/* This is not cached: on a busy machine it may only have been slow. */
+		if (strstr(str_text(&printed.output), SETS_VARIABLES)) {
+			doubt_environment(&session->doubt, program, &printed.errors);
+			return 0;
+		}
 		strv_add_owned(
-			notes,
-			xformat("the image's entrypoint '%s' starts no command, so any variables that it sets are missing; give those with -e",
+			&session->notes,
+			xformat("the image's entrypoint '%s' starts no command, and was passed over",
 				program));
 	}
+	if (!is_cached)
+		file_replace(cache, printed.output.data, printed.output.len, 0600, &ignored);
 	return 0;
 }

@@ -9,8 +9,8 @@
 #include "trial/session.h"
 
 /*
- * Append the variables as NAME=VALUE. If the entrypoint starts no command, as one that is a server
- * does not, there are none, and `notes` says so.
+ * Append the variables as NAME=VALUE. An entrypoint that starts no command, as a server does not,
+ * gives none. `session` then gets a note; or its `doubt`, if that entrypoint would have set some.
  */
-int entrypoint_variables(struct strv *out, struct strv *notes, const struct context *,
+int entrypoint_variables(struct strv *out, struct session *session, const struct context *,
 			 const struct session_spec *, struct error *err);

@@ -67,17 +67,16 @@ static char *offer_image(const struct gpu_facts *facts, const struct trial *tria
 	return xstrdup("use a build that has kernels for this GPU");
 }
 
-static int refuse_kernels(struct error *why, const struct gpu *gpu, const struct gpu_facts *facts,
-			  const struct trial *trial, const struct trial_plan *plan)
+static void explain_missing_kernels(struct error *why, const struct gpu *gpu,
+				    const struct gpu_facts *facts, const char *offer)
 {
-	auto_free char *offer = offer_image(facts, trial, plan->environment);
 	auto_free char *build = *facts->cuda ? xformat("this build for CUDA %s", facts->cuda)
 					     : xstrdup("this build");
 
 	error_fill(why, ERROR_OTHER, "%s has no kernels for the %s (compute capability %s)", build,
 		   gpu->name, gpu->capability);
 	error_add_advice(why, "%s; if that is the bug, add --expect 'no kernel image'", offer);
-	return error_blame(why, "gpu");
+	error_blame(why, "gpu");
 }
 
 static bool replaces_framework(const struct recipe *recipe)
@@ -100,17 +99,32 @@ static int check_kernels_by_tag(const struct gpus *gpus, const struct trial *tri
 	if (!request->entry || !trial->engine->has_images || replaces_framework(request->recipe) ||
 	    expects_missing_kernels(&plan->bug->expect))
 		return 0;
+	auto_strv struct strv fitting = { 0 };
+	const struct gpu *unfit = NULL;
+	struct gpu_facts its_facts = { 0 };
+
 	for (const struct gpu *gpu = gpus->items; gpu < gpus->items + gpus->count; gpu++) {
 		struct gpu_facts facts = facts_of(gpu);
 
 		gpu_facts_from_entry(&facts, request->entry);
-		if (gpu_is_requested(gpu, &plan->settings->gpus) && gpu_lacks_kernels(&facts)) {
-			refuse_kernels(err, gpu, &facts, trial, plan);
-			set_owned(&err->message, xformat("%s; nothing was pulled", err->message));
-			return -1;
+		if (!gpu_lacks_kernels(&facts)) {
+			strv_add(&fitting, gpu->index);
+		} else if (!unfit && gpu_is_requested(gpu, &plan->settings->gpus)) {
+			unfit = gpu;
+			its_facts = facts;
 		}
 	}
-	return 0;
+	if (!unfit)
+		return 0;
+
+	auto_free char *devices = strv_join(&fitting, ",");
+	auto_free char *offer =
+		fitting.len ? xformat("use the GPUs that it suits, with --gpus device=%s", devices)
+			    : offer_image(&its_facts, trial, request);
+
+	explain_missing_kernels(err, unfit, &its_facts, offer);
+	set_owned(&err->message, xformat("%s; nothing was pulled", err->message));
+	return -1;
 }
 
 int gpu_check_before_pull(const struct trial *trial, const struct trial_plan *plan,
@@ -166,30 +180,53 @@ static struct gpu_facts probed_facts(const struct inventory *found, const struct
 	return facts;
 }
 
+/* Whether CUDA came with added wheels, as JAX's does, so that the image's version says nothing. */
+static bool brings_own_cuda(const struct trial *trial)
+{
+	return layer_has_package(&trial->environment.layer, "nvidia-cuda-runtime");
+}
+
 /*
  * The probe tried a kernel on the first GPU, and that settles it for GPUs of that capability: a
  * build can have fewer kernels than its CUDA allows, or have the driver compile them for a later
  * GPU.
  */
-static bool doubt_kernels(struct trial *trial, const struct trial_plan *plan)
+static bool lacks_kernels_for(const struct gpu *gpu, const struct trial *trial)
 {
 	const struct inventory *found = &trial->session.inventory;
-	const char *tried = probed_gpu(found, 0).capability;
+	const struct gpu_facts facts = probed_facts(found, gpu);
 
-	for (size_t i = 0; i < json_array_size(found->gpus); i++) {
-		const struct gpu gpu = probed_gpu(found, i);
-		const struct gpu_facts facts = probed_facts(found, &gpu);
-		bool lacks = gpu_lacks_kernels(&facts);
-
-		if (streq(gpu.capability, tried) && first_used(&found->kernel_failed_in, trial))
-			lacks = true;
-		else if (streq(gpu.capability, tried) && found->kernel_ran_in.len)
-			lacks = false;
-		if (lacks)
-			return refuse_kernels(&trial->seen.gpu_doubt, &gpu, &facts, trial, plan) <
-			       0;
+	if (streq(gpu->capability, probed_gpu(found, 0).capability)) {
+		if (first_used(&found->kernel_failed_in, trial))
+			return true;
+		if (first_used(&found->kernel_ran_in, trial))
+			return false;
 	}
-	return false;
+	return !brings_own_cuda(trial) && gpu_lacks_kernels(&facts);
+}
+
+static void doubt_kernels(struct trial *trial, const struct trial_plan *plan)
+{
+	const struct inventory *found = &trial->session.inventory;
+	size_t count = json_array_size(found->gpus), unfit_count = 0;
+	struct gpu unfit = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct gpu gpu = probed_gpu(found, i);
+
+		if (lacks_kernels_for(&gpu, trial) && !unfit_count++)
+			unfit = gpu;
+	}
+	if (!unfit_count)
+		return;
+
+	const struct gpu_facts facts = probed_facts(found, &unfit);
+	auto_free char *offer = unfit_count < count
+					? xstrdup("choose the other GPUs with --gpus device=ID")
+					: offer_image(&facts, trial, plan->environment);
+
+	explain_missing_kernels(&trial->seen.doubt, &unfit, &facts, offer);
+	trial->seen.gpu_lacks_kernels = true;
 }
 
 static void doubt_framework(struct trial *trial, const struct trial_plan *plan, const char *name)
@@ -218,7 +255,7 @@ static void doubt_framework(struct trial *trial, const struct trial_plan *plan, 
 		advice = xstrdup("choose a GPU build of the framework, such as a -gpu image");
 	}
 	set_owned(&advice, xformat("%s; or ask for the CPU with --gpus none", advice));
-	obstruct(&trial->seen.gpu_doubt, "gpu", message, advice);
+	obstruct(&trial->seen.doubt, "gpu", message, advice);
 }
 
 void gpu_check_after_run(struct trial *trial, const struct trial_plan *plan)
@@ -228,5 +265,5 @@ void gpu_check_after_run(struct trial *trial, const struct trial_plan *plan)
 	if (on_cpu)
 		doubt_framework(trial, plan, on_cpu);
 	else
-		trial->seen.gpu_lacks_kernels = doubt_kernels(trial, plan);
+		doubt_kernels(trial, plan);
 }

@@ -22,6 +22,7 @@ void inventory_clear(struct inventory *inventory)
 	free(inventory->gpu_error);
 	free(inventory->hidden);
 	strv_clear(&inventory->gpu_unusable_by);
+	strv_clear(&inventory->closed);
 	strv_clear(&inventory->kernel_ran_in);
 	strv_clear(&inventory->kernel_failed_in);
 	free(inventory->missing_gpu_library);
@@ -56,6 +57,15 @@ static void read_line(struct inventory *inventory, const char *line)
 		{ "missing-gpu-library", &inventory->missing_gpu_library },
 		{ "hidden", &inventory->hidden },
 	};
+	const struct {
+		const char *key;
+		struct strv *values;
+	} lists[] = {
+		{ "gpu-unusable", &inventory->gpu_unusable_by },
+		{ "kernel-ran", &inventory->kernel_ran_in },
+		{ "kernel-failed", &inventory->kernel_failed_in },
+		{ "closed", &inventory->closed },
+	};
 	auto_strv struct strv words = { 0 };
 
 	strv_add_split(&words, line, "\t");
@@ -68,12 +78,9 @@ static void read_line(struct inventory *inventory, const char *line)
 	if (words.len == 3 && streq(words.items[0], "bytecode") &&
 	    pattern_matches(&compiled_file, words.items[1]))
 		json_object_set_new(inventory->bytecode, words.items[1], json_text(words.items[2]));
-	if (words.len == 2 && streq(words.items[0], "gpu-unusable"))
-		strv_add(&inventory->gpu_unusable_by, words.items[1]);
-	if (words.len == 2 && streq(words.items[0], "kernel-ran"))
-		strv_add(&inventory->kernel_ran_in, words.items[1]);
-	if (words.len == 2 && streq(words.items[0], "kernel-failed"))
-		strv_add(&inventory->kernel_failed_in, words.items[1]);
+	for (size_t i = 0; words.len == 2 && i < COUNT(lists); i++)
+		if (streq(words.items[0], lists[i].key))
+			strv_add(lists[i].values, words.items[1]);
 	for (size_t i = 0; words.len == 2 && i < COUNT(texts); i++)
 		if (streq(words.items[0], texts[i].key) && !*texts[i].value)
 			*texts[i].value = text_one_line(words.items[1], 300);

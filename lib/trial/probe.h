@@ -21,6 +21,7 @@ struct inventory {
 	/* Frameworks whose small kernel gave the right value on the first GPU, and those whose did
 	 * not. */
 	struct strv kernel_ran_in, kernel_failed_in;
+	struct strv closed; /* folders of editable packages that only root can reach */
 	char *hidden;	    /* a package of the layer that another copy comes ahead of */
 	char *python_error; /* why there is no interpreter */
 };

@@ -155,6 +155,8 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 	}
 	read_entropy(trial, plan, &report);
 	read_libraries(trial, plan, wire_get(&report, "seeded"));
+	if (session->doubt.message)
+		error_copy(&trial->seen.doubt, &session->doubt);
 	gpu_check_after_run(trial, plan);
 	return check_layer_was_used(wire_get(&report, "seeded"), err);
 }

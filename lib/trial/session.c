@@ -4,6 +4,9 @@
 #include "trial/entrypoint.h"
 #include "wire/control.h"
 
+/* The image as it is, the copy that an earlier run opened, and one opened further. */
+#define MOST_STARTS 3
+
 void mounts_add(struct mounts *mounts, const char *source, const char *target)
 {
 	*APPEND(mounts->items, mounts->count) =
@@ -39,17 +42,6 @@ static int check_layer_is_seen(const struct inventory *found, struct error *err)
 	return error_blame(err, "install");
 }
 
-static bool has_cudnn(const json_t *manifest)
-{
-	const char *name;
-	json_t *version;
-
-	json_object_foreach(json_object_get(manifest, "installed"), name, version)
-		if (starts_with(name, "nvidia-cudnn-cu"))
-			return true;
-	return false;
-}
-
 static int take_inventory(struct session *session, const struct guest_kit *kit,
 			  const struct session_spec *spec, struct error *err)
 {
@@ -74,7 +66,7 @@ static int take_inventory(struct session *session, const struct guest_kit *kit,
 		strv_add_each(&session->env, "VIRTUAL_ENV=" STORE_FOLDER,
 			      "PATH+=" STORE_FOLDER "/bin", NULL);
 	/* layer.py links that folder. */
-	if (has_cudnn(manifest))
+	if (layer_has_package(spec->layer, "nvidia-cudnn-cu"))
 		strv_add(&session->env, "LD_LIBRARY_PATH>=" STORE_FOLDER "/cudnn");
 	if (probe_sandbox(&session->inventory, &session->link, &probe, err) < 0)
 		return -1;
@@ -92,9 +84,21 @@ int session_open(struct session *out, const struct context *context,
 {
 	auto_strv struct strv variables = { 0 };
 
+	int opened = 1;
+
 	*out = (struct session){ 0 };
-	if (entrypoint_variables(&variables, &out->notes, context, spec, err) < 0 ||
-	    boot_session(out, context, spec, &variables, err) < 0)
+	if (entrypoint_variables(&variables, out, context, spec, err) < 0)
 		return -1;
-	return take_inventory(out, context->guest, spec, err);
+	/* Only Python knows where the sources of editable packages are, which may be closed too. */
+	for (int starts = 1; opened > 0; starts++) {
+		strv_clear(&out->env);
+		inventory_clear(&out->inventory);
+		if (boot_session(out, context, spec, &variables, err) < 0 ||
+		    take_inventory(out, context->guest, spec, err) < 0)
+			return -1;
+		opened = starts < MOST_STARTS
+				 ? boot_open_paths(out, spec, &out->inventory.closed, err)
+				 : 0;
+	}
+	return opened;
 }

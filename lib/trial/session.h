@@ -54,6 +54,8 @@ struct session {
 	struct strv env;     /* what every command needs */
 	struct inventory inventory;
 	struct strv notes;
+	struct error
+		doubt; /* has a message if this may not be the environment that the image means */
 	struct limits limits;
 	int64_t open_files;  /* the limit that is in force, which may be less than was asked for */
 	struct image opened; /* a copy of the image, if only root could reach its Python */
@@ -64,6 +66,6 @@ struct session {
 
 int session_open(struct session *out, const struct context *, const struct session_spec *,
 		 struct error *err);
-/* Stop the sandbox. If `failure` is an error that names no cause, find out what it was. */
+/* boot.c: stop the sandbox. If `failure` is an error that names no cause, find out what it was. */
 void session_close(struct session *session, struct error *failure);
 void session_clear(struct session *session);

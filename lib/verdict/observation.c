@@ -17,7 +17,7 @@ void observation_clear(struct observation *seen)
 	free(seen->marks);
 	free(seen->last_words[0]);
 	free(seen->last_words[1]);
-	error_clear(&seen->gpu_doubt);
+	error_clear(&seen->doubt);
 	*seen = (struct observation){ 0 };
 }
 

@@ -41,9 +41,10 @@ struct observation {
 	struct limits limits;
 	bool is_python, only_defines_tests, network;
 	bool runs_pip;		/* by its text */
+	bool gpu_lacks_kernels; /* so any value or error may be the sandbox's doing */
 	char *unfit_python;	/* how the script's header rules this Python out, or NULL */
-	struct error gpu_doubt; /* has a message if the script cannot have used the GPU */
-	bool gpu_lacks_kernels; /* that is the doubt, so any value or error may be the sandbox's */
+	/* Has a message if the run was not what was asked for, as on the CPU in place of a GPU. */
+	struct error doubt;
 };
 
 void observation_clear(struct observation *seen);

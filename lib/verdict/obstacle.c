@@ -7,7 +7,7 @@
 #define NO_NETWORK "the script needs the network"
 /* How the driver and the frameworks say that a build has no kernels for the GPU. */
 #define NO_KERNELS \
-	"(?i)no.?kernel.?image|NO_BINARY_FOR_GPU|sm_\\d+ is not compatible|(?:Mismatched|Unsupported) GPU architecture"
+	"(?i)no.?kernel.?image|NO_BINARY_FOR_GPU|invalid device function|sm_\\d+ is not compatible|(?:Mismatched|Unsupported) GPU architecture"
 /* EMFILE, and what it becomes when a descriptor is passed between processes. */
 #define TOO_MANY_FILES "(?i)Too many open files|received 0 items of ancdata"
 
@@ -299,9 +299,7 @@ bool lacks_kernels(const struct observation *seen, const struct failure *failure
 
 bool expects_missing_kernels(const struct expectation *want)
 {
-	static struct pattern words = {
-		.source = NO_KERNELS "|kernel.{0,3}image|no.{0,3}kernel|invalid device function"
-	};
+	static struct pattern words = { .source = NO_KERNELS "|kernel.{0,3}image" };
 
 	return expectation_mentions(want, &words);
 }

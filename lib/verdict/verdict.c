@@ -113,8 +113,8 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 
 	if (hit_a_limit(why, seen))
 		return true;
-	if (seen->gpu_doubt.message)
-		return obstruct(why, "gpu", seen->gpu_doubt.message, seen->gpu_doubt.advice);
+	if (seen->doubt.message)
+		return obstruct(why, seen->doubt.cause, seen->doubt.message, seen->doubt.advice);
 	if (seen->runs_pip && seen->unreached_hosts.len && !seen->network)
 		return obstruct(why, "network",
 				"the script tried to install packages, and has no network",

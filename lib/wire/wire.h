@@ -56,10 +56,10 @@ enum wire_type {
 	WIRE_RESIZE = 'W', /* rows, columns */
 	WIRE_COLLECT = 'C', /* no payload: send what the last command wrote, then DONE */
 	/* Either way. */
-	WIRE_SETTLE =
-		'S', /* env..., open_files; answered by open_files, closed..., closed_python... */
-	WIRE_ENTRY = 'N', /* kind (file, folder or link), path, mode, mtime, target */
-	WIRE_DATA = 'D',  /* more of the file that the last ENTRY began */
+	WIRE_SETTLE = 'S', /* env..., open_files, as_root; answered by open_files, closed...,
+			      closed_python... */
+	WIRE_ENTRY = 'N',  /* kind (file, folder or link), path, mode, mtime, target */
+	WIRE_DATA = 'D',   /* more of the file that the last ENTRY began */
 	/* From the guest. */
 	WIRE_HELLO = 'H',  /* what the sandbox really enforces; see cmd/guest/facts.c */
 	WIRE_STDOUT = '1', /* raw */

@@ -109,7 +109,10 @@ paddle_whose_sum_is() {
 		6.1 pytorch/pytorch:2.15.0-cuda13.2-cudnn9-runtime use a build that has kernels
 	END
 	lacks "$(cat "$REQUESTS")" images/create
-	gives inconclusive bug.py --image paddle-2.6.2-gpu --gpus device=1
+	echo 'echo "1, GPU-1, Other, 8.0, 550.54.14"' >>../bin/nvidia-smi
+	gives inconclusive bug.py --image pytorch-2.15-gpu
+	contains "$(cell .next)" "--gpus device=1"
+	gives inconclusive bug.py --image pytorch-2.15-gpu --gpus device=1
 	because pull
 }
 

@@ -23,6 +23,7 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 	# More than the engine may be able to give.
 	script pass
 	verdict not-reproduced --open-files 1048576
+	[ "$(cell .sandbox.open_files)" = 1048576 ] || contains "$(cell '.notes[0]')" "allows only $(cell .sandbox.open_files) open files"
 }
 
 @test "a closed folder on PATH does not turn a missing command into a denied one" {
@@ -38,7 +39,10 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 		'ENV PATH=/root/env/bin:/usr/local/bin:/usr/bin:/bin'
 	script 'import os, own, sys' 'assert os.getuid() and sys.prefix == "/root/env"' \
 		'assert not any(os.access(f"/root/{name}", os.R_OK) for name in ("", ".netrc", ".pip/pip.conf"))'
-	gives not-reproduced bug.py --image lab/roots:1
+	local before
+	before=$(docker images --all --quiet | wc -l)
+	answers 0 matrix bug.py --image lab/roots:1 --vary N=1,2,3 -j 3
+	equals "$(docker images --all --quiet | wc -l)" "$((before + 1))"
 	equals "$(cell .environment.image_id)" "$(docker image inspect --format '{{.Id}}' lab/roots:1)"
 	serve_index
 	script 'import leaf, own'
@@ -47,19 +51,23 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 	no_sandboxes --all
 }
 
-@test "so is one that a link leads to, with what PYTHONPATH and pip --user put there" {
+@test "so is one that a link leads to, with what PYTHONPATH, pip --user and pip -e put there" {
 	derive lab/linked:1 "$SLIM" 'mkdir -p /app/bin /root/tools; cp -a /usr/local /root/uv; ln -s /root/uv/bin/python3.11 /app/bin/python
 		mkdir -p /root/.local/lib/python3.11/site-packages; touch /root/tools/tool.py /root/.local/lib/python3.11/site-packages/users.py
 		find /root/.local -type d -exec chmod 700 {} +' \
-		'ENV PATH=/app/bin:/root/.local/bin:/usr/local/bin:/usr/bin:/bin PYTHONPATH=/root/tools'
+		'ENV PATH=/app/bin:/usr/local/bin:/usr/bin:/bin PYTHONPATH=/root/tools'
 	script 'import sys, tool, users' 'assert sys.prefix == "/root/uv"'
 	gives not-reproduced bug.py --image lab/linked:1
+	derive lab/editable:1 "$SLIM" 'mkdir /root/src; touch /root/src/own.py; echo /root/src >/usr/local/lib/python3.11/site-packages/own.pth'
+	script 'import own'
+	gives not-reproduced bug.py --image lab/editable:1
 }
 
 @test "the variables that an entrypoint sets reach the script, and -e outranks them" {
-	derive lab/entry:1 "$SLIM" "$ROOTS_PYTHON"'; printf "%s\n" "#!/bin/bash" "echo banner" ". /root/env/bin/activate" \
-		"export MODE=\"two words\" LEVEL=1" "exec \"\$@\"" >/start; chmod +x /start' 'ENTRYPOINT ["/start"]'
-	script 'import os, own' 'print(os.environ["MODE"], os.environ["LEVEL"], os.environ["HOME"])'
+	derive lab/entry:1 "$SLIM" "$ROOTS_PYTHON"'; printf "%s\n" "#!/bin/bash" "echo banner" "[ ! -f /root/env/bin/activate ] || . /root/env/bin/activate" \
+		"export MODE=\"two words\" LEVEL=1 TMPDIR=\$(mktemp -d)" "exec \"\$@\"" >/start; chmod +x /start' 'ENTRYPOINT ["/start"]' 'WORKDIR /root'
+	script 'import os, own' 'assert not os.system("mktemp >&2") and not os.access("/root", os.R_OK)' \
+		'print(os.environ["MODE"], os.environ["LEVEL"], os.environ["HOME"])'
 	for _ in 1 2; do
 		gives not-reproduced bug.py --image lab/entry:1 -e LEVEL=2
 		equals "$(cell .stdout)" "two words 2 /home/repro"
@@ -71,6 +79,15 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 	script pass
 	gives not-reproduced bug.py --image lab/server:1
 	contains "$(cell '.notes | join(" ")')" "entrypoint 'python' starts no command"
+}
+
+@test "one that fails before it has passed its variables on clears nothing" {
+	derive lab/failing:1 "$SLIM" 'printf "%s\n" "#!/bin/sh -e" "export MODE=1" "mkdir /var/log/app" "exec \"\$@\"" >/start; chmod +x /start' \
+		'ENTRYPOINT ["/start"]'
+	script 'print("seen")'
+	gives inconclusive bug.py --image lab/failing:1
+	because entrypoint /var/log/app
+	gives reproduced bug.py --image lab/failing:1 --expect seen
 }
 
 @test "an image that was built here is never pinned, and one that docker pulled is" {

@@ -30,6 +30,7 @@ KERNELS = {
     "mindspore": "mindspore.set_context(device_target='GPU')"
     " or (mindspore.Tensor([1.0] * 4) * 2).sum().asnumpy()",
 }
+# NO_KERNELS in obstacle.c has the same words.
 NO_KERNELS = r"(?i)no.?kernel.?image|NO_BINARY_FOR_GPU|invalid device function|GPU architecture"
 GPU_LIBRARY = r"libcu(?:dnn|blas|dart|fft|rand|solver|sparse)\w*\.so[.\d]*"
 # Every Python process of a sandbox loads these, and compiling them is a third of its start.
@@ -41,6 +42,7 @@ STARTUP_MODULES = (
     "_repro_seed",
 )
 CHECKED_BY_HASH = b"\3\0\0\0"  # the flags of PEP 552
+MOST_SOURCES = 20
 NO_GPU_STATUS = 3
 WRONG_VALUE_STATUS = 4
 GPU_TRIAL_SECONDS = 120
@@ -74,6 +76,22 @@ def say_packages() -> None:
                     say("hidden", parts[0])
                 elif not folder.startswith(LAYER):
                     earlier.add(parts[0].lower())
+
+
+def say_closed_sources() -> None:
+    """`pip install -e` leaves a path in a file, and Python passes over one that it cannot reach."""
+    for folder in filter(os.path.isdir, sys.path):
+        for entry in os.listdir(folder):
+            if entry.endswith(".pth") or entry.startswith("__editable__"):
+                # The paths are whole lines of a .pth file, and quoted in a finder's source.
+                words = "'".join(lines_of(os.path.join(folder, entry))).split("'")
+                for path in [word for word in words if word.startswith("/")][:MOST_SOURCES]:
+                    try:
+                        os.listdir(path)
+                    except PermissionError:
+                        say("closed", path)
+                    except (OSError, ValueError):
+                        pass
 
 
 def say_bytecode() -> None:
@@ -176,6 +194,7 @@ def main() -> None:
         sys.exit("Python 3.7 or later is needed")
     say("python", sys.version.split()[0])
     say_packages()
+    say_closed_sources()
     say_bytecode()
     frameworks = installed_frameworks()
     versions = [built_for_cuda(name, folder) for name, folder in frameworks.items()]

@@ -121,10 +121,14 @@ static bool learn_from_refusal(struct docker *docker, const struct error *refusa
 	};
 	static struct pattern limit = { .source = "(?i)rlimit" };
 
-	if (docker_binds_guest(docker) && pattern_matches(&unseen, refusal->message))
-		return docker->cannot_see_our_files = true;
-	if (!docker->refuses_limits && pattern_matches(&limit, refusal->message))
-		return docker->refuses_limits = true;
+	if (docker_binds_guest(docker) && pattern_matches(&unseen, refusal->message)) {
+		docker->cannot_see_our_files = true;
+		return true;
+	}
+	if (!docker->refuses_limits && pattern_matches(&limit, refusal->message)) {
+		docker->refuses_limits = true;
+		return true;
+	}
 	return false;
 }
 

@@ -167,7 +167,7 @@ int docker_find_image(struct image *out, struct docker *, const char *reference,
 /* The digest that the registry has for a reference, or NULL. Podman cannot ask this. */
 char *docker_ask_registry(struct docker *, const char *reference, const char *login,
 			  int64_t patience_ms);
-/* Whether the registry of `reference` serves `digest`. It is asked once; no answer counts as no. */
+/* Whether the registry of `reference` serves `digest`. The answer is cached; none counts as no. */
 bool docker_registry_serves(struct engine *, const char *reference, const char *digest);
 
 /* pull_log.c */

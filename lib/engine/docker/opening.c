@@ -4,6 +4,9 @@
  */
 #include "engine/docker/internal.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "base/file.h"
 #include "base/hash.h"
 
@@ -32,6 +35,7 @@ struct opening {
 	struct docker *docker;
 	const char *container;
 	struct strv passable, readable;
+	bool is_unsure; /* the engine failed to say whether some file exists */
 };
 
 static void opening_clear(struct opening *opening)
@@ -41,8 +45,7 @@ static void opening_clear(struct opening *opening)
 }
 
 /* Describe a file of the container as root sees it. *out stays NULL if there is no such file. */
-static int stat_path(json_t **out, const struct opening *opening, const char *path,
-		     struct error *err)
+static int stat_path(json_t **out, struct opening *opening, const char *path, struct error *err)
 {
 	auto_free char *escaped = url_escape(path);
 	auto_free char *url =
@@ -52,6 +55,7 @@ static int stat_path(json_t **out, const struct opening *opening, const char *pa
 	if (docker_ask(&response, opening->docker,
 		       &(struct request){ .method = "HEAD", .path = url }, err) < 0)
 		return -1;
+	opening->is_unsure |= response.status != 200 && response.status != 404;
 	if (response.status == 200 && response.path_stat) {
 		auto_free char *text = docker_decode_base64(response.path_stat);
 
@@ -82,19 +86,20 @@ static int walk(struct opening *opening, const char *path, int links_left, struc
 
 		int64_t mode = json_get_integer(status, "mode");
 		const char *target = json_get_text(status, "linkTarget");
-		bool is_last = i + 1 == names.len;
+		bool must_list = i + 1 == names.len && !ends_with(path, "/");
 
 		/* Docker gives a link's own mode, and Podman that of its target. */
 		if (*target == '/' && !streq(target, here) && links_left) {
 			auto_free char *rest = strv_join(
 				&(struct strv){ names.items + i + 1, names.len - i - 1, 0 }, "/");
-			auto_free char *followed = path_join(target, rest);
+			auto_free char *followed = xformat("%s%s%s%s", target, *rest ? "/" : "",
+							   rest, ends_with(path, "/") ? "/" : "");
 
 			return walk(opening, followed, links_left - 1, err);
 		}
 		if (!(mode & GO_MODE_FOLDER))
 			return 0;
-		if (is_last && (mode & 05) != 05)
+		if (must_list && (mode & 05) != 05)
 			add_once(&opening->readable, here);
 		else if (!(mode & 01))
 			add_once(&opening->passable, here);
@@ -179,26 +184,61 @@ static int find_closed_folders(struct opening *opening, const struct strv *paths
 	return 0;
 }
 
+/* Runs that start together would each make a copy. Returns the lock's descriptor, or -1. */
+static int take_turn(const char *tag)
+{
+	auto_free char *name = xformat("probes/opening-%s", tag);
+	auto_free char *path = user_path(FOLDER_CACHE, name), *folder = path_parent(path);
+	auto_error struct error ignored = { 0 };
+
+	make_folders(folder, 0700, &ignored);
+
+	int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	flock(lock, LOCK_EX);
+	return lock;
+}
+
+/* The file whose presence says that an image has none of these paths closed. */
+static char *nothing_closed_note(const char *image_id, const struct strv *paths)
+{
+	auto_free char *list = strv_join(paths, "\n"),
+		       *question = xformat("%s\n%s", image_id, list);
+	auto_free char *name = xformat("probes/open-%.32s", hash_text(question).hex);
+
+	return user_path(FOLDER_CACHE, name);
+}
+
 int docker_open_paths(struct image *opened, struct sandbox *sandbox, const struct image *original,
 		      const struct strv *paths, struct error *err)
 {
 	struct docker *docker = docker_of(sandbox->engine);
+	const char *running = docker_container_image(sandbox);
 	CLEANUP(opening_clear)
 	struct opening opening = { .docker = docker, .container = docker_container_id(sandbox) };
-	auto_free char *tag = xformat("%.32s", hash_text(original->id).hex);
-	auto_free char *reference = xformat(OPENED_REPOSITORY ":%s", tag);
+	auto_free char *note = nothing_closed_note(running, paths);
+	auto_error struct error ignored = { 0 };
 
-	/* An earlier run may have made the copy. */
-	if (!opened->id && docker_find_image(opened, docker, reference, err) < 0)
-		return -1;
-	if (opened->id && !streq(opened->id, docker_container_image(sandbox)))
-		return 1;
-
+	/* Most images have nothing there, and asking is a good part of a short run. */
+	if (path_exists(note))
+		return 0;
 	if (find_closed_folders(&opening, paths, err) < 0)
 		return -1;
-	if (!opening.passable.len && !opening.readable.len)
+	if (!opening.passable.len && !opening.readable.len) {
+		if (!opening.is_unsure)
+			file_replace(note, "", 0, 0644, &ignored);
 		return 0;
-	if (commit(&opening, docker_container_image(sandbox), tag, err) < 0 ||
+	}
+
+	auto_free char *tag = xformat("%.32s", hash_text(original->id).hex);
+	auto_free char *reference = xformat(OPENED_REPOSITORY ":%s", tag);
+	auto_close int turn __attribute__((unused)) = take_turn(tag);
+
+	/* Another run may have made the copy. If it is not open enough, we come back here. */
+	if (docker_find_image(opened, docker, reference, err) < 0)
+		return -1;
+	if (opened->id && !streq(opened->id, running))
+		return 1;
+	if (commit(&opening, running, tag, err) < 0 ||
 	    docker_find_image(opened, docker, reference, err) < 0)
 		return -1;
 	set_owned(&opened->reference, TAKE(reference));

@@ -4,12 +4,16 @@
  */
 #include "engine/docker/internal.h"
 
+#include <time.h>
+
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/reference.h"
 
 /* A run waits for this, and the registry may be blocked. */
 #define PROOF_PATIENCE_MS (10 * SECONDS)
+/* A "no" may only mean that the registry was out of reach. */
+#define ASK_AGAIN_AFTER_S 3600
 
 char *docker_ask_registry(struct docker *docker, const char *reference, const char *login,
 			  int64_t patience_ms)
@@ -64,6 +68,7 @@ bool docker_registry_serves(struct engine *engine, const char *reference, const 
 	auto_reference struct reference ref = { 0 };
 	auto_error struct error ignored = { 0 };
 	auto_str struct str cached = { 0 };
+	struct stat asked;
 
 	if (!docker->digests_all)
 		return true;
@@ -75,8 +80,10 @@ bool docker_registry_serves(struct engine *engine, const char *reference, const 
 	auto_free char *name = xformat("probes/origin-%.32s", hash_text(pinned).hex);
 	auto_free char *cache = user_path(FOLDER_CACHE, name);
 
-	if (file_read(&cached, cache, KIB, &ignored) == 0)
-		return streq(str_text(&cached), "yes");
+	if (file_read(&cached, cache, KIB, &ignored) == 0 && streq(str_text(&cached), "yes"))
+		return true;
+	if (stat(cache, &asked) == 0 && time(NULL) - asked.st_mtime < ASK_AGAIN_AFTER_S)
+		return false;
 
 	const char *answer = ask_for(docker, pinned) ? "yes" : "no";
 	if (pause_for(0, docker->engine.cancel, &ignored) == 0)
