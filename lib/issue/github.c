@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/pattern.h"
+
 #define MOST_PAGES 1000 /* of 100 */
 /* The token of a workflow or an app cannot ask who it is, but only those have such a login. */
 #define ANY_BOT "[bot]"
@@ -41,40 +43,66 @@ static const char *author_of(const json_t *item)
 	return json_get_string(json_object_get(item, "user"), "login");
 }
 
+/*
+ * Find where the issue `item` lives now. After a transfer, its old address leads to the issue, but
+ * not to its comments. Only the path of `comments_url` is used, so that every request goes to the
+ * operator's API, whatever host an answer names. If `item` does not say, `home` is left as it is.
+ */
+static void find_home(struct source *home, const json_t *item)
+{
+	static struct pattern path = {
+		.source = "/repos/([\\w-]+/(?!\\.+/)[\\w.-]+)/issues/(\\d+)/comments\\z"
+	};
+	auto_strv struct strv groups = { 0 };
+
+	if (pattern_capture(&groups, &path, json_get_text(item, "comments_url")) &&
+	    parse_integer(&home->number, groups.items[2], 1, INT32_MAX))
+		set_owned(&home->repository, xstrdup(groups.items[1]));
+}
+
 /* By name, since a new issue pushes an old one onto the next page as well. */
 static void read_issue(json_t *by_name, const json_t *item, void *repository)
 {
-	int64_t number = json_get_integer(item, "number");
-	auto_free char *name = xformat("%s#%" PRId64, (char *)repository, number);
+	CLEANUP(source_clear)
+	struct source home = { .repository = xstrdup(repository),
+			       .number = json_get_integer(item, "number") };
 
-	if (number > 0 && !json_is_object(json_object_get(item, "pull_request")))
-		json_object_set_new(by_name, name,
-				    json_pack("{ss so so ss s[] sI so so sb}", "name", name,
-					      "title", text_member(item, "title"), "body",
-					      text_member(item, "body"), "repository", repository,
-					      "comments", "number", (json_int_t)number, "url",
-					      json_text(json_get_string(item, "html_url")),
-					      "reporter", json_text(author_of(item)),
-					      "has_comments",
-					      json_get_integer(item, "comments") ||
-						      !json_object_get(item, "comments")));
+	find_home(&home, item);
+	if (home.number <= 0 || json_is_object(json_object_get(item, "pull_request")))
+		return;
+	auto_free char *name = xformat("%s#%" PRId64, home.repository, home.number);
+	bool has_comments =
+		json_get_integer(item, "comments") || !json_object_get(item, "comments");
+
+	json_object_set_new(by_name, name,
+			    json_pack("{ss so so ss s[] sI so so sb}", "name", name, "title",
+				      text_member(item, "title"), "body", text_member(item, "body"),
+				      "repository", home.repository, "comments", "number",
+				      (json_int_t)home.number, "url",
+				      json_text(json_get_string(item, "html_url")), "reporter",
+				      json_text(author_of(item)), "has_comments", has_comments));
 }
 
-static int get_one(json_t *by_name, struct github *github, const struct source *source,
-		   struct error *err)
+/* Read one issue into a new *out, under the name that it has now. */
+static int get_issue(json_t **out, struct github *github, const char *repository, int64_t number,
+		     struct error *err)
 {
-	auto_free char *path =
-		xformat("/repos/%s/issues/%" PRId64, source->repository, source->number);
+	auto_free char *path = xformat("/repos/%s/issues/%" PRId64, repository, number);
+	auto_json json_t *by_name = must(json_object());
 	auto_answer struct answer answer = { 0 };
 
 	if (github_request(&answer, github, "GET", path, NULL, err) < 0)
 		return -1;
+	if (!json_is_object(answer.body))
+		return error_set(err, "GitHub's answer is not an issue");
 	if (json_is_object(json_object_get(answer.body, "pull_request")))
 		return error_set(err, "it is a pull request, not an issue");
-	/* A transferred issue has a new number, and only the old address leads to it from here. */
-	json_object_set_new(answer.body, "number", json_integer(source->number));
-	read_issue(by_name, answer.body, source->repository);
-	return json_object_size(by_name) ? 0 : error_set(err, "GitHub's answer is not an issue");
+	/* A new number means nothing without the new repository, which find_home() gives with it.
+	 */
+	json_object_set_new(answer.body, "number", json_integer(number));
+	read_issue(by_name, answer.body, (char *)repository);
+	*out = json_incref(json_object_iter_value(json_object_iter(by_name)));
+	return 0;
 }
 
 static int get_open(json_t *by_name, struct github *github, const struct source *source,
@@ -102,8 +130,13 @@ int github_list(json_t *issues, struct github *github, const struct source *sour
 			err,
 			"for GitHub Enterprise, give its API with --api; from elsewhere, save the text to a file");
 	}
-	int result = source->number ? get_one(by_name, github, source, err)
-				    : get_open(by_name, github, source, labels, err);
+	if (source->number) {
+		if (get_issue(&issue, github, source->repository, source->number, err) < 0)
+			return -1;
+		json_array_append_new(issues, issue);
+		return 0;
+	}
+	int result = get_open(by_name, github, source, labels, err);
 
 	json_object_foreach(by_name, name, issue)
 		json_array_append(issues, issue);
@@ -164,14 +197,10 @@ static int learn_login(struct github *github, struct error *err)
 /* Anyone can write the mark, so the author must be us as well. */
 static int find_own(json_t **out, struct github *github, const json_t *issue, struct error *err)
 {
-	auto_json json_t *now = must(json_copy((json_t *)issue));
 	json_t *reply;
 	size_t i;
 
-	/* The runs took a while, and another of ours may have answered since. */
-	if (read_comments(now, github, err) < 0)
-		return -1;
-	json_array_foreach(json_object_get(now, "replies"), i, reply) {
+	json_array_foreach(json_object_get(issue, "replies"), i, reply) {
 		if (learn_login(github, err) < 0)
 			return -1;
 		const char *author = author_of(reply) ? author_of(reply) : "";
@@ -183,32 +212,47 @@ static int find_own(json_t **out, struct github *github, const json_t *issue, st
 	return 0;
 }
 
+/* Send `reply` as a new comment on `issue`, or in place of `own` if that is not NULL. */
+static int write_comment(struct answer *out, struct github *github, const json_t *issue,
+			 const json_t *own, const char *reply, struct error *err)
+{
+	auto_json json_t *body = must(json_pack("{so}", "body", json_text(reply)));
+	auto_free char *path = NULL;
+
+	if (!own) {
+		path = comments_path(issue, "");
+		return github_request(out, github, "POST", path, body, err);
+	}
+	path = xformat("/repos/%s/issues/comments/%" PRId64, json_get_text(issue, "repository"),
+		       json_get_integer(own, "id"));
+	return github_request(out, github, "PATCH", path, body, err);
+}
+
+static json_t *new_outcome(const char *action, const json_t *comment)
+{
+	return must(json_pack("{ss so}", "action", action, "url",
+			      json_text(json_get_string(comment, "html_url"))));
+}
+
 int github_post(json_t **outcome, struct github *github, const json_t *issue, const char *reply,
 		struct error *err)
 {
-	auto_json json_t *own = NULL, *body = must(json_pack("{so}", "body", json_text(reply)));
+	auto_json json_t *now = NULL, *own = NULL;
 	auto_answer struct answer answer = { 0 };
 
-	if (find_own(&own, github, issue, err) < 0)
+	/* The runs took a while. The issue may have moved since, or another of ours answered it. */
+	if (get_issue(&now, github, json_get_text(issue, "repository"),
+		      json_get_integer(issue, "number"), err) < 0 ||
+	    read_comments(now, github, err) < 0 || find_own(&own, github, now, err) < 0)
 		return -1;
-	/* The issue may have been transferred. */
-	auto_free char *path =
-		starts_with(json_get_text(own, "url"), github->api)
-			? xstrdup(json_get_text(own, "url"))
-		: own ? xformat("/repos/%s/issues/comments/%" PRId64,
-				json_get_text(issue, "repository"), json_get_integer(own, "id"))
-		      : comments_path(issue, "");
 	auto_free char *old = trimmed(json_get_text(own, "body")), *new = trimmed(reply);
-	bool is_same = streq(old, new);
 
-	if (!is_same &&
-	    github_request(&answer, github, own ? "PATCH" : "POST", path, body, err) < 0)
+	if (streq(old, new)) {
+		*outcome = new_outcome("unchanged", own);
+		return 0;
+	}
+	if (write_comment(&answer, github, now, own, reply, err) < 0)
 		return -1;
-	*outcome = must(json_pack(
-		"{ss so}", "action",
-		is_same ? "unchanged"
-		: own	? "updated"
-			: "created",
-		"url", json_text(json_get_string(is_same ? own : answer.body, "html_url"))));
+	*outcome = new_outcome(own ? "updated" : "created", answer.body);
 	return 0;
 }

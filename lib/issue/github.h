@@ -30,7 +30,8 @@ int github_open(struct github *out, const char *api, struct progress *, int canc
 		struct error *err);
 void github_close(struct github *github);
 
-/* Append the source's issues, as yet without comments. They must have every one of `labels`. */
+/* Append the source's issues, as yet without comments. They must have every one of `labels`.
+ * An issue that was transferred comes under its new repository and number. */
 int github_list(json_t *issues, struct github *, const struct source *, const struct strv *labels,
 		struct error *err);
 /* Fill in the reporter's `comments`, and the `replies` that look like ours. */

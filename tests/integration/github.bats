@@ -81,3 +81,29 @@ change() {
 	DOCKER_HOST=unix:///absent concludes unknown 125 'a/b#1' --engine docker --post
 	equals "$(grep -c POST "$ASKED")" 1
 }
+
+@test "a transferred issue is read, and answered, where it now is" {
+	serve_github "[{number: 7, body: \"another issue\"}, {number: 1, repository: \"c/d\", body: \"and another\"},
+		{number: 7, repository: \"c/d\", was: \"a/b#1\", body: null, thread: [{id: 1, user: {login: \"reporter\"}, body: \"$BODY\"}]}]"
+	concludes confirmed 1 'a/b#1' -i "$PYTHON" --post
+	equals "$(recorded '.issue | "\(.name) \(.repository) \(.number)"') $(recorded .posted.action)" "c/d#7 c/d 7 created"
+	concludes confirmed 1 'a/b#1' -i "$PYTHON" --post --lang zh
+	equals "$(recorded .posted.action) $(jq -c '[.issues[].thread | length]' "$STATE")" "updated [0,0,2]"
+	equals "$(jq -r '.issues[2].thread[1].body' "$STATE")" "$reply"
+}
+
+@test "an issue that is transferred during the runs still gets its answer" {
+	serve_github "[{number: 7, repository: \"c/d\", was: \"a/b#1\", moving: true, body: \"$BODY\"}]"
+	concludes confirmed 1 'a/b#1' -i "$PYTHON" --post
+	equals "$(recorded .posted.action) $(grep POST "$ASKED")" "created POST /repos/c/d/issues/7/comments Bearer sesame"
+}
+
+@test "comments are asked of the operator's API, whatever host their address names" {
+	serve_github '[]'
+	local elsewhere=$GITHUB_API_URL heard=$ASKED
+	serve_github "[{number: 7, repository: \"c/d\", was: \"a/b#1\", thread: [{id: 1, user: {login: \"reporter\"}, body: \"$BODY\"}]}]"
+	change ".public = \"$elsewhere\""
+	concludes confirmed 1 'a/b#1' -i "$PYTHON" --post
+	equals "$(recorded .posted.action)" created
+	[ ! -e "$heard" ]
+}

@@ -1,7 +1,11 @@
 """github_server.py FOLDER: as much of GitHub's REST API as triage uses, on loopback.
 
 FOLDER/state.json is read for each request, so a test can change it:
-  issues    a list, as the API gives them; each one's comments are under "thread"
+  issues    a list, as the API gives them; each one's comments are under "thread", and its history
+            under "events". Its "repository" is a/b unless given. If it was transferred, "was" is
+            its old OWNER/NAME#NUMBER; with "moving", that happens just after it is next read
+  roles     from a login to its role in every repository; anyone else may only read
+  public    the API's address as the answers give it, if that is not this server's
   faults    each answers the next `times` requests whose "METHOD /path" has its `match`, with its
             `status`, `headers` and `message`; with status 0 it hangs up
   token     the one that is valid
@@ -20,11 +24,29 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 FOLDER = Path(sys.argv[1])
 STATE = FOLDER / "state.json"
+ROLES = ["read", "triage", "write", "maintain", "admin"]
+ISSUES = re.compile(
+    r"/repos/(?P<repository>[^/]+/[^/]+)/issues"
+    r"(?:/comments/(?P<comment>\d+)|/(?P<number>\d+)(?:/(?P<part>comments|events))?)?"
+)
 
 
-def public(issue: dict[str, Any]) -> dict[str, Any]:
-    shown = {"state": "open", "user": {"login": "reporter"}, **issue}
-    return {**shown, "comments": len(shown.pop("thread", [])), "thread": None}
+def name_of(issue: dict[str, Any]) -> str:
+    if issue.get("moving"):
+        return str(issue["was"])
+    return f"{issue.get('repository', 'a/b')}#{issue['number']}"
+
+
+def path_of(issue: dict[str, Any]) -> str:
+    return "/repos/" + name_of(issue).replace("#", "/issues/")
+
+
+def permission_of(role: str) -> dict[str, Any]:
+    """The older `permission` field knows neither triage nor maintain."""
+    older = {"triage": "read", "maintain": "write"}.get(role, role)
+    flags = ["pull", "triage", "push", "maintain", "admin"]
+    granted = {flag: rank <= ROLES.index(role) for rank, flag in enumerate(flags)}
+    return {"permission": older, "role_name": role, "user": {"permissions": granted}}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -74,36 +96,68 @@ class Handler(BaseHTTPRequestHandler):
         STATE.write_text(json.dumps(self.state))
         self.reply(201 if self.command == "POST" else 200, comment)
 
-    def route(self, body: bytes) -> None:
-        url = urlsplit(self.path)
+    def shown(self, issue: dict[str, Any]) -> dict[str, Any]:
+        api = self.state.get("public", f"http://{self.headers['Host']}")
+        hidden = ("thread", "events", "repository", "was", "moving")
+        return {
+            "state": "open",
+            "user": {"login": "reporter"},
+            **{key: value for key, value in issue.items() if key not in hidden},
+            "number": int(name_of(issue).partition("#")[2]),
+            "comments": len(issue.get("thread", [])),
+            "comments_url": f"{api}{path_of(issue)}/comments",
+        }
+
+    def login(self) -> str:
+        return "github-actions[bot]" if self.state.get("actions") else "maintainer"
+
+    def serve_issue(self, issue: dict[str, Any], part: str | None, body: bytes) -> None:
+        thread = issue.setdefault("thread", [])
+        if part == "events":
+            return self.page(issue.get("events", []))
+        if part == "comments" and self.command == "POST":
+            new = {"id": time.time_ns() // 1000, "user": {"login": self.login()}}
+            return self.write_comment(thread, new, body)
+        if part == "comments":
+            return self.page(thread)
+        shown = self.shown(issue)
+        if issue.pop("moving", False):
+            STATE.write_text(json.dumps(self.state))
+        return self.reply(200, shown)
+
+    def serve_issues(self, found: re.Match[str], body: bytes) -> None:
         issues = self.state["issues"]
-        is_workflow = self.state.get("actions")
-        login = "github-actions[bot]" if is_workflow else "maintainer"
-        found = re.fullmatch(
-            r"/repos/[^/]+/[^/]+/issues(/comments)?(?:/(\d+))?(/comments)?", url.path
-        )
-        if url.path == "/user":
-            message = "Resource not accessible by integration"
-            return self.reply(
-                *((403, {"message": message}) if is_workflow else (200, {"login": login}))
-            )
-        if found and not found[2]:
-            wanted = set(filter(None, dict(parse_qsl(url.query)).get("labels", "").split(",")))
-            shown = [public(one) for one in issues if wanted <= set(one.get("labels", []))]
+        here = [one for one in issues if name_of(one).startswith(f"{found['repository']}#")]
+        asked = f"{found['repository']}#{found['number']}"
+        if not found["number"] and not found["comment"]:
+            labels = dict(parse_qsl(urlsplit(self.path).query)).get("labels", "")
+            wanted = set(filter(None, labels.split(",")))
+            shown = [self.shown(one) for one in here if wanted <= set(one.get("labels", []))]
             return self.page([one for one in shown if one["state"] == "open"])
-        for issue in issues if found else []:
-            assert found
-            thread = issue.setdefault("thread", [])
-            for comment in thread if found[1] else []:
-                if comment["id"] == int(found[2]):
-                    return self.write_comment(thread, comment, body)
-            if found[1] or issue["number"] != int(found[2]):
-                continue
-            if self.command == "POST":
-                new = {"id": time.time_ns() // 1000, "user": {"login": login}}
-                return self.write_comment(thread, new, body)
-            return self.page(thread) if found[3] else self.reply(200, public(issue))
+        for issue in here:
+            if name_of(issue) == asked:
+                return self.serve_issue(issue, found["part"], body)
+            for comment in issue.get("thread", []):
+                if str(comment["id"]) == found["comment"]:
+                    return self.write_comment(issue["thread"], comment, body)
+        # GitHub redirects a transferred issue, but not its comments or its events.
+        for issue in issues:
+            if issue.get("was") == asked and not found["part"]:
+                return self.reply(301, {}, {"Location": path_of(issue)})
         return self.reply(404, {"message": "Not Found"})
+
+    def route(self, body: bytes) -> None:
+        path = urlsplit(self.path).path
+        if found := ISSUES.fullmatch(path):
+            self.serve_issues(found, body)
+        elif found := re.fullmatch(r"/repos/[^/]+/[^/]+/collaborators/([^/]+)/permission", path):
+            self.reply(200, permission_of(self.state.get("roles", {}).get(found[1], "read")))
+        elif path != "/user":
+            self.reply(404, {"message": "Not Found"})
+        elif self.state.get("actions"):
+            self.reply(403, {"message": "Resource not accessible by integration"})
+        else:
+            self.reply(200, {"login": self.login()})
 
     def answer(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
