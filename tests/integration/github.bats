@@ -107,3 +107,41 @@ change() {
 	equals "$(recorded .posted.action)" created
 	[ ! -e "$heard" ]
 }
+
+# consent [ADDED_NOW_BY]: run that step of the shipped workflow for a/b#1, as a runner would, and print its output.
+consent() {
+	sed -n '/id: labeler/,/^  triage:/p' "$LAB_SOURCE/contrib/triage.yml" | sed -n '/run: |/,$s/^          //p' >step.sh
+	: >outputs
+	ADDED_NOW_BY=${1:-} LABEL=needs-repro NUMBER=1 GITHUB_REPOSITORY=a/b GITHUB_OUTPUT=outputs no_proxy='*' \
+		bash -eo pipefail step.sh >&2 || echo failed
+	cat outputs
+}
+
+# label_history EVENTS: a jq list, in which by(LOGIN; EVENT) is something done to the workflow's label.
+label_history() {
+	change "def by(login; event): {event: event, actor: {login: login}, label: {name: \"Needs-Repro\"}}; .issues[0].events = $1"
+}
+
+@test "the workflow takes a label for consent only from someone who may triage" {
+	serve_github '[{number: 1}]'
+	change '.roles = {helper: "triage", owner: "admin"}'
+	equals "$(consent reporter) $(consent 'github-actions[bot]')" "given=false given=false"
+	equals "$(consent helper) $(consent owner)" "given=true given=true"
+
+	# For an edit or a comment, the issue's history says who added it.
+	equals "$(consent)" given=false
+	label_history '[by("reporter"; "labeled"), (by("owner"; "labeled") | .label.name = "bug")]'
+	equals "$(consent)" given=false
+	label_history '[by("owner"; "labeled"), by("owner"; "unlabeled")]'
+	equals "$(consent)" given=false
+	label_history '[by("reporter"; "labeled"), (range(199) | {event: "renamed"}), by("helper"; "unlabeled"), by("helper"; "labeled")]'
+	equals "$(consent)" given=true
+	label_history '[by("owner"; "labeled"), (range(99) | {event: "renamed"}), by("owner"; "unlabeled"), by("reporter"; "labeled")]'
+	equals "$(consent)" given=false
+
+	# Half a history, or no answer about the role, is no consent.
+	change '.faults = [{match: "page=2", status: 403}]'
+	equals "$(consent)" failed
+	change '.faults = [{match: "permission", status: 403}]'
+	equals "$(consent owner)" failed
+}
