@@ -92,6 +92,7 @@ void facts_describe(struct str *fields)
 	wire_put_number(fields, "uid", getuid());
 	wire_put_number(fields, "capabilities", !streq(capabilities, "0000000000000000"));
 	wire_put_number(fields, "network", has_network());
+	wire_put_number(fields, "cpu_limit", cpu_limit());
 	wire_put_number(fields, "gpus", count_gpus());
 	describe_closed_gpus(fields);
 	/* WSL 2 has one node for all of them. */

@@ -4,6 +4,7 @@
  *   main.c       reads requests until the client goes away
  *   channel.c    the stream to the client, on standard input and output
  *   facts.c      what the kernel says is enforced, and which limits were hit
+ *   cpu.c        how long a command ran at a CPU limit
  *   files.c      files in, and what a command wrote out
  *   settle.c     what every command inherits, and what is closed to it
  *   launch.c     starts a command
@@ -58,6 +59,16 @@ struct limit_counts facts_count_limits(void);
 void facts_describe_limits(struct str *fields, struct limit_counts before);
 /* The text after "KEY" on a line of a small kernel file, or NULL. */
 char *facts_lookup(const char *path, const char *key);
+
+/* cpu.c */
+/* The sandbox's CPU limit, in thousandths of a CPU; -1 if it has none. */
+int64_t cpu_limit(void);
+/* Start counting, as a command starts. */
+void cpu_begin(void);
+/* Count the stretch since the last call. Call it about once a second. */
+void cpu_sample(void);
+/* If there is a limit, add it and the time spent at it to a result. */
+void cpu_describe(struct str *fields);
 
 /* files.c */
 void files_begin_entry(const struct str *fields);

@@ -112,6 +112,7 @@ static void watch_until_end(struct watch *watch, int64_t timeout, struct str *re
 	for (reap(watch); !watch->ended && now_ms() < watch->began + timeout;) {
 		if (now_ms() >= next_pulse) {
 			send_and_credit(watch, WIRE_PULSE, NULL, 0);
+			cpu_sample();
 			next_pulse = now_ms() + WIRE_PULSE_MS;
 		}
 		if (now_ms() >= next_check) {
@@ -191,8 +192,10 @@ static void describe_end(struct str *fields, const struct watch *watch)
 static void observe(struct str *result, struct watch *watch, const struct str *request,
 		    struct limit_counts before)
 {
+	cpu_begin();
 	watch_until_end(watch, wire_get_number(request, "timeout", 0), result);
 	/* These come before the killing, which would change the answers. */
+	cpu_describe(result);
 	describe_end(result, watch);
 	notes_describe_age(result);
 	facts_describe_limits(result, before);

@@ -188,6 +188,7 @@ static json_t *describe_sandbox(const struct trial_settings *settings, const str
 						  : "namespace"));
 	put(object, "gpus", json_string(gpus));
 	put(object, "timeout_ms", json_integer(trial->seen.limits.timeout_ms));
+	put(object, "millicpus", number_or_null(wire_get_number(facts, "cpu_limit", -1)));
 	put(object, "memory", number_or_null(wire_get_number(facts, "memory", -1)));
 	put(object, "processes", number_or_null(wire_get_number(facts, "processes", -1)));
 	put(object, "open_files",

@@ -34,6 +34,8 @@ static void read_ending(struct observation *seen, const struct str *report)
 	seen->duration_ms = wire_get_number(report, "duration", 0);
 	seen->silence_ms = wire_get_number(report, "silence", 0);
 	seen->held_ms = wire_get_number(report, "held", 0);
+	seen->cpu_limit = wire_get_number(report, "cpu_limit", 0);
+	seen->cpu_limited_ms = wire_get_number(report, "cpu_limited", 0);
 	seen->oom_kills = wire_get_number(report, "oom_kills", -1);
 	seen->oom_nearby = wire_get_number(report, "oom_nearby", 0);
 	seen->refused_forks = wire_get_number(report, "refused_forks", 0);

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "verdict/match.h"
 #include "verdict/obstacle.h"
+#include "verdict/throttle.h"
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -257,6 +258,7 @@ void judge(struct judgement *out, const struct observation *seen, const struct e
 		out->verdict = decide(out, seen, want, &match);
 		strv_add_all(&out->evidence, &match.evidence);
 		strv_add_all(&out->notes, &match.notes);
+		allow_for_cpu_limit(out, seen, want);
 		if (out->verdict == VERDICT_NOT_REPRODUCED && was_refused(&refusal, seen))
 			strv_add(&out->notes, refusal.message);
 		if (failed_to_parse(&out->failure))
