@@ -17,6 +17,8 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods/attach], verbs: [create, get]}
   - {apiGroups: [""], resources: [events], verbs: [list]}
+  # To give pods the requests and limits that the namespace demands.
+  - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list]}
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -4,12 +4,11 @@
 #include "cli.h"
 #include "console.h"
 
-static void check_configuration(json_t *findings, const struct options *options)
+static void check_configuration(json_t *findings, const struct catalog *catalog,
+				const struct error *err)
 {
-	auto_catalog struct catalog catalog = { 0 };
-	auto_error struct error err = { 0 };
-	bool fine = options_load_catalog(&catalog, options, &err) == 0;
-	auto_free char *text = fine ? xformat("%zu images", catalog.count) : xstrdup(err.message);
+	bool fine = !err->message;
+	auto_free char *text = fine ? xformat("%zu images", catalog->count) : xstrdup(err->message);
 
 	json_array_append_new(findings,
 			      json_pack("{ss ss so so}", "name", "catalog", "status",
@@ -20,6 +19,8 @@ static void check_configuration(json_t *findings, const struct options *options)
 static int doctor(struct options *options, struct error *err)
 {
 	auto_json json_t *findings = must(json_array());
+	auto_catalog struct catalog catalog = { 0 };
+	auto_error struct error bad_catalog = { 0 };
 	auto_str struct str table = { 0 };
 	const json_t *finding;
 	bool healthy = true;
@@ -27,8 +28,9 @@ static int doctor(struct options *options, struct error *err)
 
 	if (options_refuse_operands(options, err) < 0)
 		return -1;
-	doctor_examine(findings, options->settings.engine, interrupts_fd());
-	check_configuration(findings, options);
+	options_load_catalog(&catalog, options, &bad_catalog);
+	doctor_examine(findings, options->settings.engine, catalog.mirrors, interrupts_fd());
+	check_configuration(findings, &catalog, &bad_catalog);
 	json_array_foreach(findings, i, finding) {
 		auto_free char *text = text_one_line(json_get_text(finding, "text"), 1000);
 

@@ -106,6 +106,12 @@ static int read_to_end(struct str *out, int fd, struct patience patience, struct
 int process_run(struct str *output, const struct strv *args, const char *input,
 		struct patience patience, struct error *err)
 {
+	return process_run_with(output, args, NULL, input, patience, err);
+}
+
+int process_run_with(struct str *output, const struct strv *args, const struct strv *env,
+		     const char *input, struct patience patience, struct error *err)
+{
 	auto_close int in = scratch_file(), errors = scratch_file();
 	int ends[2];
 	pid_t pid;
@@ -116,7 +122,7 @@ int process_run(struct str *output, const struct strv *args, const char *input,
 
 	auto_close int reading = ends[0];
 	int result = process_start(
-		&pid, &(struct spawn){ args, NULL, in, ends[1], errors, false, NULL }, err);
+		&pid, &(struct spawn){ args, env, in, ends[1], errors, false, NULL }, err);
 
 	close(ends[1]);
 	if (result < 0)

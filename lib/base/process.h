@@ -27,6 +27,9 @@ bool process_finish(pid_t pid, int64_t ms);
  */
 int process_run(struct str *output, const struct strv *args, const char *input,
 		struct patience patience, struct error *err);
+/* The same, with `env` for its variables. NULL stands for our own. */
+int process_run_with(struct str *output, const struct strv *args, const struct strv *env,
+		     const char *input, struct patience patience, struct error *err);
 
 /*
  * Run a program with no input, passing on its output as it comes, and set its wait status. It and

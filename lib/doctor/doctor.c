@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/units.h"
+#include "doctor/cluster.h"
 #include "engine/bwrap/bwrap.h"
-#include "engine/kube/kube.h"
 #include "policy/gpu.h"
 
 #define LOW_DISK (20 * GIB)
@@ -79,33 +79,6 @@ static void check_engines(json_t *findings, struct engine **docker, const char *
 	find(findings, "bwrap", "ok", NULL, "bubblewrap %s%s", bwrap->version,
 	     uses_bwrap ? ", which runs will use" : "");
 	check_pythons(findings, bwrap);
-}
-
-static void check_cluster(json_t *findings, struct engine **cluster, int cancel)
-{
-	auto_error struct error err = { 0 };
-	auto_strv struct strv denied = { 0 };
-
-	if (engine_open(cluster, "kubernetes", cancel, &err) < 0 ||
-	    kube_list_denied(&denied, *cluster, &err) < 0) {
-		find(findings, "cluster", "problem", err.advice, "%s", err.message);
-		return;
-	}
-	auto_free char *list = strv_join(&denied, ", ");
-
-	find(findings, "cluster", "ok", NULL, "Kubernetes %s at %s", (*cluster)->version,
-	     (*cluster)->address);
-	if (denied.len)
-		find(findings, "role", "problem",
-		     "check REPRO_KUBE_NAMESPACE, and have the role of contrib/kubernetes.yml bound to you",
-		     "you may not: %s", list);
-	else if (kube_try(*cluster, &err) < 0)
-		find(findings, "role", "problem",
-		     "check the REPRO_KUBE_ variables against the namespace's rules",
-		     "a Job would be refused: %s", err.message);
-	else
-		find(findings, "role", "ok", NULL,
-		     "it allows all that a run needs; only a run shows whether a node takes the pod");
 }
 
 static bool has_nvidia_card(void)
@@ -207,14 +180,14 @@ static void check_index(json_t *findings, int cancel)
 		find(findings, "index", "warning", err.advice, "%s", err.message);
 }
 
-void doctor_examine(json_t *findings, const char *engine, int cancel)
+void doctor_examine(json_t *findings, const char *engine, const json_t *mirrors, int cancel)
 {
 	auto_free char *cache = user_path(FOLDER_CACHE, "");
 	auto_engine struct engine *docker = NULL;
 	auto_error struct error err = { 0 };
 
 	if (streq(engine, "kubernetes"))
-		check_cluster(findings, &docker, cancel);
+		doctor_check_cluster(findings, &docker, mirrors, cancel);
 	else
 		check_engines(findings, &docker, engine, cancel);
 	if (docker || !streq(engine, "kubernetes"))

@@ -4,7 +4,7 @@
 #include "base/json.h"
 
 /* `status` is "ok", "warning" (something is out of reach) or "problem" (runs will fail). */
-void doctor_examine(json_t *findings, const char *engine, int cancel);
+void doctor_examine(json_t *findings, const char *engine, const json_t *mirrors, int cancel);
 
 /* index.c: whether the package index answers, by pip's settings. *where is safe to show. */
 int doctor_try_index(char **where, int cancel, struct error *err);

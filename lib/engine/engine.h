@@ -51,6 +51,7 @@ enum resolve_mode {
 struct gpu_request {
 	int count;	     /* -1 for all; 0 for none, or for those listed */
 	struct strv devices; /* indexes or UUIDs */
+	bool serves_gpu_run; /* a helper of a GPU run, which may start on the same nodes */
 };
 
 static inline bool gpus_wanted(const struct gpu_request *gpus)

@@ -103,7 +103,9 @@ static int make_up_for_limits(struct session *session, struct error *err)
 	auto_strv struct strv loose = { 0 };
 	auto_str struct str fields = { 0 };
 
-	if (wire_get_number(facts, "memory", -1) < 0) {
+	/* A cluster's namespace may have a minimum above our limit. */
+	if (wire_get_number(facts, "memory", -1) < 0 ||
+	    wire_get_number(facts, "memory", -1) > session->limits.memory + MIB) {
 		wire_put_number(&fields, "memory", session->limits.memory);
 		strv_add(&loose, "memory");
 	}

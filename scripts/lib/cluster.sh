@@ -30,7 +30,7 @@ cluster_start() {
 	install_from_conda kubernetes kubernetes-{server,node,client}=1.34.3 etcd
 	mkdir -p "$dir"/{bin,index/six}
 	quietly "$LAB_CACHE/tools/bin/pip" download --no-deps --dest "$dir/index/six" six==1.16.0
-	(cd "$dir" && certificate server -addext subjectAltName=IP:127.0.0.1)
+	(cd "$dir" && certificate server -addext subjectAltName=IP:127.0.0.1,IP:10.200.0.1)
 	openssl rand -hex 16 >"$dir/token"
 	kubeconfig "$(cat "$dir/token")" >"$dir/admin.yml"
 	cluster_cgroups >"$dir/cgroups"
@@ -41,7 +41,7 @@ cluster_start() {
 	wait_until 10 test -s "$dir/pid"
 	pid=$(cat "$dir/pid")
 	printf '#!/bin/sh\nexec %s nsenter --net --target %s %s/kubectl --cache-dir=%s/cache "$@"\n' \
-		"$([ "$(id -u)" = 0 ] || echo sudo --preserve-env=KUBECONFIG)" "$pid" "$programs" "$dir" >"$dir/bin/kubectl"
+		"$([ "$(id -u)" = 0 ] || echo sudo --preserve-env=HOME,KUBECONFIG,KUBERC)" "$pid" "$programs" "$dir" >"$dir/bin/kubectl"
 	chmod +x "$dir/bin/kubectl"
 	local admin=("$dir/bin/kubectl" --kubeconfig "$dir/admin.yml")
 	wait_until 90 "${admin[@]}" wait --for condition=Ready node/node --timeout 1s || {

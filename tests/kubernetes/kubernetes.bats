@@ -2,34 +2,8 @@
 # What only a cluster does. scripts/test runs the contract on it too.
 # shellcheck disable=SC2030,SC2031,SC2119 # bats shares variables with its helpers, whose arguments are optional
 
-# shellcheck source=tests/helpers.bash
-. "$BATS_TEST_DIRNAME/../helpers.bash"
-
-admin() {
-	kubectl --kubeconfig "$LAB_DIR/cluster/admin.yml" "$@"
-}
-
-pods() {
-	admin get pods --output json | jq -r ".items | $1"
-}
-
-is_empty() {
-	[ "$(admin get jobs,pods,configmaps,secrets --output name)" = configmap/kube-root-ca.crt ]
-}
-
-has_pods() {
-	[ "$(pods "map(select($2)) | length")" = "$1" ]
-}
-
-advertise_gpus() {
-	admin patch node node --subresource status --type merge --patch "{\"status\": {\"capacity\": {\"nvidia.com/gpu\": \"$1\"}, \"allocatable\": {\"nvidia.com/gpu\": \"$1\"}}}"
-}
-
-teardown() {
-	[ ${#started[@]} = 0 ] || kill "${started[@]}" 2>/dev/null || true
-	admin delete jobs,resourcequotas --all --cascade=foreground >/dev/null
-	admin taint node node lab- 2>/dev/null || true
-}
+# shellcheck source=tests/kubernetes/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "20 cells get the verdicts and the output that Docker gives them" {
 	script 'import os, random' 'print(random.random(), os.urandom(4).hex())' 'exec(os.environ["DO"])'
@@ -149,11 +123,6 @@ teardown() {
 	because engine REPRO_KUBE_TTL
 }
 
-start_in_background_sleeping() {
-	script 'import time' 'print("ready")' 'time.sleep(100)'
-	start_in_background
-}
-
 @test "after kill -9, the deadline and the time to live leave nothing" {
 	export REPRO_KUBE_TTL=2
 	start_in_background_sleeping
@@ -180,4 +149,74 @@ start_in_background_sleeping() {
 	admin wait --for condition=Complete jobs --all --timeout 30s
 	equals "$(repro gc --json | jq -c '[.[] | select(.kind == "container") | .outcome]')" '["removed"]'
 	wait_until 20 is_empty
+}
+
+@test "a kuberc changes nothing that repro asks of kubectl" {
+	export HOME=$BATS_TEST_TMPDIR/home REPRO_KUBE_TTL=1h
+	mkdir -p "$HOME/.kube"
+	cat >"$HOME/.kube/kuberc" <<-'END'
+		apiVersion: kubectl.config.k8s.io/v1beta1
+		kind: Preference
+		defaults:
+		  - {command: delete, options: [{name: interactive, default: "true"}]}
+		  - {command: attach, options: [{name: tty, default: "true"}]}
+		  - {command: version, options: [{name: client, default: "true"}]}
+	END
+	# On a terminal, these two bytes are kubectl's keys for detaching.
+	printf 'a\x10\x11b' >keys
+	script 'print(open("keys", "rb").read().hex())'
+	verdict not-reproduced
+	equals "$(cell .stdout)" 61101162
+	wait_until 20 is_empty
+	contains "$(repro doctor)" "Kubernetes v1.34.3"
+	start_in_background_sleeping
+	kill -9 "$client"
+	admin wait --for condition=Complete jobs --all --timeout 30s
+	equals "$(repro gc --json | jq -c '[.[] | select(.kind == "container") | .outcome]')" '["removed"]'
+	wait_until 20 is_empty
+}
+
+@test "a GPU run gets onto tainted GPU nodes, its pull and its installation too, and a CPU script does not" {
+	script 'import six'
+	advertise_gpus 1
+	admin taint node node nvidia.com/gpu=present:NoSchedule
+	REPRO_KUBE_WAIT=20 verdict inconclusive --gpus 1 --with six==1.16.0
+	advertise_gpus 0
+	# Only the last pod's guest can have found that the GPU is merely advertised.
+	because gpu "sandbox has 0 GPUs"
+	REPRO_KUBE_WAIT=5 verdict inconclusive
+	because unschedulable taint
+}
+
+# in_pod SCRIPT [FIELDS]: run that shell script in a pod of the documented service account, and print its log.
+# The pod has repro, kubectl and this machine's libraries. The lab has no Services, so it is told the API's own address.
+in_pod() {
+	admin label --overwrite namespace repro pod-security.kubernetes.io/{enforce,warn}=privileged >&2
+	jq --null-input --arg script "$1" --arg image "$LAB_REGISTRY/lab/base:1" --arg registry "$LAB_REGISTRY" \
+		--arg repro "$REPRO_ELSEWHERE" --arg kubectl "$LAB_CACHE/kubernetes/bin/kubectl" --argjson fields "${2:-null}" '
+		{usr: ["/usr", "/usr"], repro: [$repro, "/tools/repro"], kubectl: [$kubectl, "/tools/kubectl"]} as $mounts
+		| {apiVersion: "v1", kind: "Pod", metadata: {name: "client"}, spec: ($fields + {
+			serviceAccountName: "repro", restartPolicy: "Never",
+			volumes: [$mounts | to_entries[] | {name: .key, hostPath: {path: .value[0]}}],
+			containers: [{name: "client", image: $image, workingDir: "/tmp", command: ["sh", "-c", $script + "; true"],
+				volumeMounts: [$mounts | to_entries[] | {name: .key, mountPath: .value[1], readOnly: true}],
+				env: [{PATH: "/tools:/usr/bin", IMAGE: "\($registry)/library/python:3.11-slim", REPRO_KUBE_CPU: "100m",
+					KUBERNETES_SERVICE_HOST: "10.200.0.1", KUBERNETES_SERVICE_PORT: "6443"}
+					| to_entries[] | {name: .key, value}]}]})}' | admin create --filename - >&2
+	admin wait --for jsonpath='{.status.phase}'=Succeeded pod/client --timeout 120s >&2
+	admin logs client
+	admin delete pod client >&2
+}
+
+@test "inside a pod, repro uses the pod's own login and namespace" {
+	local log
+	# shellcheck disable=SC2016 # expanded in the pod
+	log=$(in_pod 'mkdir work && cd work && echo "1 / 0" >bug.py
+		repro run bug.py --engine kubernetes --image "$IMAGE" --memory 1G --expect ZeroDivision; echo "run: $?"
+		repro gc --engine kubernetes; echo "gc: $?"
+		KUBECONFIG=/mistyped repro run bug.py --engine kubernetes --image "$IMAGE"; echo "mistyped: $?"')
+	equals "$(grep -E '^(run|gc|mistyped): ' <<<"$log" | xargs)" "run: 1 gc: 0 mistyped: 125" || fail "$log"
+	wait_until 20 is_empty
+	log=$(in_pod 'repro doctor --engine kubernetes' '{"automountServiceAccountToken": false}')
+	contains "$log" "no service-account token"
 }

@@ -1,7 +1,10 @@
-/* What a pod's status means, for states that the one-node cluster cannot be brought to. */
+/* A pod's status and a namespace's rules, in more states than a real cluster has time for. */
 #include "unit.h"
 
-#include "engine/kube/status.h"
+#include <signal.h>
+
+#include "engine/kube/internal.h"
+#include "verdict/verdict.h"
 
 #define WAITING(reason, message)                                                                                            \
 	"{\"status\": {\"initContainerStatuses\": [{\"name\": \"deliver\", \"state\": {\"waiting\": {\"reason\": \"" reason \
@@ -39,6 +42,12 @@ TEST(a_quota_is_waited_for_only_if_something_can_free_it)
 		refusal_outlook(&why,
 				"exceeded quota: q, requested: cpu=9, used: cpu=0, limited: cpu=4"),
 		HOPELESS);
+	/* Some of it is in use, but the pod is larger than the whole. */
+	assert_int_equal(
+		refusal_outlook(
+			&why,
+			"exceeded quota: q, requested: cpu=1,memory=4294967296, used: cpu=4,memory=1Gi, limited: cpu=4,memory=3Gi"),
+		HOPELESS);
 	assert_int_equal(
 		refusal_outlook(&why, "Operation cannot be fulfilled on resourcequotas \"q\""),
 		QUEUED);
@@ -61,4 +70,144 @@ TEST(an_eviction_by_the_node_and_an_injected_sidecar_are_noticed)
 	assert_true(pod_was_evicted(&why, evicted, false));
 	assert_contains(why.message, "low on disk");
 	assert_true(pod_has_sidecar(&why, meshed));
+}
+
+TEST(quantities_are_read_in_every_notation)
+{
+	assert_true(quantity_parse("1500m") == 1.5 && quantity_parse("0.5") == 0.5);
+	assert_true(quantity_parse("2Gi") == 2.0 * GIB && quantity_parse("2G") == 2e9);
+	assert_true(quantity_parse("12e6") == 12e6 && quantity_parse("1E") == 1e18);
+	assert_true(quantity_parse("") < 0 && quantity_parse("1x") < 0 && quantity_parse(NULL) < 0);
+}
+
+#define RANGE(item) "{'kind': 'LimitRange', 'spec': {'limits': [{'type': " item "}]}}"
+#define QUOTA(spec) "{'kind': 'ResourceQuota', 'spec': {" spec "}}"
+
+/* `objects` is JSON with single quotes, and commas between. */
+static struct namespace_rules rules_of(const char *objects)
+{
+	auto_free char *text = xformat("[%s]", objects);
+
+	for (char *quote; (quote = strchr(text, '\''));)
+		*quote = '"';
+	auto_json json_t *list = json_loads(text, 0, NULL);
+
+	assert_non_null(list);
+	return rules_read(list);
+}
+
+TEST(the_default_cpu_meets_the_strictest_of_a_namespaces_rules)
+{
+	static const struct {
+		const char *objects;
+		int64_t request, limit;
+	} cases[] = {
+		{ "", 1000, 0 },
+		{ QUOTA("'hard': {'cpu': '500m'}"), 250, 0 },
+		{ QUOTA("'hard': {'limits.cpu': '64'}"), 1000, 2000 },
+		{ QUOTA("'hard': {'limits.cpu': '3'}"), 1000, 1500 },
+		{ QUOTA("'hard': {'limits.cpu': '1'}"), 1000, 1000 },
+		{ QUOTA("'hard': {'limits.cpu': '1'}, 'scopes': ['Terminating']"), 1000, 0 },
+		{ QUOTA("'hard': {'limits.cpu': '0'}, 'scopeSelector': {'matchExpressions': [{'scopeName': 'PriorityClass'}]}"),
+		  1000, 2000 },
+		{ RANGE("'Container', 'min': {'cpu': '3'}"), 3000, 0 },
+		{ RANGE("'Container', 'default': {'cpu': '100m'}"), 1000, 2000 },
+		{ RANGE("'Container', 'default': {'cpu': '8'}"), 1000, 8000 },
+		{ RANGE("'Container', 'maxLimitRequestRatio': {'cpu': '1'}"), 1000, 1000 },
+		{ RANGE("'Container', 'default': {'cpu': '8'}") "," RANGE(
+			  "'Pod', 'max': {'cpu': '500m'}"),
+		  500, 500 },
+		{ RANGE("'PersistentVolumeClaim', 'max': {'cpu': '1m'}"), 1000, 0 },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		struct resource_rule rule = rules_of(cases[i].objects).cpu;
+		struct allowance cpu = rules_allow_cpu(&rule, rules_fit_default(&rule, ONE_CPU));
+
+		assert_int_equal(cpu.request, cases[i].request);
+		assert_int_equal(cpu.limit, cases[i].limit);
+	}
+}
+
+TEST(disk_is_asked_for_only_where_a_limit_range_has_a_say)
+{
+	static const struct {
+		const char *objects;
+		int64_t request, limit;
+	} cases[] = {
+		{ QUOTA("'hard': {'limits.ephemeral-storage': '1Gi'}"), 0, 0 },
+		{ RANGE("'Pod', 'min': {'ephemeral-storage': '1Gi'}"), GIB, 0 },
+		{ RANGE("'Container', 'default': {'ephemeral-storage': '1Gi'}"), 16 * MIB,
+		  16 * GIB },
+		{ RANGE("'Pod', 'maxLimitRequestRatio': {'ephemeral-storage': '2'}"), 8 * GIB,
+		  16 * GIB },
+		{ RANGE("'Pod', 'maxLimitRequestRatio': {'ephemeral-storage': '2'}") "," QUOTA(
+			  "'hard': {'requests.ephemeral-storage': '4Gi'}"),
+		  2 * GIB, 4 * GIB },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		struct resource_rule rule = rules_of(cases[i].objects).disk;
+		struct allowance disk = rules_allow_disk(&rule, 16 * GIB);
+
+		assert_int_equal(disk.request, cases[i].request);
+		assert_int_equal(disk.limit, cases[i].limit);
+	}
+}
+
+/* The verdict on a minute's run that ended so, having spent `limited_ms` at a CPU limit. */
+static enum verdict verdict_under_limit(enum ending ending, int status, int64_t limited_ms)
+{
+	const struct observation seen = { .ending = ending,
+					  .status = status,
+					  .duration_ms = 60000,
+					  .silence_ms = 60000,
+					  .limits.timeout_ms = 60000,
+					  .last_words = { "", "" },
+					  .cpu_limit = 500,
+					  .cpu_limited_ms = limited_ms };
+	const struct expectation want = { .hang = ending == ENDED_BY_DEADLINE };
+	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
+
+	judge(&judgement, &seen, &want);
+	return judgement.verdict;
+}
+
+TEST(a_cpu_limit_casts_doubt_only_on_verdicts_that_rest_on_time)
+{
+	assert_int_equal(verdict_under_limit(ENDED_BY_DEADLINE, 0, 2000), VERDICT_REPRODUCED);
+	assert_int_equal(verdict_under_limit(ENDED_BY_DEADLINE, 0, 20000), VERDICT_INCONCLUSIVE);
+	assert_int_equal(verdict_under_limit(ENDED_BY_SIGNAL, SIGALRM, 20000),
+			 VERDICT_INCONCLUSIVE);
+	assert_int_equal(verdict_under_limit(ENDED_BY_EXIT, 124, 20000), VERDICT_INCONCLUSIVE);
+	assert_int_equal(verdict_under_limit(ENDED_BY_SIGNAL, SIGSEGV, 60000), VERDICT_REPRODUCED);
+	assert_int_equal(verdict_under_limit(ENDED_BY_EXIT, 0, 60000), VERDICT_NOT_REPRODUCED);
+}
+
+/* How many tolerations the pod of a sandbox with those GPUs has. */
+static size_t count_tolerations(const struct kube *kube, struct gpu_request gpus)
+{
+	const struct sandbox_spec spec = { .image = &(struct image){ .reference = "python" },
+					   .memory = GIB,
+					   .gpus = &gpus };
+	auto_error struct error err = { 0 };
+	auto_json json_t *job = NULL;
+	json_t *tolerations;
+
+	assert_int_equal(manifest_for_sandbox(&job, kube, &spec, &err), 0);
+	assert_int_equal(json_unpack(job, "{s{s{s{so}}}}", "spec", "template", "spec",
+				     "tolerations", &tolerations),
+			 0);
+	return json_array_size(tolerations);
+}
+
+TEST(only_the_pods_of_a_gpu_run_tolerate_gpu_nodes)
+{
+	auto_json json_t *fields = json_pack("{s[]}", "tolerations");
+	const struct kube kube = { .settings.pod = fields, .rules = rules_read(NULL) };
+
+	assert_int_equal(count_tolerations(&kube, (struct gpu_request){ .count = 1 }), 1);
+	assert_int_equal(count_tolerations(&kube, (struct gpu_request){ .serves_gpu_run = true }),
+			 1);
+	assert_int_equal(count_tolerations(&kube, (struct gpu_request){ 0 }), 0);
 }

@@ -10,6 +10,7 @@
 /* The kubelet tries again after 10 and after 20 seconds. */
 #define STRUGGLE_MS (45 * SECONDS)
 #define END_PATIENCE_MS (8 * SECONDS)
+#define ADMISSION_PATIENCE_MS (30 * SECONDS)
 #define MOST_BROKEN_WATCHES 3
 #define LARGEST_EVENT (4 * MIB)
 /* Past the longest --timeout. From here on the guest ends by itself when we are gone. */
@@ -79,7 +80,8 @@ static int watch(struct job *job, int64_t until, struct error *err)
 	if (!job->watch.pid &&
 	    kubectl_open(&job->watch, job->kube,
 			 WORDS("get", "pods", selector, "--watch", "--output-watch-events",
-			       "--output=json", "--request-timeout=10m"),
+			       "--output=json",
+			       kubectl_timeout(job->kube, "--request-timeout=10m")),
 			 err) < 0)
 		return -1;
 	if (channel_receive(&job->events, &job->watch,
@@ -121,14 +123,43 @@ static json_t *last_event(const struct job *job, const char *name, const char *c
 	return json_incref(json_array_get(events, json_array_size(events) - 1));
 }
 
+/* Why the container has not started. Only with `may_ask` is a refusal of the pod looked for. */
 static enum outlook foresee_pod(struct error *why, const struct job *job, const char *container,
 				bool may_ask)
 {
 	auto_json json_t *refusal =
 		!job->pod && may_ask ? last_event(job, job->name, "reason=FailedCreate") : NULL;
 
-	return refusal ? refusal_outlook(why, json_get_text(refusal, "message"))
-		       : pod_outlook(why, job->pod, container);
+	if (!refusal)
+		return pod_outlook(why, job->pod, container);
+	enum outlook outlook = refusal_outlook(why, json_get_text(refusal, "message"));
+	bool is_about_size = streq(why->cause, "quota") || strstr(why->message, "LimitRange");
+
+	if (outlook == HOPELESS && is_about_size && job->kube->rules_are_hidden)
+		error_add_advice(
+			why,
+			"have contrib/kubernetes.yml applied again: pods are fitted to limitranges and resourcequotas only if you may list them");
+	return outlook;
+}
+
+int job_await_admission(struct job *job, struct error *err)
+{
+	int64_t give_up = now_ms() + ADMISSION_PATIENCE_MS;
+	auto_error struct error why = { 0 };
+
+	for (;;) {
+		if (watch(job, now_ms() + SECONDS, err) < 0)
+			return -1;
+		error_clear(err);
+		if (job->pod)
+			return pod_has_sidecar(err, job->pod) ? -1 : 0;
+		enum outlook outlook = foresee_pod(&why, job, STEP_DELIVER, true);
+
+		if (outlook == QUEUED)
+			why.code = ERROR_PASSING;
+		if (outlook == QUEUED || outlook == HOPELESS || now_ms() >= give_up)
+			return error_move(err, &why);
+	}
 }
 
 /* The status goes on telling of the last failure while another try downloads gigabytes. */

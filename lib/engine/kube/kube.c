@@ -135,34 +135,6 @@ static const struct engine_ops kube_ops = {
 	.close = kube_close,
 };
 
-static int introduce(struct kube *kube, struct error *err)
-{
-	struct engine *engine = &kube->engine;
-	auto_json json_t *config = NULL, *version = NULL;
-
-	if (kubectl_json(&config, kube, WORDS("config", "view", "--minify", "--output=json"),
-			 engine->cancel, err) < 0 ||
-	    kubectl_json(&version, kube, WORDS("version", "--output=json", "--request-timeout=20s"),
-			 engine->cancel, err) < 0)
-		return error_wrap(err, "cannot use the cluster");
-
-	const json_t *context = json_array_get(json_object_get(config, "contexts"), 0);
-	const char *namespace =
-		kube->settings.namespace
-			? kube->settings.namespace
-			: json_get_string(json_object_get(context, "context"), "namespace");
-
-	engine->address = xformat("%s, namespace %s", json_get_text(context, "name"),
-				  namespace ? namespace : "default");
-	/* Should the current context change, a Job is still deleted where it was made. */
-	strv_add_owned(&kube->settings.options,
-		       xformat("--context=%s", json_get_text(context, "name")));
-	engine->version =
-		xstrdup(json_get_text(json_object_get(version, "serverVersion"), "gitVersion"));
-	engine->memory = kube->settings.memory;
-	return 0;
-}
-
 int kube_open(struct engine **out, int cancel, struct error *err)
 {
 	struct kube *kube = xcalloc(1, sizeof(*kube));
@@ -177,51 +149,8 @@ int kube_open(struct engine **out, int cancel, struct error *err)
 				   .is_cluster = true,
 				   .leaves_network = true,
 				   .forgets_stores = true };
-	if (kube_settings_load(&kube->settings, err) < 0 || introduce(kube, err) < 0)
+	if (kube_settings_load(&kube->settings, err) < 0 || kube_connect(kube, err) < 0)
 		return -1;
 	*out = TAKE(engine);
 	return 0;
-}
-
-int kube_list_denied(struct strv *out, struct engine *engine, struct error *err)
-{
-	/* contrib/kubernetes.yml grants these. */
-	static const char *const needs[][3] = {
-		{ "create", "jobs" },
-		{ "get", "jobs" },
-		{ "list", "jobs" },
-		{ "patch", "jobs" },
-		{ "delete", "jobs" },
-		{ "get", "pods" },
-		{ "list", "pods" },
-		{ "watch", "pods" },
-		{ "list", "events" },
-		{ "create", "pods", "--subresource=attach" },
-		{ "get", "pods", "--subresource=attach" },
-	};
-
-	for (size_t i = 0; i < COUNT(needs); i++) {
-		auto_str struct str answer = { 0 };
-
-		if (kubectl(&answer, kube_of(engine),
-			    WORDS("auth", "can-i", needs[i][0], needs[i][1], needs[i][2]), NULL,
-			    engine->cancel, err) == 0)
-			continue;
-		if (!starts_with(str_text(&answer), "no"))
-			return -1;
-		error_clear(err);
-		strv_add_owned(out, xformat("%s %s%s", needs[i][0], needs[i][1],
-					    needs[i][2] ? "/attach" : ""));
-	}
-	return 0;
-}
-
-int kube_try(struct engine *engine, struct error *err)
-{
-	auto_json json_t *manifest = manifest_for_pull(kube_of(engine), "python");
-
-	json_object_set_new(manifest, "metadata", json_pack("{ss}", "generateName", "repro-"));
-	return kubectl(NULL, kube_of(engine),
-		       WORDS("create", "--dry-run=server", "--warnings-as-errors", "--filename=-"),
-		       manifest, engine->cancel, err);
 }

@@ -9,6 +9,24 @@ static void build_command(struct strv *args, const struct kube *kube, const char
 		strv_add(args, *words);
 }
 
+/*
+ * A user's kuberc changes the defaults of kubectl's options. It can make `delete` ask first, and
+ * then do nothing and succeed. Before 1.33, kubectl has no kuberc and ignores the variable.
+ */
+static void build_environment(struct strv *env, const struct kube *kube)
+{
+	for (char **setting = environ; *setting; setting++)
+		if (kube->reads_kuberc || !starts_with(*setting, "KUBERC="))
+			strv_add(env, *setting);
+	if (!kube->reads_kuberc)
+		strv_add(env, "KUBERC=off");
+}
+
+const char *kubectl_timeout(const struct kube *kube, const char *option)
+{
+	return kube->uses_pod_account ? NULL : option;
+}
+
 int kubectl_explain(struct error *err)
 {
 	static struct pattern denied = { .source = "(?i)forbidden: User|cannot \\w+ resource" };
@@ -52,14 +70,15 @@ int kubectl(struct str *out, const struct kube *kube, const char *const *words, 
 	    int cancel, struct error *err)
 {
 	auto_free char *text = input ? must(json_dumps(input, JSON_COMPACT)) : NULL;
-	auto_strv struct strv args = { 0 };
+	auto_strv struct strv args = { 0 }, env = { 0 };
 	auto_str struct str unwanted = { 0 };
 
 	build_command(&args, kube, words);
+	build_environment(&env, kube);
 	/* One that is made in spite of an interrupt is only to tidy up. */
-	if (process_run(out ? out : &unwanted, &args, text,
-			patience_for(cancel < 0 ? 5 * SECONDS : CALL_PATIENCE_MS, cancel),
-			err) == 0)
+	if (process_run_with(out ? out : &unwanted, &args, &env, text,
+			     patience_for(cancel < 0 ? 5 * SECONDS : CALL_PATIENCE_MS, cancel),
+			     err) == 0)
 		return 0;
 	/* Ctrl-C reaches kubectl too. */
 	auto_error struct error interrupt = { 0 };
@@ -84,8 +103,9 @@ int kubectl_json(json_t **out, const struct kube *kube, const char *const *words
 int kubectl_open(struct channel *out, const struct kube *kube, const char *const *words,
 		 struct error *err)
 {
-	auto_strv struct strv args = { 0 };
+	auto_strv struct strv args = { 0 }, env = { 0 };
 
 	build_command(&args, kube, words);
-	return channel_open(out, &args, NULL, err) < 0 ? kubectl_explain(err) : 0;
+	build_environment(&env, kube);
+	return channel_open(out, &args, &env, err) < 0 ? kubectl_explain(err) : 0;
 }

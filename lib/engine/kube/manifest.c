@@ -6,7 +6,11 @@
 #include "wire/wire.h"
 
 #define put json_object_set_new
-#define LEAST_MEMORY (64 * MIB)
+#define GPU_RESOURCE "nvidia.com/gpu"
+/* For a container that runs only a shell. */
+#define SHELL_MEMORY (64 * MIB)
+/* For the guest and the log of a pod that has no packages. */
+#define SMALL_DISK GIB
 /* The Job outlasts our own wait for it, so that we can say what it waited for. */
 #define DEADLINE_MARGIN_MS (5 * SECONDS)
 
@@ -15,21 +19,68 @@ static json_t *quantity(int64_t number)
 	return json_sprintf("%" PRId64, number);
 }
 
+static int64_t shell_memory(const struct kube *kube)
+{
+	return rules_fit_default(&kube->rules.memory, SHELL_MEMORY);
+}
+
+/* Put a request and a limit on `resource` into a container, each followed by `unit`. */
+static void allow(json_t *container, const char *resource, struct allowance allowance,
+		  const char *unit)
+{
+	const json_t *resources = json_object_get(container, "resources");
+
+	if (allowance.request)
+		put(json_object_get(resources, "requests"), resource,
+		    json_sprintf("%" PRId64 "%s", allowance.request, unit));
+	if (allowance.limit)
+		put(json_object_get(resources, "limits"), resource,
+		    json_sprintf("%" PRId64 "%s", allowance.limit, unit));
+}
+
+/* Takes the command. */
 static json_t *new_container(const struct kube *kube, const char *name, const char *image,
 			     int64_t memory, json_t *command)
 {
-	return must(json_pack(
-		"{ss ss so ss ss sb sb s{s{ss so} s{so}} s{sb sb s{s[s]}} s[{ss ss}] s[]}", "name",
-		name, "image", image, "command", command, "imagePullPolicy", "IfNotPresent",
-		"workingDir", "/",
+	json_t *container = must(json_pack(
+		"{ss ss so ss ss sb sb s{s{} s{}} s{sb sb s{s[s]}} s[{ss ss}] s[]}", "name", name,
+		"image", image, "command", command, "imagePullPolicy", "IfNotPresent", "workingDir",
+		"/",
 		/* When the client goes, the container's input ends, and so does the guest. */
-		"stdin", true, "stdinOnce", true, "resources", "requests", "cpu",
-		kube->settings.cpu, "memory", quantity(memory), "limits", "memory",
-		quantity(memory), "securityContext", "allowPrivilegeEscalation", false,
-		"readOnlyRootFilesystem", true, "capabilities", "drop", "ALL",
+		"stdin", true, "stdinOnce", true, "resources", "requests", "limits",
+		"securityContext", "allowPrivilegeEscalation", false, "readOnlyRootFilesystem",
+		true, "capabilities", "drop", "ALL",
 		/* Where NVIDIA's runtime is the default, an image's own setting would expose every
 		   GPU. */
 		"env", "name", "NVIDIA_VISIBLE_DEVICES", "value", "void", "volumeMounts"));
+
+	allow(container, "cpu", rules_allow_cpu(&kube->rules.cpu, kube->settings.cpu), "m");
+	allow(container, "memory", rules_allow_memory(&kube->rules.memory, memory), "");
+	return container;
+}
+
+/* Where the namespace limits a pod's use of the node's disk, ask for `room` in every container. */
+static void allow_disk(json_t *pod, const struct kube *kube, int64_t room)
+{
+	struct allowance disk = rules_allow_disk(&kube->rules.disk, room);
+	json_t *container;
+	size_t i;
+
+	json_array_foreach(json_object_get(pod, "initContainers"), i, container)
+		allow(container, "ephemeral-storage", disk, "");
+	json_array_foreach(json_object_get(pod, "containers"), i, container)
+		allow(container, "ephemeral-storage", disk, "");
+}
+
+/*
+ * GPU nodes are commonly tainted with the name of the resource. Some clusters add this toleration
+ * themselves, but only to a pod that requests a GPU.
+ */
+static void tolerate_gpu_nodes(json_t *pod)
+{
+	json_array_append_new(json_object_get(pod, "tolerations"),
+			      json_pack("{ss ss ss}", "key", GPU_RESOURCE, "operator", "Exists",
+					"effect", "NoSchedule"));
 }
 
 static json_t *new_pod(const struct kube *kube, uid_t uid, gid_t gid)
@@ -42,7 +93,8 @@ static json_t *new_pod(const struct kube *kube, uid_t uid, gid_t gid)
 			  "runAsGroup", (json_int_t)gid, "seccompProfile", "type", "RuntimeDefault",
 			  "initContainers", "containers", "volumes"));
 
-	json_object_update(pod, kube->settings.pod);
+	/* A copy, so that what is added to this pod reaches no other. */
+	json_object_update_new(pod, must(json_deep_copy(kube->settings.pod)));
 	return pod;
 }
 
@@ -60,11 +112,14 @@ static json_t *new_job(const struct kube *kube, json_t *pod)
 json_t *manifest_for_pull(const struct kube *kube, const char *reference)
 {
 	json_t *pod = new_pod(kube, NOBODY, NOBODY),
-	       *container = new_container(kube, STEP_GUEST, reference, LEAST_MEMORY,
+	       *container = new_container(kube, STEP_GUEST, reference, shell_memory(kube),
 					  json_pack("[sss]", "sh", "-c", ":"));
 
 	put(container, "imagePullPolicy", json_string("Always"));
 	json_array_append_new(json_object_get(pod, "containers"), container);
+	allow_disk(pod, kube, SMALL_DISK);
+	/* The run that needs the image may have only GPU nodes to go to. */
+	tolerate_gpu_nodes(pod);
 	return new_job(kube, pod);
 }
 
@@ -105,7 +160,7 @@ static json_t *delivering_step(const struct kube *kube, const struct sandbox_spe
 		"\\n' >hosts && "
 		"timeout 120 head -c %zu >guest && [ $(wc -c <guest) = %zu ] && chmod 555 guest",
 		spec->guest.len, spec->guest.len);
-	json_t *step = new_container(kube, STEP_DELIVER, spec->image->reference, LEAST_MEMORY,
+	json_t *step = new_container(kube, STEP_DELIVER, spec->image->reference, shell_memory(kube),
 				     json_pack("[sss]", "sh", "-c", script));
 
 	add_mount(step, "guest", GUEST_VOLUME, false);
@@ -164,10 +219,31 @@ static int add_guest(json_t *pod, const struct kube *kube, const struct sandbox_
 			"give --gpus a count, and the kind of node in REPRO_KUBE_NODE_SELECTOR",
 			err);
 	if (spec->gpus->count) {
-		put(json_object_get(json_object_get(step, "resources"), "limits"), "nvidia.com/gpu",
+		put(json_object_get(json_object_get(step, "resources"), "limits"), GPU_RESOURCE,
 		    quantity(spec->gpus->count < 0 ? 1 : spec->gpus->count));
 		json_object_del(step, "env");
 	}
+	return 0;
+}
+
+/* Give `pod` its volumes and its steps. */
+static int fill_pod(json_t *pod, const struct kube *kube, const struct sandbox_spec *spec,
+		    bool installs, struct error *err)
+{
+	json_t *steps = json_object_get(pod, "initContainers");
+
+	add_volume(pod, "guest", 0);
+	if (spec->store)
+		add_volume(pod, "store", 0);
+	json_array_append_new(steps, delivering_step(kube, spec));
+	if (installs)
+		json_array_append_new(steps, installing_step(pod, kube, spec));
+	if (add_guest(pod, kube, spec, err) < 0)
+		return -1;
+	allow_disk(pod, kube, spec->store ? kube->settings.disk : SMALL_DISK);
+	/* The first installation may be for a GPU run too. A CPU script stays off GPU nodes. */
+	if (spec->gpus->count || spec->gpus->serves_gpu_run || spec->fills_store)
+		tolerate_gpu_nodes(pod);
 	return 0;
 }
 
@@ -175,16 +251,28 @@ int manifest_for_sandbox(json_t **out, const struct kube *kube, const struct san
 			 struct error *err)
 {
 	auto_json json_t *pod = new_pod(kube, spec->uid, spec->gid);
-	json_t *steps = json_object_get(pod, "initContainers");
 
-	add_volume(pod, "guest", 0);
-	if (spec->store)
-		add_volume(pod, "store", 0);
-	json_array_append_new(steps, delivering_step(kube, spec));
-	if (spec->refill)
-		json_array_append_new(steps, installing_step(pod, kube, spec));
-	if (add_guest(pod, kube, spec, err) < 0)
+	if (fill_pod(pod, kube, spec, spec->refill, err) < 0)
 		return -1;
+	*out = new_job(kube, TAKE(pod));
+	return 0;
+}
+
+int manifest_for_admission(json_t **out, const struct kube *kube, const char *reference,
+			   struct error *err)
+{
+	auto_image struct image image = { .reference = xstrdup(reference) };
+	auto_json json_t *pod = new_pod(kube, NOBODY, NOBODY);
+	const struct sandbox_spec spec = { .image = &image,
+					   .memory = kube->settings.memory,
+					   .scratch = kube->settings.memory / 2,
+					   .gpus = &(struct gpu_request){ 0 },
+					   .store = "any" };
+
+	if (fill_pod(pod, kube, &spec, true, err) < 0)
+		return -1;
+	/* The scheduler, and so any autoscaler, passes over a pod that has a gate. */
+	put(pod, "schedulingGates", json_pack("[{ss}]", "name", "repro.dev/admission-only"));
 	*out = new_job(kube, TAKE(pod));
 	return 0;
 }

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "base/pattern.h"
 #include "base/units.h"
 #include "engine/kube/internal.h"
@@ -76,6 +78,27 @@ static int read_time(int64_t *ms, const char *variable, struct error *err)
 	return 0;
 }
 
+static int read_size(int64_t *bytes, const char *variable, struct error *err)
+{
+	if (env_value(variable) && (!parse_size(bytes, env_value(variable)) || *bytes < 16 * MIB))
+		return refuse(variable, "a size, such as 8G", err);
+	return 0;
+}
+
+static int read_cpu(int64_t *thousandths, struct error *err)
+{
+	static struct pattern cpus = { .source = "^(?:\\d{1,9}m|\\d{1,6}(?:\\.\\d+)?)\\z" };
+	const char *text = env_value(VARIABLE("CPU"));
+
+	if (!text)
+		return 0;
+	if (!pattern_matches(&cpus, text))
+		return refuse(VARIABLE("CPU"), "a number of CPUs, such as 2 or 500m", err);
+	/* The least that Kubernetes counts is 1m. */
+	*thousandths = llround(fmax(quantity_parse(text) * ONE_CPU, 1));
+	return 0;
+}
+
 static void add_options(struct strv *options)
 {
 	const char *file = env_value("KUBECONFIG");
@@ -86,22 +109,16 @@ static void add_options(struct strv *options)
 		strv_add_owned(options, xformat("--kubeconfig=%s", absolute));
 	if (env_value(VARIABLE("CONTEXT")))
 		strv_add_owned(options, xformat("--context=%s", env_value(VARIABLE("CONTEXT"))));
-	if (env_value(VARIABLE("NAMESPACE")))
-		strv_add_owned(options,
-			       xformat("--namespace=%s", env_value(VARIABLE("NAMESPACE"))));
 }
 
 int kube_settings_load(struct kube_settings *out, struct error *err)
 {
-	static struct pattern cpus = { .source = "^(?:\\d+m|\\d+(?:\\.\\d+)?)\\z" };
 	const char *secret = env_value(VARIABLE("PULL_SECRET")),
 		   *runtime = env_value(VARIABLE("RUNTIME_CLASS"));
-	const char *memory = env_value(VARIABLE("MEMORY")), *cpu = env_value(VARIABLE("CPU"));
 
 	*out = (struct kube_settings){ .pod = must(json_object()),
 				       .namespace = env_value(VARIABLE("NAMESPACE")),
-				       .cpu = cpu ? cpu : "1",
-				       .memory = 4 * GIB,
+				       .disk = 16 * GIB,
 				       .wait_ms = SECONDS * 60 * 20,
 				       .ttl_ms = SECONDS * 60 };
 	add_options(&out->options);
@@ -110,11 +127,9 @@ int kube_settings_load(struct kube_settings *out, struct error *err)
 				    json_pack("[{so}]", "name", json_text(secret)));
 	if (runtime)
 		json_object_set_new(out->pod, "runtimeClassName", json_text(runtime));
-	if (!pattern_matches(&cpus, out->cpu))
-		return refuse(VARIABLE("CPU"), "a number of CPUs, such as 2 or 500m", err);
-	if (memory && (!parse_size(&out->memory, memory) || out->memory < 16 * MIB))
-		return refuse(VARIABLE("MEMORY"), "a size, such as 8G", err);
-	if (read_selector(out->pod, err) < 0 || read_tolerations(out->pod, err) < 0 ||
+	if (read_cpu(&out->cpu, err) < 0 || read_size(&out->memory, VARIABLE("MEMORY"), err) < 0 ||
+	    read_size(&out->disk, VARIABLE("DISK"), err) < 0 || read_selector(out->pod, err) < 0 ||
+	    read_tolerations(out->pod, err) < 0 ||
 	    read_time(&out->wait_ms, VARIABLE("WAIT"), err) < 0)
 		return -1;
 	return read_time(&out->ttl_ms, VARIABLE("TTL"), err);

@@ -1,5 +1,6 @@
 #include "engine/kube/status.h"
 #include "base/pattern.h"
+#include "engine/kube/rules.h"
 
 static const json_t *find_by(const json_t *list, const char *key, const char *value)
 {
@@ -139,21 +140,64 @@ enum outlook pod_outlook(struct error *why, const json_t *pod, const char *conta
 		"", "look at the namespace's events, or raise REPRO_KUBE_WAIT for a large image");
 }
 
+/* The amount of `resource` in a list such as "limits.cpu=2,pods=1"; -1 if it has none. */
+static double listed_amount(const char *list, const char *resource)
+{
+	auto_free char *prefix = xformat("%s=", resource);
+	auto_strv struct strv items = { 0 };
+
+	strv_add_split(&items, list, ",");
+	strv_foreach(item, &items)
+		if (starts_with(*item, prefix))
+			return quantity_parse(after_prefix(*item, prefix));
+	return -1;
+}
+
+/* Whether a quota's refusal shows that the pod would not fit even with the namespace to itself. */
+static bool exceeds_whole_quota(const char *message)
+{
+	static struct pattern lists = { .source =
+						"requested: (\\S+), used: \\S+, limited: (\\S+)" };
+	auto_strv struct strv groups = { 0 }, requests = { 0 };
+
+	if (!pattern_capture(&groups, &lists, message))
+		return false;
+	strv_add_split(&requests, groups.items[1], ",");
+	strv_foreach(request, &requests) {
+		auto_free char *resource = xstrndup(*request, strcspn(*request, "="));
+		double limited = listed_amount(groups.items[2], resource);
+
+		if (limited >= 0 && listed_amount(*request, resource) > limited)
+			return true;
+	}
+	return false;
+}
+
 enum outlook refusal_outlook(struct error *why, const char *message)
 {
-	/* With none of it in use, waiting frees nothing. */
-	static struct pattern unused = { .source = "used: (?:[\\w./-]+=0,?)+ " };
+	static struct pattern out_of_range = {
+		.source =
+			"usage per (?:Container|Pod)|limit to request ratio|resources\\.requests: Invalid"
+	};
 
-	if (strstr(message, "quota"))
+	if (strstr(message, "quota")) {
+		bool never_fits = strstr(message, "must specify") || exceeds_whole_quota(message);
+
 		return foresee(
-			why,
-			strstr(message, "must specify") || pattern_matches(&unused, message)
-				? HOPELESS
-				: QUEUED,
-			"quota", "the namespace's quota does not allow the pod", message,
+			why, never_fits ? HOPELESS : QUEUED, "quota",
+			"the namespace's quota does not allow the pod", message,
 			"lower --memory, REPRO_KUBE_CPU or --jobs, or have the quota raised");
+	}
+	if (pattern_matches(&out_of_range, message))
+		return foresee(
+			why, HOPELESS, "denied",
+			"the namespace's LimitRange does not allow the pod", message,
+			"lower or leave out --memory, REPRO_KUBE_MEMORY and REPRO_KUBE_CPU; the defaults are fitted to it");
+	bool is_final = strstr(message, "forbidden") || strstr(message, "is invalid") ||
+			strstr(message, "denied the request");
+
 	return foresee(
-		why, strstr(message, "forbidden") ? HOPELESS : STRUGGLING, "denied",
-		"the cluster refuses the pod", message,
+		why, is_final ? HOPELESS : STRUGGLING, "denied", "the cluster refuses the pod",
+		message,
 		"check the REPRO_KUBE_ variables, or ask the cluster's administrator about that rule");
 }

@@ -9,7 +9,8 @@
 void python_editor_init(struct python_editor *out, const struct trial_plan *plan)
 {
 	*out = (struct python_editor){ *plan->settings, *plan, .lasting = must(json_object()) };
-	out->settings.gpus = (struct gpu_request){ 0 };
+	out->settings.gpus =
+		(struct gpu_request){ .serves_gpu_run = gpus_wanted(&out->settings.gpus) };
 	out->settings.network = false;
 	out->settings.seed = NO_SEED;
 	out->settings.limits = (struct limits){ .copy = plan->settings->limits.copy };
