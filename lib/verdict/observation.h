@@ -18,14 +18,14 @@ struct observation {
 	enum ending ending;
 	int status; /* the exit status or the signal */
 	int64_t duration_ms, silence_ms;
-	int64_t held_ms;   /* of the duration, spent waiting for its output to be taken */
-	int64_t oom_kills; /* -1 if the kernel does not say */
-	bool oom_nearby;   /* it does not, and killed something on the machine for memory */
+	int64_t held_ms;     /* of the duration, spent waiting for its output to be taken */
+	int64_t oom_kills;   /* -1 if the kernel does not say */
+	bool oom_nearby;     /* it does not, and killed something on the machine for memory */
+	bool left_processes; /* which were killed */
 	int64_t refused_forks;
 	int64_t cpu_limit;	/* in thousandths of a CPU; 0 for none */
 	int64_t cpu_limited_ms; /* of the duration, spent at that limit */
 	struct strv full_folders;
-	bool left_processes;			    /* which were killed */
 	struct strv unreached_hosts, refused_calls; /* seen only under a seed */
 
 	/* From inside the script's processes. */
