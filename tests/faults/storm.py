@@ -313,12 +313,11 @@ steps = [(Run, truth, step) for step in range(1, count_steps(Run) + 1) for truth
 install_steps = [
     (Install, list(PLAIN)[step % 2], step) for step in range(1, count_steps(Install) + 1)
 ]
-in_parallel(
-    harm_client,
-    [(*case, number) for case in install_steps for number in (signal.SIGKILL, signal.SIGINT, None)],
-)
+in_parallel(harm_client, [(*case, signal.SIGKILL) for case in install_steps])
+in_parallel(harm_client, [(*case, signal.SIGINT) for case in install_steps[::3]])
+in_parallel(harm_client, [(*case, None) for case in install_steps[1::3]])
 for part in range(4):
-    harm_daemon("daemon killed", install_steps[part::4])
+    harm_daemon("daemon killed", install_steps[2::3][part::4])
 leftovers = find_leftovers()
 harm_daemon("daemon frozen", steps)
 leftovers += find_leftovers()

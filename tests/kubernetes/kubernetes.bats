@@ -220,3 +220,13 @@ in_pod() {
 	log=$(in_pod 'repro doctor --engine kubernetes' '{"automountServiceAccountToken": false}')
 	contains "$log" "no service-account token"
 }
+
+@test "a Python that only root can reach is never replaced by another" {
+	local name=moving/t$RANDOM$RANDOM:1
+	derive "$LAB_REGISTRY/$name" library/python:3.11-slim 'python -m venv --without-pip /root/env' \
+		'ENV PATH=/root/env/bin:/usr/local/bin:/usr/bin:/bin'
+	docker push --quiet "$LAB_REGISTRY/$name"
+	script pass
+	gives inconclusive bug.py --image "$name"
+	because permission /root/env/bin/python
+}

@@ -247,11 +247,25 @@ static int fill_pod(json_t *pod, const struct kube *kube, const struct sandbox_s
 	return 0;
 }
 
+/* `groups` are numbers, as text. */
+static void join_groups(json_t *pod, const struct strv *groups)
+{
+	auto_json json_t *numbers = must(json_array());
+
+	strv_foreach(group, groups)
+		json_array_append_new(numbers, json_integer(strtol(*group, NULL, 10)));
+	if (groups->len)
+		json_object_set(json_object_get(pod, "securityContext"), "supplementalGroups",
+				numbers);
+}
+
 int manifest_for_sandbox(json_t **out, const struct kube *kube, const struct sandbox_spec *spec,
 			 struct error *err)
 {
 	auto_json json_t *pod = new_pod(kube, spec->uid, spec->gid);
 
+	if (spec->groups)
+		join_groups(pod, spec->groups);
 	if (fill_pod(pod, kube, spec, spec->refill, err) < 0)
 		return -1;
 	*out = new_job(kube, TAKE(pod));
