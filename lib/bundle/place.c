@@ -1,6 +1,7 @@
 #include "bundle/bundle.h"
 
 #include "base/reference.h"
+#include "env/lock.h"
 #include "env/version.h"
 
 static const json_t *recorded_environment(const struct bundle *bundle)
@@ -50,6 +51,85 @@ static int is_present(struct venue *venue, const struct catalog *catalog, struct
 	return image.id != NULL;
 }
 
+/*
+ * Whether the bundle's digest is the catalog image's: the one that a lock has, or that the tag
+ * points to now. Any other in that repository may be anything that was ever pushed there.
+ */
+static int is_catalogs_digest(const struct venue *venue, const struct replay_spec *spec,
+			      struct engine *engine, struct error *err)
+{
+	auto_free char *user_lock = lock_user_path(), *users_digest = NULL;
+	auto_image struct image tagged = { 0 };
+	auto_pin struct pin pin = { 0 };
+
+	if (pin_load(&pin, spec->catalog, venue->entry, err) < 0 ||
+	    lock_get(&users_digest, user_lock, pin.key, err) < 0)
+		return -1;
+	if (streq(pin.ref.digest, venue->digest) || streq(users_digest, venue->digest))
+		return 1;
+	if (pin_is_fixed(&pin))
+		return 0;
+	if (pin_resolve_tag(&tagged, &pin, engine, spec->plan->progress, err) < 0)
+		return error_blame(err, "pull");
+	return streq(tagged.digest, venue->digest);
+}
+
+/* The same for an ID: any image on the engine has one, and the verdict would name the catalog's. */
+static int is_catalogs_image(const struct venue *venue, const struct catalog *catalog,
+			     struct engine *engine, struct error *err)
+{
+	auto_image struct image named = { 0 }, own = { 0 };
+	auto_pin struct pin pin = { 0 };
+
+	if (engine->ops->resolve(&named, engine, venue->image_id, RESOLVE_LOCAL, NULL, err) < 0 ||
+	    pin_load(&pin, catalog, venue->entry, err) < 0 || pin_find(&own, &pin, engine, err) < 0)
+		return -1;
+	return streq(named.id, own.id);
+}
+
+/* Whether the bundle's image of a catalog's name may be used with no word from the operator. */
+static int needs_no_consent(struct venue *venue, const struct replay_spec *spec,
+			    struct engine *engine, struct error *err)
+{
+	int is_same = venue->image_id ? is_catalogs_image(venue, spec->catalog, engine, err) : 0;
+
+	if (is_same)
+		return is_same;
+	set_owned(&venue->image_id, NULL);
+
+	int present = is_present(venue, spec->catalog, engine, err);
+
+	if (present || !venue->digest)
+		return present;
+	return is_catalogs_digest(venue, spec, engine, err);
+}
+
+static int refuse_image(const char *image, const char *digest, const char *id, bool is_known,
+			struct error *err)
+{
+	if (!digest) {
+		error_fill(
+			err, ERROR_OTHER,
+			"the bundle's image %s came from no registry, and this engine has none with its ID %.19s",
+			image, id ? id : "");
+		error_add_advice(
+			err,
+			"get it from the reporter with 'docker save' and 'docker load', or name another with --image");
+		return error_blame(err, "pull");
+	}
+	if (is_known)
+		error_fill(
+			err, ERROR_OTHER,
+			"the bundle pins %s to %.19s, which is neither your pin nor what that tag is now, and was not pulled",
+			image, digest);
+	else
+		error_fill(err, ERROR_OTHER,
+			   "the bundle's image %s is not in the catalog, and was not pulled",
+			   image);
+	error_add_advice(err, "if you trust it, add --allow-pull; or name another with --image");
+	return error_blame(err, "pull");
+}
+
 static int place_in_image(struct venue *out, const json_t *environment,
 			  const struct replay_spec *spec, struct engine *engine, struct error *err)
 {
@@ -74,26 +154,17 @@ static int place_in_image(struct venue *out, const json_t *environment,
 			      ? xstrdup(digest)
 			      : NULL;
 
-	int present = is_present(out, spec->catalog, engine, err);
+	int is_usable;
 
-	if (present || (out->digest && (known || spec->may_pull)))
-		return present < 0 ? -1 : 0;
-	if (!out->digest) {
-		error_fill(
-			err, ERROR_OTHER,
-			"the bundle's image %s came from no registry, and this engine has none with its ID %.19s",
-			image, id ? id : "");
-		error_add_advice(
-			err,
-			"get it from the reporter with 'docker save' and 'docker load', or name another with --image");
-	} else {
-		error_fill(err, ERROR_OTHER,
-			   "the bundle's image %s is not in the catalog, and was not pulled",
-			   image);
-		error_add_advice(err,
-				 "if you trust it, add --allow-pull; or name another with --image");
-	}
-	return error_blame(err, "pull");
+	if (known && !spec->may_pull)
+		is_usable = needs_no_consent(out, spec, engine, err);
+	else
+		is_usable = is_present(out, spec->catalog, engine, err);
+	if (is_usable < 0)
+		return -1;
+	if (is_usable || (out->digest && spec->may_pull))
+		return 0;
+	return refuse_image(image, out->digest, id, known != NULL, err);
 }
 
 /* The image's own releases of what the script uses; pip adds what those need. */
