@@ -1,6 +1,7 @@
 /* What the commands share: their table, their options, and the exit statuses. */
 #pragma once
 
+#include "bundle/packing.h"
 #include "diagnose/host.h"
 #include "report/sheet.h"
 #include "search/sites.h"
@@ -43,7 +44,8 @@ struct options {
 	bool cold, drop, fresh;
 	const char *good, *bad, *output, *python, *script;
 	enum language language;
-	bool language_given, list, allow_pull;
+	bool language_given, list, allow_pull, no_check;
+	struct strv kept; /* what is not to be taken for private */
 	struct strv labels, allowed_packages;
 	const char *api;
 	bool post, bisect, minimize;
@@ -165,6 +167,9 @@ int setup_choose_image(struct setup *setup, struct options *options, struct erro
 int setup_finish(struct setup *setup, struct options *options, struct error *err);
 /* In place of that, for a command that works out its own environments. */
 void setup_plan(struct setup *setup, const struct options *options);
+/* For a command that runs a record's case again, to check it. `out` borrows from `setup`. */
+int setup_checker(struct checker *out, struct setup *setup, struct options *options,
+		  struct error *err);
 void setup_clear(struct setup *setup);
 
 /* embedded.c */

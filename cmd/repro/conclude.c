@@ -77,7 +77,7 @@ int output_write(const char *path, const struct str *text, struct error *err)
 	return file_write_output(path, text->data, text->len, 0666, err);
 }
 
-static int write_report(const json_t *record, enum format format, const char *path,
+static int write_report(const struct public_record *record, enum format format, const char *path,
 			struct error *err)
 {
 	auto_str struct str text = { 0 };
@@ -143,6 +143,7 @@ int conclude(json_t *record, const struct catalog *catalog, const struct options
 	     struct error *err)
 {
 	CLEANUP(hint_rules_clear) struct hint_rules rules = { 0 };
+	auto_public_record struct public_record public = { 0 };
 	bool stdout_is_taken = false;
 	int result = 0;
 
@@ -153,8 +154,11 @@ int conclude(json_t *record, const struct catalog *catalog, const struct options
 
 	for (enum format format = 0; format < FORMAT_COUNT; format++) {
 		stdout_is_taken |= streq(options->reports[format], "-");
-		if (options->reports[format])
-			result |= write_report(record, format, options->reports[format], err);
+		if (!options->reports[format])
+			continue;
+		if (!public.json)
+			record_make_public(&public, record, &options->kept);
+		result |= write_report(&public, format, options->reports[format], err);
 	}
 	if ((!stdout_is_taken && print_result(record, path, options->json, err) < 0) || result < 0)
 		return -1;

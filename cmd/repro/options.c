@@ -33,6 +33,7 @@ SIMPLE(set_python, o->python = value)
 SIMPLE(set_script, o->script = value)
 SIMPLE(set_list, o->list = true)
 SIMPLE(set_allow_pull, o->allow_pull = true)
+SIMPLE(set_no_check, o->no_check = true)
 SIMPLE(set_post, o->post = true)
 SIMPLE(set_bisect, o->bisect = true)
 SIMPLE(set_minimize, o->minimize = true)
@@ -223,6 +224,22 @@ SETTER(add_mount)
 	return mounts_add_from_option(&o->settings.mounts, value, err);
 }
 
+SETTER(allow_file)
+{
+	if (!*value)
+		return error_usage(err, "expected the path of a file in the script's folder");
+	strv_add(&o->settings.allowed_files, value);
+	return 0;
+}
+
+SETTER(add_kept)
+{
+	if (!*value)
+		return error_usage(err, "expected a value, the name of a variable, or a file");
+	strv_add(&o->kept, value);
+	return 0;
+}
+
 SETTER(add_requirement)
 {
 	return recipe_add(&o->recipe, value, err);
@@ -302,6 +319,8 @@ SETTER(set_exit)
 /* Those that take the script's folder from the operator, and run in exactly what is named. */
 #define OWN_FILES (REPEATS | FOR_SHELL | FOR_DIAGNOSE)
 #define AS_NAMED (REPEATS | FOR_SHELL)
+/* Those that run a record's case again if they had to take something out of it. */
+#define CHECKS (FOR_REPORT | FOR_PACK)
 #define ALL (TRIALS | FOR_IMAGES | FOR_DOCTOR | FOR_GC | FOR_REPORT | FOR_PACK)
 #define MANY "Many trials"
 #define ISSUES "Issues"
@@ -311,6 +330,7 @@ SETTER(set_exit)
 #define BUG "What the bug looks like (all that are given must hold)"
 #define LIMITS "Limits and grants"
 #define OUTPUT "Output"
+#define CHECK "The run that checks a changed script"
 
 /* clang-format off */
 const struct cli_option option_table[] = {
@@ -398,9 +418,19 @@ const struct cli_option option_table[] = {
 	  "how much of the folder is writable; the rest is not (128M)", set_copy_limit },
 	{ "network", 0, TRIALS, NULL, LIMITS, "let the script use the network", set_network },
 	{ "allow-pull", 0, FOR_REPLAY, NULL, LIMITS,
-	  "pull a bundle's image even if the catalog does not have it", set_allow_pull },
+	  "pull a bundle's image even if it is not the catalog's", set_allow_pull },
 	{ "mount", 0, TRIALS, "PATH[:/TARGET]", LIMITS,
 	  "let the script read another file or folder", add_mount },
+	{ "allow-file", 0, OWN_FILES, "PATH", LIMITS,
+	  "let the script read a credential file of its folder, as .env", allow_file },
+
+	{ "no-check", 0, CHECKS, NULL, CHECK, "do not make it, and say so in the result", set_no_check },
+	{ "engine", 0, CHECKS, "NAME", CHECK, "docker, bwrap or kubernetes (the run's)", set_engine },
+	{ "gpus", 0, CHECKS, "WHICH", CHECK, "all, none, a count or device=ID,ID (the run's)", set_gpus },
+	{ "mirror", 0, CHECKS, "HOST", CHECK, "pull from this mirror, if the image is gone", add_mirror },
+	{ "with", 0, CHECKS, "REQUIREMENT", CHECK, "a package that the run had from a file or a URL", add_requirement },
+	{ "network", 0, CHECKS, NULL, CHECK, "let the script use the network again", set_network },
+	{ "mount", 0, CHECKS, "PATH[:/TARGET]", CHECK, "let the script read that file or folder again", add_mount },
 
 	{ "output", 'o', FOR_MINIMIZE, "FILE", OUTPUT, "where to write the result (minimal.py)", set_output },
 	{ "output", 'o', FOR_PACK, "FILE", OUTPUT, "where to write the bundle (bug.repro)", set_output },
@@ -409,6 +439,8 @@ const struct cli_option option_table[] = {
 	{ "output", 'o', FOR_TRIAGE, "FILE", OUTPUT, "write the reply here; - for standard output", set_output },
 	{ "lang", 0, FOR_TRIAGE, "en|zh", OUTPUT, "the reply's language (the reporter's)", set_language },
 	{ "html", 0, FOR_TRIAGE, "FILE", OUTPUT, "write the table as a page, with each reply", set_html },
+	{ "keep", 0, CHECKS | SEARCHES | FOR_TRIAGE, "WHAT", OUTPUT,
+	  "a value, a variable or a file that is not private", add_kept },
 	{ "list", 0, FOR_REPORT, NULL, OUTPUT, "list the records instead", set_list },
 	{ "save", 0, FOR_RUN, "FOLDER", OUTPUT,
 	  "save what the script wrote in /workspace to a new folder", set_save },

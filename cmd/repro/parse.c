@@ -173,7 +173,9 @@ void options_clear(struct options *options)
 	strv_clear(&options->mirrors);
 	strv_clear(&options->labels);
 	strv_clear(&options->allowed_packages);
+	strv_clear(&options->kept);
 	strv_clear(&options->settings.env);
+	strv_clear(&options->settings.allowed_files);
 	strv_clear(&options->settings.gpus.devices);
 	mounts_clear(&options->settings.mounts);
 	expectation_clear(&options->expect);

@@ -67,10 +67,78 @@ static void advise(const json_t *post, const json_t *record)
 			"the failure is in the script's own code, so no framework's repository is named");
 }
 
+/* If making the record public changed its script, command or variables, run them as they are now.
+ */
+static int check_shown(enum shown_script *out, const json_t *record, struct public_record *public,
+		       struct options *options, struct error *err)
+{
+	CLEANUP(setup_clear) struct setup setup = { 0 };
+	CLEANUP(check_clear) struct check check = { 0 };
+	auto_strv struct strv changes = { 0 };
+	struct checker checker;
+
+	list_case_changes(&changes, record, public);
+	*out = changes.len ? SHOWN_UNCHECKED : SHOWN_AS_RUN;
+	if (!changes.len || options->no_check ||
+	    record_verdict(record_shown_cell(record)) != VERDICT_REPRODUCED)
+		return 0;
+	if (setup_checker(&checker, &setup, options, err) < 0)
+		return -1;
+
+	auto_free char *list = strv_join(&changes, ", ");
+
+	console_warn("running the script as the report has it, since %s", list);
+	check_public_script(&check, record, public, &checker);
+	if (check.needs_stand_ins)
+		record_cell_add_stand_ins((json_t *)record_shown_cell(public->json));
+	if (check.result == CHECK_SAME) {
+		*out = SHOWN_CHECKED;
+	} else if (check.result == CHECK_DIFFERS) {
+		*out = SHOWN_DIFFERS;
+		console_warn(
+			"repro: that gives another result (%s), and the report says so; name what is not private with --keep",
+			check.why.message);
+	} else {
+		console_warn("repro: it could not be run, and the report says so: %s",
+			     check.why.message);
+	}
+	return pause_for(0, interrupts_fd(), err);
+}
+
+/* `built_in` has the names of images that everyone has. */
+static int write_post(json_t **out, const json_t *record, const struct catalog *built_in,
+		      struct options *options, struct error *err)
+{
+	auto_public_record struct public_record public = { 0 }, public_companions = { 0 };
+	auto_json json_t *companions = record_companions(record);
+	auto_scrubber struct scrubber scrubber = { 0 };
+	struct post_spec spec = {
+		.record = &public,
+		.companions = &public_companions,
+		.folder = json_get_string(record_case_of(record, record_shown_cell(record)),
+					  "folder"),
+		.catalog = built_in,
+		.language = options_language(options),
+	};
+	const char *command;
+	json_t *companion;
+
+	scrubber_init(&scrubber, &options->kept);
+	record_teach(&scrubber, record);
+	json_object_foreach(companions, command, companion)
+		record_teach(&scrubber, companion);
+	record_scrub(&public, record, &scrubber, TEXT_PROSE);
+	record_scrub(&public_companions, companions, &scrubber, TEXT_PROSE);
+	if (check_shown(&spec.shown, record, &public, options, err) < 0)
+		return -1;
+	*out = post_write(&spec);
+	return 0;
+}
+
 static int report(struct options *options, struct error *err)
 {
 	auto_catalog struct catalog built_in = { 0 };
-	auto_json json_t *record = NULL;
+	auto_json json_t *record = NULL, *post = NULL;
 	auto_str struct str text = { 0 };
 
 	if (options->list)
@@ -86,10 +154,9 @@ static int report(struct options *options, struct error *err)
 			   json_get_text(record, "id"));
 		return error_advise(err, "'repro report --list' shows the others");
 	}
-	auto_json json_t *companions = record_companions(record);
-	auto_json json_t *post = post_write(
-		&(struct post_spec){ record, companions, &built_in, options_language(options) });
-
+	if (record_restore_kept(record, &options->kept, err) < 0 ||
+	    write_post(&post, record, &built_in, options, err) < 0)
+		return -1;
 	str_add_format(&text, "# %s\n\n%s", json_get_text(post, "title"),
 		       json_get_text(post, "body"));
 	json_object_set(record, "report", post);
@@ -104,7 +171,7 @@ const struct cli_command report_command = {
 	.id = FOR_REPORT,
 	.name = "report",
 	.summary = "Write the issue for a run, ready to paste.",
-	.usage = "[ID] [--lang en|zh] [-o FILE]\n--list",
+	.usage = "[ID] [--lang en|zh] [-o FILE] [--keep WHAT]\n--list",
 	.epilogue = "ID is a record, or the start of its id; the default is the latest.\n"
 		    "The latest matrix, bisection and diagnosis of the same script are added.",
 	.run = report,

@@ -56,6 +56,17 @@ int setup_finish(struct setup *setup, struct options *options, struct error *err
 	return environment_check(&setup->environment, err);
 }
 
+int setup_checker(struct checker *out, struct setup *setup, struct options *options,
+		  struct error *err)
+{
+	if (recipe_check(&options->recipe, err) < 0 || setup_choose_image(setup, options, err) < 0)
+		return -1;
+	setup_plan(setup, options);
+	*out = (struct checker){ &setup->plan, &setup->catalog, &options->recipe,
+				 options->gpus_given };
+	return 0;
+}
+
 void setup_clear(struct setup *setup)
 {
 	case_clear(&setup->bug);

@@ -126,6 +126,8 @@ static int open_shell(struct setup *setup, const char *local_image, struct error
 	console_end_output();
 	if (trial.seen.broken.message)
 		return error_move(err, &trial.seen.broken);
+	strv_foreach(note, &trial.workspace.notes)
+		console_warn("repro: %s", *note);
 	if (local_image && !streq(local_image, trial.environment.image.id))
 		console_warn("repro: that was not the run's image, which has been rebuilt since");
 	return EXIT_FINE;

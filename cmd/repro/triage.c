@@ -153,8 +153,12 @@ static void add_reply(struct desk *desk, json_t *record, const json_t *issue)
 	enum language language = options->language_given
 					 ? options->language
 					 : language_of_locale(json_get_string(record, "language"));
+	auto_public_record struct public_record public = { 0 };
+
+	record_make_public(&public, record, &options->kept);
+
 	auto_free char *reply =
-		triage_is_answer(record) ? reply_write(record, language, REPLY_MARK) : NULL;
+		triage_is_answer(record) ? reply_write(&public, language, REPLY_MARK) : NULL;
 
 	json_object_set_new(record, "reply", json_text(reply));
 	if (options->post && reply)
@@ -164,8 +168,12 @@ static void add_reply(struct desk *desk, json_t *record, const json_t *issue)
 static int show(struct desk *desk, json_t *record, const char *saved_at, struct error *err)
 {
 	const struct options *options = desk->options;
-	json_t *row = backlog_row(record, options->reports[FORMAT_HTML]);
+	auto_public_record struct public_record public = { 0 };
 	auto_str struct str text = { 0 }, reply = { 0 };
+
+	record_make_public(&public, record, &options->kept);
+
+	json_t *row = backlog_row(&public, options->reports[FORMAT_HTML]);
 
 	json_array_append_new(desk->rows, row);
 	desk->verdict = verdict_of_both(desk->verdict, record_verdict(record));

@@ -302,6 +302,14 @@ void text_filter_finish(struct text_filter *filter, struct str *out)
 	release(filter);
 }
 
+void add_without_escapes(struct str *out, const char *text, size_t len)
+{
+	struct text_filter filter = { 0 };
+
+	text_filter_feed(&filter, out, text, len);
+	text_filter_finish(&filter, out);
+}
+
 char *text_one_line(const char *text, size_t limit)
 {
 	struct text_filter filter = { 0 };

@@ -36,6 +36,9 @@ struct text_filter {
 void text_filter_feed(struct text_filter *, struct str *out, const char *bytes, size_t len);
 void text_filter_finish(struct text_filter *, struct str *out);
 
+/* Append a whole text through such a filter, with no colours. */
+void add_without_escapes(struct str *out, const char *text, size_t len);
+
 /* Untrusted text as one printable line, cut with "..." after `limit` bytes. */
 char *text_one_line(const char *text, size_t limit);
 /* The columns that such a line takes, with two for each East Asian character. */

@@ -2,8 +2,7 @@
  * A bundle: one archive with all that is needed to run a case again. docs/bundles.md has the
  * format.
  *
- *   gather.c   which files go in
- *   pack.c     the manifest and the archive
+ *   packing.h  making one
  *   unpack.c   a stranger's archive, into a folder
  *   open.c     that folder as a case
  *   place.c    the environment to replay it in
@@ -14,7 +13,6 @@
 #include <locale.h>
 
 #include "record/record.h"
-#include "record/scrub.h"
 #include "search/venue.h"
 
 #define BUNDLE_FORMAT 1
@@ -28,26 +26,6 @@
 /* Past that size, what was packed this many times smaller is a bomb. */
 #define BUNDLE_FREE_BYTES (64 * MIB)
 #define BUNDLE_MOST_RATIO 200
-
-struct packing {
-	struct packed {
-		char *path; /* in the workspace */
-		struct str content;
-		bool executable;
-	} * files;
-	size_t count;
-	int64_t bytes;
-	json_t *left_out; /* {path, why} */
-	struct strv notes;
-};
-
-/* `output` is where the bundle will be, which is not to go into itself. */
-int bundle_gather(struct packing *out, const json_t *record, const char *output, struct scrubber *,
-		  struct error *err);
-/* The kind of archive follows from the name. *manifest is what was written. */
-int bundle_write(json_t **manifest, struct packing *, const json_t *record, const char *output,
-		 struct scrubber *, struct error *err);
-void packing_clear(struct packing *packing);
 
 /* Only plain files and folders, within the limits above, and none outside `folder`. */
 int bundle_unpack(const char *path, const char *folder, int cancel, struct error *err);
@@ -64,6 +42,8 @@ struct bundle {
  * are any. */
 int bundle_open(struct bundle *out, const char *path, const char *script, const struct strv *args,
 		int cancel, struct error *err);
+/* Fill `expect` from the manifest: what was expected, or else the failure that was recorded. */
+int bundle_restore_expectation(struct bundle *bundle, struct error *err);
 void bundle_clear(struct bundle *bundle);
 
 /* The operator's side of a replay. */

@@ -74,6 +74,20 @@ static int check_files(const json_t *files, const char *folder, struct error *er
 	return 0;
 }
 
+int bundle_restore_expectation(struct bundle *bundle, struct error *err)
+{
+	const json_t *bug = json_object_get(bundle->manifest, "case");
+	auto_error struct error ignored = { 0 };
+
+	if (restore_expectation(&bundle->expect, json_object_get(bug, "expect"), err) < 0)
+		return -1;
+	/* Then another failure is not taken for the one that was packed. */
+	if (expectation_is_empty(&bundle->expect) &&
+	    record_verdict(bundle->manifest) == VERDICT_REPRODUCED)
+		expect_failure_of(&bundle->expect, bundle->manifest, &ignored);
+	return 0;
+}
+
 static int open_packed(struct bundle *out, const char *top, const struct strv *args,
 		       struct error *err)
 {
@@ -82,7 +96,6 @@ static int open_packed(struct bundle *out, const char *top, const struct strv *a
 	auto_free char *folder = path_join(top, BUNDLE_FILES),
 		       *path = script ? path_join(folder, script) : NULL;
 	auto_strv struct strv command = { 0 };
-	auto_error struct error ignored = { 0 };
 
 	json_get_texts(&command, bug, "command");
 	if (json_get_integer(out->manifest, "format") > BUNDLE_FORMAT)
@@ -93,17 +106,13 @@ static int open_packed(struct bundle *out, const char *top, const struct strv *a
 				      " lacks a command, a script inside it or an environment");
 	if (make_folders(folder, 0755, err) < 0 ||
 	    check_files(json_object_get(out->manifest, "files"), folder, err) < 0 ||
-	    restore_expectation(&out->expect, json_object_get(bug, "expect"), err) < 0 ||
+	    bundle_restore_expectation(out, err) < 0 ||
 	    case_load(&out->bug, path, folder, args, err) < 0)
 		return -1;
 	if (!args->len) {
 		strv_clear(&out->bug.command);
 		strv_add_all(&out->bug.command, &command);
 	}
-	/* Then another failure is not taken for the one that was packed. */
-	if (expectation_is_empty(&out->expect) &&
-	    record_verdict(out->manifest) == VERDICT_REPRODUCED)
-		expect_failure_of(&out->expect, out->manifest, &ignored);
 	return 0;
 }
 
@@ -185,6 +194,7 @@ int bundle_open(struct bundle *out, const char *path, const char *script, const 
 
 	auto_free char *top = path_join(out->scratch, "unpacked");
 
+	out->bug.is_unpacked = true;
 	if (make_folders(top, 0755, err) == 0 && bundle_unpack(path, top, cancel, err) == 0 &&
 	    open_unpacked(out, &top, script, args, err) == 0)
 		return 0;

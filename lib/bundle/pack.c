@@ -1,13 +1,12 @@
-#include "bundle/bundle.h"
+#include "bundle/packing.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include "base/file.h"
-#include "base/hash.h"
-#include "base/pattern.h"
 #include "base/units.h"
 
+#define MOST_CHANGES_NAMED 8
 #define ATTACHMENT_LIMIT (25 * MIB) /* GitHub's */
 
 struct utf8_scope utf8_scope_enter(void)
@@ -22,125 +21,6 @@ void utf8_scope_leave(struct utf8_scope *scope)
 	uselocale(scope->before);
 	if (scope->ours)
 		freelocale(scope->ours);
-}
-
-/* A copy with no secret in any string. */
-static json_t *scrubbed(const json_t *value, struct scrubber *scrubber)
-{
-	json_t *copy = json_is_object(value)  ? json_object()
-		       : json_is_array(value) ? json_array()
-					      : NULL,
-	       *member;
-	const char *key;
-	size_t i;
-
-	if (json_is_string(value)) {
-		auto_free char *text = scrub_secrets(scrubber, json_string_value(value));
-
-		return streq(text, json_string_value(value)) ? json_deep_copy(value)
-							     : json_text(text);
-	}
-	json_object_foreach((json_t *)value, key, member)
-		json_object_set_new(copy, key, scrubbed(member, scrubber));
-	json_array_foreach(value, i, member)
-		json_array_append_new(copy, scrubbed(member, scrubber));
-	return copy ? copy : json_deep_copy(value);
-}
-
-/* `keys` are separated by spaces. */
-static json_t *pick(const json_t *object, const char *keys)
-{
-	auto_strv struct strv names = { 0 };
-	json_t *copy = must(json_object());
-
-	strv_add_split(&names, keys, " ");
-	strv_foreach(name, &names)
-		json_object_set(copy, *name, json_object_get(object, *name));
-	return copy;
-}
-
-/* A logged failure is compared by the ends of its paths, and by which of them are in a library. */
-static void shorten_logs(json_t *logs, struct scrubber *scrubber)
-{
-	static struct pattern own_part = {
-		.source =
-			"^.*(?=[/\\\\](?:site|dist)-packages[/\\\\])|^.*(?=/lib(?:64)?/python\\d)|^(?!.*\\.pyx$).*[/\\\\]"
-	};
-	json_t *log, *failure, *frame;
-	size_t i, j, k;
-
-	json_array_foreach(logs, i, log) {
-		json_array_foreach(log, j, failure) {
-			auto_free char *message =
-					       scrub(scrubber, json_get_text(failure, "message")),
-				       *rest = scrub(scrubber, json_get_text(failure, "rest"));
-
-			json_object_set_new(failure, "message", json_text(message));
-			json_object_set_new(failure, "rest", json_text(rest));
-			json_array_foreach(json_object_get(failure, "frames"), k, frame) {
-				auto_free char *file = pattern_replace(
-					&own_part, json_get_text(frame, "file"), "");
-
-				json_object_set_new(frame, "file", json_text(file));
-			}
-		}
-	}
-}
-
-/* Nothing of the time or of this machine, so that the same run always gives the same bytes. */
-static json_t *describe(const struct packing *packing, const json_t *record,
-			struct scrubber *scrubber)
-{
-	const json_t *cell = record_shown_cell(record);
-	json_t *files = must(json_object());
-	auto_json json_t *manifest =
-		pick(cell, "seed env verdict runs reproduced failure stdout stderr truncated");
-	json_t *environment =
-		pick(json_object_get(cell, "environment"),
-		     "name base engine image digest image_id local_only python packages cuda pip");
-	json_t *pip = json_deep_copy(json_object_get(environment, "pip"));
-	auto_strv struct strv lacking = { 0 };
-	const char *const lists[] = { "requirements", "chosen" };
-
-	/* A wheel's path would name a folder of this machine; its version is among those installed.
-	 */
-	for (size_t i = 0; i < COUNT(lists); i++) {
-		auto_strv struct strv all = { 0 }, plain = { 0 };
-
-		json_get_texts(&all, pip, lists[i]);
-		strv_foreach(requirement, &all)
-			strv_add_owned(&plain, requirement_is_plain(*requirement)
-						       ? xstrdup(*requirement)
-						       : requirement_name(*requirement));
-		json_object_set_new(pip, lists[i], json_texts(&plain));
-	}
-	json_object_set_new(environment, "pip", pip);
-	json_object_set_new(manifest, "environment", environment);
-	json_object_set_new(manifest, "format", json_integer(BUNDLE_FORMAT));
-	json_object_set_new(manifest, "case",
-			    pick(record_case_of(record, cell), "path command expect"));
-	json_object_set_new(manifest, "seeding",
-			    pick(json_object_get(cell, "seeding"), "deterministic"));
-	json_object_set_new(manifest, "sandbox",
-			    pick(json_object_get(cell, "sandbox"), "gpus network timeout_ms"));
-
-	record_cell_list_unrecorded(&lacking, cell);
-	json_object_set_new(manifest, "lacks", json_texts(&lacking));
-	json_object_set_new(manifest, "notes", json_texts(&packing->notes));
-
-	json_t *safe = scrubbed(manifest, scrubber);
-
-	shorten_logs(
-		json_object_get(json_object_get(json_object_get(safe, "case"), "expect"), "log"),
-		scrubber);
-
-	for (const struct packed *file = packing->files; file < packing->files + packing->count;
-	     file++)
-		json_object_set_new(
-			files, file->path,
-			json_string(hash_bytes(str_text(&file->content), file->content.len).hex));
-	json_object_set_new(safe, "files", files);
-	return safe;
 }
 
 static la_ssize_t keep(struct archive *unused, void *out, const void *bytes, size_t len)
@@ -190,8 +70,8 @@ static int make_archive(struct str *out, const struct packing *packing, const ch
 	bool fine = archive_write_open(writer, out, NULL, keep, NULL) == ARCHIVE_OK &&
 		    add_entry(writer, BUNDLE_MANIFEST, manifest, strlen(manifest), false);
 
-	for (const struct packed *file = packing->files;
-	     fine && file < packing->files + packing->count; file++) {
+	for (const struct packed *file = packing->files.items;
+	     fine && file < packing->files.items + packing->files.count; file++) {
 		auto_free char *path = path_join(BUNDLE_FILES, file->path);
 
 		fine = add_entry(writer, path, file->content.data, file->content.len,
@@ -226,12 +106,18 @@ static void note_limits(struct strv *notes, const json_t *cell, size_t size)
 					      size_text(ATTACHMENT_LIMIT).text));
 }
 
-int bundle_write(json_t **manifest, struct packing *packing, const json_t *record,
-		 const char *output, struct scrubber *scrubber, struct error *err)
+static char *manifest_text(const json_t *manifest)
 {
-	auto_json json_t *described = describe(packing, record, scrubber);
-	auto_free char *dumped = must(json_dumps(described, JSON_INDENT(2) | JSON_SORT_KEYS)),
-		       *text = xformat("%s\n", dumped);
+	auto_free char *dumped = must(json_dumps(manifest, JSON_INDENT(2) | JSON_SORT_KEYS));
+
+	return xformat("%s\n", dumped);
+}
+
+/* `cell` is the public one. */
+static int write_bundle(struct packing *packing, const json_t *manifest, const json_t *cell,
+			const char *output, struct error *err)
+{
+	auto_free char *text = manifest_text(manifest);
 	auto_str struct str archive = { 0 };
 	int64_t total = packing->bytes + (int64_t)strlen(text);
 
@@ -247,7 +133,131 @@ int bundle_write(json_t **manifest, struct packing *packing, const json_t *recor
 		if (make_archive(&archive, packing, text, output, false, err) < 0)
 			return -1;
 	}
-	note_limits(&packing->notes, record_shown_cell(record), archive.len);
-	*manifest = TAKE(described);
+	note_limits(&packing->notes, cell, archive.len);
 	return file_write_output(output, archive.data, archive.len, 0666, err);
+}
+
+/* Write the bundle among the scratch files, open it as a stranger would, and run it. */
+static int try_bundle(struct check *out, const struct packing *packing, json_t *manifest,
+		      const struct pack_spec *spec, struct error *err)
+{
+	CLEANUP(bundle_clear) struct bundle bundle = { 0 };
+	auto_str struct str archive = { 0 };
+	auto_scratch char *folder = NULL;
+
+	manifest_add_files(manifest, packing);
+	if (scratch_folder_make(&folder, err) < 0)
+		return -1;
+
+	auto_free char *text = manifest_text(manifest), *path = path_join(folder, "check.tar");
+
+	if (make_archive(&archive, packing, text, path, false, err) < 0 ||
+	    file_replace(path, archive.data, archive.len, 0600, err) < 0 ||
+	    bundle_open(&bundle, path, NULL, &(struct strv){ 0 }, spec->checker->plan->cancel,
+			err) < 0)
+		return error_wrap(err, "cannot check the bundle");
+	str_clear(&archive);
+	check_bundle(out, &bundle, spec->record, spec->checker);
+	return pause_for(0, spec->checker->plan->cancel, err);
+}
+
+static char *name_changes(const struct strv *changes)
+{
+	auto_strv struct strv named = { 0 };
+
+	for (size_t i = 0; i < changes->len && i < MOST_CHANGES_NAMED; i++)
+		strv_add(&named, changes->items[i]);
+	if (changes->len > named.len)
+		strv_add_owned(&named, xformat("and %zu more", changes->len - named.len));
+	return strv_join(&named, ", ");
+}
+
+static int refuse(const struct check *check, const struct packing *packing, const json_t *cell,
+		  struct error *err)
+{
+	const json_t *sandbox = json_object_get(cell, "sandbox");
+	auto_free char *changes = name_changes(&packing->changes);
+	bool had_grants =
+		json_is_true(json_object_get(sandbox, "network")) ||
+		json_array_size(json_object_get(json_object_get(sandbox, "workspace"), "mounts"));
+
+	if (check->result == CHECK_IMPOSSIBLE) {
+		error_fill(
+			err, ERROR_OTHER,
+			"nothing was written: the bundle differs from the run (%s), and cannot be checked: %s",
+			changes, check->why.message);
+		return error_advise(err, "mend that, or pack it as unchecked with --no-check");
+	}
+	error_fill(
+		err, ERROR_OTHER,
+		"nothing was written: the bundle differs from the run (%s), and gives another result: %s",
+		changes, check->why.message);
+	return error_advise(
+		err,
+		"%sif a value, a variable or a file is needed and is not private, name it with --keep; "
+		"otherwise run the script again without it",
+		had_grants ? "give the run's --network or --mount again, for the check; " : "");
+}
+
+/* See that the bundle gives the recorded result. It may gain spare files and stand-ins for that. */
+static int confirm(struct packing *packing, json_t *manifest, const struct pack_spec *spec,
+		   struct error *err)
+{
+	struct progress *progress = spec->checker->plan->progress;
+	CLEANUP(check_clear) struct check check = { 0 };
+	auto_free char *changes = name_changes(&packing->changes);
+	auto_free char *notice =
+		xformat("running the bundle, since it differs from the run: %s", changes);
+
+	progress->notice(progress, notice);
+	if (try_bundle(&check, packing, manifest, spec, err) < 0)
+		return -1;
+	if (check.result == CHECK_DIFFERS && packing->spares.count) {
+		packing_take_spares(packing);
+		if (try_bundle(&check, packing, manifest, spec, err) < 0)
+			return -1;
+	}
+	if (check.result != CHECK_SAME)
+		return refuse(&check, packing, record_shown_cell(spec->record), err);
+	if (check.needs_stand_ins)
+		record_cell_add_stand_ins(manifest);
+	packing->was_checked = true;
+	return 0;
+}
+
+int bundle_pack(struct packing *out, json_t **manifest, const struct pack_spec *spec,
+		struct error *err)
+{
+	const json_t *cell = record_shown_cell(spec->record);
+	const json_t *bug = record_case_of(spec->record, cell);
+	const char *script = json_get_string(bug, "script") ? json_get_text(bug, "path") : NULL;
+	auto_public_record struct public_record public = { 0 }, environment = { 0 };
+	auto_scrubber struct scrubber scrubber = { 0 };
+
+	if (packing_gather(out, spec, err) < 0)
+		return -1;
+	scrubber_init(&scrubber, spec->kept);
+	record_teach(&scrubber, spec->record);
+	packing_screen(out, &scrubber, script != NULL);
+	if (script && !(out->files.count && streq(out->files.items[0].path, script))) {
+		error_fill(err, ERROR_OTHER,
+			   "'%s' holds something private that cannot be replaced in it", script);
+		return error_advise(err, "if it may be public, name it with --keep");
+	}
+	/* The failure is read as the script is, since a replay must match the one to the other. */
+	record_scrub(&public, spec->record, &scrubber, TEXT_FILE);
+	record_scrub(&environment, json_object_get(cell, "environment"), &scrubber, TEXT_DATA);
+	list_case_changes(&out->changes, spec->record, &public);
+	*manifest = manifest_describe(&public, environment.json);
+	/* An inconclusive run has no result that a check could confirm. */
+	if (out->changes.len && (!spec->checker || record_verdict(cell) == VERDICT_INCONCLUSIVE)) {
+		json_object_set_new(*manifest, "unchecked", json_true());
+		strv_add(
+			&out->notes,
+			"it differs from the recorded run and was not checked, so it may give another result");
+	} else if (out->changes.len && confirm(out, *manifest, spec, err) < 0) {
+		return -1;
+	}
+	manifest_add_files(*manifest, out);
+	return write_bundle(out, *manifest, record_shown_cell(public.json), spec->output, err);
 }

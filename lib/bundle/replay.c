@@ -72,16 +72,21 @@ static json_t *run(struct strv *notes, const struct bundle *bundle, const struct
 	return cell;
 }
 
-static bool has_what_bundle_lacks(const json_t *cell, const json_t *manifest)
+/* A variable counts only if the operator gave it, since the bundle may set a stand-in. */
+static bool has_what_bundle_lacks(const json_t *cell, const json_t *manifest,
+				  const struct strv *given_env)
 {
+	auto_json json_t *without_variables = must(json_copy((json_t *)cell));
 	auto_strv struct strv lacking = { 0 }, given = { 0 };
-	const char *name;
-	json_t *value;
 
 	json_get_texts(&lacking, manifest, "lacks");
-	record_cell_list_unrecorded(&given, cell);
-	json_object_foreach(json_object_get(cell, "env"), name, value)
+	json_object_del(without_variables, "env");
+	record_cell_list_unrecorded(&given, without_variables);
+	strv_foreach(setting, given_env) {
+		auto_free char *name = xstrndup(*setting, strcspn(*setting, "="));
+
 		strv_add_owned(&given, xformat(UNRECORDED_VARIABLE, name));
+	}
 	strv_foreach(lack, &lacking)
 		if (!strv_has(&given, *lack))
 			return false;
@@ -92,6 +97,8 @@ static bool has_what_bundle_lacks(const json_t *cell, const json_t *manifest)
 static const char *doubt_fix(const json_t *cell, const json_t *manifest,
 			     const struct trial_settings *given)
 {
+	if (json_is_true(json_object_get(manifest, "unchecked")))
+		return "the bundle differs from the recorded run, and was never seen to have the bug";
 	if (record_cell_had_gpu(manifest) && !record_cell_had_gpu(cell))
 		return "the bug was recorded on a GPU, and a clean run on the CPU does not show that it is fixed";
 	if (json_get_integer(cell, "runs") < seeds_to_rule_out(manifest))
@@ -101,7 +108,7 @@ static const char *doubt_fix(const json_t *cell, const json_t *manifest,
 		return "the bug was recorded under another seed, and may need that one";
 	if ((json_is_true(json_object_get(json_object_get(manifest, "sandbox"), "network")) &&
 	     !given->network) ||
-	    !has_what_bundle_lacks(cell, manifest))
+	    !has_what_bundle_lacks(cell, manifest, &given->env))
 		return "the script may have passed only for want of what the recorded run had";
 	return NULL;
 }

@@ -3,6 +3,8 @@
 
 #include "base/units.h"
 #include "policy/gpu.h"
+#include "privacy/marks.h"
+#include "privacy/variables.h"
 
 #define put json_object_set_new
 
@@ -126,15 +128,9 @@ static json_t *describe_environment(const struct trial_plan *plan, const struct 
 	return object;
 }
 
-/* Records get attached to public reports. */
 bool record_is_secret(const char *setting)
 {
-	static struct pattern secret = {
-		.source =
-			"(?i)^[^=]*(?:token(?!s|i[sz])|secret|passw|_pwd|credential|auth|key(?![a-z]))|://[^/\\s]*@"
-	};
-
-	return pattern_matches(&secret, setting);
+	return variable_privacy(setting) == VARIABLE_SECRET;
 }
 
 json_t *record_variables(const struct strv *env)
@@ -162,6 +158,8 @@ static json_t *describe_workspace(const struct trial_settings *settings, const s
 	put(object, "copied_bytes", json_integer(trial->workspace.tree.bytes));
 	put(object, "read_only", json_texts(&trial->workspace.read_only));
 	put(object, "mounts", granted);
+	put(object, "withheld_files", json_texts(&trial->workspace.credentials.withheld));
+	put(object, "allowed_files", json_texts(&trial->workspace.credentials.let_in));
 	put(object, "saved_to", json_text(settings->save));
 	put(object, "saved_files", json_integer(trial->saved_files));
 	return object;
@@ -241,6 +239,26 @@ static void mark_printed_secrets(json_t *cell, const struct strv *env)
 		json_object_set(cell, "printed_secrets", places);
 }
 
+/* With these a secret is also known in a message, in another cell, and in the folder's files. */
+static void add_secret_marks(json_t *cell, const struct strv *env)
+{
+	auto_json json_t *marks = must(json_array());
+	auto_free char *key = NULL;
+
+	strv_foreach(setting, env) {
+		const char *value = strchr(*setting, '=');
+
+		if (!value || !record_is_secret(*setting))
+			continue;
+		if (!key)
+			key = marks_key();
+		if (key)
+			marks_add(marks, key, value + 1);
+	}
+	if (json_array_size(marks))
+		json_object_set(cell, "secret_marks", marks);
+}
+
 json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 		    const struct judgement *judgement)
 {
@@ -283,5 +301,6 @@ json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 	    json_boolean(capture_is_truncated(&trial->output[0]) ||
 			 capture_is_truncated(&trial->output[1])));
 	mark_printed_secrets(cell, &settings->env);
+	add_secret_marks(cell, &settings->env);
 	return cell;
 }

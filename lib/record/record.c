@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "env/recipe.h"
+#include "privacy/finds.h"
 
 /* Sorts by time, and is unique among processes that start together. */
 static char *new_id(void)
@@ -235,11 +236,32 @@ const json_t *record_case_of(const json_t *record, const json_t *cell)
 	return own ? own : json_object_get(record, "case");
 }
 
-void record_cell_list_unrecorded(struct strv *out, const json_t *cell)
+void record_cell_list_withheld(struct strv *names, const json_t *cell)
 {
-	auto_strv struct strv requirements = { 0 }, mounts = { 0 };
 	const char *name;
 	json_t *value;
+
+	json_object_foreach(json_object_get(cell, "env"), name, value) {
+		/* --vary unsets a variable with an empty value. */
+		bool was_unset = streq(json_get_string(json_object_get(cell, "vary"), name), "");
+
+		if ((json_is_null(value) && !was_unset) || streq(json_string_value(value), REMOVED))
+			strv_add(names, name);
+	}
+}
+
+void record_cell_add_stand_ins(json_t *cell)
+{
+	auto_strv struct strv names = { 0 };
+
+	record_cell_list_withheld(&names, cell);
+	strv_foreach(name, &names)
+		json_object_set_new(json_object_get(cell, "env"), *name, json_string(REMOVED));
+}
+
+void record_cell_list_unrecorded(struct strv *out, const json_t *cell)
+{
+	auto_strv struct strv requirements = { 0 }, variables = { 0 }, mounts = { 0 };
 
 	json_get_texts(&requirements, json_object_get(json_object_get(cell, "environment"), "pip"),
 		       "requirements");
@@ -249,11 +271,9 @@ void record_cell_list_unrecorded(struct strv *out, const json_t *cell)
 		if (!requirement_is_plain(*requirement))
 			strv_add_owned(out, xformat("--with (a file or URL of %s)", package));
 	}
-	json_object_foreach(json_object_get(cell, "env"), name, value)
-		/* --vary unsets a variable with an empty value. */
-		if (json_is_null(value) &&
-		    !streq(json_get_string(json_object_get(cell, "vary"), name), ""))
-			strv_add_owned(out, xformat(UNRECORDED_VARIABLE, name));
+	record_cell_list_withheld(&variables, cell);
+	strv_foreach(name, &variables)
+		strv_add_owned(out, xformat(UNRECORDED_VARIABLE, *name));
 	json_get_texts(&mounts, json_object_get(json_object_get(cell, "sandbox"), "workspace"),
 		       "mounts");
 	strv_foreach(target, &mounts)

@@ -40,6 +40,10 @@ int record_check_engine(const json_t *record, struct error *err);
 const json_t *record_cell_packages(const json_t *cell);
 /* Whether it ran with a GPU. */
 bool record_cell_had_gpu(const json_t *cell);
+/* Append the names of its variables whose values it lacks, or has only a stand-in for. */
+void record_cell_list_withheld(struct strv *names, const json_t *cell);
+/* Give each of those the value REMOVED, for a script that needs it to be set. */
+void record_cell_add_stand_ins(json_t *cell);
 /* Append, as options, what its run was given that no record can give back. */
 void record_cell_list_unrecorded(struct strv *out, const json_t *cell);
 /* A cell's failure or obstacle, in a line; "" if it has neither. */
@@ -69,6 +73,7 @@ json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 		    const struct judgement *judgement);
 json_t *record_failure(const struct failure *failure, const struct observation *seen);
 json_t *record_output(const struct capture *capture);
+/* Whether the value of NAME=VALUE is one that no record keeps. */
 bool record_is_secret(const char *setting);
 /* NAME=VALUE settings as an object, with null for what looks like a secret. */
 json_t *record_variables(const struct strv *env);

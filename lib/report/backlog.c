@@ -42,8 +42,9 @@ static char *detail_of(const json_t *record)
 	return strv_join(&parts, "; ");
 }
 
-json_t *backlog_row(const json_t *record, bool for_page)
+json_t *backlog_row(const struct public_record *public, bool for_page)
 {
+	const json_t *record = public->json;
 	const json_t *issue = json_object_get(record, "issue");
 	auto_free char *detail = detail_of(record);
 	auto_str struct str whole = { 0 };

@@ -1,9 +1,9 @@
 /* The renderers of records. Everything in one may be a stranger's text. */
 #pragma once
 
-#include "base/json.h"
+#include "record/public.h"
 
-/* `saved_at` may be NULL. */
+/* For the operator's own terminal. `saved_at` may be NULL. */
 void run_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
 void table_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
 void minimal_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
@@ -12,11 +12,13 @@ void replay_render(struct str *out, const json_t *record, const char *saved_at, 
 /* For each of several bundles, and then for their `replay` members together. */
 void replay_render_line(struct str *out, const json_t *record);
 void replay_render_totals(struct str *out, const json_t *results);
-void markdown_render(struct str *out, const json_t *record);
-void junit_render(struct str *out, const json_t *record);
+
+/* Files get passed on, so these take only a public record. */
+void markdown_render(struct str *out, const struct public_record *public);
+void junit_render(struct str *out, const struct public_record *public);
 /* `page` is page.html, which has this in place of its body. */
 #define BODY_MARK "<!-- body -->"
-void html_render(struct str *out, const json_t *record, const char *page);
+void html_render(struct str *out, const struct public_record *public, const char *page);
 
 struct phrase {
 	const char *id, *english, *chinese;

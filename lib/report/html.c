@@ -92,8 +92,9 @@ static void add_log(struct str *out, const json_t *record, const json_t *cell, s
 	str_add_text(out, "</section>\n");
 }
 
-void html_render(struct str *out, const json_t *record, const char *page)
+void html_render(struct str *out, const struct public_record *public, const char *page)
 {
+	const json_t *record = public->json;
 	const char *mark = strstr(page, BODY_MARK);
 	auto_free char *headline = summary_headline(record);
 	CLEANUP(grid_clear) struct grid grid = { 0 };

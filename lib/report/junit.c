@@ -43,8 +43,9 @@ static void add_case(struct str *out, const json_t *record, const json_t *cell)
 	str_add_text(out, "</testcase>\n");
 }
 
-void junit_render(struct str *out, const json_t *record)
+void junit_render(struct str *out, const struct public_record *public)
 {
+	const json_t *record = public->json;
 	const json_t *cells = json_object_get(record, "cells"), *cell;
 	size_t i, failures = 0, clean = 0;
 

@@ -64,16 +64,18 @@ void sheet_add_grid(struct sheet *sheet, const json_t *record, size_t most_rows)
 		auto_free char *advice = grid_group_advice(record, &grid.groups[i]);
 
 		add_item(sheet, grid.groups[i].label,
-			 (sheet->scrubber ? public_cell_line
-					  : record_cell_line)(grid.groups[i].first),
+			 (sheet->is_for_strangers ? public_cell_line
+						  : record_cell_line)(grid.groups[i].first),
 			 false);
-		if (advice && (!sheet->scrubber || json_get_integer(grid.groups[i].first, "runs")))
+		if (advice &&
+		    (!sheet->is_for_strangers || json_get_integer(grid.groups[i].first, "runs")))
 			add_item(sheet, "", advice, false);
 	}
 }
 
-void markdown_render(struct str *out, const json_t *record)
+void markdown_render(struct str *out, const struct public_record *public)
 {
+	const json_t *record = public->json;
 	CLEANUP(summary_clear) struct summary summary = { 0 };
 	CLEANUP(sheet_clear) struct sheet sheet = { 0 };
 	auto_free char *headline = summary_headline(record);

@@ -106,12 +106,9 @@ static char *make_title(struct post *post, const struct layout *layout)
 	const char *kind = json_get_text(failure, "kind"), *place = place_of(failure);
 	const char *evidence =
 		json_string_value(json_array_get(json_object_get(post->run, "evidence"), 0));
-	auto_free char *whole =
-		scrub(post->sheet.scrubber, *kind      ? json_get_text(failure, "summary")
-					    : evidence ? evidence
-						       : "");
-	auto_free char *summary = text_one_line(whole, LONGEST_TITLE);
-	struct sheet title = { .language = post->sheet.language, .scrubber = post->sheet.scrubber };
+	const char *whole = *kind ? json_get_text(failure, "summary") : evidence;
+	auto_free char *summary = text_one_line(whole ? whole : "", LONGEST_TITLE);
+	struct sheet title = { .language = post->sheet.language };
 
 	sheet_add(&title, layout->title_prefix);
 	if (place && !strstr(summary, place))
@@ -155,26 +152,25 @@ static void write_body(struct post *post, const struct layout *layout, const str
 		say(sheet,
 		    "Written by `repro report`. The traceback points at no library, so this is for the author of the script's own code. ",
 		    "由 `repro report` 生成。调用栈没有指向任何库，因此应交给脚本自身代码的作者。");
-	sheet_add_removals(sheet);
+	sheet_add_removals(sheet, post->spec->record);
 	sheet_add(sheet, "\n");
 }
 
 json_t *post_write(const struct post_spec *spec)
 {
-	const json_t *cell = record_shown_cell(spec->record),
-		     *host = json_object_get(spec->record, "host");
-	auto_scrubber struct scrubber scrubber = { 0 };
+	const json_t *record = spec->record->json, *cell = record_shown_cell(record),
+		     *host = json_object_get(record, "host");
 	auto_strv struct strv modules = { 0 };
-	struct post post = { { .language = spec->language, .scrubber = &scrubber },
+	struct post post = { { .language = spec->language, .is_for_strangers = true },
 			     spec,
+			     record,
 			     cell,
-			     record_case_of(spec->record, cell),
+			     record_case_of(record, cell),
 			     host && record_verdict(cell) != VERDICT_REPRODUCED ? host : cell,
 			     .room = 2 * MOST_ROOM };
 	const char *script = json_get_text(post.bug, "script");
 	const struct project *owner = failure_owner(json_object_get(post.run, "failure"), script);
 
-	scrubber_init(&scrubber, spec->record);
 	python_imports(&modules, script);
 	post.project = owner ? owner : project_leading(&modules);
 	auto_free char *title = make_title(&post, layout_of(owner));

@@ -11,9 +11,20 @@
 #include "env/catalog.h"
 #include "report/sheet.h"
 
+/* Whether the script and commands, as the post has them, give the recorded result. */
+enum shown_script {
+	SHOWN_AS_RUN,	 /* nothing was taken out of them */
+	SHOWN_CHECKED,	 /* something was, and a run without it gave the same result */
+	SHOWN_DIFFERS,	 /* that run gave another result */
+	SHOWN_UNCHECKED, /* no such run was made */
+};
+
 struct post_spec {
-	const json_t *record;
-	const json_t *companions;      /* by command, the latest other record of the same script */
+	const struct public_record *record;
+	const struct public_record
+		*companions; /* by command, the latest other record of the script */
+	enum shown_script shown;
+	const char *folder; /* the run's, for the names of the files that it needs; may be NULL */
 	const struct catalog *catalog; /* the names that everyone has */
 	enum language language;
 };
@@ -26,7 +37,7 @@ json_t *post_write(const struct post_spec *spec);
 struct post {
 	struct sheet sheet;
 	const struct post_spec *spec;
-	const json_t *cell, *bug;
+	const json_t *record, *cell, *bug;
 	const json_t *run;	       /* what showed the bug: the cell, or else the host */
 	const struct project *project; /* its owner, or else what it imports; may be NULL */
 	size_t room;		       /* bytes for the longest block */

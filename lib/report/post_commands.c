@@ -51,7 +51,7 @@ static void add_each(struct str *line, const char *name, const json_t *object, c
 		add_option(line, name, *value);
 }
 
-/* A secret's value was not recorded. */
+/* One whose value is withheld, and has no stand-in, is left out. */
 static void add_variables(struct str *line, const json_t *cell)
 {
 	const char *name;

@@ -8,17 +8,19 @@
 
 static const json_t *companion(const struct post *post, const char *command)
 {
-	const json_t *record = post->spec->record;
+	const json_t *record = post->record;
 
 	return streq(json_get_string(record, "command"), command)
 		       ? record
-		       : json_object_get(post->spec->companions, command);
+		       : json_object_get(post->spec->companions->json, command);
 }
 
 void post_summary(struct post *post)
 {
 	const char *name = json_get_text(json_object_get(post->cell, "environment"), "name");
-	const char *finding = json_get_text(json_object_get(post->spec->record, "finding"), "id");
+	const char *finding = json_get_text(json_object_get(post->record, "finding"), "id");
+	bool is_as_good_as_run =
+		post->spec->shown == SHOWN_AS_RUN || post->spec->shown == SHOWN_CHECKED;
 	struct sheet *sheet = &post->sheet;
 
 	if (streq(finding, "prerequisite"))
@@ -30,6 +32,11 @@ void post_summary(struct post *post)
 		say(sheet,
 		    "The script below fails with **particular packages or settings** of mine, which are named below.",
 		    "下面的脚本在使用我的**特定软件包或设置**时失败，详见下文。");
+	else if (record_verdict(post->cell) == VERDICT_REPRODUCED && !is_as_good_as_run)
+		say(sheet,
+		    "My script shows the bug in a clean environment ({1}). The copy below lacks private details, and is **not confirmed** to show it.",
+		    "我的脚本可以在干净的环境（{1}）中复现此问题。下面的副本已移除隐私信息，**尚未确认**能否复现。",
+		    name);
 	else if (record_verdict(post->cell) == VERDICT_REPRODUCED)
 		say(sheet, "The script below shows the bug in a clean environment ({1}).",
 		    "下面的脚本可以在干净的环境（{1}）中复现此问题。", name);
@@ -100,21 +107,20 @@ void post_actual(struct post *post)
 
 static void list_needed_files(struct strv *out, const struct post *post)
 {
-	const json_t *minimized = json_object_get(post->spec->record, "minimized");
+	const json_t *minimized = json_object_get(post->record, "minimized");
 	auto_strv struct strv command = { 0 };
 
 	json_get_texts(out, minimized, "files");
 	json_get_texts(&command, post->bug, "command");
 	if (!json_is_array(json_object_get(minimized, "files")))
-		files_named_by(out, json_get_string(post->bug, "folder"),
-			       json_get_string(post->bug, "path"),
+		files_named_by(out, post->spec->folder, json_get_string(post->bug, "path"),
 			       json_get_text(post->bug, "script"), &command);
 }
 
 static void add_needed_files(struct post *post)
 {
 	auto_free char *pack =
-		xformat("repro pack %s -o bug.zip", json_get_text(post->spec->record, "id"));
+		xformat("repro pack %s -o bug.zip", json_get_text(post->record, "id"));
 	auto_strv struct strv files = { 0 };
 
 	list_needed_files(&files, post);
@@ -123,6 +129,24 @@ static void add_needed_files(struct post *post)
 	if (files.len)
 		say(&post->sheet, "It also needs {1}. {2} makes an attachment that has everything.",
 		    "还需要 {1}。{2} 可以生成包含全部文件的附件。", list, pack);
+}
+
+static void add_check(struct post *post)
+{
+	struct sheet *sheet = &post->sheet;
+
+	if (post->spec->shown == SHOWN_CHECKED)
+		say(sheet,
+		    "Private details were taken out of the script or its command. A run without them gave the same result.",
+		    "脚本或命令中的隐私信息已被移除。移除后再次运行，结果相同。");
+	else if (post->spec->shown == SHOWN_DIFFERS)
+		say(sheet,
+		    "Private details were taken out of the script or its command, and **without them it gives another result**.",
+		    "脚本或命令中的隐私信息已被移除，**移除后的运行结果不同**。");
+	else if (post->spec->shown == SHOWN_UNCHECKED)
+		say(sheet,
+		    "Private details were taken out of the script or its command. It was **not run again** without them.",
+		    "脚本或命令中的隐私信息已被移除，移除后**没有再次运行**。");
 }
 
 void post_code(struct post *post)
@@ -135,12 +159,9 @@ void post_code(struct post *post)
 	struct sheet *sheet = &post->sheet;
 
 	/* A minimised script has been run plain, and sets a seed itself if it needs one. */
-	auto_free char *code =
-		script && is_python && !json_object_get(post->spec->record, "minimized")
-			? script_with_seeding(script, post->cell)
-			: xstrdup(script ? script : "");
-
-	auto_free char *public = scrub_code(sheet->scrubber, code);
+	auto_free char *code = script && is_python && !json_object_get(post->record, "minimized")
+				       ? script_with_seeding(script, post->cell)
+				       : xstrdup(script ? script : "");
 
 	if (strlen(code) > post->room) {
 		say(sheet,
@@ -150,11 +171,9 @@ void post_code(struct post *post)
 	} else if (script) {
 		say(sheet, "Save as {1}:", "保存为 {1}：", path);
 		sheet_add_block(sheet, is_python ? "python" : "sh", code, SIZE_MAX);
-		if (!streq(code, public))
-			say(sheet,
-			    "Something private in it was replaced, which may change what it does.",
-			    "其中的隐私信息已被替换，脚本的行为可能因此改变。");
 	}
+	sheet_break(sheet);
+	add_check(post);
 	sheet_break(sheet);
 	add_needed_files(post);
 }
@@ -352,7 +371,7 @@ static void add_reduction(struct sheet *sheet, const json_t *result)
 void post_tried(struct post *post)
 {
 	const json_t *matrix = companion(post, "matrix"), *history = companion(post, "bisect"),
-		     *record = post->spec->record;
+		     *record = post->record;
 	struct sheet *sheet = &post->sheet;
 
 	if (matrix || history) {

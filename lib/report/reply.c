@@ -206,6 +206,9 @@ static void add_script(struct sheet *sheet, const json_t *record)
 	if (minimal) {
 		say(sheet, "This is enough to show it:", "以下代码即可复现：", NULL);
 		sheet_add_block(sheet, "python", json_get_text(minimal, "script"), LONGEST_BLOCK);
+		if (strstr(json_get_text(minimal, "script"), REMOVED))
+			say(sheet, "Put the issue's own value back in place of `" REMOVED "`.\n\n",
+			    "请把 `" REMOVED "` 换回 issue 中原来的值。\n\n", NULL);
 	}
 	if (!json_get_string(bug, "script"))
 		return;
@@ -221,12 +224,11 @@ static void add_script(struct sheet *sheet, const json_t *record)
 	sheet_add(sheet, "</details>\n\n");
 }
 
-char *reply_write(const json_t *record, enum language language, const char *mark)
+char *reply_write(const struct public_record *public, enum language language, const char *mark)
 {
-	auto_scrubber struct scrubber scrubber = { 0 };
-	struct sheet sheet = { .language = language, .scrubber = &scrubber };
+	const json_t *record = public->json;
+	struct sheet sheet = { .language = language, .is_for_strangers = true };
 
-	scrubber_init(&scrubber, record);
 	str_add_format(&sheet.text, "%s\n\n", mark);
 	add_conclusion(&sheet, record);
 	add_requests(&sheet, json_object_get(record, "missing"));

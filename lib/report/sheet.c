@@ -31,21 +31,17 @@ void sheet_break(struct sheet *sheet)
 		sheet_add(sheet, "\n");
 }
 
-/* Escapes go first, as they could split a secret. */
-static char *made_public(const struct sheet *sheet, const char *text, bool is_code)
+static char *without_escapes(const char *text)
 {
-	struct text_filter filter = { 0 };
-	auto_str struct str plain = { 0 };
+	struct str plain = { 0 };
 
-	text_filter_feed(&filter, &plain, text, strlen(text));
-	text_filter_finish(&filter, &plain);
-	return sheet->scrubber ? (is_code ? scrub_code : scrub)(sheet->scrubber, str_text(&plain))
-			       : str_take(&plain);
+	add_without_escapes(&plain, text, strlen(text));
+	return str_take(&plain);
 }
 
-static char *public_line(const struct sheet *sheet, const char *text)
+static char *one_line(const char *text)
 {
-	auto_free char *whole = made_public(sheet, text ? text : "", false);
+	auto_free char *whole = without_escapes(text ? text : "");
 
 	return text_one_line(whole, LONGEST_TEXT);
 }
@@ -75,7 +71,7 @@ static void add_span(struct str *out, const char *line, bool in_table)
 
 void sheet_add_code(struct sheet *sheet, const char *text, bool in_table)
 {
-	auto_free char *line = public_line(sheet, text);
+	auto_free char *line = one_line(text);
 
 	if (*line)
 		add_span(&sheet->text, line, in_table);
@@ -88,7 +84,7 @@ void sheet_add_prose(struct sheet *sheet, const char *text)
 		.source =
 			"[!-~]*(?:[\\\\`*_\\[\\]<>@#|~&$]|://|(?i:www\\.|GH-\\d)|:\\w+:)[!-~]*(?<![,;.:])|[\\\\`*_\\[\\]<>@#|~&$]|(?<![!-~])--?[a-z][!-~]*(?<![,;.:])|^[-+=]+"
 	};
-	auto_free char *line = public_line(sheet, text);
+	auto_free char *line = one_line(text);
 	struct span found = { 0 };
 	size_t done = 0, len = strlen(line);
 	enum search_result result;
@@ -146,7 +142,7 @@ void sheet_add_block(struct sheet *sheet, const char *tag, const char *text, siz
 	static struct pattern long_run = {
 		.source = "(`{40})(?=`)"
 	}; /* parsers bound a fence's length */
-	auto_free char *whole = made_public(sheet, text, !streq(tag, "text")),
+	auto_free char *whole = without_escapes(text),
 		       *shown = pattern_replace(&overwritten, whole, "");
 
 	set_owned(&shown, pattern_replace(&long_run, shown, "$1 "));
@@ -174,18 +170,20 @@ void sheet_add_verdict(struct sheet *sheet, const json_t *cell)
 		str_add_format(&sheet->text, " %lld of %lld", count, runs);
 }
 
-void sheet_add_removals(struct sheet *sheet)
+void sheet_add_removals(struct sheet *sheet, const struct public_record *record)
 {
-	static const char *const kinds[][2] = { [PRIVATE_PATH] = { "home paths", "主目录路径" },
-						[PRIVATE_NAME] = { "user names", "用户名" },
-						[PRIVATE_TOKEN] = { "tokens", "令牌" },
-						[PRIVATE_LOGIN] = { "URL credentials",
-								    "URL 中的凭据" } };
+	static const struct {
+		enum private_kind kind;
+		const char *english, *chinese;
+	} kinds[] = { { PRIVATE_PATH, "home paths", "主目录路径" },
+		      { PRIVATE_NAME, "user names", "用户名" },
+		      { PRIVATE_TOKEN, "tokens", "令牌" },
+		      { PRIVATE_LOGIN, "URL credentials", "URL 中的凭据" } };
 	auto_strv struct strv found = { 0 };
 
-	for (size_t i = 0; i < PRIVATE_KIND_COUNT; i++)
-		if (sheet->scrubber->found[i])
-			strv_add(&found, kinds[i][sheet->language]);
+	for (size_t i = 0; i < COUNT(kinds); i++)
+		if (record->removed & kinds[i].kind)
+			strv_add(&found, sheet_pick(sheet, kinds[i].english, kinds[i].chinese));
 	auto_free char *list = strv_join(&found, sheet_pick(sheet, ", ", "、"));
 
 	if (found.len)

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "base/json.h"
-#include "record/scrub.h"
+#include "record/public.h"
 
 enum language {
 	ENGLISH,
@@ -18,7 +17,7 @@ enum language language_of_locale(const char *locale);
 struct sheet {
 	struct str text;
 	enum language language;
-	struct scrubber *scrubber; /* NULL leaves private things in */
+	bool is_for_strangers; /* so it does not tell why the operator's engine or index failed */
 };
 
 static inline const char *sheet_pick(const struct sheet *sheet, const char *english,
@@ -42,8 +41,8 @@ void sheet_break(struct sheet *);
 void sheet_add_block(struct sheet *, const char *tag, const char *text, size_t limit);
 /* "reproduced 43 of 100" */
 void sheet_add_verdict(struct sheet *, const json_t *cell);
-/* What the scrubber has taken out so far. */
-void sheet_add_removals(struct sheet *);
+/* A sentence on what was taken out of the record. */
+void sheet_add_removals(struct sheet *, const struct public_record *record);
 void sheet_clear(struct sheet *sheet);
 
 /* markdown.c: a table of the record's cells, at most that many rows of it, and their failures */

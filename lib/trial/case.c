@@ -206,6 +206,26 @@ void case_clear(struct bug_case *bug)
 	*bug = (struct bug_case){ 0 };
 }
 
+char *path_in_folder(const char *typed, const char *folder)
+{
+	static struct pattern padding = { .source = "^(?:\\./+)+|/+\\z" };
+	auto_free char *real = realpath(typed, NULL);
+	struct stat status;
+
+	/* A link is meant by its own name. */
+	if (real && lstat(typed, &status) == 0 && S_ISLNK(status.st_mode)) {
+		auto_free char *parent = path_parent(typed), *real_parent = realpath(parent, NULL);
+
+		if (real_parent)
+			set_owned(&real, path_join(real_parent, path_name(typed)));
+	}
+	if (real && path_within(real, folder))
+		return xstrdup(path_within(real, folder));
+	if (real && path_within(folder, real))
+		return xstrdup("");
+	return pattern_replace(&padding, typed, "");
+}
+
 void files_named_by(struct strv *out, const char *folder, const char *script, const char *text,
 		    const struct strv *command)
 {

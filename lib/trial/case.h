@@ -13,8 +13,10 @@ struct bug_case {
 	struct strv repairs;	   /* how `text` differs from the file */
 	struct strv command;	   /* the whole command line, in the sandbox */
 	struct expectation expect; /* borrowed */
-	json_t *overlay; /* borrowed; for paths in the folder, another text, or null to leave one
-			    out */
+	json_t *overlay;  /* borrowed; for paths in the folder, another text, or null to leave one
+			     out */
+	bool is_unpacked; /* the folder is an archive's, so none of the operator's credentials is
+			     there */
 	struct strv notes;
 };
 
@@ -30,6 +32,12 @@ bool case_runs_python(const struct bug_case *bug);
 /* A file of pytest's, which exits 0 under plain Python without trying anything. */
 bool case_only_defines_tests(const struct bug_case *bug);
 void case_clear(struct bug_case *bug);
+
+/*
+ * A path that the operator typed, relative to `folder`: "" for the folder itself. It is read from
+ * the current folder if it then lies inside, and otherwise from `folder`.
+ */
+char *path_in_folder(const char *typed, const char *folder);
 
 /* Append the first few files of `folder`, which may be NULL, that a script or its command names. */
 void files_named_by(struct strv *out, const char *folder, const char *script, const char *text,

@@ -18,6 +18,7 @@ char *settings_identity(const struct trial_settings *settings)
 				       limits->processes, limits->copy, limits->kept_output));
 	strv_add_owned(&lines, xformat("%" PRId64, limits->open_files));
 	strv_add_all(&lines, &settings->env);
+	strv_add_all(&lines, &settings->allowed_files);
 	for (size_t i = 0; i < settings->mounts.count; i++)
 		strv_add_each(&lines, settings->mounts.items[i].source,
 			      settings->mounts.items[i].target, NULL);

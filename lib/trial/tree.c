@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/units.h"
+#include "privacy/credentials.h"
 #include "trial/case.h"
 #include "trial/ignore.h"
 
@@ -13,9 +14,11 @@
 #define MOST_MOUNTS 64
 #define DEEPEST 100
 #define MOST_NOTES 3
+#define MOST_LISTED 100 /* credential files */
 
 struct planner {
 	const struct tree_rules *rules;
+	struct credential_files *credentials;
 	struct strv *notes;
 	struct error *err;
 	const char *top;
@@ -52,26 +55,67 @@ static bool holds_script(const struct planner *planner, const char *path)
 	return planner->rules->script && path_within(planner->rules->script, path);
 }
 
-static bool is_left_out(const struct planner *planner, const char *path, bool is_folder)
+static bool is_listed_as_ignored(const struct planner *planner, const char *path, bool is_folder)
 {
 	return is_ignored(&planner->ignored, path_within(path, planner->top), is_folder) &&
 	       !holds_script(planner, path);
 }
 
+static bool is_credential(const struct planner *planner, const char *path, bool is_folder)
+{
+	return is_credential_path(planner->top, path_within(path, planner->top), is_folder) &&
+	       !holds_script(planner, path);
+}
+
+/* Whether the operator named it, a folder above it, or something in it. */
+static bool is_allowed(const struct planner *planner, const char *path)
+{
+	const char *relative = path_within(path, planner->top);
+
+	strv_foreach(allowed, planner->rules->allowed)
+		if (!**allowed || path_within(relative, *allowed) ||
+		    path_within(*allowed, relative))
+			return true;
+	return false;
+}
+
+static bool is_left_out(const struct planner *planner, const char *path, bool is_folder)
+{
+	return is_listed_as_ignored(planner, path, is_folder) ||
+	       (is_credential(planner, path, is_folder) && !is_allowed(planner, path));
+}
+
+static void list_credential(struct strv *list, const char *relative)
+{
+	if (list->len < MOST_LISTED)
+		strv_add(list, relative);
+}
+
+/* The same as is_left_out(), and it keeps the lists that the operator is shown. */
 static bool note_if_left_out(struct planner *planner, const char *path, bool is_folder)
 {
-	if (!is_left_out(planner, path, is_folder))
+	const char *relative = path_within(path, planner->top);
+
+	if (is_listed_as_ignored(planner, path, is_folder)) {
+		if (planner->left_out.len <= MOST_NOTES)
+			strv_add(&planner->left_out,
+				 planner->left_out.len < MOST_NOTES ? relative : "and more");
+		return true;
+	}
+	if (!is_credential(planner, path, is_folder))
 		return false;
-	if (planner->left_out.len <= MOST_NOTES)
-		strv_add(&planner->left_out, planner->left_out.len < MOST_NOTES
-						     ? path_within(path, planner->top)
-						     : "and more");
-	return true;
+	if (!is_allowed(planner, path)) {
+		list_credential(&planner->credentials->withheld, relative);
+		return true;
+	}
+	if (!is_folder)
+		list_credential(&planner->credentials->let_in, relative);
+	return false;
 }
 
 /*
  * A read-only mount does not stop a script from connecting to a socket in it, leaves
- * other file systems out, and shows what is ignored. This reads only folders, so
+ * other file systems out, and shows what is left out. This reads only folders, so
  * millions of files are quick.
  */
 static bool is_safe_to_share(const struct planner *planner, const char *path, dev_t device,
@@ -285,10 +329,10 @@ static int scan_folder(struct planner *planner, struct node *folder, const char 
 	return 0;
 }
 
-int tree_plan(struct node *out, struct strv *notes, const char *folder,
-	      const struct tree_rules *rules, struct error *err)
+int tree_plan(struct node *out, struct credential_files *credentials, struct strv *notes,
+	      const char *folder, const struct tree_rules *rules, struct error *err)
 {
-	struct planner planner = { rules, notes, err, .top = folder };
+	struct planner planner = { rules, credentials, notes, err, .top = folder };
 	struct stat status;
 
 	if (stat(folder, &status) < 0)

@@ -27,8 +27,15 @@ struct node {
 	/* Of this node and all below it. */
 	int64_t bytes, entries; /* to copy */
 	size_t mounts;
-	bool unsafe;	 /* holds a socket or another file system, so cannot be mounted whole */
+	bool unsafe;	 /* holds a socket, another file system or what is left out, so cannot be
+			    mounted whole */
 	bool unreadable; /* by the sandbox's user, were it mounted */
+};
+
+/* The credential files that a folder has, relative to it. */
+struct credential_files {
+	struct strv withheld;
+	struct strv let_in; /* because the operator named them */
 };
 
 struct tree_rules {
@@ -37,9 +44,11 @@ struct tree_rules {
 	const struct limits *limits;
 	bool can_share; /* otherwise all of it must fit the limit on copying */
 	int cancel;
+	/* The credential files and folders to let in, relative to the folder; "" is all of it. */
+	const struct strv *allowed;
 };
 
 /* `notes` gets what the operator should know, such as files that were left out. */
-int tree_plan(struct node *out, struct strv *notes, const char *folder,
-	      const struct tree_rules *rules, struct error *err);
+int tree_plan(struct node *out, struct credential_files *credentials, struct strv *notes,
+	      const char *folder, const struct tree_rules *rules, struct error *err);
 void node_clear(struct node *node);

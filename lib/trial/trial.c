@@ -5,6 +5,7 @@
 #include "trial/install.h"
 #include "trial/save.h"
 #include "trial/script.h"
+#include "trial/withheld.h"
 
 /* The verdict stands whether or not this works. */
 static void save_files(struct trial *trial, const char *folder)
@@ -53,10 +54,11 @@ int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct err
 			       xformat("ran without Docker: %s", trial->engine->passed_over));
 	engine_sweep(trial->engine);
 	limits_complete(&trial->seen.limits, trial->engine, plan->bug->expect.hang);
-	if (workspace_plan(&trial->workspace, plan->bug, &settings->mounts, &trial->seen.limits,
-			   trial->engine, err) < 0 ||
+	if (workspace_plan(&trial->workspace, plan->bug, &settings->mounts,
+			   &settings->allowed_files, &trial->seen.limits, trial->engine, err) < 0 ||
 	    gpu_check_before_pull(trial, plan, err) < 0)
 		return -1;
+	withheld_assess(&trial->seen.withheld, &trial->workspace.credentials.withheld, plan->bug);
 	return environment_prepare(&trial->environment, &context, plan->environment, err);
 }
 

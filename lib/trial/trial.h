@@ -21,7 +21,8 @@ struct trial_settings {
 	bool plain;	    /* keep our code out of its Python */
 	struct strv env;    /* NAME=VALUE, or NAME to unset it */
 	struct mounts mounts;
-	const char *save; /* a folder for what the script wrote, or NULL */
+	struct strv allowed_files; /* credential files to let into the workspace */
+	const char *save;	   /* a folder for what the script wrote, or NULL */
 };
 
 struct trial_plan {

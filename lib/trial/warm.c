@@ -91,6 +91,7 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 							     : NULL,
 				     .runs_pip = like->runs_pip,
 				     .only_defines_tests = like->only_defines_tests };
+	withheld_copy(&out->withheld, &like->withheld);
 	if (new_files && (warm->lost_files ? workspace_send : workspace_send_script)(
 				 &warm->base.workspace, link, err) < 0)
 		return -1;

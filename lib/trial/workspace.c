@@ -6,6 +6,7 @@
 #include "base/file.h"
 
 #define WHOLE_FOLDER "/.repro-folder"
+#define MOST_NAMED 6 /* credential files, in a note */
 
 int mounts_add_from_option(struct mounts *mounts, const char *text, struct error *err)
 {
@@ -82,8 +83,35 @@ static int add_grants(struct workspace *workspace, const struct engine *engine, 
 	return 0;
 }
 
+/* Say what was left out. A file that --mount puts in the same place is not. */
+static void note_withheld(struct workspace *workspace)
+{
+	struct strv *withheld = &workspace->credentials.withheld;
+	auto_strv struct strv all = *withheld, named = { 0 };
+
+	*withheld = (struct strv){ 0 };
+	strv_foreach(path, &all) {
+		auto_free char *target = path_join(GUEST_WORKSPACE, *path);
+
+		if (is_covered_by_grant(workspace, target))
+			continue;
+		strv_add(withheld, *path);
+		if (named.len <= MOST_NAMED)
+			strv_add(&named, named.len < MOST_NAMED ? *path : "and more");
+	}
+
+	auto_free char *list = strv_join(&named, ", ");
+
+	if (named.len)
+		strv_add_owned(
+			&workspace->notes,
+			xformat("what may hold credentials was left out: %s; --allow-file PATH lets one in",
+				list));
+}
+
 int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
-		   const struct limits *limits, const struct engine *engine, struct error *err)
+		   const struct strv *allowed_files, const struct limits *limits,
+		   const struct engine *engine, struct error *err)
 {
 	*out = (struct workspace){ .bug = bug, .granted = granted };
 	mounts_add_scratch(&out->mounts);
@@ -93,11 +121,18 @@ int workspace_plan(struct workspace *out, const struct bug_case *bug, const stru
 		return 0;
 
 	auto_free char *script = bug->script ? path_join(bug->folder, bug->script) : NULL;
-	const struct tree_rules rules = { script, identity_on_host(engine, bug->folder), limits,
-					  !engine->is_remote, engine->cancel };
+	auto_strv struct strv allowed = { 0 };
+	const struct tree_rules rules = { script,	  identity_on_host(engine, bug->folder),
+					  limits,	  !engine->is_remote,
+					  engine->cancel, &allowed };
 
-	if (tree_plan(&out->tree, &out->notes, bug->folder, &rules, err) < 0)
+	strv_foreach(typed, allowed_files)
+		strv_add_owned(&allowed, path_in_folder(*typed, bug->folder));
+	if (bug->is_unpacked)
+		strv_add(&allowed, "");
+	if (tree_plan(&out->tree, &out->credentials, &out->notes, bug->folder, &rules, err) < 0)
 		return error_blame(err, "workspace");
+	note_withheld(out);
 	if (add_mounts(out, &out->tree, ""))
 		mounts_add(&out->mounts, bug->folder, WHOLE_FOLDER);
 	return 0;
@@ -197,5 +232,7 @@ void workspace_clear(struct workspace *workspace)
 	node_clear(&workspace->tree);
 	mounts_clear(&workspace->mounts);
 	strv_clear(&workspace->read_only);
+	strv_clear(&workspace->credentials.withheld);
+	strv_clear(&workspace->credentials.let_in);
 	strv_clear(&workspace->notes);
 }

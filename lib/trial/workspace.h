@@ -15,11 +15,14 @@ struct workspace {
 	struct node tree;
 	struct mounts mounts;  /* all that the sandbox needs */
 	struct strv read_only; /* parts of the folder that were mounted, relative to it */
+	struct credential_files credentials;
 	struct strv notes;
 };
 
+/* `allowed_files` are the credential files to let in, as the operator typed them. */
 int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
-		   const struct limits *limits, const struct engine *engine, struct error *err);
+		   const struct strv *allowed_files, const struct limits *limits,
+		   const struct engine *engine, struct error *err);
 int workspace_send(const struct workspace *workspace, struct link *link, struct error *err);
 int workspace_send_script(const struct workspace *workspace, struct link *link, struct error *err);
 void workspace_clear(struct workspace *workspace);

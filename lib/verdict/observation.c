@@ -6,6 +6,7 @@ void observation_clear(struct observation *seen)
 {
 	error_clear(&seen->broken);
 	free(seen->unfit_python);
+	withheld_clear(&seen->withheld);
 	strv_clear(&seen->full_folders);
 	strv_clear(&seen->unreached_hosts);
 	strv_clear(&seen->refused_calls);

@@ -3,6 +3,7 @@
 
 #include "policy/limits.h"
 #include "verdict/watch.h"
+#include "verdict/withheld.h"
 
 enum ending {
 	ENDED_BY_EXIT,
@@ -41,6 +42,7 @@ struct observation {
 
 	/* The circumstances. */
 	struct limits limits;
+	struct withheld withheld;
 	bool is_python, only_defines_tests, network;
 	bool runs_pip;		/* by its text */
 	bool gpu_lacks_kernels; /* so any value or error may be the sandbox's doing */

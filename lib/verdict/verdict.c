@@ -189,11 +189,32 @@ static bool names_no_error(const struct expectation *want)
 	return expectation_is_empty(&rest);
 }
 
+/* Whether the failure is for want of a credential file that the sandbox kept from the script. */
+static bool lacked_credentials(struct judgement *out, const struct observation *seen)
+{
+	const struct failure *failure = &out->failure;
+
+	if (failure->kind == FAILURE_NONE)
+		return false;
+
+	/* An exception says it all. After a plain exit, the reason is in what was said last. */
+	const char *last_words = failure->kind == FAILURE_EXIT ? seen->last_words[1] : NULL;
+	auto_free char *words = xformat("%s\n%s", failure->summary, last_words ? last_words : "");
+
+	return failed_for_withheld_file(&out->obstacle, &seen->withheld, words);
+}
+
 static enum verdict decide(struct judgement *out, const struct observation *seen,
 			   const struct expectation *want, const struct match *match)
 {
 	const struct error *doubt = &match->doubt;
-	bool obstructed = find_obstacle(out, seen, want);
+
+	/* Even if that failure was expected, the sandbox invented it. */
+	if (lacked_credentials(out, seen))
+		return VERDICT_INCONCLUSIVE;
+
+	bool obstructed = find_obstacle(out, seen, want) ||
+			  wants_withheld_file(&out->obstacle, &seen->withheld);
 
 	/* An expectation outranks an obstacle: a missing module can be the bug. */
 	if (match->all && !limit_explains_match(want, seen, match) &&
@@ -220,7 +241,7 @@ static const char *next_step(const struct judgement *judgement, const struct exp
 
 	switch (judgement->verdict) {
 	case VERDICT_REPRODUCED:
-		return guided ? "run it in a newer image to see whether it is fixed, and attach the record to the report"
+		return guided ? "run it in a newer image to see whether it is fixed, and write the issue with 'repro report'"
 			      : "add --expect-log FILE to check that this is the reported failure";
 	case VERDICT_NOT_REPRODUCED:
 		if (expects_too_many_files(want))

@@ -7,12 +7,14 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
+#include "bundle/packing.h"
 #include "engine/docker/internal.h"
 #include "engine/kube/status.h"
 #include "env/lock.h"
 #include "issue/claim.h"
 #include "issue/source.h"
+#include "privacy/credentials.h"
+#include "privacy/variables.h"
 #include "report/sheet.h"
 #include "trial/ignore.h"
 #include "trial/observe.h"
@@ -233,6 +235,33 @@ static void fuzz_bundles(const struct str *input)
 	      (bundle.bug.command.len && strstr(bundle.bug.folder, path_name(bundle.scratch))));
 }
 
+static void fuzz_secrets(const struct str *input)
+{
+	static const char planted[] = "made-up-0123-value";
+	const struct packed file = { "train.log", *input, false, false };
+	auto_scrubber struct scrubber scrubber = { 0 };
+	auto_strv struct strv homes = { 0 }, names = { 0 }, settings = { 0 };
+	auto_str struct str text = { 0 }, scrubbed = { 0 };
+	size_t middle = input->len / 2;
+
+	strv_add(&homes, "/srv/people/max");
+	strv_add(&names, "max");
+	own_names_init(&scrubber.own, &homes, &names);
+	file_teach(&scrubber, &file);
+	file_recognise(&scrubber, &file);
+	credential_file_settings(&settings, str_text(input));
+	strv_foreach(setting, &settings)
+		(void)variable_privacy(*setting);
+
+	/* A known value is removed, whatever surrounds it. */
+	str_add(&text, str_text(input), middle);
+	str_add_text(&text, planted);
+	str_add(&text, str_text(input) + middle, input->len - middle);
+	scrubber_add_value(&scrubber, planted);
+	HOLDS(scrub(&scrubbed, &scrubber, text.data, text.len, (enum text_kind)(input->len % 4)));
+	HOLDS(!memmem(str_text(&scrubbed), scrubbed.len, planted, strlen(planted)));
+}
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "configuration", fuzz_configuration },
 	{ "engine", fuzz_engine },
@@ -240,5 +269,6 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "logs", fuzz_logs },
 	{ "issues", fuzz_issues },
 	{ "bundles", fuzz_bundles },
+	{ "secrets", fuzz_secrets },
 	{ 0 },
 };

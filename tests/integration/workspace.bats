@@ -11,12 +11,12 @@ snapshot() {
 @test "existing files are writable inside, and never change outside" {
 	mkdir -p 'data/深 层'
 	echo old >'data/深 层/a,b:c.txt'
-	echo private >secret.txt
+	echo private >mine.txt
 	echo gone >gone.txt
-	chmod 600 secret.txt
+	chmod 600 mine.txt
 	chmod 700 .
 	script 'import os' 'open("data/深 层/a,b:c.txt", "a").write("new")' 'os.remove("gone.txt")' 'open("out.txt", "w")' \
-		'print(os.getcwd(), open("secret.txt").read().strip(), open("data/深 层/a,b:c.txt").read().split())'
+		'print(os.getcwd(), open("mine.txt").read().strip(), open("data/深 层/a,b:c.txt").read().split())'
 	local before
 	before=$(snapshot)
 	verdict not-reproduced

@@ -38,27 +38,6 @@ TEST(any_one_or_two_culprits_among_32_are_found_in_few_tests)
 	}
 }
 
-TEST(private_things_are_removed_and_code_is_left_alone)
-{
-	static const char *const cases[][2] = {
-		{ "File \"/home/wang/a.py\"", "File \"~/a.py\"" },
-		{ "C:\\Users\\张 三\\a.py", "~\\a.py" },
-		{ "/srv/people/max/x and /srv/people/maxine", "~/x and /srv/people/maxine" },
-		{ "max@box:/data/max$ x.max(max(a))", "USER@box:/data/USER$ x.max(max(a))" },
-		{ "https://me:pw@host/x?token=abc&a=1", "https://host/x?token=REMOVED&a=1" },
-		{ "api_key = 'abcdef123'", "api_key = 'REMOVED'" },
-		{ "pad_token='[PAD]x1', token = tokens[0]",
-		  "pad_token='[PAD]x1', token = tokens[0]" },
-		{ "it is sesame-open", "it is REMOVED" },
-	};
-	auto_scrubber struct scrubber scrubber = { .home = xstrdup("/srv/people/max") };
-
-	strv_add(&scrubber.names, "max");
-	strv_add(&scrubber.secrets, "sesame-open");
-	for (size_t i = 0; i < COUNT(cases); i++)
-		assert_text(scrub(&scrubber, cases[i][0]), cases[i][1]);
-}
-
 static const char *owner(const char *type, const char *message, const char *files,
 			 const char *script)
 {

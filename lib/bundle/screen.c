@@ -1,0 +1,123 @@
+/* Taking what is private out of the files that were gathered for a bundle. */
+#include "bundle/packing.h"
+
+#define SECRETS (PRIVATE_TOKEN | PRIVATE_LOGIN)
+
+static void note_rewritten(struct packing *packing, const char *path, unsigned kinds)
+{
+	const char *what =
+		kinds & SECRETS ? "what looked like a secret" : "a home folder or a user's name";
+
+	strv_add_owned(&packing->notes, xformat("%s was replaced in %s", what, path));
+	strv_add_owned(&packing->changes, xformat("%s was changed", path));
+}
+
+/*
+ * Replace what is private in a text file. Returns false if something is left, as in a file that is
+ * not text, or where an encoding or escape sequences hide it from the replacing.
+ */
+static bool rewrite(struct packed *file, struct scrubber *scrubber)
+{
+	struct str scrubbed = { 0 };
+
+	if (!is_plain_text(&file->content))
+		return false;
+	scrub(&scrubbed, scrubber, str_text(&file->content), file->content.len,
+	      file_text_kind(file->path));
+	str_clear(&file->content);
+	file->content = scrubbed;
+	return !file_teach(scrubber, file) && !file_recognise(scrubber, file);
+}
+
+static const char *reason_for(unsigned kinds)
+{
+	if (kinds & SECRETS)
+		return "it seems to hold a secret";
+	if (kinds & NOT_SEARCHED)
+		return "it is an archive that cannot be searched to its end";
+	return "it names a home folder or a user, and cannot be rewritten";
+}
+
+static void add_file(struct packed_files *files, struct packed *file)
+{
+	*APPEND(files->items, files->count) = *file;
+	*file = (struct packed){ 0 };
+}
+
+/* Move the file among those that are taken, or among the spares, or leave it where it is. */
+static void screen_file(struct packing *packing, struct packed *file, unsigned kinds,
+			struct scrubber *scrubber, bool is_script)
+{
+	if (!kinds) {
+		add_file(&packing->files, file);
+		return;
+	}
+
+	bool is_clean = rewrite(file, scrubber);
+
+	/* A file with one secret may have others that no pattern finds, so it goes only if needed.
+	 */
+	if (is_clean && (is_script || !(kinds & SECRETS))) {
+		note_rewritten(packing, file->path, kinds);
+		add_file(&packing->files, file);
+		return;
+	}
+	packing_leave_out(packing, file->path, reason_for(kinds));
+	strv_add_owned(&packing->changes, xformat("%s was left out", file->path));
+	if (is_clean)
+		add_file(&packing->spares, file);
+}
+
+static void count_bytes(struct packing *packing)
+{
+	packing->bytes = 0;
+	for (size_t i = 0; i < packing->files.count; i++)
+		packing->bytes += (int64_t)packing->files.items[i].content.len;
+}
+
+void packing_screen(struct packing *packing, struct scrubber *scrubber, bool has_script)
+{
+	CLEANUP(packed_files_clear) struct packed_files all = packing->files;
+	auto_free unsigned *shown = xcalloc(all.count + 1, sizeof(*shown));
+
+	packing->files = (struct packed_files){ 0 };
+	/* What a kept file has is public, and must stay in the failure that it leads to. */
+	for (const struct packed *file = all.items; file < all.items + all.count; file++)
+		if (file->is_kept && is_plain_text(&file->content))
+			scrubber_keep_all_in(scrubber, str_text(&file->content), file->content.len,
+					     file_text_kind(file->path));
+	/* Every file teaches before any is judged: a later one may name an earlier one's secret. */
+	for (size_t i = 0; i < all.count; i++)
+		if (!all.items[i].is_kept)
+			shown[i] = file_teach(scrubber, &all.items[i]);
+	for (size_t i = 0; i < all.count; i++) {
+		struct packed *file = &all.items[i];
+		unsigned kinds = file->is_kept ? 0 : shown[i] | file_recognise(scrubber, file);
+
+		screen_file(packing, file, kinds, scrubber, has_script && i == 0);
+	}
+	count_bytes(packing);
+}
+
+void packing_take_spares(struct packing *packing)
+{
+	for (size_t i = 0; i < packing->spares.count; i++) {
+		struct packed *spare = &packing->spares.items[i];
+		auto_free char *old_change = xformat("%s was left out", spare->path);
+		struct strv changes = { 0 };
+
+		for (size_t j = json_array_size(packing->left_out); j--;)
+			if (streq(json_get_string(json_array_get(packing->left_out, j), "path"),
+				  spare->path))
+				json_array_remove(packing->left_out, j);
+		strv_foreach(change, &packing->changes)
+			if (!streq(*change, old_change))
+				strv_add(&changes, *change);
+		strv_clear(&packing->changes);
+		packing->changes = changes;
+		note_rewritten(packing, spare->path, PRIVATE_TOKEN);
+		add_file(&packing->files, spare);
+	}
+	packed_files_clear(&packing->spares);
+	count_bytes(packing);
+}

@@ -1,0 +1,18 @@
+/*
+ * Marks: how a secret is recognised later, in any text, though its value was never stored.
+ *
+ * A mark has the value's length and two hashes of it. Both depend on a random key that is kept
+ * beside the user's records, so a record alone does not let anyone test a guess.
+ */
+#pragma once
+
+#include "base/json.h"
+
+/* The user's key, which is made on first use. NULL if it can be neither read nor stored. */
+char *marks_key(void);
+
+/* Append to the array `marks` one for each spelling of `value`. */
+void marks_add(json_t *marks, const char *key, const char *value);
+
+/* The value that `mark` stands for, if the text has it; else NULL. The caller owns it. */
+char *mark_find(const json_t *mark, const char *key, const char *text, size_t len);

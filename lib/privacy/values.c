@@ -1,0 +1,161 @@
+#include "privacy/values.h"
+
+#include <ctype.h>
+
+#include "privacy/suspicion.h"
+
+#define BUCKET_BITS 12
+#define BUCKETS (1 << BUCKET_BITS)
+/* A shorter value counts only as a whole word, and a shorter part of a value not at all. */
+#define DISTINCTIVE 8
+/* What ends the mark that stands for the middle of a long output. */
+#define AFTER_GAP " left out ...]\n"
+
+/* `bytes` has at least SHORTEST_SECRET of them. */
+static struct strv *bucket_of(const struct known_values *known, const char *bytes)
+{
+	uint32_t start;
+
+	_Static_assert(sizeof(start) <= SHORTEST_SECRET, "every value fills the hashed bytes");
+	memcpy(&start, bytes, sizeof(start));
+	return &known->buckets[(start * 2654435761U) >> (32 - BUCKET_BITS)];
+}
+
+/* As in a URL. */
+static char *percent_encoded(const char *value)
+{
+	struct str encoded = { 0 };
+
+	for (const unsigned char *c = (const unsigned char *)value; *c; c++) {
+		if (isalnum(*c) || strchr("-._~", *c))
+			str_add_char(&encoded, (char)*c);
+		else
+			str_add_format(&encoded, "%%%02X", *c);
+	}
+	return str_take(&encoded);
+}
+
+static void add_spelling(struct strv *spellings, char *owned)
+{
+	if (strlen(owned) >= SHORTEST_SECRET && !strv_has(spellings, owned))
+		strv_add(spellings, owned);
+	free(owned);
+}
+
+void list_spellings(struct strv *out, const char *value)
+{
+	static struct pattern in_repr = { .source = "\\\\" }, in_json = { .source = "[\\\\\"]" };
+	static struct pattern password_of_url = { .source = "://[^/:@]*+:([^/@]++)@" };
+	auto_strv struct strv lines = { 0 }, groups = { 0 };
+
+	add_spelling(out, xstrdup(value));
+	add_spelling(out, pattern_replace(&in_repr, value, "\\$0"));
+	add_spelling(out, pattern_replace(&in_json, value, "\\$0"));
+	add_spelling(out, percent_encoded(value));
+	if (pattern_capture(&groups, &password_of_url, value))
+		add_spelling(out, xstrdup(groups.items[1]));
+	strv_add_split(&lines, value, "\r\n");
+	strv_foreach(line, &lines)
+		if (strlen(*line) >= DISTINCTIVE && !starts_with(*line, "-----"))
+			add_spelling(out, xstrdup(*line));
+}
+
+void known_values_add(struct known_values *known, const char *value)
+{
+	auto_strv struct strv spellings = { 0 };
+
+	if (!known->buckets)
+		known->buckets = xcalloc(BUCKETS, sizeof(*known->buckets));
+	list_spellings(&spellings, value);
+	strv_foreach(spelling, &spellings) {
+		struct strv *bucket = bucket_of(known, *spelling);
+
+		if (!strv_has(bucket, *spelling)) {
+			strv_add(bucket, *spelling);
+			known->count++;
+		}
+	}
+}
+
+/* Whether the text was cut short here: by a summary, or by the limit on kept output. */
+static bool is_cut_at(const char *text, size_t len, size_t at)
+{
+	static struct pattern cut = { .source =
+					      "\\A(?:\\z|\\.\\.\\.|…|\\n\\[\\.\\.\\. |; \\d+ x )" };
+	struct span ignored;
+
+	return pattern_search(&ignored, &cut, text + at, len - at, 0) == SEARCH_FOUND;
+}
+
+static bool is_whole_word(const char *text, size_t len, struct span span)
+{
+	return (!span.start || !isalnum((unsigned char)text[span.start - 1])) &&
+	       (span.end == len || !isalnum((unsigned char)text[span.end]));
+}
+
+/* How many bytes of `value` the text has at `at`; 0 if it does not have that value. */
+static size_t length_at(const char *value, const char *text, size_t len, size_t at)
+{
+	size_t same = 0;
+
+	while (value[same] && at + same < len && value[same] == text[at + same])
+		same++;
+	if (value[same])
+		return same >= DISTINCTIVE && is_cut_at(text, len, at + same) ? same : 0;
+	if (same < DISTINCTIVE && !is_whole_word(text, len, (struct span){ at, at + same }))
+		return 0;
+	return same;
+}
+
+/* The kept output may resume in the middle of a value. */
+static void find_end_after_gap(struct finds *out, const struct known_values *known,
+			       const char *text, size_t len)
+{
+	const char *gap = memmem(text, len, AFTER_GAP, strlen(AFTER_GAP));
+
+	if (!gap)
+		return;
+
+	size_t at = (size_t)(gap - text) + strlen(AFTER_GAP);
+
+	for (size_t i = 0; i < BUCKETS; i++) {
+		strv_foreach(value, &known->buckets[i]) {
+			for (size_t rest = strlen(*value), all = rest; rest >= SHORTEST_SECRET;
+			     rest--)
+				if (rest <= len - at &&
+				    memcmp(text + at, *value + all - rest, rest) == 0)
+					finds_add(out, PRIVATE_TOKEN,
+						  (struct span){ at, at + rest });
+		}
+	}
+}
+
+void known_values_find(struct finds *out, const struct known_values *known, const char *text,
+		       size_t len)
+{
+	if (!known->count)
+		return;
+	for (size_t at = 0; at + SHORTEST_SECRET <= len; at++) {
+		size_t longest = 0;
+
+		strv_foreach(value, bucket_of(known, text + at)) {
+			size_t same = length_at(*value, text, len, at);
+
+			if (same > longest)
+				longest = same;
+		}
+		if (longest) {
+			finds_add(out, PRIVATE_TOKEN, (struct span){ at, at + longest });
+			at += longest - 1;
+		}
+	}
+	find_end_after_gap(out, known, text, len);
+}
+
+void known_values_clear(struct known_values *known)
+{
+	for (size_t i = 0; known->buckets && i < BUCKETS; i++)
+		strv_clear(&known->buckets[i]);
+	free(known->buckets);
+	*known = (struct known_values){ 0 };
+}

@@ -1,0 +1,37 @@
+/* The copy of a record that may leave this machine. Pages, posts and bundles are made from it. */
+#pragma once
+
+#include "privacy/scrub.h"
+
+/* A type of its own, so that a renderer cannot be handed the user's own record by accident. */
+struct public_record {
+	json_t *json;	  /* shaped like a record; a private variable's value is null */
+	unsigned removed; /* the kinds of what was taken out */
+};
+
+/* teach.c: teach the scrubber all that is private in a record, and in the credential files of its
+ * folder. */
+void record_teach(struct scrubber *scrubber, const json_t *record);
+
+/*
+ * Copy a record, or any part of one, through a scrubber that has been taught. Strings that are not
+ * code are read as `kind`.
+ */
+void record_scrub(struct public_record *out, const json_t *record, struct scrubber *scrubber,
+		  enum text_kind kind);
+
+/*
+ * The record lacks the values of secret variables, so --keep must give one as NAME=VALUE. Put each
+ * into the shown cell, and add its value to `kept`. A bare NAME of such a variable is an error.
+ */
+int record_restore_kept(json_t *record, struct strv *kept, struct error *err);
+
+/* Both steps, where there is nothing else to learn from. `kept` is what --keep says, or NULL. */
+void record_make_public(struct public_record *out, const json_t *record, const struct strv *kept);
+
+void public_record_clear(struct public_record *record);
+#define auto_public_record CLEANUP(public_record_clear)
+
+/* For teach.c: how the strings of a member with this key are read. Others are read as their parent
+ * is. */
+enum text_kind member_text_kind(const char *key, enum text_kind parent);
