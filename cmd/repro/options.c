@@ -104,8 +104,7 @@ SETTER(set_processes)
 
 SETTER(set_open_files)
 {
-	/* The guest gives a command descriptors just below 200. */
-	return read_number(&o->settings.limits.open_files, value, 256, 1 << 20, err);
+	return read_number(&o->settings.limits.open_files, value, FEWEST_OPEN_FILES, 1 << 20, err);
 }
 
 static int read_time(int64_t *ms, const char *value, struct error *err)

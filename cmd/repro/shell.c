@@ -33,9 +33,10 @@ static int restore_options(struct options *options, const json_t *cell, struct e
 {
 	const json_t *environment = json_object_get(cell, "environment"),
 		     *seed = json_object_get(cell, "seed");
-	const char *gpus = json_get_string(json_object_get(cell, "sandbox"), "gpus");
+	const json_t *sandbox = json_object_get(cell, "sandbox");
+	const char *gpus = json_get_string(sandbox, "gpus");
 
-	if (!json_is_object(json_object_get(cell, "sandbox")))
+	if (!json_is_object(sandbox))
 		return error_set(err, "that run never had a sandbox: %s",
 				 json_get_text(json_object_get(cell, "cause"), "text"));
 	/* By now the name may mean another image, or belong to another project. */
@@ -49,6 +50,9 @@ static int restore_options(struct options *options, const json_t *cell, struct e
 		options->settings.engine = json_get_string(environment, "engine");
 	if (!options->seed_given)
 		options->settings.seed = json_is_integer(seed) ? json_integer_value(seed) : NO_SEED;
+	if (!options->settings.limits.open_files)
+		options->settings.limits.open_files =
+			json_get_integer(sandbox, "chosen_open_files");
 	if (!options->gpus_given && gpus &&
 	    gpu_request_parse(&options->settings.gpus, gpus, err) < 0)
 		return -1;

@@ -72,6 +72,7 @@ static int restore_circumstances(struct trial_settings *settings, const json_t *
 	default_to_recorded(&settings->limits.timeout_ms, sandbox, "timeout_ms");
 	default_to_recorded(&settings->limits.memory, sandbox, "memory");
 	default_to_recorded(&settings->limits.processes, sandbox, "processes");
+	default_to_recorded(&settings->limits.open_files, sandbox, "chosen_open_files");
 	if (gpus_given || !record_cell_had_gpu(cell))
 		return 0;
 	return gpu_request_parse(&settings->gpus, json_get_text(sandbox, "gpus"), err);

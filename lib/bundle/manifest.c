@@ -91,7 +91,8 @@ json_t *manifest_describe(const struct public_record *public, const json_t *envi
 	json_object_set_new(manifest, "seeding",
 			    pick(json_object_get(cell, "seeding"), "deterministic"));
 	json_object_set_new(manifest, "sandbox",
-			    pick(json_object_get(cell, "sandbox"), "gpus network timeout_ms"));
+			    pick(json_object_get(cell, "sandbox"),
+				 "gpus network timeout_ms chosen_open_files"));
 	json_object_set_new(manifest, "lacks", json_texts(&lacking));
 	return manifest;
 }

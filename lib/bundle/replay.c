@@ -12,13 +12,18 @@ static void restore_settings(struct trial_settings *settings, const json_t *mani
 			     const struct replay_spec *spec, bool hangs)
 {
 	const json_t *seed = json_object_get(manifest, "seed");
-	int64_t timeout = json_get_integer(json_object_get(manifest, "sandbox"), "timeout_ms");
+	const json_t *sandbox = json_object_get(manifest, "sandbox");
+	int64_t timeout = json_get_integer(sandbox, "timeout_ms"),
+		open_files = json_get_integer(sandbox, "chosen_open_files");
 
 	if (!spec->seed_given)
 		settings->seed =
 			json_is_integer(seed) ? json_integer_value(seed) & UINT32_MAX : NO_SEED;
 	if (!settings->limits.timeout_ms && hangs && timeout >= 100)
 		settings->limits.timeout_ms = MIN(timeout, LONGEST_OWN_TIMEOUT_MS);
+	/* A bundle may lower this limit, and not raise it. */
+	if (!settings->limits.open_files && open_files >= FEWEST_OPEN_FILES)
+		settings->limits.open_files = MIN(open_files, USUAL_OPEN_FILES);
 	settings->deterministic |= json_is_true(
 		json_object_get(json_object_get(manifest, "seeding"), "deterministic"));
 	restore_variables(&settings->env, manifest);

@@ -22,6 +22,8 @@
 
 /* Engines differ: 1,048,576 on Docker 28, and 1,024 on Docker 29. */
 #define USUAL_OPEN_FILES 65536
+/* The guest gives a command descriptors just below 200. */
+#define FEWEST_OPEN_FILES 256
 
 /* How an image asks to be started. The guest is started in its place. */
 struct image_start {

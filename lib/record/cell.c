@@ -174,6 +174,7 @@ static json_t *describe_sandbox(const struct trial_settings *settings, const str
 		return json_null();
 
 	auto_free char *gpus = gpu_request_text(&settings->gpus);
+	int64_t open_files = trial->session.limits.open_files;
 	bool has_route = wire_get_number(facts, "network", 1);
 	json_t *object = must(json_object());
 
@@ -191,6 +192,9 @@ static json_t *describe_sandbox(const struct trial_settings *settings, const str
 	put(object, "processes", number_or_null(wire_get_number(facts, "processes", -1)));
 	put(object, "open_files",
 	    number_or_null(trial->session.open_files ? trial->session.open_files : -1));
+	put(object, "chosen_open_files",
+	    number_or_null(open_files != USUAL_OPEN_FILES ? open_files : -1));
+	put(object, "entrypoint", json_boolean(trial->session.wraps_commands));
 	put(object, "scratch", json_integer(wire_get_number(facts, "scratch", 0)));
 	put(object, "workspace", describe_workspace(settings, trial));
 	return object;

@@ -171,6 +171,11 @@ static void add_arguments(struct str *line, const json_t *bug)
 	}
 }
 
+static int64_t chosen_open_files(const json_t *cell)
+{
+	return json_get_integer(json_object_get(cell, "sandbox"), "chosen_open_files");
+}
+
 char *command_with_repro(const json_t *cell, const json_t *bug, const struct catalog *catalog)
 {
 	const json_t *environment = json_object_get(cell, "environment");
@@ -197,6 +202,8 @@ char *command_with_repro(const json_t *cell, const json_t *bug, const struct cat
 		add_option(&line, "--deterministic", NULL);
 	if (json_is_true(json_object_get(json_object_get(cell, "sandbox"), "network")))
 		add_option(&line, "--network", NULL);
+	if (chosen_open_files(cell))
+		add_number(&line, "--open-files", chosen_open_files(cell));
 	add_variables(&line, cell);
 	add_expectation(&line, json_object_get(bug, "expect"), cell);
 	add_arguments(&line, bug);
@@ -232,10 +239,12 @@ char *command_with_docker(const json_t *cell, const json_t *bug)
 	auto_free char *script = script_line(environment, bug, &pins);
 
 	/* As process 1, a script would not die of its own abort(). */
-	str_add_text(
-		&line,
-		"docker run --rm --init --entrypoint '' --shm-size 2g -v \"$PWD\":" GUEST_WORKSPACE
-		" -w " GUEST_WORKSPACE);
+	str_add_text(&line, "docker run --rm --init");
+	if (!json_is_true(json_object_get(json_object_get(cell, "sandbox"), "entrypoint")))
+		str_add_text(&line, " --entrypoint ''");
+	str_add_text(&line, " --shm-size 2g -v \"$PWD\":" GUEST_WORKSPACE " -w " GUEST_WORKSPACE);
+	if (chosen_open_files(cell))
+		str_add_format(&line, " --ulimit nofile=%lld", (long long)chosen_open_files(cell));
 	if (record_cell_had_gpu(cell))
 		add_option(&line, "--gpus", "all");
 	if (json_is_integer(json_object_get(cell, "seed"))) {

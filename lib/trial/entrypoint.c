@@ -173,6 +173,16 @@ static void doubt_environment(struct error *doubt, const char *program, const st
 	error_blame(doubt, "entrypoint");
 }
 
+/* `bash` or `sh -c` runs our lone script, but would not run `python bug.py`. */
+static bool is_a_shell(const struct strv *entrypoint)
+{
+	static struct pattern last_word = {
+		.source = "^(?:(?:.*/)?(?:ba|da|z)?sh|-[a-z]*[cil]|--login)$"
+	};
+
+	return pattern_matches(&last_word, entrypoint->items[entrypoint->len - 1]);
+}
+
 int entrypoint_variables(struct strv *out, struct session *session, const struct context *context,
 			 const struct session_spec *spec, struct error *err)
 {
@@ -201,6 +211,7 @@ int entrypoint_variables(struct strv *out, struct session *session, const struct
 			xformat("the image's entrypoint '%s' starts no command, and was passed over",
 				program));
 	}
+	session->wraps_commands = out->len && !is_a_shell(&image->start.entrypoint);
 	if (!is_cached)
 		file_replace(cache, printed.output.data, printed.output.len, 0600, &ignored);
 	return 0;

@@ -61,6 +61,7 @@ struct session {
 	struct image opened; /* a copy of the image, if only root could reach its Python */
 	struct strv groups;  /* that the sandbox's user joined, to reach the GPU */
 	bool cuts_network;   /* the guest does, as the engine does not */
+	bool wraps_commands; /* the image's entrypoint would start a command that followed it */
 	bool out_of_memory;  /* the engine says that this is what ended it */
 };
 

@@ -26,6 +26,17 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 	[ "$(cell .sandbox.open_files)" = 1048576 ] || contains "$(cell '.notes[0]')" "allows only $(cell .sandbox.open_files) open files"
 }
 
+@test "a chosen limit on open files goes into the shell, the report and the bundle" {
+	script 'files = [open("bug.py") for _ in range(3000)]'
+	verdict reproduced --expect 'Too many open files' --open-files 1024
+	contains "$(repro shell -- sh -c 'ulimit -n' </dev/null 2>&1)" 1024
+	run -0 repro report
+	contains "$output" " --open-files 1024"
+	contains "$output" " --ulimit nofile=1024"
+	repro pack -o ../bug.repro
+	run -1 repro replay ../bug.repro
+}
+
 @test "a closed folder on PATH does not turn a missing command into a denied one" {
 	script 'import subprocess' 'try: subprocess.run("absent")' 'except FileNotFoundError: pass'
 	gives not-reproduced bug.py --image "$PADDLE"
@@ -64,6 +75,7 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 }
 
 @test "the variables that an entrypoint sets reach the script, and -e outranks them" {
+	# shellcheck disable=SC2016 # the image's shell expands it
 	derive lab/entry:1 "$SLIM" "$ROOTS_PYTHON"'; printf "%s\n" "#!/bin/bash" "echo banner" "[ ! -f /root/env/bin/activate ] || . /root/env/bin/activate" \
 		"export MODE=\"two words\" LEVEL=1 TMPDIR=\$(mktemp -d)" "exec \"\$@\"" >/start; chmod +x /start' 'ENTRYPOINT ["/start"]' 'WORKDIR /root'
 	script 'import os, own' 'assert not os.system("mktemp >&2") and not os.access("/root", os.R_OK)' \
@@ -72,6 +84,8 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 		gives not-reproduced bug.py --image lab/entry:1 -e LEVEL=2
 		equals "$(cell .stdout)" "two words 2 /home/repro"
 	done
+	run -0 repro report
+	contains "$output" "docker run --rm --init --shm-size"
 }
 
 @test "an entrypoint that starts no command is named" {
