@@ -1,4 +1,5 @@
 /* Taking something out of a case may change its bug. Only a run can tell. */
+#include "base/file.h"
 #include "bundle/packing.h"
 #include "policy/gpu.h"
 #include "record/restore.h"
@@ -155,6 +156,44 @@ void check_bundle(struct check *out, const struct bundle *bundle, const json_t *
 		strv_clear(&settings.gpus.devices);
 }
 
+/* Another result says nothing about the script, if the check lacked what the run was granted. */
+static void excuse_lacking_grants(struct check *check, const json_t *sandbox,
+				  const struct trial_settings *settings)
+{
+	const json_t *mounts = json_object_get(json_object_get(sandbox, "workspace"), "mounts");
+	bool lacks_network =
+		json_is_true(json_object_get(sandbox, "network")) && !settings->network;
+
+	if (check->result != CHECK_DIFFERS ||
+	    (!lacks_network && json_array_size(mounts) <= settings->mounts.count))
+		return;
+	check_clear(check);
+	check->result = CHECK_IMPOSSIBLE;
+	error_fill(&check->why, ERROR_OTHER, "give the run's %s again",
+		   lacks_network ? "--network" : "--mount");
+}
+
+/* The script is the operator's own, so it gets the credential files that they let it have. */
+static void check_in_folder(struct check *out, const struct bundle *bundle, const json_t *record,
+			    const struct checker *like)
+{
+	const json_t *sandbox = json_object_get(record_shown_cell(record), "sandbox");
+	struct trial_settings settings = *like->plan->settings;
+	struct trial_plan plan = *like->plan;
+	struct checker checker = *like;
+	auto_strv struct strv let_in = { 0 }, paths = { 0 };
+
+	if (bundle->bug.folder)
+		json_get_texts(&let_in, json_object_get(sandbox, "workspace"), "allowed_files");
+	strv_foreach(relative, &let_in)
+		strv_add_owned(&paths, path_join(bundle->bug.folder, *relative));
+	settings.allowed_files = paths;
+	plan.settings = &settings;
+	checker.plan = &plan;
+	check_bundle(out, bundle, record, &checker);
+	excuse_lacking_grants(out, sandbox, &settings);
+}
+
 void check_public_script(struct check *out, const json_t *record,
 			 const struct public_record *public, const struct checker *checker)
 {
@@ -175,5 +214,5 @@ void check_public_script(struct check *out, const json_t *record,
 	if (bundle_restore_expectation(&bundle, &out->why) < 0)
 		out->result = CHECK_IMPOSSIBLE;
 	else
-		check_bundle(out, &bundle, record, checker);
+		check_in_folder(out, &bundle, record, checker);
 }

@@ -107,6 +107,17 @@ static bool holds_kept(const struct gathering *g, const char *relative)
 	return false;
 }
 
+/* A value to keep may happen to be a folder's name, so a folder must be named with its slash. */
+static void add_kept(struct gathering *g, const char *typed)
+{
+	auto_free char *relative = g->folder ? path_in_folder(typed, g->folder) : xstrdup(typed);
+	auto_free char *path = path_join(g->folder ? g->folder : "", relative);
+	struct stat status;
+
+	if (ends_with(typed, "/") || lstat(path, &status) < 0 || !S_ISDIR(status.st_mode))
+		strv_add(&g->kept, relative);
+}
+
 static int too_large(const char *path, struct error *err)
 {
 	error_fill(
@@ -299,8 +310,7 @@ int packing_gather(struct packing *out, const struct pack_spec *spec, struct err
 
 	*out = (struct packing){ .left_out = must(json_array()) };
 	strv_foreach(kept, spec->kept)
-		strv_add_owned(&g.kept,
-			       g.folder ? path_in_folder(*kept, g.folder) : xstrdup(*kept));
+		add_kept(&g, *kept);
 	if (g.script)
 		add_script(&g, bug);
 

@@ -213,6 +213,8 @@ static int confirm(struct packing *packing, json_t *manifest, const struct pack_
 	if (try_bundle(&check, packing, manifest, spec, err) < 0)
 		return -1;
 	if (check.result == CHECK_DIFFERS && packing->spares.count) {
+		progress->notice(progress,
+				 "running it again with the files that had secrets, without those");
 		packing_take_spares(packing);
 		if (try_bundle(&check, packing, manifest, spec, err) < 0)
 			return -1;

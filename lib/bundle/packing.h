@@ -97,8 +97,6 @@ unsigned file_teach(struct scrubber *scrubber, const struct packed *file);
 unsigned file_recognise(struct scrubber *scrubber, const struct packed *file);
 /* Whether it is text in which ASCII is one byte a character, so that parts can be replaced. */
 bool is_plain_text(const struct str *content);
-/* How the text of a file of this name is read. */
-enum text_kind file_text_kind(const char *path);
 
 /* screen.c: teach the scrubber the files' secrets, then rewrite or leave out what is private. */
 void packing_screen(struct packing *packing, struct scrubber *scrubber, bool has_script);

@@ -107,6 +107,16 @@ static int needs_no_consent(struct venue *venue, const struct replay_spec *spec,
 static int refuse_image(const char *image, const char *digest, const char *id, bool is_known,
 			struct error *err)
 {
+	if (!digest && is_known) {
+		error_fill(
+			err, ERROR_OTHER,
+			"the bundle's image %s came from no registry, and its ID %.19s is not that of yours",
+			image, id ? id : "");
+		error_add_advice(
+			err,
+			"get it from the reporter with 'docker save' and 'docker load', and add --allow-pull if you trust it; or name another with --image");
+		return error_blame(err, "pull");
+	}
 	if (!digest) {
 		error_fill(
 			err, ERROR_OTHER,

@@ -44,6 +44,19 @@ static void add_file(struct packed_files *files, struct packed *file)
 	*file = (struct packed){ 0 };
 }
 
+static void leave_out(struct packing *packing, const char *path, const char *why)
+{
+	packing_leave_out(packing, path, why);
+	strv_add_owned(&packing->changes, xformat("%s was left out", path));
+}
+
+static bool is_named_privately(const char *path, struct scrubber *scrubber)
+{
+	auto_str struct str ignored = { 0 };
+
+	return scrub(&ignored, scrubber, path, strlen(path), TEXT_DATA) & SECRETS;
+}
+
 /* Move the file among those that are taken, or among the spares, or leave it where it is. */
 static void screen_file(struct packing *packing, struct packed *file, unsigned kinds,
 			struct scrubber *scrubber, bool is_script)
@@ -62,8 +75,7 @@ static void screen_file(struct packing *packing, struct packed *file, unsigned k
 		add_file(&packing->files, file);
 		return;
 	}
-	packing_leave_out(packing, file->path, reason_for(kinds));
-	strv_add_owned(&packing->changes, xformat("%s was left out", file->path));
+	leave_out(packing, file->path, reason_for(kinds));
 	if (is_clean)
 		add_file(&packing->spares, file);
 }
@@ -94,7 +106,10 @@ void packing_screen(struct packing *packing, struct scrubber *scrubber, bool has
 		struct packed *file = &all.items[i];
 		unsigned kinds = file->is_kept ? 0 : shown[i] | file_recognise(scrubber, file);
 
-		screen_file(packing, file, kinds, scrubber, has_script && i == 0);
+		if (!file->is_kept && is_named_privately(file->path, scrubber))
+			leave_out(packing, file->path, "its name has something private");
+		else
+			screen_file(packing, file, kinds, scrubber, has_script && i == 0);
 	}
 	count_bytes(packing);
 }

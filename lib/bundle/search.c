@@ -172,13 +172,6 @@ bool is_plain_text(const struct str *content)
 	return !memchr(str_text(content), '\0', content->len);
 }
 
-enum text_kind file_text_kind(const char *path)
-{
-	static struct pattern source = { .source = "\\.(?:py|pyx|ipynb|sh|c|cc|cpp|cu|h|js)\\z" };
-
-	return pattern_matches(&source, path) ? TEXT_CODE : TEXT_FILE;
-}
-
 static unsigned learn(struct scrubber *scrubber, const char *text, size_t len, enum text_kind kind)
 {
 	return scrubber_learn(scrubber, text, len, kind) ? PRIVATE_TOKEN : 0;

@@ -4,7 +4,12 @@
 
 #include "base/file.h"
 #include "base/pattern.h"
+#include "base/text.h"
+#include "privacy/finds.h"
+#include "privacy/suspicion.h"
+#include "privacy/variables.h"
 
+#define LARGEST_CREDENTIAL_FILE (64 * KIB)
 #define START "(?:^|/)"
 #define FOLDERS \
 	"(?:\\.(?:ssh|aws|gnupg|kube|docker|azure|gcloud|oci|kaggle|huggingface|secrets?)|secrets|\\.config/(?:gh|gcloud|rclone))"
@@ -67,4 +72,29 @@ void credential_file_settings(struct strv *out, const char *text)
 	strv_foreach(line, &lines)
 		if (pattern_capture(&groups, &setting, *line))
 			strv_add_owned(out, xformat("%s=%s", groups.items[1], groups.items[2]));
+}
+
+void credential_file_values(struct strv *out, const char *path, bool every_value)
+{
+	auto_strv struct strv words = { 0 }, settings = { 0 };
+	auto_error struct error ignored = { 0 };
+	auto_finds struct finds named = { 0 };
+	auto_str struct str text = { 0 };
+	struct stat status;
+
+	if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    text_read_file(&text, path, LARGEST_CREDENTIAL_FILE, &ignored) < 0)
+		return;
+	find_secrets_by_name(&named, str_text(&text), text.len, false);
+	for (size_t i = 0; i < named.count; i++)
+		strv_add_owned(out, span_text(str_text(&text), named.items[i].span));
+	strv_add_split(&words, str_text(&text), " \t\n=:,'\"");
+	strv_foreach(word, &words)
+		if (value_is_secret(*word, words.len == 1 ? SUSPECT_ANYTHING : SUSPECT_RANDOM))
+			strv_add(out, *word);
+	if (every_value)
+		credential_file_settings(&settings, str_text(&text));
+	strv_foreach(setting, &settings)
+		if (variable_privacy(*setting) != VARIABLE_SETTING)
+			strv_add(out, strchr(*setting, '=') + 1);
 }

@@ -11,6 +11,13 @@
 /* A longer text is a log or a data set. The words that it calls passwords may be anyone's. */
 #define LONGEST_CONFIGURATION (64 * KIB)
 
+enum text_kind file_text_kind(const char *path)
+{
+	static struct pattern source = { .source = "\\.(?:py|pyx|ipynb|sh|c|cc|cpp|cu|h|js)\\z" };
+
+	return pattern_matches(&source, path) ? TEXT_CODE : TEXT_FILE;
+}
+
 /* A variable of the operator's own may have been copied into a script or printed into a log. */
 static void learn_environment(struct scrubber *scrubber)
 {
@@ -136,7 +143,7 @@ bool scrubber_learn(struct scrubber *scrubber, const char *text, size_t len, enu
 		auto_free char *value = span_text(text, find->span),
 			       *name = span_text(text, find->name);
 
-		if (strv_has(&scrubber->kept, name) && !strv_has(&scrubber->kept, value))
+		if (*name && strv_has(&scrubber->kept, name) && !strv_has(&scrubber->kept, value))
 			strv_add(&scrubber->kept, value);
 		if (is_kept(scrubber, text, len, find->span))
 			continue;

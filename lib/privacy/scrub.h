@@ -17,6 +17,9 @@ enum text_kind {
 	TEXT_DATA,  /* where the user's name is needed, or is there by chance: that is left alone */
 };
 
+/* How the text of a file of this name is read. */
+enum text_kind file_text_kind(const char *path);
+
 /* A zeroed one knows only what patterns find. */
 struct scrubber {
 	struct own_names own;

@@ -2,12 +2,14 @@
 
 #include <ctype.h>
 
+#include "base/json.h"
 #include "privacy/suspicion.h"
 
 #define BUCKET_BITS 12
 #define BUCKETS (1 << BUCKET_BITS)
 /* A shorter value counts only as a whole word, and a shorter part of a value not at all. */
 #define DISTINCTIVE 8
+#define DISTINCTIVE_START 12
 /* What ends the mark that stands for the middle of a long output. */
 #define AFTER_GAP " left out ...]\n"
 
@@ -35,9 +37,34 @@ static char *percent_encoded(const char *value)
 	return str_take(&encoded);
 }
 
+/* As json.dumps() prints it, with \u00e9 for é. NULL if it is not UTF-8. */
+static char *json_encoded(const char *value)
+{
+	auto_json json_t *string = json_string(value);
+	auto_free char *quoted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+
+	if (!quoted)
+		return NULL;
+	for (char *c = quoted; *c; c++)
+		if (*c == '\\' && *++c == 'u')
+			for (int digit = 1; digit <= 4; digit++)
+				c[digit] = (char)tolower(c[digit]);
+	return xstrndup(quoted + 1, strlen(quoted) - 2);
+}
+
+/* As Python prints bytes. */
+static char *bytes_encoded(const char *value)
+{
+	struct str encoded = { 0 };
+
+	for (const unsigned char *c = (const unsigned char *)value; *c; c++)
+		str_add_format(&encoded, *c > 0x7e ? "\\x%02x" : *c == '\\' ? "\\%c" : "%c", *c);
+	return str_take(&encoded);
+}
+
 static void add_spelling(struct strv *spellings, char *owned)
 {
-	if (strlen(owned) >= SHORTEST_SECRET && !strv_has(spellings, owned))
+	if (owned && strlen(owned) >= SHORTEST_SECRET && !strv_has(spellings, owned))
 		strv_add(spellings, owned);
 	free(owned);
 }
@@ -51,6 +78,8 @@ void list_spellings(struct strv *out, const char *value)
 	add_spelling(out, xstrdup(value));
 	add_spelling(out, pattern_replace(&in_repr, value, "\\$0"));
 	add_spelling(out, pattern_replace(&in_json, value, "\\$0"));
+	add_spelling(out, json_encoded(value));
+	add_spelling(out, bytes_encoded(value));
 	add_spelling(out, percent_encoded(value));
 	if (pattern_capture(&groups, &password_of_url, value))
 		add_spelling(out, xstrdup(groups.items[1]));
@@ -93,6 +122,13 @@ static bool is_whole_word(const char *text, size_t len, struct span span)
 	       (span.end == len || !isalnum((unsigned char)text[span.end]));
 }
 
+/* As print(token[:16]) shows it. The start of a path or a name may be anyone's. */
+static bool is_random_start(const char *value, size_t len)
+{
+	return len >= DISTINCTIVE_START && !strchr(value, '/') &&
+	       value_is_secret(value, SUSPECT_RANDOM);
+}
+
 /* How many bytes of `value` the text has at `at`; 0 if it does not have that value. */
 static size_t length_at(const char *value, const char *text, size_t len, size_t at)
 {
@@ -100,6 +136,8 @@ static size_t length_at(const char *value, const char *text, size_t len, size_t 
 
 	while (value[same] && at + same < len && value[same] == text[at + same])
 		same++;
+	if (value[same] && is_random_start(value, same))
+		return same;
 	if (value[same])
 		return same >= DISTINCTIVE && is_cut_at(text, len, at + same) ? same : 0;
 	if (same < DISTINCTIVE && !is_whole_word(text, len, (struct span){ at, at + same }))

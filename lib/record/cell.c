@@ -3,7 +3,6 @@
 
 #include "base/units.h"
 #include "policy/gpu.h"
-#include "privacy/marks.h"
 #include "privacy/variables.h"
 
 #define put json_object_set_new
@@ -219,50 +218,6 @@ static json_t *gather_notes(const struct bug_case *bug, const struct trial *tria
 	return json_texts(&notes);
 }
 
-/* A secret's value is not recorded, so a report could not otherwise know it in the output. */
-static void mark_printed_secrets(json_t *cell, const struct strv *env)
-{
-	auto_json json_t *places = must(json_array());
-
-	strv_foreach(setting, env) {
-		const char *value = record_is_secret(*setting) ? strchr(*setting, '=') : NULL;
-
-		for (int i = 0; value && strlen(value + 1) >= 6 && i < 2; i++) {
-			const char *stream = i ? "stderr" : "stdout",
-				   *text = json_get_text(cell, stream),
-				   *at = strstr(text, value + 1);
-
-			if (at)
-				json_array_append_new(
-					places, json_pack("{ss sI sI}", "stream", stream, "start",
-							  (json_int_t)(at - text), "length",
-							  (json_int_t)strlen(value + 1)));
-		}
-	}
-	if (json_array_size(places))
-		json_object_set(cell, "printed_secrets", places);
-}
-
-/* With these a secret is also known in a message, in another cell, and in the folder's files. */
-static void add_secret_marks(json_t *cell, const struct strv *env)
-{
-	auto_json json_t *marks = must(json_array());
-	auto_free char *key = NULL;
-
-	strv_foreach(setting, env) {
-		const char *value = strchr(*setting, '=');
-
-		if (!value || !record_is_secret(*setting))
-			continue;
-		if (!key)
-			key = marks_key();
-		if (key)
-			marks_add(marks, key, value + 1);
-	}
-	if (json_array_size(marks))
-		json_object_set(cell, "secret_marks", marks);
-}
-
 json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 		    const struct judgement *judgement)
 {
@@ -304,7 +259,6 @@ json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 	put(cell, "truncated",
 	    json_boolean(capture_is_truncated(&trial->output[0]) ||
 			 capture_is_truncated(&trial->output[1])));
-	mark_printed_secrets(cell, &settings->env);
-	add_secret_marks(cell, &settings->env);
+	record_note_secrets(cell, plan, trial);
 	return cell;
 }

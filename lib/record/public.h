@@ -9,8 +9,7 @@ struct public_record {
 	unsigned removed; /* the kinds of what was taken out */
 };
 
-/* teach.c: teach the scrubber all that is private in a record, and in the credential files of its
- * folder. */
+/* teach.c: teach the scrubber all that is private in a record and in its folder. */
 void record_teach(struct scrubber *scrubber, const json_t *record);
 
 /*
@@ -35,3 +34,9 @@ void public_record_clear(struct public_record *record);
 /* For teach.c: how the strings of a member with this key are read. Others are read as their parent
  * is. */
 enum text_kind member_text_kind(const char *key, enum text_kind parent);
+
+/* teach_folder.c: the credential files that were let in, and those at the folder's top. */
+void teach_credential_files(struct scrubber *scrubber, const json_t *record, const json_t *cell,
+			    const char *folder);
+/* The sources and configuration that are nearest to the folder's top. */
+void teach_small_files(struct scrubber *scrubber, const char *folder);

@@ -73,6 +73,8 @@ json_t *record_cell(const struct trial_plan *plan, const struct trial *trial,
 		    const struct judgement *judgement);
 json_t *record_failure(const struct failure *failure, const struct observation *seen);
 json_t *record_output(const struct capture *capture);
+/* secrets.c: add what lets a report know the run's secrets, whose values no record keeps. */
+void record_note_secrets(json_t *cell, const struct trial_plan *plan, const struct trial *trial);
 /* Whether the value of NAME=VALUE is one that no record keeps. */
 bool record_is_secret(const char *setting);
 /* NAME=VALUE settings as an object, with null for what looks like a secret. */

@@ -1,17 +1,10 @@
-/* What a record tells a scrubber: its runs' variables, the secrets in its text, and its folder's.
- */
-#include <sys/stat.h>
-
-#include "base/file.h"
+/* What a record tells a scrubber: its runs' variables, and the secrets in its text. */
 #include "base/text.h"
 #include "env/project.h"
-#include "privacy/credentials.h"
 #include "privacy/suspicion.h"
 #include "privacy/variables.h"
 #include "record/public.h"
 #include "record/record.h"
-
-#define LARGEST_CREDENTIAL_FILE (64 * KIB)
 
 /* As with -e FRAMEWORK=paddle: the value is the name of a package, a module or the script. */
 static bool is_public_name(const char *value, const json_t *cell, const json_t *bug)
@@ -74,52 +67,6 @@ static void teach_printed_secrets(struct scrubber *scrubber, const json_t *cell)
 
 		scrubber_add_value(scrubber, value);
 	}
-}
-
-/* A script that could read the file may have printed any part of it, with no name. */
-static void teach_credential_file(struct scrubber *scrubber, const char *folder,
-				  const char *relative, bool was_in_reach)
-{
-	auto_free char *path = path_join(folder, relative);
-	auto_strv struct strv words = { 0 }, settings = { 0 };
-	auto_error struct error ignored = { 0 };
-	auto_str struct str text = { 0 };
-	struct stat status;
-
-	if (strv_has(&scrubber->kept, relative) || lstat(path, &status) < 0 ||
-	    !S_ISREG(status.st_mode) ||
-	    text_read_file(&text, path, LARGEST_CREDENTIAL_FILE, &ignored) < 0)
-		return;
-	scrubber_learn(scrubber, str_text(&text), text.len, TEXT_PROSE);
-	strv_add_split(&words, str_text(&text), " \t\n=:,'\"");
-	strv_foreach(word, &words)
-		if (value_is_secret(*word, words.len == 1 ? SUSPECT_ANYTHING : SUSPECT_RANDOM))
-			scrubber_add_value(scrubber, *word);
-	if (was_in_reach)
-		credential_file_settings(&settings, str_text(&text));
-	strv_foreach(setting, &settings)
-		if (variable_privacy(*setting) != VARIABLE_SETTING)
-			scrubber_add_value(scrubber, strchr(*setting, '=') + 1);
-}
-
-/* Those that were let in, and those at the folder's top. */
-static void teach_credential_files(struct scrubber *scrubber, const json_t *record,
-				   const json_t *cell, const char *folder)
-{
-	const json_t *workspace = json_object_get(json_object_get(cell, "sandbox"), "workspace");
-	/* A run on the host could read them all, and so could one whose record lists none. */
-	bool were_in_reach =
-		json_object_get(record, "host") || !json_object_get(workspace, "withheld_files");
-	auto_strv struct strv let_in = { 0 }, names = { 0 };
-	auto_error struct error ignored = { 0 };
-
-	json_get_texts(&let_in, workspace, "allowed_files");
-	strv_foreach(relative, &let_in)
-		teach_credential_file(scrubber, folder, *relative, true);
-	list_folder(&names, folder, &ignored);
-	strv_foreach(name, &names)
-		if (is_credential_path(folder, *name, false))
-			teach_credential_file(scrubber, folder, *name, were_in_reach);
 }
 
 /* An option and its value are two strings of a command, so they are also read as one line. */
@@ -208,5 +155,7 @@ void record_teach(struct scrubber *scrubber, const json_t *record)
 	}
 	teach_command(scrubber, json_object_get(record, "case"));
 	teach_strings(scrubber, record, TEXT_PROSE);
+	strv_foreach(folder, &folders)
+		teach_small_files(scrubber, *folder);
 	keep_script(scrubber, record_case_of(record, record_shown_cell(record)));
 }

@@ -123,6 +123,9 @@ static char *make_title(struct post *post, const struct layout *layout)
 		say(&title, "NaN in the result", "结果中出现 NaN");
 	else if (evidence)
 		say(&title, "wrong result, {1}", "结果错误，{1}", summary);
+	else if (record_verdict(post->cell) != VERDICT_NOT_REPRODUCED)
+		say(&title, "{1} could not be checked in a clean environment",
+		    "{1} 未能在干净的环境中验证", json_get_text(post->bug, "path"));
 	else
 		say(&title, "{1} does not fail in a clean environment", "{1} 在干净的环境中未复现",
 		    json_get_text(post->bug, "path"));

@@ -333,6 +333,7 @@ void session_clear(struct session *session)
 {
 	str_clear(&session->enforced);
 	strv_clear(&session->env);
+	strv_clear(&session->inherited);
 	strv_clear(&session->notes);
 	strv_clear(&session->groups);
 	error_clear(&session->doubt);

@@ -43,9 +43,10 @@ static void collect(void *context, bool is_stderr, const char *bytes, size_t len
 		str_add(stream, bytes, len);
 }
 
-static int run(struct printed *out, struct session *session, const struct image_start *start,
+static int run(struct printed *out, struct session *session, const struct session_spec *spec,
 	       struct error *err)
 {
+	const struct image_start *start = &spec->image->start;
 	auto_strv struct strv args = { 0 }, env = { 0 };
 	auto_str struct str report = { 0 };
 	const struct blob printer = { PRINTER_TEXT, strlen(PRINTER_TEXT) };
@@ -61,6 +62,9 @@ static int run(struct printed *out, struct session *session, const struct image_
 	strv_add(&args, PRINTER);
 	if (start->as_root)
 		strv_add(&env, "HOME=/root");
+	for (size_t i = 0; spec->given && i < spec->given->len; i++)
+		if (!starts_with(spec->given->items[i], "PATH="))
+			strv_add(&env, spec->given->items[i]);
 	if (link_send_file(&session->link, PRINTER, 0755, printer, err) < 0)
 		return -1;
 	return link_run(&report, &session->link, &command, err);
@@ -104,7 +108,7 @@ static int run_with_access(struct printed *out, struct session *session,
 		int opened = boot_open_paths(session, spec, &usual, err);
 		if (opened == 0) {
 			printed_clear(out);
-			if (run(out, session, &spec->image->start, err) < 0)
+			if (run(out, session, spec, err) < 0)
 				return -1;
 			find_denied(&denied, &out->errors);
 			opened = boot_open_paths(session, spec, &denied, err);
@@ -124,6 +128,7 @@ static int ask(struct printed *out, const struct context *context, const struct 
 	struct limits limits = { 0 };
 	const struct session_spec spec = { .image = like->image,
 					   .user = like->user,
+					   .given = like->given,
 					   .limits = &limits,
 					   .network = NETWORK_NONE,
 					   .gpus = &(struct gpu_request){ 0 },
@@ -137,8 +142,11 @@ static int ask(struct printed *out, const struct context *context, const struct 
 	return result;
 }
 
-/* After the mark come settings that each end in NUL. Returns whether there is a mark. */
-static bool read_variables(struct strv *out, const struct str *output)
+/*
+ * After the mark come settings that each end in NUL. Returns whether there is a mark.
+ * Those that were `given` are for the script, and not for every command.
+ */
+static bool read_variables(struct strv *out, const struct str *output, const struct strv *given)
 {
 	/* These describe the sandbox that the entrypoint ran in, or name what it made there. */
 	static struct pattern of_that_sandbox = {
@@ -150,7 +158,8 @@ static bool read_variables(struct strv *out, const struct str *output)
 	const char *mark = memmem(text, output->len, MARK, strlen(MARK));
 
 	for (const char *at = mark ? mark + strlen(MARK) : end; at < end; at += strlen(at) + 1)
-		if (pattern_matches(&setting, at) && !pattern_matches(&of_that_sandbox, at))
+		if (pattern_matches(&setting, at) && !pattern_matches(&of_that_sandbox, at) &&
+		    !(given && strv_has(given, at)))
 			strv_add(out, at);
 	return mark != NULL;
 }
@@ -196,11 +205,14 @@ int entrypoint_variables(struct strv *out, struct session *session, const struct
 	auto_free char *program = text_one_line(image->start.entrypoint.items[0], 100);
 	CLEANUP(printed_clear) struct printed printed = { 0 };
 	auto_error struct error ignored = { 0 };
-	bool is_cached = file_read(&printed.output, cache, 2 * OUTPUT_LIMIT, &ignored) == 0;
+	/* The answer may depend on the operator's variables, and would hold their secrets. */
+	bool may_cache = !spec->given || !spec->given->len;
+	bool is_cached =
+		may_cache && file_read(&printed.output, cache, 2 * OUTPUT_LIMIT, &ignored) == 0;
 
 	if (!is_cached && ask(&printed, context, spec, err) < 0)
 		return -1;
-	if (!read_variables(out, &printed.output)) {
+	if (!read_variables(out, &printed.output, spec->given)) {
 		/* This is not cached: on a busy machine it may only have been slow. */
 		if (strstr(str_text(&printed.output), SETS_VARIABLES)) {
 			doubt_environment(&session->doubt, program, &printed.errors);
@@ -212,7 +224,7 @@ int entrypoint_variables(struct strv *out, struct session *session, const struct
 				program));
 	}
 	session->wraps_commands = out->len && !is_a_shell(&image->start.entrypoint);
-	if (!is_cached)
+	if (may_cache && !is_cached)
 		file_replace(cache, printed.output.data, printed.output.len, 0600, &ignored);
 	return 0;
 }

@@ -2,7 +2,8 @@
  * The variables that an image's ENTRYPOINT sets, as by activating a conda environment.
  *
  * The guest takes the entrypoint's place in every sandbox. So the entrypoint is run once for each
- * image, with no network and none of the user's files, and what it passes on is cached.
+ * image, with no network and none of the user's files, and what it passes on is cached. A run with
+ * variables of the operator's asks it afresh.
  */
 #pragma once
 

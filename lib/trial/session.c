@@ -82,18 +82,16 @@ static int take_inventory(struct session *session, const struct guest_kit *kit,
 int session_open(struct session *out, const struct context *context,
 		 const struct session_spec *spec, struct error *err)
 {
-	auto_strv struct strv variables = { 0 };
-
 	int opened = 1;
 
 	*out = (struct session){ 0 };
-	if (entrypoint_variables(&variables, out, context, spec, err) < 0)
+	if (entrypoint_variables(&out->inherited, out, context, spec, err) < 0)
 		return -1;
 	/* Only Python knows where the sources of editable packages are, which may be closed too. */
 	for (int starts = 1; opened > 0; starts++) {
 		strv_clear(&out->env);
 		inventory_clear(&out->inventory);
-		if (boot_session(out, context, spec, &variables, err) < 0 ||
+		if (boot_session(out, context, spec, &out->inherited, err) < 0 ||
 		    take_inventory(out, context->guest, spec, err) < 0)
 			return -1;
 		opened = starts < MOST_STARTS

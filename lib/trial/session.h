@@ -41,6 +41,7 @@ struct session_spec {
 	enum network network;
 	const struct gpu_request *gpus;
 	const struct mounts *mounts;
+	const struct strv *given;    /* the operator's variables, for the entrypoint; may be NULL */
 	const struct refill *refill; /* for the layer, on an engine that forgets stores */
 	struct sandbox *borrowed;    /* one that is running, in place of a new one; may be NULL */
 	bool seeded;		     /* its command will be */
@@ -50,8 +51,9 @@ struct session_spec {
 /* A failed session still holds what was learnt, and must still be closed. */
 struct session {
 	struct link link;
-	struct str enforced; /* the fields of the guest's hello; empty if it never spoke */
-	struct strv env;     /* what every command needs */
+	struct str enforced;   /* the fields of the guest's hello; empty if it never spoke */
+	struct strv env;       /* what every command needs */
+	struct strv inherited; /* the variables that the image's entrypoint passed on */
 	struct inventory inventory;
 	struct strv notes;
 	struct error

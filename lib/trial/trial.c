@@ -88,6 +88,7 @@ int trial_open(struct trial *trial, const struct trial_plan *plan, struct error 
 		.network = settings->network ? NETWORK_OWN : NETWORK_NONE,
 		.gpus = &settings->gpus,
 		.mounts = &trial->workspace.mounts,
+		.given = &settings->env,
 		.refill = &again.refill,
 		.seeded = settings->seed != NO_SEED,
 		.covers_image = settings->mounts.count,

@@ -76,9 +76,17 @@ bool failed_for_withheld_file(struct error *why, const struct withheld *withheld
 	strv_foreach(path, &withheld->paths)
 		if (text_names_file(words, *path))
 			return blame_file(why, *path);
-	strv_foreach(name, &withheld->variables)
-		if (has_word(words, *name, "'\"`$ \n"))
-			return wants_withheld_file(why, withheld);
+	strv_foreach(variable, &withheld->variables) {
+		const char *path = strchr(*variable, '=') + 1;
+		auto_free char *name = xstrndup(*variable, strcspn(*variable, "="));
+		auto_free char *unset = xformat("KeyError: '%s'", name);
+
+		/* Any library may load the file, so that error counts even if no code is seen to.
+		 */
+		if (strstr(words, unset) ||
+		    (strv_has(&withheld->wanted, path) && has_word(words, name, "'\"`$ \n")))
+			return blame_file(why, path);
+	}
 	return false;
 }
 

@@ -7,7 +7,7 @@
 struct withheld {
 	struct strv paths;     /* relative to the workspace */
 	struct strv wanted;    /* those of them that the script's code reads */
-	struct strv variables; /* the names that the wanted ones would have set */
+	struct strv variables; /* NAME=PATH for each variable that one of them would have set */
 };
 
 void withheld_copy(struct withheld *out, const struct withheld *from);

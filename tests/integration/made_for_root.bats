@@ -88,6 +88,16 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 	contains "$output" "docker run --rm --init --shm-size"
 }
 
+@test "an entrypoint sees the variables of -e, and a secret that it sets stays private" {
+	# shellcheck disable=SC2016 # the image's shell expands it
+	derive lab/flavours:1 "$SLIM" 'printf "%s\n" "#!/bin/sh" "export SVC_TOKEN=FAKE-sesame SPEED=\${FLAVOUR:-slow}" "exec \"\$@\"" >/start; chmod +x /start' 'ENTRYPOINT ["/start"]'
+	script 'import os' 'print(os.environ["SVC_TOKEN"])' 'assert os.environ["SPEED"] == "slow"'
+	gives not-reproduced bug.py --image lab/flavours:1
+	gives reproduced bug.py --image lab/flavours:1 -e FLAVOUR=fast
+	lacks "$(repro report)" FAKE
+	gives not-reproduced bug.py --image lab/flavours:1
+}
+
 @test "an entrypoint that starts no command is named" {
 	derive lab/server:1 "$SLIM" true 'ENTRYPOINT ["python", "-c", "pass"]'
 	script pass

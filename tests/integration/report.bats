@@ -26,6 +26,12 @@ block() {
 	contains "$output" "$failure"
 }
 
+@test "the title of an inconclusive run does not say that the script passed" {
+	script pass
+	gives inconclusive bug.py --image lab/absent:1
+	contains "$(repro report | head -1)" "could not be checked"
+}
+
 @test "a crash of Paddle's goes to Paddle, in its template and the locale's language" {
 	script 'import paddle' 'paddle.to_tensor([-2**31], "int32") // paddle.to_tensor([-1], "int32")'
 	gives reproduced bug.py --image "$PADDLE"

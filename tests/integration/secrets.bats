@@ -189,7 +189,7 @@ replays_as() {
 	verdict reproduced
 	run -125 repro pack -o ../bug.tar
 	contains "$output" ".git was left out"
-	repro pack -o ../bug.tar --keep .git
+	repro pack -o ../bug.tar --keep .git/
 	equals "$(packed)" "bug.py .git/HEAD"
 	replays_as still-there 1
 }
@@ -224,6 +224,73 @@ replays_as() {
 	equals "$(packed)" "bug.py config.yml"
 	contains "$(tar xOf ../bug.tar files/config.yml)" "cache: ~/cache"
 	replays_as still-there 1
+}
+
+@test "--keep keeps no more than it names" {
+	mkdir resnet50
+	echo 'api_key: FAKE01aaaabbbbcccc' >resnet50/train.log
+	script 'print("https://bob:FAKE02pass@example.com")' '1 / 0'
+	verdict reproduced -e MODEL=resnet50 -e EMPTY=
+	repro report --keep EMPTY -o ../issue.md
+	repro pack -o ../bug.tar --keep EMPTY --keep resnet50
+	none_has FAKE ../{issue.md,bug.tar}
+}
+
+@test "a file whose name has a private value stays out of a bundle" {
+	echo 1,2 >FAKEcorp.csv
+	script '1 / 0'
+	verdict reproduced -e CUSTOMER=FAKEcorp
+	publish_all
+	none_has FAKE ../{issue.md,bug.tar}
+}
+
+@test "a secret of a file beside the script is known in the output" {
+	mkdir conf
+	echo 'API_KEY = "FAKE01aaaabbbbcccc"' >settings.py
+	echo '{"api_key": "FAKE02aaaabbbbcccc"}' >conf/a.json
+	script 'import json, settings' 'print(settings.API_KEY)' 'raise ValueError(*json.load(open("conf/a.json")).values())'
+	answers 1 matrix bug.py --image "$PYTHON" --html ../o.html --junit ../o.xml --markdown ../o.md
+	repro report -o ../issue.md
+	none_has FAKE ../{o.html,o.xml,o.md,issue.md}
+}
+
+@test "a secret is known when escaped, when only its start is printed, and across a gap in the output" {
+	script 'import json, os' 'word = os.environ["DB_PASS"]' 'print(json.dumps(word), word.encode(), os.environ["MY_TOKEN"][:16])' '1 / 0'
+	verdict reproduced -e 'DB_PASS=FAKE"é' -e MY_TOKEN=FAKE9a8b7c6d5e4f3a2b1Zq17
+	publish_all
+	none_has FAKE ../{issue.md,bug.tar}
+	script 'import os' 'print(os.environ["MY_TOKEN"])' '1 / 0'
+	verdict reproduced -e "MY_TOKEN=$(seq -s FAKE 1000)" --keep-output 2K
+	contains "$(cell .stdout)" "left out"
+	publish_all
+	none_has FAKE ../{issue.md,bug.tar}
+}
+
+@test "a credential file's values stay private after it is gone, and when it was mounted" {
+	script 'print(open(".env").read().split("=")[1])' 'password = "hunter22"' '1 / 0'
+	for grant in --allow-file=.env --mount=.env:/workspace/.env; do
+		echo PARTNER=FAKEcorp >.env
+		verdict reproduced "$grant"
+		run -0 repro report
+		lacks "$output" "another result"
+		rm .env
+		repro report --no-check -o ../issue.md
+		none_has FAKE ../issue.md
+	done
+}
+
+@test "a script that reaches a credential file by way of another is inconclusive" {
+	echo 'API_KEY=FAKE01' >.env
+	mkdir -p app/core secrets
+	printf '%s\n' 'def load_dotenv(): pass' 'load_dotenv()' >app/core/config.py
+	echo 'X = 1' >secrets/__init__.py
+	echo '{"file": ".env"}' >cfg.json
+	for code in 'import app.core.config' 'import os; os.environ["API_KEY"]' 'from secrets import X' \
+		'import json, os; assert not os.path.exists(json.load(open("cfg.json"))["file"])'; do
+		script "$code"
+		verdict inconclusive
+		because credentials "was left out"
+	done
 }
 
 @test "triage's reply and page have no secret" {

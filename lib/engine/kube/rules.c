@@ -165,7 +165,7 @@ int64_t rules_fit_default(const struct resource_rule *rule, int64_t usual)
 	int64_t quota = MIN(rule->request_quota, rule->limit_quota);
 	int64_t amount = MIN(usual, rule->most);
 
-	/* A pod that needed the whole quota would wait for every other pod to end. */
+	/* More than the quota is never admitted. Half of it leaves room for a second pod. */
 	if (quota && amount > quota)
 		amount = quota / 2;
 	return MAX(amount, rule->least);

@@ -1,0 +1,93 @@
+/* A secret's value is not recorded, and its file may change. A cell has signs of it instead. */
+#include "base/file.h"
+#include "privacy/credentials.h"
+#include "privacy/marks.h"
+#include "privacy/values.h"
+#include "record/record.h"
+
+#define MOST_PLACES 100
+#define MOST_MARKED 100
+
+static void add_secret_variables(struct strv *values, const struct strv *settings)
+{
+	strv_foreach(setting, settings)
+		if (strchr(*setting, '=') && record_is_secret(*setting))
+			strv_add(values, strchr(*setting, '=') + 1);
+}
+
+/* Those of the credential files that --allow-file or --mount put within the script's reach. */
+static void add_granted_values(struct strv *values, const struct trial_plan *plan,
+			       const struct trial *trial)
+{
+	const struct mounts *mounts = &plan->settings->mounts;
+
+	strv_foreach(relative, &trial->workspace.credentials.let_in) {
+		auto_free char *path = path_join(plan->bug->folder, *relative);
+
+		credential_file_values(values, path, true);
+	}
+	for (const struct sandbox_mount *mount = mounts->items;
+	     mount < mounts->items + mounts->count; mount++)
+		if (is_credential_path("/", mount->source, false) ||
+		    is_credential_path("/", mount->target, false))
+			credential_file_values(values, mount->source, true);
+}
+
+/* One place for each value, or each part of one, that a stream has. */
+static void add_places(json_t *places, const struct known_values *known, const json_t *cell,
+		       const char *stream)
+{
+	const json_t *text = json_object_get(cell, stream);
+	auto_finds struct finds finds = { 0 };
+	auto_strv struct strv seen = { 0 };
+
+	known_values_find(&finds, known, json_string_value(text), json_string_length(text));
+	for (size_t i = 0; i < finds.count && seen.len < MOST_PLACES; i++) {
+		struct span span = finds.items[i].span;
+		auto_free char *value = span_text(json_string_value(text), span);
+
+		if (strv_has(&seen, value))
+			continue;
+		strv_add(&seen, value);
+		json_array_append_new(places, json_pack("{ss sI sI}", "stream", stream, "start",
+							(json_int_t)span.start, "length",
+							(json_int_t)(span.end - span.start)));
+	}
+}
+
+static void note_printed(json_t *cell, const struct strv *values)
+{
+	CLEANUP(known_values_clear) struct known_values known = { 0 };
+	auto_json json_t *places = must(json_array());
+
+	strv_foreach(value, values)
+		known_values_add(&known, *value);
+	add_places(places, &known, cell, "stdout");
+	add_places(places, &known, cell, "stderr");
+	if (json_array_size(places))
+		json_object_set(cell, "printed_secrets", places);
+}
+
+/* With these a secret is also known in a message, in another cell, and in the folder's files. */
+static void note_marks(json_t *cell, const struct strv *values)
+{
+	auto_json json_t *marks = must(json_array());
+	auto_free char *key = values->len ? marks_key() : NULL;
+
+	for (size_t i = 0; key && i < values->len && i < MOST_MARKED; i++)
+		marks_add(marks, key, values->items[i]);
+	if (json_array_size(marks))
+		json_object_set(cell, "secret_marks", marks);
+}
+
+void record_note_secrets(json_t *cell, const struct trial_plan *plan, const struct trial *trial)
+{
+	auto_strv struct strv values = { 0 };
+
+	add_secret_variables(&values, &plan->settings->env);
+	add_granted_values(&values, plan, trial);
+	note_marks(cell, &values);
+	/* What the image's entrypoint sets is not in the reporter's files. */
+	add_secret_variables(&values, &trial->session.inherited);
+	note_printed(cell, &values);
+}
