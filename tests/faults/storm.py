@@ -275,6 +275,16 @@ def find_damage(store):
             yield str(path)
 
 
+def ask_about(container):
+    """The engine is gone by the time that anyone reads of a leftover."""
+    command = ["docker", "inspect", "--format={{json .State}} {{json .Config.Labels}}", container]
+    answer = subprocess.run(command, capture_output=True, text=True, check=False)
+    logged = subprocess.run(
+        [*ROOT, "grep", container, ENGINE / "log"], capture_output=True, text=True, check=False
+    )
+    return answer.stdout + answer.stderr + logged.stdout
+
+
 def find_leftovers():
     """A guest with no client waits ten seconds. The next run removes one that never started."""
     command = [
@@ -289,7 +299,7 @@ def find_leftovers():
         if not (left := subprocess.check_output(command, text=True).splitlines()):
             break
         time.sleep(2)
-    return left
+    return [f"{line}: {ask_about(line.split()[0])}" for line in left]
 
 
 def find_left_stores():

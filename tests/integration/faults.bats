@@ -119,6 +119,22 @@ signal_own_engine() {
 	no_sandboxes --all
 }
 
+@test "a leftover is swept though another process now has its client's id" {
+	start_in_background --timeout 60
+	local running labels=() waiting left image
+	running=$(docker ps --quiet --filter label=dev.repro.sandbox)
+	image=$(docker inspect --format '{{.Image}}' "$running")
+	mapfile -t labels < <(docker inspect "$running" | jq -r '.[0].Config.Labels | to_entries[] | "--label=\(.key)=\(.value)"')
+	waiting=$(docker create "${labels[@]}" "$image" true)
+	left=$(docker create "${labels[@]}" --label=dev.repro.client-start=0 "$image" true)
+	script pass
+	verdict not-reproduced
+	kill "$client"
+	docker rm "$waiting"
+	run -1 docker inspect "$left"
+	wait_until 10 no_sandboxes --all
+}
+
 @test "a closed output pipe still ends in a record and no container" {
 	script 'for i in range(200000): print(i)' '1 / 0'
 	repro run bug.py --image "$PYTHON" | head -n 1

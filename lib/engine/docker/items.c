@@ -1,6 +1,7 @@
 /* Listing and removing what repro has made on the engine. */
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/pattern.h"
 #include "engine/docker/internal.h"
 
 #include <signal.h>
@@ -9,6 +10,7 @@
 
 /* Longer than any live client takes from create to start. */
 #define ABANDONED_AFTER_S 600
+#define CLIENT_START_LABEL DOCKER_CLIENT_LABEL "-start"
 
 /* Process ids mean the same to all who have this in common. NULL if it cannot be known. */
 static char *process_space(void)
@@ -24,24 +26,52 @@ static char *process_space(void)
 	return xformat("%.16s:", hash_text(boot.data).hex);
 }
 
+/* When a process began, in ticks since boot; -1 if it cannot be seen. See proc_pid_stat(5). */
+static int64_t process_start(int64_t pid)
+{
+	static struct pattern field_22 = { .source = "(?s).*\\)(?: \\S+){19} (\\d+)" };
+	auto_free char *path = xformat("/proc/%lld/stat", (long long)pid);
+	auto_error struct error ignored = { 0 };
+	auto_strv struct strv groups = { 0 };
+	auto_str struct str text = { 0 };
+
+	if (file_read(&text, path, 4 * KIB, &ignored) < 0 ||
+	    !pattern_capture(&groups, &field_22, str_text(&text)))
+		return -1;
+	return strtoll(groups.items[1], NULL, 10);
+}
+
 json_t *docker_labels(const char *image_id)
 {
 	auto_free char *space = process_space();
 	auto_free char *client = xformat("%s%d", space ? space : "", getpid());
+	auto_free char *start = xformat("%lld", (long long)process_start(getpid()));
 
-	return json_pack("{ss ss}", DOCKER_LABEL, image_id, DOCKER_CLIENT_LABEL, client);
+	return json_pack("{ss ss ss}", DOCKER_LABEL, image_id, DOCKER_CLIENT_LABEL, client,
+			 CLIENT_START_LABEL, start);
 }
 
-static bool is_abandoned(const json_t *item)
+/* A busy machine soon gives a dead client's id to another process, which began later. */
+static bool client_is_gone(const json_t *labels)
 {
 	auto_free char *space = process_space();
-	const char *client = json_get_text(json_object_get(item, "Labels"), DOCKER_CLIENT_LABEL);
-	int64_t pid;
+	const char *client = json_get_text(labels, DOCKER_CLIENT_LABEL);
+	int64_t pid, start;
 
-	if (space && parse_integer(&pid, after_prefix(client, space), 1, INT32_MAX) &&
-	    kill((pid_t)pid, 0) < 0 && errno == ESRCH)
+	if (!space || !parse_integer(&pid, after_prefix(client, space), 1, INT32_MAX))
+		return false;
+	if (kill((pid_t)pid, 0) < 0 && errno == ESRCH)
 		return true;
-	return json_get_integer(item, "Created") < time(NULL) - ABANDONED_AFTER_S;
+	return parse_integer(&start, json_get_text(labels, CLIENT_START_LABEL), 0, INT64_MAX) &&
+	       process_start(pid) > start;
+}
+
+/* One that is dead was half removed, and is of no use even to a client that lives. */
+static bool is_abandoned(const json_t *item)
+{
+	return streq(json_get_string(item, "State"), "dead") ||
+	       client_is_gone(json_object_get(item, "Labels")) ||
+	       json_get_integer(item, "Created") < time(NULL) - ABANDONED_AFTER_S;
 }
 
 static int get(struct response *out, struct docker *docker, const char *path, const char *filters,
