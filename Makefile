@@ -25,7 +25,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 HARDENING := -fstack-protector-strong $(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 CLIENT_FLAGS = $(PROJECT_FLAGS) -DGUEST_PROGRAM='"$(GUEST)"' -DGUEST_LIBRARY='"$(PRELOAD)"' \
 	$(shell pkg-config --cflags $(LIBRARIES))
-CLIENT_LIBS = -pthread -lm $(shell pkg-config --libs $(LIBRARIES))
+CLIENT_LIBS = -pthread -lm -lunistring -lstdc++ $(shell pkg-config --libs $(LIBRARIES))
 
 # The guest is static, so it is never sanitized and takes none of the client's flags.
 GUEST := $(BUILD)/repro-guest
@@ -35,7 +35,7 @@ GUEST_SOURCES := $(wildcard cmd/guest/*.c) lib/wire/wire.c \
 	$(addprefix lib/base/,base.c clock.c error.c file.c str.c units.c)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LIB_OBJECTS := $(call objects,$(wildcard lib/*/*.c lib/*/*/*.c))
+LIB_OBJECTS := $(call objects,$(wildcard lib/*/*.c lib/*/*/*.c)) $(BUILD)/obj/lib/base/toml.o
 CMD_OBJECTS := $(call objects,$(wildcard cmd/repro/*.c))
 UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c) tests/fuzz/targets.c)
 FUZZ_OBJECTS := $(call objects,$(wildcard tests/fuzz/*.c))
@@ -59,6 +59,11 @@ $(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(LIB_OBJECTS)
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CLIENT_FLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+# The one file of C++, which gives the TOML library a C interface.
+$(BUILD)/obj/%.o: %.cpp Makefile
+	@mkdir -p $(@D)
+	$(CC) -std=c++17 -Ilib -Wall -Wextra $(if $(WERROR),-Werror) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -g0 -Os $(SANITIZE) -MMD -MP -c -o $@ $<
 
 $(call objects,cmd/repro/embedded.c): $(GUEST) $(PRELOAD) images.conf hints.conf $(wildcard cmd/guest/python/*.py cmd/guest/python/*/*.py lib/report/page.*)
 

@@ -1,44 +1,31 @@
 #include "base/text.h"
 
-#include <iconv.h>
+#include <uniconv.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
 #include "base/file.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 #define ESCAPE '\033'
+#define CUT_SHORT (-2) /* from u8_mbtoucr() */
 
 /* The length of the character at `bytes`: 0 if it is invalid, more than `len` if cut short. */
 static size_t utf8_length(const char *bytes, size_t len)
 {
-	const unsigned char *b = (const unsigned char *)bytes;
+	ucs4_t character;
+	int length = u8_mbtoucr(&character, (const uint8_t *)bytes, len);
 
-	if (b[0] < 0x80)
-		return 1;
-	if (b[0] < 0xc2 || b[0] > 0xf4)
-		return 0;
-
-	size_t need = b[0] < 0xe0 ? 2 : b[0] < 0xf0 ? 3 : 4;
-	unsigned char low = b[0] == 0xe0 ? 0xa0 : b[0] == 0xf0 ? 0x90 : 0x80;
-	unsigned char high = b[0] == 0xed ? 0x9f : b[0] == 0xf4 ? 0x8f : 0xbf;
-
-	for (size_t i = 1; i < need && i < len; i++, low = 0x80, high = 0xbf)
-		if (b[i] < low || b[i] > high)
-			return 0;
-	return need;
+	if (length == CUT_SHORT)
+		return len + 1;
+	return length < 0 ? 0 : (size_t)length;
 }
 
 static size_t valid_prefix(const char *bytes, size_t len)
 {
-	size_t at = 0;
+	const uint8_t *invalid = len ? u8_check((const uint8_t *)bytes, len) : NULL;
 
-	while (at < len) {
-		size_t step = utf8_length(bytes + at, len - at);
-
-		if (!step || step > len - at)
-			break;
-		at += step;
-	}
-	return at;
+	return invalid ? (size_t)((const char *)invalid - bytes) : len;
 }
 
 bool utf8_is_valid(const char *bytes, size_t len)
@@ -69,22 +56,15 @@ size_t utf8_cut(const char *bytes, size_t len, size_t limit)
 
 static bool convert(struct str *text, const char *encoding)
 {
-	iconv_t converter = iconv_open("UTF-8", encoding);
+	size_t len = 0;
+	auto_free uint8_t *result = u8_conv_from_encoding(encoding, iconveh_error, text->data,
+							  text->len, NULL, NULL, &len);
 
-	if ((intptr_t)converter == -1)
+	if (!result)
 		return false;
-
-	size_t in_left = text->len, out_left = text->len * 3;
-	auto_free char *result = xcalloc(out_left, 1);
-	char *in = text->data, *out = result;
-	bool whole = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
-
-	iconv_close(converter);
-	if (whole) {
-		str_truncate(text, 0);
-		str_add(text, result, (size_t)(out - result));
-	}
-	return whole;
+	str_truncate(text, 0);
+	str_add(text, result, len);
+	return true;
 }
 
 /* Without a byte-order mark, UTF-16 shows as a NUL in the high half of most characters. */
@@ -347,10 +327,5 @@ char *text_shell_word(const char *word)
 
 size_t text_width(const char *line)
 {
-	size_t width = 0;
-
-	/* Those start at U+3000, whose first byte is E3. */
-	for (const unsigned char *c = (const unsigned char *)line; *c; c++)
-		width += *c >= 0xe3 ? 2 : (*c & 0xc0) != 0x80;
-	return width;
+	return (size_t)u8_strwidth((const uint8_t *)line, "UTF-8");
 }

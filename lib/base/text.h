@@ -41,7 +41,7 @@ void add_without_escapes(struct str *out, const char *text, size_t len);
 
 /* Untrusted text as one printable line, cut with "..." after `limit` bytes. */
 char *text_one_line(const char *text, size_t limit);
-/* The columns that such a line takes, with two for each East Asian character. */
+/* The columns that such a line takes on a terminal. */
 size_t text_width(const char *line);
 /* A word as it would be typed into a shell. */
 char *text_shell_word(const char *word);

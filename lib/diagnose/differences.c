@@ -135,7 +135,7 @@ json_t *differences_remaining(const struct differences *differences, const struc
 	json_object_foreach((json_t *)host_packages(d->host), name, value) {
 		const char *theirs = package_version(record_cell_packages(d->clean_cell), name);
 
-		if (theirs && version_compare(json_string_value(value), theirs) == 0 &&
+		if (theirs && version_has_same_numbers(json_string_value(value), theirs) &&
 		    was_imported(d->host, name))
 			add_remaining(list, name, json_string_value(value), theirs, NULL);
 	}

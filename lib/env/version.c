@@ -1,6 +1,7 @@
 #include "env/version.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 #include "base/pattern.h"
 
@@ -30,9 +31,72 @@ static int compare(const char *a, const char *b, bool as_prefix)
 	return 0;
 }
 
+bool version_has_same_numbers(const char *a, const char *b)
+{
+	return compare(a, b, false) == 0;
+}
+
+/* What follows the release numbers, as numbers that sort in PEP 440's order. */
+enum {
+	STAGE,
+	STAGE_NUMBER,
+	POST,
+	DEV,
+	SUFFIX_PARTS
+};
+enum stage {
+	ONLY_DEV,
+	ALPHA,
+	BETA,
+	CANDIDATE,
+	FINAL
+};
+
+static enum stage stage_named(const char *word)
+{
+	if (!*word)
+		return FINAL;
+	if (tolower((unsigned char)*word) == 'a')
+		return ALPHA;
+	return tolower((unsigned char)*word) == 'b' ? BETA : CANDIDATE;
+}
+
+static void read_suffix(long parts[SUFFIX_PARTS], const char *version)
+{
+	static struct pattern syntax = {
+		.source = "(?i)^(?:\\d+(?:\\.\\d+)*)?"
+			  "(?:[-_.]?(alpha|a|beta|b|preview|pre|rc|c)(?![a-z])[-_.]?(\\d*))?"
+			  "(?:([-_.]?(?:post|rev|r)(?![a-z])[-_.]?|-(?=\\d))(\\d*))?"
+			  "(?:[-_.]?(dev)[-_.]?(\\d*))?"
+	};
+	auto_free char *public = version_public(version);
+	auto_strv struct strv groups = { 0 };
+
+	pattern_capture(&groups, &syntax, public);
+
+	bool is_post = *groups.items[3], is_dev = *groups.items[5];
+
+	parts[STAGE] = stage_named(groups.items[1]);
+	if (parts[STAGE] == FINAL && is_dev && !is_post)
+		parts[STAGE] = ONLY_DEV;
+	parts[STAGE_NUMBER] = strtol(groups.items[2], NULL, 10);
+	parts[POST] = is_post ? strtol(groups.items[4], NULL, 10) : -1;
+	parts[DEV] = is_dev ? strtol(groups.items[6], NULL, 10) : LONG_MAX;
+}
+
 int version_compare(const char *a, const char *b)
 {
-	return compare(a, b, false);
+	int order = compare(a, b, false);
+	long one[SUFFIX_PARTS], other[SUFFIX_PARTS];
+
+	if (order)
+		return order;
+	read_suffix(one, a);
+	read_suffix(other, b);
+	for (size_t i = 0; i < SUFFIX_PARTS; i++)
+		if (one[i] != other[i])
+			return one[i] < other[i] ? -1 : 1;
+	return 0;
 }
 
 static bool meets(const char *version, const char *clause)
@@ -53,10 +117,11 @@ static bool meets(const char *version, const char *clause)
 
 		return order >= 0 && compare(version, series, true) == 0;
 	}
-	return *relation == '!' ? order != 0
-	       : order < 0	? *relation == '<'
-	       : order > 0	? *relation == '>'
-				: !streq(relation, "<");
+	if (*relation == '!')
+		return order != 0;
+	if (order == 0)
+		return !streq(relation, "<");
+	return *relation == (order < 0 ? '<' : '>');
 }
 
 bool version_is_allowed(const char *version, const char *clauses)

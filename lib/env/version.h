@@ -1,10 +1,15 @@
-/* Versions of Python and of packages, by their release numbers. */
+/* Versions of Python and of packages. Debian packages no C library for PEP 440. */
 #pragma once
 
 #include <stdbool.h>
 
-/* As strcmp(). "2.0" equals "2.0.0+cpu"; what follows the numbers is not compared. */
+/*
+ * As strcmp(), in PEP 440's order: 2.0.dev1, 2.0a1, 2.0rc1, 2.0, 2.0.post1. Builds of one release
+ * are equal, as "2.0" and "2.0.0+cpu" are. Epochs are not known.
+ */
 int version_compare(const char *a, const char *b);
+/* Whether they differ at most in what follows the numbers, as "2.5.0a0+git1" and "2.5" do. */
+bool version_has_same_numbers(const char *a, const char *b);
 /* Whether "3.11.7" meets clauses such as ">=3.9, <3.12". */
 bool version_is_allowed(const char *version, const char *clauses);
 /* "2.1.2" of "2.1.2+cpu", and "2.4.1" of Paddle's "2.4.1.post112": the name on the index. */

@@ -22,8 +22,7 @@ const struct catalog_entry *release_image(const struct catalog *catalog,
 		const struct catalog_entry *entry = catalog->entries[i];
 		const char *own = entry_release(entry, project);
 
-		if (own && entry->gpu == gpu && !version_is_preview(version) &&
-		    version_compare(own, version) == 0)
+		if (own && entry->gpu == gpu && version_compare(own, version) == 0)
 			return entry;
 	}
 	return NULL;

@@ -189,8 +189,7 @@ static bool log_is_of_other_code(const struct triage *t)
 
 static bool is_same_release(const char *version, const char *stated)
 {
-	return version && !version_is_unreleased(stated) && version_compare(version, stated) == 0 &&
-	       version_is_preview(version) == version_is_preview(stated);
+	return version && !version_is_unreleased(stated) && version_compare(version, stated) == 0;
 }
 
 static bool has_claimed_python(const struct triage *t, const json_t *cell)

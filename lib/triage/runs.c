@@ -166,7 +166,7 @@ static void run_newest(struct triage *t, struct stage *stage)
 		package_version(record_cell_packages(t->stages->cell), t->claim.subject->package);
 	auto_free char *package = subject_distribution(t);
 
-	if (tried && newest && version_compare(newest, tried) < !version_is_preview(tried)) {
+	if (tried && newest && version_compare(newest, tried) <= 0) {
 		record_note(t->record, "%s %s is the newest release", package, newest);
 		return;
 	}

@@ -112,3 +112,11 @@ TEST(long_output_keeps_its_head_and_tail_in_whole_characters)
 	capture_text(&text, &capture);
 	assert_text(str_take(&text), "中\n[... 5985 bytes left out ...]\n中文中文!");
 }
+
+TEST(a_lines_width_is_what_a_terminal_gives_it)
+{
+	assert_int_equal(text_width("训练.py"), 7);
+	assert_int_equal(text_width("ｶﾀ"), 2);	    /* half-width */
+	assert_int_equal(text_width("e\u0301"), 1); /* a combining accent */
+	assert_int_equal(text_width("\u2e80"), 2);  /* a wide character below U+3000 */
+}
