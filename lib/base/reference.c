@@ -2,7 +2,6 @@
 
 #include "base/pattern.h"
 
-#define LONGEST_REFERENCE 500
 #define WORD "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 #define DIGEST "sha256:[0-9a-f]{64}"
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #define DOCKER_HUB "docker.io"
+#define LONGEST_REFERENCE 500
 
 /* As Docker completes it: "python" is docker.io, library/python, latest. */
 struct reference {

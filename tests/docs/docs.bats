@@ -25,7 +25,12 @@ furnish() {
 	id=$(recorded .id)
 }
 
-# follow FILE STATUSES: each example ends in one of those, and prints the first line that the page shows after it.
+# shown_after FILE COMMAND: the output that the page shows for it, without the lines that differ from run to run.
+shown_after() {
+	awk -v command="$ $2" '/^(```|\$ )/ { after = $0 == command; next } after' "$LAB_SOURCE/$1" | grep -vE '^  (environment|record| )' || true
+}
+
+# follow FILE STATUSES: each example ends in one of those. If it must work, it prints what the page shows, and $compared counts those lines.
 follow() {
 	local line shown count=0
 	while read -r line <&4; do
@@ -34,8 +39,10 @@ follow() {
 		run bash -c "${line//20261225-1027/$id}" </dev/null
 		[[ $status == @($2) ]] || fail "$1: $line" "status $status" "$output"
 		[[ $output != *@(cannot read \'|unknown |there is no record)* ]] || fail "$1: $line" "$output"
-		shown=$(grep -FxA1 -- "\$ $line" "$LAB_SOURCE/$1" | sed -n 2p)
-		[[ $2 == *125* ]] || contains "$output" "$shown"
+		while [[ $2 != *125* ]] && read -r shown; do
+			contains "$output" "$shown"
+			compared=$((compared + 1))
+		done < <(shown_after "$1" "$line")
 		count=$((count + 1))
 	done 4< <(examples "$1")
 	[ "$count" -gt 0 ]
@@ -43,8 +50,9 @@ follow() {
 
 @test "the README and the three guides work as written" {
 	furnish
-	local page
+	local page compared=0
 	for page in README.md docs/{maintainers,reporters,reporters.zh}.md; do follow "$page" '0|1'; done
+	[ "$compared" -ge 4 ]
 }
 
 # Their official images, GPUs, cluster and GitHub are not here, so many can only get as far as saying so.

@@ -77,8 +77,14 @@ static void fuzz_configuration(const struct str *input)
 	if (reference_parse(&ref, str_text(&text), &err) == 0) {
 		auto_free char *whole = reference_text(&ref);
 
-		HOLDS(reference_parse(&again, whole, &err) < 0 ||
-		      streq(again.repository, ref.repository));
+		/* The complete spelling is longer, and so may pass the limit. */
+		if (strlen(whole) <= LONGEST_REFERENCE) {
+			HOLDS(reference_parse(&again, whole, &err) == 0);
+			HOLDS(streq(again.registry, ref.registry) &&
+			      streq(again.repository, ref.repository));
+			HOLDS(ref.digest ? streq(again.digest, ref.digest)
+					 : streq(again.tag, ref.tag));
+		}
 	}
 	error_clear(&err);
 }

@@ -83,7 +83,7 @@ finds() {
 	script 'import paddle'
 	record=$(repro diagnose bug.py --python ../host --image "$PYTHON" --json 2>/dev/null) || true
 	equals "$(jq -r '.host | "\(.packages.paddlepaddle) \(.failure.signal)"' <<<"$record")" "9.0 SIGABRT"
-	[[ $(jq -r .finding.id <<<"$record") != cleared ]]
+	equals "$(jq -r .finding.id <<<"$record")" unknown
 }
 
 @test "a script that passes, and an interpreter that is none, get no diagnosis" {
