@@ -110,7 +110,8 @@ serve_podman() {
 		'[engine]' 'runtime = "runc"' 'cgroup_manager = "cgroupfs"' 'events_logger = "file"' "$4" >"$dir/containers.conf"
 	printf '[[registry]]\nlocation = "%s"\n%s = true\n' "$LAB_REGISTRY" insecure docker.io blocked \
 		>"$dir/home/.config/containers/registries.conf"
-	serve "$1" env HOME="$dir/home" CONTAINERS_CONF="$dir/containers.conf" \
+	# Its monitor writes a file named "oom" into the folder that it runs in.
+	serve "$1" env --chdir="$dir" HOME="$dir/home" CONTAINERS_CONF="$dir/containers.conf" \
 		"$2" --root "$dir/root" --runroot "$dir/run" --tmpdir "$dir/tmp" --storage-driver overlay \
 		system service --time 0 "$DOCKER_HOST"
 	wait_until 20 test -S "$dir/podman.sock"
