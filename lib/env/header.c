@@ -85,15 +85,19 @@ static int read_header(struct recipe *recipe, const char *toml, struct error *er
 int recipe_add_script_header(struct recipe *recipe, const char *script, struct error *err)
 {
 	static struct pattern block = {
-		.source =
-			"(?m)^# /// script[ \\t\\r]*\\n((?:#.*\\n|[ \\t\\r]*\\n)*?)# ///[ \\t\\r]*$"
+		.source = "(?m)^# /// script[ \\t]*\\n((?:#.*\\n|[ \\t]*\\n)*?)# ///[ \\t]*$"
 	};
-	static struct pattern opening = { .source = "(?m)^# /// script[ \\t\\r]*$" };
+	static struct pattern opening = { .source = "(?m)^# /// script[ \\t]*$" };
+	static struct pattern line_ends = { .source = "\\r++\\n?" };
 	static struct pattern comment_marks = { .source = "(?m)^# ?" };
 	auto_strv struct strv groups = { 0 };
 
-	if (!pattern_capture(&groups, &block, script)) {
-		if (pattern_matches(&opening, script))
+	if (!strstr(script, "# /// script"))
+		return 0;
+
+	auto_free char *text = pattern_replace(&line_ends, script, "\n");
+	if (!pattern_capture(&groups, &block, text)) {
+		if (pattern_matches(&opening, text))
 			strv_add(&recipe->notes,
 				 "the script's header was ignored: it has no closing '# ///'");
 		return 0;

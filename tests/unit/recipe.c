@@ -67,6 +67,7 @@ TEST(a_script_header_may_use_any_spelling_that_toml_allows)
 {
 	static const char *const spellings[] = {
 		"# \"dependencies\" = [\"numpy<2\"]\n# tool.uv.exclude-newer = 2024-06-01T00:00:00Z\n",
+		"# dependencies = ['numpy<2']\r# exclude-newer = '2024-06-01'\r",
 		"# 'dependencies' = [\'\'\'numpy<2\'\'\']\n# tool = { uv = { exclude-newer = '2024-06-01' } }\n",
 		"#\tdependencies = [\"numpy\\u003c2\"]\n# [\"tool\" . uv]\n# exclude-newer = 2024-06-01\n",
 		"# note = \"\"\"\n# dependencies = ['other']\n# \"\"\"\n# dependencies = ['numpy<2']\n# exclude-newer = '2024-06-01'\n",
