@@ -87,7 +87,7 @@ sanitized:
 
 # Clang's check of pointers objects to NULL + 0, which is how an empty array's end is found.
 fuzzer:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='-O1 -g' \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='-O1 -g' LDFLAGS=-fsanitize-link-c++-runtime \
 		SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow \
 		-fno-sanitize-recover=all' $(BUILD)/fuzz/fuzzer
 
