@@ -24,7 +24,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 	$(if $(WERROR),-Werror)
 HARDENING := -fstack-protector-strong $(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 CLIENT_FLAGS = $(PROJECT_FLAGS) -DGUEST_PROGRAM='"$(GUEST)"' -DGUEST_LIBRARY='"$(PRELOAD)"' \
-	$(shell pkg-config --cflags $(LIBRARIES))
+	-DCHINESE_CATALOG='"$(BUILD)/zh.mo"' $(shell pkg-config --cflags $(LIBRARIES))
 CLIENT_LIBS = -pthread -lm -lunistring -lstdc++ $(shell pkg-config --libs $(LIBRARIES))
 
 # The guest is static, so it is never sanitized and takes none of the client's flags.
@@ -66,6 +66,13 @@ $(BUILD)/obj/%.o: %.cpp Makefile
 	$(CC) -std=c++17 -Ilib -Wall -Wextra $(if $(WERROR),-Werror) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -g0 -Os $(SANITIZE) -MMD -MP -c -o $@ $<
 
 $(call objects,cmd/repro/embedded.c): $(GUEST) $(PRELOAD) images.conf hints.conf $(wildcard cmd/guest/python/*.py cmd/guest/python/*/*.py lib/report/page.*)
+
+$(call objects,lib/base/message.c): $(BUILD)/zh.mo
+
+$(BUILD)/zh.mo: $(wildcard po/zh/*.po)
+	@mkdir -p $(@D)
+	msgcat --use-first -o $(BUILD)/zh.po $^
+	msgfmt --check-format --no-hash -o $@ $(BUILD)/zh.po
 
 $(GUEST): $(GUEST_OBJECTS)
 	$(CC) -static -s -Wl,--gc-sections -o $@ $^

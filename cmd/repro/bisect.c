@@ -3,7 +3,7 @@
 #include "cli.h"
 #include "console.h"
 #include "report/grid.h"
-#include "search/history.h"
+#include "survey/history.h"
 
 #define DEFAULT_CONFIDENCE 0.95
 #define MOST_REPEATS 1000

@@ -10,7 +10,7 @@
 #define REDRAW_MS 100
 #define MOST_ROWS 30
 
-static void print_line(const struct matrix *matrix, const struct cell *cell)
+static void print_line(const struct matrix *matrix, const struct planned_cell *cell)
 {
 	auto_free char *name = matrix_cell_name(matrix, cell),
 		       *text = summary_of_cell(cell->result);
@@ -20,8 +20,8 @@ static void print_line(const struct matrix *matrix, const struct cell *cell)
 }
 
 /* Cut to fit, since a line that wrapped would be left behind. */
-static void add_row(struct str *out, const struct cell *cell, const char *name, size_t name_width,
-		    size_t width)
+static void add_row(struct str *out, const struct planned_cell *cell, const char *name,
+		    size_t name_width, size_t width)
 {
 	auto_free char *state = cell->result ? summary_of_cell(cell->result)
 					     : xstrdup(cell->activity ? cell->activity : "waiting");
@@ -29,7 +29,7 @@ static void add_row(struct str *out, const struct cell *cell, const char *name, 
 	bool colour = cell->result && console_has_colour(STDERR_FILENO);
 
 	str_add_format(out, "  %s%*s  %s%s%s\n", name, (int)(name_width - text_width(name)), "",
-		       colour ? terminal_colour(record_verdict(cell->result)) : "", shown,
+		       colour ? terminal_colour(old_record_verdict(cell->result)) : "", shown,
 		       colour ? TERMINAL_PLAIN : "");
 }
 
@@ -48,7 +48,7 @@ static void draw(const struct matrix *matrix)
 	while (first_unfinished < matrix->cell_count && matrix->cells[first_unfinished].result)
 		first_unfinished++;
 
-	const struct cell *top = &matrix->cells[MIN(
+	const struct planned_cell *top = &matrix->cells[MIN(
 		first_unfinished - MIN(first_unfinished, rows / 2), matrix->cell_count - rows)];
 	for (size_t i = 0; i < rows; i++) {
 		auto_free char *name = matrix_cell_name(matrix, &top[i]);

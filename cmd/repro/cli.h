@@ -4,9 +4,9 @@
 #include "bundle/packing.h"
 #include "diagnose/host.h"
 #include "report/sheet.h"
-#include "search/sites.h"
-#include "search/sweep.h"
-#include "search/vary.h"
+#include "runner/sweep.h"
+#include "survey/sites.h"
+#include "survey/vary.h"
 #include "verdict/hints.h"
 #include "verdict/verdict.h"
 

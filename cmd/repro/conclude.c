@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "cli.h"
 #include "console.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/terminal.h"
 
@@ -77,8 +77,8 @@ int output_write(const char *path, const struct str *text, struct error *err)
 	return file_write_output(path, text->data, text->len, 0666, err);
 }
 
-static int write_report(const struct public_record *record, enum format format, const char *path,
-			struct error *err)
+static int write_report(const struct old_public_record *record, enum format format,
+			const char *path, struct error *err)
 {
 	auto_str struct str text = { 0 };
 
@@ -127,7 +127,7 @@ char *save_record(const json_t *record)
 	auto_error struct error err = { 0 };
 	char *path = NULL;
 
-	if (record_save(&path, record, &err) < 0)
+	if (old_record_save(&path, record, &err) < 0)
 		console_warn("repro: the record was not saved: %s", err.message);
 	return path;
 }
@@ -143,12 +143,12 @@ int conclude(json_t *record, const struct catalog *catalog, const struct options
 	     struct error *err)
 {
 	CLEANUP(hint_rules_clear) struct hint_rules rules = { 0 };
-	auto_public_record struct public_record public = { 0 };
+	old_auto_public_record struct old_public_record public = { 0 };
 	bool stdout_is_taken = false;
 	int result = 0;
 
 	load_hint_rules(&rules, catalog);
-	record_add_hints(record, &rules, catalog);
+	old_record_add_hints(record, &rules, catalog);
 
 	auto_free char *path = save_record(record);
 
@@ -157,10 +157,10 @@ int conclude(json_t *record, const struct catalog *catalog, const struct options
 		if (!options->reports[format])
 			continue;
 		if (!public.json)
-			record_make_public(&public, record, &options->kept);
+			old_record_make_public(&public, record, &options->kept);
 		result |= write_report(&public, format, options->reports[format], err);
 	}
 	if ((!stdout_is_taken && print_result(record, path, options->json, err) < 0) || result < 0)
 		return -1;
-	return exit_status_of(record_verdict(record));
+	return exit_status_of(old_record_verdict(record));
 }

@@ -1,12 +1,7 @@
 /* The files that repro carries. Paths are relative to the top of the source. */
+#include "base/embed.h"
 #include "cli.h"
 
-#define EMBED(name, path)                                                             \
-	__asm__(".pushsection .rodata\n" #name "_start: .incbin \"" path "\"\n" #name \
-		"_end: .byte 0\n"                                                     \
-		".popsection\n");                                                     \
-	extern const char name##_start[] __attribute__((visibility("hidden")));       \
-	extern const char name##_end[] __attribute__((visibility("hidden")))
 #define BLOB(name) ((struct blob){ name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start })
 
 EMBED(catalog, "images.conf");

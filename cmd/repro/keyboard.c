@@ -54,7 +54,7 @@ static int on_wake(struct terminal *unused, struct link *link, struct error *err
 	if (got > 0)
 		return link_send(link, WIRE_KEYS, keys, (size_t)got, err);
 	error_fill(err, ERROR_CANCELLED, "the terminal was closed");
-	return error_blame(err, "interrupted");
+	return error_blame(err, CAUSE_INTERRUPTED);
 }
 
 struct terminal *keyboard_open(void)

@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "cli.h"
 #include "console.h"
-#include "search/reduce/minimize.h"
+#include "reduce/minimize.h"
 
 #define SOURCES_FOLDER "%s.d"
 #define REDRAW_MS 100

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "policy/gpu.h"
-#include "search/slots.h"
+#include "runner/slots.h"
 
 #define SETTER(name) static int name(struct options *o, const char *value, struct error *err)
 /* For an option that cannot be wrong. */

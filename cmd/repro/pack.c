@@ -25,7 +25,7 @@ static int print_contents(const struct packing *packing, const json_t *manifest,
 			     json_get_text(item, "why"));
 	terminal_row(&text, "result", "%s in %s%s%s", json_get_text(manifest, "verdict"),
 		     json_get_text(json_object_get(manifest, "environment"), "name"),
-		     *record_cell_line(manifest) ? ": " : "", record_cell_line(manifest));
+		     *old_record_cell_line(manifest) ? ": " : "", old_record_cell_line(manifest));
 	if (packing->was_checked)
 		terminal_row(&text, "checked",
 			     "it differs from the run, and a replay gave that result");
@@ -48,14 +48,14 @@ static int pack(struct options *options, struct error *err)
 
 	if (options_load_record(&record, options, err) < 0 || output_check(path, options, err) < 0)
 		return -1;
-	if (!json_get_integer(record_shown_cell(record), "runs"))
+	if (!json_get_integer(old_record_shown_cell(record), "runs"))
 		return error_set(err, "record %s has no run in a sandbox to pack",
 				 json_get_text(record, "id"));
 	if (json_object_get(record, "replay"))
 		return error_set(err,
 				 "record %s is of a replay: pass on the file that it was made from",
 				 json_get_text(record, "id"));
-	if (record_restore_kept(record, &options->kept, err) < 0 ||
+	if (old_record_restore_kept(record, &options->kept, err) < 0 ||
 	    setup_checker(&checker, &setup, options, err) < 0)
 		return -1;
 

@@ -3,7 +3,7 @@
 
 #include "base/suggest.h"
 #include "env/mirror.h"
-#include "record/record.h"
+#include "record/old.h"
 
 #define HELP_COLUMN 28
 
@@ -138,7 +138,7 @@ int options_load_record(json_t **out, const struct options *options, struct erro
 	if (ids->len > 1 || options->after_dashes.len)
 		return error_usage(err, "unexpected '%s': give one record's id, or none",
 				   ids->len > 1 ? ids->items[1] : "--");
-	return record_load(out, ids->len ? ids->items[0] : NULL, err);
+	return old_record_load(out, ids->len ? ids->items[0] : NULL, err);
 }
 
 enum language options_language(const struct options *options)

@@ -37,18 +37,18 @@ static int replay_many(const struct replay_spec *spec, const struct options *opt
 		if (pause_for(0, interrupts_fd(), err) < 0)
 			return -1;
 		if (record) {
-			record_add_hints(record, &rules, spec->catalog);
+			old_record_add_hints(record, &rules, spec->catalog);
 			free(save_record(record));
 		} else {
 			record = replay_refusal(*path, &refusal);
 		}
-		all = verdict_of_both(all, record_verdict(record));
+		all = verdict_of_both(all, old_record_verdict(record));
 		json_array_append(results, json_object_get(record, "replay"));
 		str_truncate(&text, 0);
 		replay_render_line(&text, record);
 		if ((options->json ? console_print_json_line(record, err)
 				   : console_print(text.data, err)) < 0 ||
-		    record_check_engine(record, err) < 0)
+		    old_record_check_engine(record, err) < 0)
 			return -1;
 	}
 	str_truncate(&text, 0);

@@ -2,31 +2,32 @@
 #include "base/text.h"
 #include "cli.h"
 #include "console.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/post.h"
 
 static int list_record(struct str *out, const char *id, bool as_json, struct error *err)
 {
 	auto_json json_t *record = NULL;
 
-	if (record_load(&record, id, err) < 0)
+	if (old_record_load(&record, id, err) < 0)
 		return -1;
-	const json_t *cell = record_main_cell(record);
+	const json_t *cell = old_record_main_cell(record);
 	const char *script = json_get_string(json_object_get(record, "case"), "path");
 	const char *environment = json_get_text(json_object_get(cell, "environment"), "name");
-	auto_free char *row = xformat("%s in %s%s%s", script ? script : "a command",
-				      *environment ? environment : "no environment",
-				      *record_cell_line(cell) ? ": " : "", record_cell_line(cell));
+	auto_free char *row =
+		xformat("%s in %s%s%s", script ? script : "a command",
+			*environment ? environment : "no environment",
+			*old_record_cell_line(cell) ? ": " : "", old_record_cell_line(cell));
 	auto_free char *safe = text_one_line(row, 100),
 		       *command = text_one_line(json_get_text(record, "command"), 20);
 	auto_json json_t *brief =
 		json_pack("{so so so so so so}", "id", json_text(id), "command", json_text(command),
 			  "verdict", json_text(json_get_string(record, "verdict")), "script",
 			  json_text(script), "environment", json_text(environment), "summary",
-			  json_text(record_cell_line(cell)));
+			  json_text(old_record_cell_line(cell)));
 
 	str_add_format(out, "%s  %-8s  %-17s  %s\n", id, command,
-		       verdict_name(record_verdict(record)), safe);
+		       verdict_name(old_record_verdict(record)), safe);
 	return as_json ? console_print_json_line(brief, err) : 0;
 }
 
@@ -52,7 +53,7 @@ static void advise(const json_t *post, const json_t *record)
 {
 	const char *finding = json_get_text(json_object_get(record, "finding"), "id");
 
-	if (record_verdict(record) != VERDICT_REPRODUCED)
+	if (old_record_verdict(record) != VERDICT_REPRODUCED)
 		console_warn("repro: this run did not reproduce the bug, and the report says so");
 	if (streq(finding, "culprit") || streq(finding, "prerequisite") ||
 	    streq(finding, "packages"))
@@ -69,8 +70,8 @@ static void advise(const json_t *post, const json_t *record)
 
 /* If making the record public changed its script, command or variables, run them as they are now.
  */
-static int check_shown(enum shown_script *out, const json_t *record, struct public_record *public,
-		       struct options *options, struct error *err)
+static int check_shown(enum shown_script *out, const json_t *record,
+		       struct old_public_record *public, struct options *options, struct error *err)
 {
 	CLEANUP(setup_clear) struct setup setup = { 0 };
 	CLEANUP(check_clear) struct check check = { 0 };
@@ -80,7 +81,7 @@ static int check_shown(enum shown_script *out, const json_t *record, struct publ
 	list_case_changes(&changes, record, public);
 	*out = changes.len ? SHOWN_UNCHECKED : SHOWN_AS_RUN;
 	if (!changes.len || options->no_check ||
-	    record_verdict(record_shown_cell(record)) != VERDICT_REPRODUCED)
+	    old_record_verdict(old_record_shown_cell(record)) != VERDICT_REPRODUCED)
 		return 0;
 	if (setup_checker(&checker, &setup, options, err) < 0)
 		return -1;
@@ -90,7 +91,7 @@ static int check_shown(enum shown_script *out, const json_t *record, struct publ
 	console_warn("running the script as the report has it, since %s", list);
 	check_public_script(&check, record, public, &checker);
 	if (check.needs_stand_ins)
-		record_cell_add_stand_ins((json_t *)record_shown_cell(public->json));
+		old_record_cell_add_stand_ins((json_t *)old_record_shown_cell(public->json));
 	if (check.result == CHECK_SAME) {
 		*out = SHOWN_CHECKED;
 	} else if (check.result == CHECK_DIFFERS) {
@@ -109,13 +110,13 @@ static int check_shown(enum shown_script *out, const json_t *record, struct publ
 static int write_post(json_t **out, const json_t *record, const struct catalog *built_in,
 		      struct options *options, struct error *err)
 {
-	auto_public_record struct public_record public = { 0 }, public_companions = { 0 };
-	auto_json json_t *companions = record_companions(record);
+	old_auto_public_record struct old_public_record public = { 0 }, public_companions = { 0 };
+	auto_json json_t *companions = old_record_companions(record);
 	auto_scrubber struct scrubber scrubber = { 0 };
 	struct post_spec spec = {
 		.record = &public,
 		.companions = &public_companions,
-		.folder = json_get_string(record_case_of(record, record_shown_cell(record)),
+		.folder = json_get_string(old_record_case_of(record, old_record_shown_cell(record)),
 					  "folder"),
 		.catalog = built_in,
 		.language = options_language(options),
@@ -124,11 +125,11 @@ static int write_post(json_t **out, const json_t *record, const struct catalog *
 	json_t *companion;
 
 	scrubber_init(&scrubber, &options->kept);
-	record_teach(&scrubber, record);
+	old_record_teach(&scrubber, record);
 	json_object_foreach(companions, command, companion)
-		record_teach(&scrubber, companion);
-	record_scrub(&public, record, &scrubber, TEXT_PROSE);
-	record_scrub(&public_companions, companions, &scrubber, TEXT_PROSE);
+		old_record_teach(&scrubber, companion);
+	old_record_scrub(&public, record, &scrubber, TEXT_PROSE);
+	old_record_scrub(&public_companions, companions, &scrubber, TEXT_PROSE);
 	if (check_shown(&spec.shown, record, &public, options, err) < 0)
 		return -1;
 	*out = post_write(&spec);
@@ -148,13 +149,13 @@ static int report(struct options *options, struct error *err)
 	    options_load_record(&record, options, err) < 0 ||
 	    catalog_add_text(&built_in, embedded_catalog(), "images.conf", err) < 0)
 		return -1;
-	if (!record_main_cell(record)) {
+	if (!old_record_main_cell(record)) {
 		error_fill(err, ERROR_OTHER,
 			   "record %s has no run in a clean environment to report",
 			   json_get_text(record, "id"));
 		return error_advise(err, "'repro report --list' shows the others");
 	}
-	if (record_restore_kept(record, &options->kept, err) < 0 ||
+	if (old_record_restore_kept(record, &options->kept, err) < 0 ||
 	    write_post(&post, record, &built_in, options, err) < 0)
 		return -1;
 	str_add_format(&text, "# %s\n\n%s", json_get_text(post, "title"),

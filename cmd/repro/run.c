@@ -1,7 +1,7 @@
 /* repro run: does it reproduce here? */
 #include "cli.h"
 #include "console.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "trial/save.h"
 
 static int run_once(const struct setup *setup, const struct options *options, struct error *err)
@@ -9,16 +9,16 @@ static int run_once(const struct setup *setup, const struct options *options, st
 	const struct trial_plan *plan = &setup->plan;
 	CLEANUP(trial_clear) struct trial trial = { 0 };
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
-	auto_json json_t *record = record_new("run", plan->bug);
+	auto_json json_t *record = old_record_new("run", plan->bug);
 
 	console_begin_output(options->json);
 	trial_run(&trial, plan);
 	console_end_output();
 	judge(&judgement, &trial.seen, &plan->bug->expect);
-	record_add_cell(record, record_cell(plan, &trial, &judgement));
+	old_record_add_cell(record, old_record_cell(plan, &trial, &judgement));
 
 	int status = conclude(record, &setup->catalog, options, err);
-	if (status >= 0 && streq(trial.unsaved.cause, SAVE_FAILED))
+	if (status >= 0 && trial.unsaved.cause == CAUSE_SAVE)
 		return error_move(err, &trial.unsaved);
 	return status;
 }

@@ -6,7 +6,7 @@
 #include "env/version.h"
 #include "keyboard.h"
 #include "policy/gpu.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "record/restore.h"
 
 #define INPUT_LIMIT (16 * MIB)
@@ -57,15 +57,15 @@ static int restore_options(struct options *options, const json_t *cell, struct e
 	    gpu_request_parse(&options->settings.gpus, gpus, err) < 0)
 		return -1;
 	options->gpus_given = true;
-	restore_variables(&options->settings.env, cell);
+	old_restore_variables(&options->settings.env, cell);
 	return restore_packages(options, json_object_get(environment, "pip"), err);
 }
 
 static int restore_files(struct bug_case *bug, const struct options *options, const json_t *record,
 			 struct error *err)
 {
-	const json_t *cell = record_main_cell(record);
-	const json_t *recorded = record_case_of(record, cell),
+	const json_t *cell = old_record_main_cell(record);
+	const json_t *recorded = old_record_case_of(record, cell),
 		     *text = json_object_get(recorded, "script");
 	const char *script = json_get_string(recorded, "path");
 	const char *folder = options->dir ? options->dir : json_get_string(recorded, "folder");
@@ -84,7 +84,7 @@ static int restore_files(struct bug_case *bug, const struct options *options, co
 static int set_up_from_record(struct setup *setup, char **python, struct options *options,
 			      const json_t *record, struct error *err)
 {
-	const json_t *cell = record_main_cell(record);
+	const json_t *cell = old_record_main_cell(record);
 	const json_t *environment = json_object_get(cell, "environment");
 	const char *digest = json_get_string(environment, "digest"),
 		   *version = json_get_string(environment, "python");
@@ -148,9 +148,9 @@ static int shell(struct options *options, struct error *err)
 	if (options->operands.len > from_record)
 		return error_usage(err, "unexpected '%s': give a record's id, or --image or --with",
 				   options->operands.items[from_record]);
-	if (from_record ? record_load(&record,
-				      options->operands.len ? options->operands.items[0] : NULL,
-				      err) < 0 ||
+	if (from_record ? old_record_load(&record,
+					  options->operands.len ? options->operands.items[0] : NULL,
+					  err) < 0 ||
 				  set_up_from_record(&setup, &python, options, record, err) < 0
 			: setup_choose_image(&setup, options, err) < 0 ||
 				  case_load(&setup.bug, NULL, options->dir, &none, err) < 0)
@@ -167,7 +167,7 @@ static int shell(struct options *options, struct error *err)
 	if (setup_finish(&setup, options, err) < 0)
 		return -1;
 
-	const json_t *recorded = json_object_get(record_main_cell(record), "environment");
+	const json_t *recorded = json_object_get(old_record_main_cell(record), "environment");
 	return open_shell(
 		&setup, setup.environment.digest ? NULL : json_get_string(recorded, "digest"), err);
 }

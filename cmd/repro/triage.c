@@ -5,7 +5,7 @@
 #include "cli.h"
 #include "console.h"
 #include "issue/github.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/reply.h"
 
 struct desk {
@@ -153,9 +153,9 @@ static void add_reply(struct desk *desk, json_t *record, const json_t *issue)
 	enum language language = options->language_given
 					 ? options->language
 					 : language_of_locale(json_get_string(record, "language"));
-	auto_public_record struct public_record public = { 0 };
+	old_auto_public_record struct old_public_record public = { 0 };
 
-	record_make_public(&public, record, &options->kept);
+	old_record_make_public(&public, record, &options->kept);
 
 	auto_free char *reply =
 		triage_is_answer(record) ? reply_write(&public, language, REPLY_MARK) : NULL;
@@ -168,15 +168,15 @@ static void add_reply(struct desk *desk, json_t *record, const json_t *issue)
 static int show(struct desk *desk, json_t *record, const char *saved_at, struct error *err)
 {
 	const struct options *options = desk->options;
-	auto_public_record struct public_record public = { 0 };
+	old_auto_public_record struct old_public_record public = { 0 };
 	auto_str struct str text = { 0 }, reply = { 0 };
 
-	record_make_public(&public, record, &options->kept);
+	old_record_make_public(&public, record, &options->kept);
 
 	json_t *row = backlog_row(&public, options->reports[FORMAT_HTML]);
 
 	json_array_append_new(desk->rows, row);
-	desk->verdict = verdict_of_both(desk->verdict, record_verdict(record));
+	desk->verdict = verdict_of_both(desk->verdict, old_record_verdict(record));
 	desk->troubled |=
 		streq(json_get_string(record, "conclusion"), "unknown") && options->dry_run;
 	str_add_text(&reply, json_get_text(record, "reply"));
@@ -227,7 +227,7 @@ static int take_issue(struct desk *desk, json_t *issue, struct error *err)
 		backlog_remember(record, issue, &desk->spec);
 	if (show(desk, record, path, err) < 0)
 		return -1;
-	return desk->is_bulk && is_new ? record_check_engine(record, &desk->no_engine) : 0;
+	return desk->is_bulk && is_new ? old_record_check_engine(record, &desk->no_engine) : 0;
 }
 
 static int take_operand(struct desk *desk, const char *operand, const struct source *source,

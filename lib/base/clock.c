@@ -36,7 +36,7 @@ int wait_for_fd(int fd, short events, struct patience patience, struct error *er
 		}
 		if (fds[1].revents) {
 			error_fill(err, ERROR_CANCELLED, "interrupted");
-			return error_blame(err, "interrupted");
+			return error_blame(err, CAUSE_INTERRUPTED);
 		}
 		if (fds[0].revents)
 			return 0;

@@ -12,7 +12,7 @@ void error_fill(struct error *err, enum error_code code, const char *format, ...
 	va_list args;
 
 	va_start(args, format);
-	char *message = xvformat(format, args);
+	char *message = xvformat(_(format), args);
 	va_end(args);
 	error_clear(err);
 	err->code = code;
@@ -25,7 +25,7 @@ void error_fill_errno(struct error *err, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	auto_free char *subject = xvformat(format, args);
+	auto_free char *subject = xvformat(_(format), args);
 	va_end(args);
 	error_fill(err, ERROR_OTHER, "%s: %s", subject, strerror(number));
 }
@@ -35,7 +35,7 @@ void error_add_context(struct error *err, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	auto_free char *context = xvformat(format, args);
+	auto_free char *context = xvformat(_(format), args);
 	va_end(args);
 	set_owned(&err->message, xformat("%s: %s", context, err->message));
 }
@@ -45,7 +45,7 @@ void error_add_advice(struct error *err, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	set_owned(&err->advice, xvformat(format, args));
+	set_owned(&err->advice, xvformat(_(format), args));
 	va_end(args);
 }
 

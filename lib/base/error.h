@@ -5,6 +5,8 @@
 #pragma once
 
 #include "base/base.h"
+#include "base/cause.h"
+#include "base/message.h"
 
 /* Only what some caller handles differently has a code. */
 enum error_code {
@@ -19,7 +21,7 @@ enum error_code {
 
 struct error {
 	enum error_code code;
-	const char *cause; /* static; a word for programs, listed in docs/record.md. May be NULL. */
+	enum cause cause;
 	char *message;
 	char *advice; /* what to do next; may be NULL */
 };
@@ -27,6 +29,7 @@ struct error {
 void error_clear(struct error *err);
 #define auto_error CLEANUP(error_clear)
 
+/* Each of these translates its format, so a caller does not write _() around it. */
 void error_fill(struct error *err, enum error_code code, const char *format, ...) PRINTF(3, 4);
 void error_fill_errno(struct error *err, const char *format, ...) PRINTF(2, 3);
 void error_add_context(struct error *err, const char *format, ...) PRINTF(2, 3);
@@ -53,7 +56,7 @@ static inline int error_move(struct error *to, struct error *from)
 int error_copy(struct error *to, const struct error *from);
 
 /* Name the cause, unless the error has one: the deepest caller knows best. Returns -1. */
-static inline int error_blame(struct error *err, const char *cause)
+static inline int error_blame(struct error *err, enum cause cause)
 {
 	if (!err->cause)
 		err->cause = cause;

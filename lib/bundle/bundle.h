@@ -12,8 +12,8 @@
 
 #include <locale.h>
 
-#include "record/record.h"
-#include "search/venue.h"
+#include "record/old.h"
+#include "runner/venue.h"
 
 #define BUNDLE_FORMAT 1
 #define BUNDLE_MANIFEST "repro.json"

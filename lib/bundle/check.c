@@ -29,11 +29,12 @@ static bool failure_differs(const json_t *cell, const json_t *public_cell)
 		member_differs(cell, public_cell, "stderr"));
 }
 
-void list_case_changes(struct strv *out, const json_t *record, const struct public_record *public)
+void list_case_changes(struct strv *out, const json_t *record,
+		       const struct old_public_record *public)
 {
-	const json_t *cell = record_shown_cell(record), *bug = record_case_of(record, cell);
-	const json_t *public_cell = record_shown_cell(public->json),
-		     *public_bug = record_case_of(public->json, public_cell);
+	const json_t *cell = old_record_shown_cell(record), *bug = old_record_case_of(record, cell);
+	const json_t *public_cell = old_record_shown_cell(public->json),
+		     *public_bug = old_record_case_of(public->json, public_cell);
 	auto_free char *of_script = xformat("%s was changed", json_get_text(bug, "path"));
 	auto_strv struct strv withheld = { 0 };
 	const char *name;
@@ -47,7 +48,7 @@ void list_case_changes(struct strv *out, const json_t *record, const struct publ
 		strv_add(out, "the expectation was changed");
 	if (failure_differs(cell, public_cell))
 		strv_add(out, "the failure's words were changed");
-	record_cell_list_withheld(&withheld, public_cell);
+	old_record_cell_list_withheld(&withheld, public_cell);
 	json_object_foreach(json_object_get(public_cell, "env"), name, value) {
 		if (strv_has(&withheld, name))
 			strv_add_owned(out, xformat("the value of %s was withheld", name));
@@ -74,7 +75,7 @@ static int restore_circumstances(struct trial_settings *settings, const json_t *
 	default_to_recorded(&settings->limits.memory, sandbox, "memory");
 	default_to_recorded(&settings->limits.processes, sandbox, "processes");
 	default_to_recorded(&settings->limits.open_files, sandbox, "chosen_open_files");
-	if (gpus_given || !record_cell_had_gpu(cell))
+	if (gpus_given || !old_record_cell_had_gpu(cell))
 		return 0;
 	return gpu_request_parse(&settings->gpus, json_get_text(sandbox, "gpus"), err);
 }
@@ -85,22 +86,22 @@ static bool ends_alike(const json_t *cell, const json_t *manifest)
 	const json_t *now = json_object_get(cell, "failure"),
 		     *then = json_object_get(manifest, "failure");
 
-	return record_verdict(cell) == record_verdict(manifest) &&
+	return old_record_verdict(cell) == old_record_verdict(manifest) &&
 	       streq(json_get_text(now, "kind"), json_get_text(then, "kind")) &&
 	       streq(json_get_text(now, "type"), json_get_text(then, "type"));
 }
 
 static void judge_replay(struct check *out, const json_t *cell, const json_t *manifest)
 {
-	const char *line = record_cell_line(cell);
+	const char *line = old_record_cell_line(cell);
 
 	check_clear(out);
-	if (!json_get_integer(cell, "runs") || record_cell_was_cut_short(cell)) {
+	if (!json_get_integer(cell, "runs") || old_record_cell_was_cut_short(cell)) {
 		out->result = CHECK_IMPOSSIBLE;
 		error_fill(&out->why, ERROR_OTHER, "%s", line);
 	} else if (!ends_alike(cell, manifest)) {
 		out->result = CHECK_DIFFERS;
-		error_fill(&out->why, ERROR_OTHER, "%s%s%s", verdict_name(record_verdict(cell)),
+		error_fill(&out->why, ERROR_OTHER, "%s%s%s", verdict_name(old_record_verdict(cell)),
 			   *line ? ": " : "", line);
 	}
 }
@@ -112,12 +113,12 @@ static void run_once(struct check *out, const struct bundle *bundle, const struc
 	struct bundle variant = *bundle;
 
 	if (with_stand_ins)
-		record_cell_add_stand_ins(manifest);
+		old_record_cell_add_stand_ins(manifest);
 	variant.manifest = manifest;
 
 	auto_json json_t *record = replay(&variant, "the check", spec);
 
-	judge_replay(out, record_main_cell(record), manifest);
+	judge_replay(out, old_record_main_cell(record), manifest);
 	out->needs_stand_ins = with_stand_ins && out->result == CHECK_SAME;
 }
 
@@ -139,13 +140,13 @@ void check_bundle(struct check *out, const struct bundle *bundle, const json_t *
 
 	plan.settings = &settings;
 	check_clear(out);
-	if (restore_circumstances(&settings, record_shown_cell(record), checker->gpus_given,
+	if (restore_circumstances(&settings, old_record_shown_cell(record), checker->gpus_given,
 				  &out->why) < 0) {
 		out->result = CHECK_IMPOSSIBLE;
 		return;
 	}
 	/* Most scripts only need such a variable to be there. Some do better with none. */
-	record_cell_list_withheld(&withheld, bundle->manifest);
+	old_record_cell_list_withheld(&withheld, bundle->manifest);
 	run_once(out, bundle, &spec, withheld.len > 0);
 	if (out->result == CHECK_DIFFERS && withheld.len) {
 		run_once(&unset, bundle, &spec, false);
@@ -177,7 +178,7 @@ static void excuse_lacking_grants(struct check *check, const json_t *sandbox,
 static void check_in_folder(struct check *out, const struct bundle *bundle, const json_t *record,
 			    const struct checker *like)
 {
-	const json_t *sandbox = json_object_get(record_shown_cell(record), "sandbox");
+	const json_t *sandbox = json_object_get(old_record_shown_cell(record), "sandbox");
 	struct trial_settings settings = *like->plan->settings;
 	struct trial_plan plan = *like->plan;
 	struct checker checker = *like;
@@ -195,12 +196,12 @@ static void check_in_folder(struct check *out, const struct bundle *bundle, cons
 }
 
 void check_public_script(struct check *out, const json_t *record,
-			 const struct public_record *public, const struct checker *checker)
+			 const struct old_public_record *public, const struct checker *checker)
 {
-	const json_t *cell = record_shown_cell(record);
-	const json_t *shown = record_case_of(public->json, record_shown_cell(public->json));
+	const json_t *cell = old_record_shown_cell(record);
+	const json_t *shown = old_record_case_of(public->json, old_record_shown_cell(public->json));
 	const json_t *text = json_object_get(shown, "script");
-	const char *folder = json_get_string(record_case_of(record, cell), "folder");
+	const char *folder = json_get_string(old_record_case_of(record, cell), "folder");
 	CLEANUP(bundle_clear) struct bundle bundle = { 0 };
 
 	bundle.manifest = manifest_describe(public, json_object_get(cell, "environment"));

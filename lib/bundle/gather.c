@@ -293,8 +293,8 @@ static int add_files(struct gathering *g, struct error *err)
 
 int packing_gather(struct packing *out, const struct pack_spec *spec, struct error *err)
 {
-	const json_t *record = spec->record, *cell = record_shown_cell(record);
-	const json_t *bug = record_case_of(record, cell);
+	const json_t *record = spec->record, *cell = old_record_shown_cell(record);
+	const json_t *bug = old_record_case_of(record, cell);
 	const json_t *needed = json_object_get(json_object_get(record, "minimized"), "files");
 	const json_t *workspace = json_object_get(json_object_get(cell, "sandbox"), "workspace");
 	struct gathering g = {

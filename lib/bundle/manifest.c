@@ -74,17 +74,17 @@ static void drop_unset_variables(json_t *env, const json_t *vary)
 			json_object_del(env, name);
 }
 
-json_t *manifest_describe(const struct public_record *public, const json_t *environment)
+json_t *manifest_describe(const struct old_public_record *public, const json_t *environment)
 {
-	const json_t *cell = record_shown_cell(public->json);
+	const json_t *cell = old_record_shown_cell(public->json);
 	json_t *manifest =
 		pick(cell, "seed env verdict runs reproduced failure stdout stderr truncated");
-	json_t *bug = pick(record_case_of(public->json, cell), "path command expect");
+	json_t *bug = pick(old_record_case_of(public->json, cell), "path command expect");
 	auto_strv struct strv lacking = { 0 };
 
 	drop_unset_variables(json_object_get(manifest, "env"), json_object_get(cell, "vary"));
 	shorten_paths(json_object_get(json_object_get(bug, "expect"), "log"));
-	record_cell_list_unrecorded(&lacking, cell);
+	old_record_cell_list_unrecorded(&lacking, cell);
 	json_object_set_new(manifest, "format", json_integer(BUNDLE_FORMAT));
 	json_object_set_new(manifest, "environment", describe_environment(environment));
 	json_object_set_new(manifest, "case", bug);

@@ -79,12 +79,12 @@ int bundle_restore_expectation(struct bundle *bundle, struct error *err)
 	const json_t *bug = json_object_get(bundle->manifest, "case");
 	auto_error struct error ignored = { 0 };
 
-	if (restore_expectation(&bundle->expect, json_object_get(bug, "expect"), err) < 0)
+	if (old_restore_expectation(&bundle->expect, json_object_get(bug, "expect"), err) < 0)
 		return -1;
 	/* Then another failure is not taken for the one that was packed. */
 	if (expectation_is_empty(&bundle->expect) &&
-	    record_verdict(bundle->manifest) == VERDICT_REPRODUCED)
-		expect_failure_of(&bundle->expect, bundle->manifest, &ignored);
+	    old_record_verdict(bundle->manifest) == VERDICT_REPRODUCED)
+		old_expect_failure_of(&bundle->expect, bundle->manifest, &ignored);
 	return 0;
 }
 

@@ -91,7 +91,7 @@ static void note_limits(struct strv *notes, const json_t *cell, size_t size)
 {
 	auto_strv struct strv lacking = { 0 };
 
-	record_cell_list_unrecorded(&lacking, cell);
+	old_record_cell_list_unrecorded(&lacking, cell);
 	strv_foreach(option, &lacking)
 		strv_add_owned(
 			notes,
@@ -220,9 +220,9 @@ static int confirm(struct packing *packing, json_t *manifest, const struct pack_
 			return -1;
 	}
 	if (check.result != CHECK_SAME)
-		return refuse(&check, packing, record_shown_cell(spec->record), err);
+		return refuse(&check, packing, old_record_shown_cell(spec->record), err);
 	if (check.needs_stand_ins)
-		record_cell_add_stand_ins(manifest);
+		old_record_cell_add_stand_ins(manifest);
 	packing->was_checked = true;
 	return 0;
 }
@@ -230,16 +230,16 @@ static int confirm(struct packing *packing, json_t *manifest, const struct pack_
 int bundle_pack(struct packing *out, json_t **manifest, const struct pack_spec *spec,
 		struct error *err)
 {
-	const json_t *cell = record_shown_cell(spec->record);
-	const json_t *bug = record_case_of(spec->record, cell);
+	const json_t *cell = old_record_shown_cell(spec->record);
+	const json_t *bug = old_record_case_of(spec->record, cell);
 	const char *script = json_get_string(bug, "script") ? json_get_text(bug, "path") : NULL;
-	auto_public_record struct public_record public = { 0 }, environment = { 0 };
+	old_auto_public_record struct old_public_record public = { 0 }, environment = { 0 };
 	auto_scrubber struct scrubber scrubber = { 0 };
 
 	if (packing_gather(out, spec, err) < 0)
 		return -1;
 	scrubber_init(&scrubber, spec->kept);
-	record_teach(&scrubber, spec->record);
+	old_record_teach(&scrubber, spec->record);
 	packing_screen(out, &scrubber, script != NULL);
 	if (script && !(out->files.count && streq(out->files.items[0].path, script))) {
 		error_fill(err, ERROR_OTHER,
@@ -247,12 +247,13 @@ int bundle_pack(struct packing *out, json_t **manifest, const struct pack_spec *
 		return error_advise(err, "if it may be public, name it with --keep");
 	}
 	/* The failure is read as the script is, since a replay must match the one to the other. */
-	record_scrub(&public, spec->record, &scrubber, TEXT_FILE);
-	record_scrub(&environment, json_object_get(cell, "environment"), &scrubber, TEXT_DATA);
+	old_record_scrub(&public, spec->record, &scrubber, TEXT_FILE);
+	old_record_scrub(&environment, json_object_get(cell, "environment"), &scrubber, TEXT_DATA);
 	list_case_changes(&out->changes, spec->record, &public);
 	*manifest = manifest_describe(&public, environment.json);
 	/* An inconclusive run has no result that a check could confirm. */
-	if (out->changes.len && (!spec->checker || record_verdict(cell) == VERDICT_INCONCLUSIVE)) {
+	if (out->changes.len &&
+	    (!spec->checker || old_record_verdict(cell) == VERDICT_INCONCLUSIVE)) {
 		json_object_set_new(*manifest, "unchecked", json_true());
 		strv_add(
 			&out->notes,
@@ -261,5 +262,5 @@ int bundle_pack(struct packing *out, json_t **manifest, const struct pack_spec *
 		return -1;
 	}
 	manifest_add_files(*manifest, out);
-	return write_bundle(out, *manifest, record_shown_cell(public.json), spec->output, err);
+	return write_bundle(out, *manifest, old_record_shown_cell(public.json), spec->output, err);
 }

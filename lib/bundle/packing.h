@@ -73,13 +73,14 @@ struct check {
 };
 
 /* Append, as phrases, how the script, command and variables of a public record differ. */
-void list_case_changes(struct strv *out, const json_t *record, const struct public_record *public);
+void list_case_changes(struct strv *out, const json_t *record,
+		       const struct old_public_record *public);
 /* Run an opened bundle of `record`, with and without stand-ins for its withheld variables. */
 void check_bundle(struct check *out, const struct bundle *bundle, const json_t *record,
 		  const struct checker *checker);
 /* The same for the script that a public record shows, among the files of the run's folder. */
 void check_public_script(struct check *out, const json_t *record,
-			 const struct public_record *public, const struct checker *checker);
+			 const struct old_public_record *public, const struct checker *checker);
 void check_clear(struct check *check);
 
 /* The rest is for the files named above. */
@@ -104,6 +105,6 @@ void packing_screen(struct packing *packing, struct scrubber *scrubber, bool has
 void packing_take_spares(struct packing *packing);
 
 /* manifest.c: that of the record's shown cell, with no files or notes. */
-json_t *manifest_describe(const struct public_record *public, const json_t *environment);
+json_t *manifest_describe(const struct old_public_record *public, const json_t *environment);
 /* Add the files' hashes and the packing's notes. */
 void manifest_add_files(json_t *manifest, const struct packing *packing);

@@ -70,7 +70,7 @@ static int is_catalogs_digest(const struct venue *venue, const struct replay_spe
 	if (pin_is_fixed(&pin))
 		return 0;
 	if (pin_resolve_tag(&tagged, &pin, engine, spec->plan->progress, err) < 0)
-		return error_blame(err, "pull");
+		return error_blame(err, CAUSE_PULL);
 	return streq(tagged.digest, venue->digest);
 }
 
@@ -115,7 +115,7 @@ static int refuse_image(const char *image, const char *digest, const char *id, b
 		error_add_advice(
 			err,
 			"get it from the reporter with 'docker save' and 'docker load', and add --allow-pull if you trust it; or name another with --image");
-		return error_blame(err, "pull");
+		return error_blame(err, CAUSE_PULL);
 	}
 	if (!digest) {
 		error_fill(
@@ -125,7 +125,7 @@ static int refuse_image(const char *image, const char *digest, const char *id, b
 		error_add_advice(
 			err,
 			"get it from the reporter with 'docker save' and 'docker load', or name another with --image");
-		return error_blame(err, "pull");
+		return error_blame(err, CAUSE_PULL);
 	}
 	if (is_known)
 		error_fill(
@@ -137,7 +137,7 @@ static int refuse_image(const char *image, const char *digest, const char *id, b
 			   "the bundle's image %s is not in the catalog, and was not pulled",
 			   image);
 	error_add_advice(err, "if you trust it, add --allow-pull; or name another with --image");
-	return error_blame(err, "pull");
+	return error_blame(err, CAUSE_PULL);
 }
 
 static int place_in_image(struct venue *out, const json_t *environment,
@@ -286,25 +286,25 @@ bool replay_place_again(struct venue *venue, const json_t *cell, const struct bu
 {
 	const json_t *environment = recorded_environment(bundle),
 		     *pip = json_object_get(environment, "pip");
-	const char *cause = record_cell_cause(cell);
+	enum cause cause = old_record_cell_cause(cell);
 	size_t had = venue->recipe.requirements.len;
 	auto_strv struct strv asked = { 0 };
 
 	/* The operator's image lacks a helper that the bundle had added to its own. */
-	if (spec->entry && streq(cause, "missing-module")) {
+	if (spec->entry && cause == CAUSE_MISSING_MODULE) {
 		json_get_texts(&asked, pip, "requirements");
 		strv_foreach(requirement, &asked) {
 			auto_free char *name = requirement_name(*requirement);
 
 			if (requirement_is_plain(name) &&
-			    !package_version(record_cell_packages(cell), name))
+			    !package_version(old_record_cell_packages(cell), name))
 				strv_add(&venue->recipe.requirements, name);
 		}
 		return venue->recipe.requirements.len > had;
 	}
 	/* Versions that conflict, or a module that only the image had. */
 	if (venue->entry || !json_get_string(environment, "image") ||
-	    (!streq(cause, "install") && !streq(cause, "missing-module")))
+	    (cause != CAUSE_INSTALL && cause != CAUSE_MISSING_MODULE))
 		return false;
 	add_images_wheels(venue, bundle, true);
 	return true;

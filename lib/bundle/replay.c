@@ -26,18 +26,18 @@ static void restore_settings(struct trial_settings *settings, const json_t *mani
 		settings->limits.open_files = MIN(open_files, USUAL_OPEN_FILES);
 	settings->deterministic |= json_is_true(
 		json_object_get(json_object_get(manifest, "seeding"), "deterministic"));
-	restore_variables(&settings->env, manifest);
+	old_restore_variables(&settings->env, manifest);
 }
 
 static int check_gpu(const struct bundle *bundle, const struct replay_spec *spec, struct error *err)
 {
-	if (!record_cell_had_gpu(bundle->manifest) || spec->gpus_given ||
+	if (!old_record_cell_had_gpu(bundle->manifest) || spec->gpus_given ||
 	    (spec->entry && spec->entry->gpu))
 		return 0;
 	error_fill(err, ERROR_OTHER,
 		   "the bundle was recorded on a GPU, and cannot grant itself one");
 	error_add_advice(err, "add --gpus all; or --gpus none, which says nothing about a GPU bug");
-	return error_blame(err, "gpu");
+	return error_blame(err, CAUSE_GPU);
 }
 
 /* A bug that showed under some seeds is not fixed because one seed passes. */
@@ -86,7 +86,7 @@ static bool has_what_bundle_lacks(const json_t *cell, const json_t *manifest,
 
 	json_get_texts(&lacking, manifest, "lacks");
 	json_object_del(without_variables, "env");
-	record_cell_list_unrecorded(&given, without_variables);
+	old_record_cell_list_unrecorded(&given, without_variables);
 	strv_foreach(setting, given_env) {
 		auto_free char *name = xstrndup(*setting, strcspn(*setting, "="));
 
@@ -104,7 +104,7 @@ static const char *doubt_fix(const json_t *cell, const json_t *manifest,
 {
 	if (json_is_true(json_object_get(manifest, "unchecked")))
 		return "the bundle differs from the recorded run, and was never seen to have the bug";
-	if (record_cell_had_gpu(manifest) && !record_cell_had_gpu(cell))
+	if (old_record_cell_had_gpu(manifest) && !old_record_cell_had_gpu(cell))
 		return "the bug was recorded on a GPU, and a clean run on the CPU does not show that it is fixed";
 	if (json_get_integer(cell, "runs") < seeds_to_rule_out(manifest))
 		return "the bug showed only under some seeds, and too few were run to rule it out";
@@ -121,7 +121,7 @@ static const char *doubt_fix(const json_t *cell, const json_t *manifest,
 static const char *state_of(const json_t *cell, const json_t *manifest,
 			    const struct trial_settings *given, struct strv *notes)
 {
-	enum verdict now = record_verdict(cell), then = record_verdict(manifest);
+	enum verdict now = old_record_verdict(cell), then = old_record_verdict(manifest);
 	const json_t *here = json_object_get(cell, "environment"),
 		     *there = json_object_get(manifest, "environment");
 
@@ -135,7 +135,7 @@ static const char *state_of(const json_t *cell, const json_t *manifest,
 		strv_add(notes, doubt_fix(cell, manifest, given));
 		return "unknown";
 	}
-	if (!json_equal(record_cell_packages(cell), record_cell_packages(manifest)) ||
+	if (!json_equal(old_record_cell_packages(cell), old_record_cell_packages(manifest)) ||
 	    !streq(json_get_text(here, "python"), json_get_text(there, "python")) ||
 	    !streq(json_get_text(here, "image_id"), json_get_text(there, "image_id")))
 		return "fixed";
@@ -162,7 +162,8 @@ static void note_what_differs(struct strv *notes, const json_t *cell, const json
 				list));
 	json_get_texts(&packed, manifest, "notes");
 	for (size_t i = 0;
-	     i < packed.len && i < 10 && record_verdict(cell) != record_verdict(manifest); i++)
+	     i < packed.len && i < 10 && old_record_verdict(cell) != old_record_verdict(manifest);
+	     i++)
 		strv_add_owned(notes, xformat("the bundle says: %.200s", packed.items[i]));
 }
 
@@ -181,7 +182,7 @@ static json_t *compare(const json_t *cell, const struct bundle *bundle, const ch
 		"{so ss so so so so}", "bundle", json_text(name), "state", state, "recorded",
 		json_text(json_get_string(then, "verdict")), "recorded_failure",
 		json_text(json_get_string(json_object_get(then, "failure"), "summary")), "matches",
-		then && ran ? json_boolean(record_verdict(cell) == record_verdict(then))
+		then && ran ? json_boolean(old_record_verdict(cell) == old_record_verdict(then))
 			    : json_null(),
 		"same_output",
 		then && ran ? json_boolean(json_equal(json_object_get(cell, "stdout"),
@@ -207,21 +208,21 @@ json_t *replay(const struct bundle *bundle, const char *name, const struct repla
 	plan.bug = &bug;
 	plan.settings = &settings;
 
-	json_t *record = record_new("replay", &bug), *cell = run(&notes, bundle, &plan, spec);
+	json_t *record = old_record_new("replay", &bug), *cell = run(&notes, bundle, &plan, spec);
 	json_t *comparison = compare(cell, bundle, name, spec, &notes);
 	auto_json json_t *more = json_texts(&notes);
 
 	json_array_extend(json_object_get(cell, "notes"), more);
 	json_object_set_new(json_object_get(record, "case"), "folder", json_null());
 	json_object_set_new(record, "replay", comparison);
-	record_add_cell(record, cell);
+	old_record_add_cell(record, cell);
 	strv_clear(&settings.env);
 	return record;
 }
 
 json_t *replay_refusal(const char *name, const struct error *why)
 {
-	json_t *record = record_new("replay", &(struct bug_case){ 0 });
+	json_t *record = old_record_new("replay", &(struct bug_case){ 0 });
 
 	json_object_set_new(record, "verdict", json_string(verdict_name(VERDICT_INCONCLUSIVE)));
 	json_object_set_new(record, "replay",

@@ -107,14 +107,14 @@ static enum verdict try_changes(struct blaming *b, const bool *chosen)
 					      : xformat("with your %s", brief);
 
 	if (!names.len)
-		return record_verdict(b->d->clean_cell);
+		return old_record_verdict(b->d->clean_cell);
 	if (b->d->interrupted)
 		return VERDICT_INCONCLUSIVE;
 	if (!json_object_get(b->answers, key)) {
 		auto_json json_t *cell = diagnosis_run(b->d, doing, &setting, diagnosis_seed(b->d));
 		json_t *step = json_pack("{so ss so}", "moved", json_texts(&names), "verdict",
 					 json_get_text(cell, "verdict"), "summary",
-					 json_text(record_cell_line(cell)));
+					 json_text(old_record_cell_line(cell)));
 
 		json_assign(&b->unmovable,
 			    json_object_get(
@@ -123,7 +123,7 @@ static enum verdict try_changes(struct blaming *b, const bool *chosen)
 		json_object_set(b->answers, key, step);
 		json_array_append_new(json_object_get(b->d->record, "steps"), step);
 	}
-	return record_verdict(json_object_get(b->answers, key));
+	return old_record_verdict(json_object_get(b->answers, key));
 }
 
 static bool shows_bug(void *context, const bool *made)
@@ -184,7 +184,7 @@ static void mark_culprits(int *cause_of, int cause, struct blaming *b, bool *nee
 		if (!needed[i])
 			continue;
 		needed[i] = false;
-		any |= own[i] = try_changes(b, needed) == record_verdict(b->d->clean_cell);
+		any |= own[i] = try_changes(b, needed) == old_record_verdict(b->d->clean_cell);
 		needed[i] = true;
 	}
 	for (size_t i = 0; i < b->all.count; i++)
@@ -214,13 +214,13 @@ static bool confirm(struct blaming *b, const bool *needed, struct venue *venue,
 	auto_json json_t *again = diagnosis_run(
 		d, "clean, again", &(struct setting){ .venue = &d->clean }, diagnosis_seed(d));
 
-	if (record_verdict(cell) == VERDICT_REPRODUCED &&
-	    record_verdict(again) == record_verdict(d->clean_cell))
+	if (old_record_verdict(cell) == VERDICT_REPRODUCED &&
+	    old_record_verdict(again) == old_record_verdict(d->clean_cell))
 		return diagnosis_keep(d, "culprit", TAKE(cell));
-	if (record_verdict(cell) == VERDICT_INCONCLUSIVE)
+	if (old_record_verdict(cell) == VERDICT_INCONCLUSIVE)
 		diagnosis_find(d, "unknown",
 			       "the search pointed at %s, which could not be confirmed: %s", list,
-			       record_cell_line(cell));
+			       old_record_cell_line(cell));
 	else
 		diagnosis_find(
 			d, "unknown",
@@ -257,9 +257,9 @@ static void search(struct blaming *b, bool *made, struct venue *venue, struct se
 		without = try_changes(b, made);
 	}
 	culprits_announce(b->d, &b->all, cause_of);
-	if (record_verdict(b->d->clean_cell) == VERDICT_NOT_REPRODUCED &&
+	if (old_record_verdict(b->d->clean_cell) == VERDICT_NOT_REPRODUCED &&
 	    without != VERDICT_NOT_REPRODUCED)
-		record_note(
+		old_record_note(
 			b->d->record,
 			"with the rest of your packages and that change alone, the script still did not end cleanly: more may have to change with it");
 }
@@ -277,13 +277,13 @@ static void give_up(struct blaming *b, const bool *made)
 	}
 	json_object_set_new(d->record, "differences", differences_remaining(&b->all, d));
 	if (left)
-		record_note(d->record, "%zu packages that the script never imported were not tried",
-			    left);
-	if (record_verdict(d->clean_cell) != VERDICT_NOT_REPRODUCED)
+		old_record_note(d->record,
+				"%zu packages that the script never imported were not tried", left);
+	if (old_record_verdict(d->clean_cell) != VERDICT_NOT_REPRODUCED)
 		diagnosis_find(
 			d, "unknown",
 			"in the clean environment the script fails in another way, so your failure could not be looked for");
-	else if (last && record_verdict(last) != VERDICT_NOT_REPRODUCED)
+	else if (last && old_record_verdict(last) != VERDICT_NOT_REPRODUCED)
 		diagnosis_find(
 			d, "unknown",
 			"it does not happen in a clean environment, and your packages could not be tried there: %s",

@@ -186,7 +186,7 @@ static bool choose(struct venue *venue, struct diagnosis *d, enum approach appro
 static bool add_missing(struct venue *venue, struct diagnosis *d, const json_t *cell, bool pinned)
 {
 	auto_free char *module =
-		streq(record_cell_cause(cell), "missing-module") ? missing_module(cell) : NULL;
+		old_record_cell_cause(cell) == CAUSE_MISSING_MODULE ? missing_module(cell) : NULL;
 	bool gained = false;
 
 	if (!module)
@@ -198,7 +198,7 @@ static bool add_missing(struct venue *venue, struct diagnosis *d, const json_t *
 	if (provider && !strv_has(&d->direct, provider))
 		strv_add(&d->direct, provider);
 	strv_foreach(package, &d->direct)
-		if (!package_version(record_cell_packages(cell), *package))
+		if (!package_version(old_record_cell_packages(cell), *package))
 			gained |= add_needed(venue, d, *package, pinned);
 	return gained;
 }
@@ -218,7 +218,7 @@ static json_t *run_completing(struct venue *venue, struct diagnosis *d, const ch
 
 static int worth(const json_t *cell)
 {
-	enum verdict verdict = record_verdict(cell);
+	enum verdict verdict = old_record_verdict(cell);
 
 	return !cell				      ? 0
 	       : verdict == VERDICT_INCONCLUSIVE      ? 1 + (json_get_integer(cell, "runs") > 0)
@@ -229,11 +229,11 @@ static int worth(const json_t *cell)
 /* Whether other packages could change how that run went. */
 static bool may_do_better(const json_t *cell)
 {
-	const char *cause = record_cell_cause(cell);
+	enum cause cause = old_record_cell_cause(cell);
 
-	return !cell || record_verdict(cell) == VERDICT_DIFFERENT_FAILURE || streq(cause, "pull") ||
-	       streq(cause, "install") || streq(cause, "missing-module") ||
-	       streq(cause, "missing-command");
+	return !cell || old_record_verdict(cell) == VERDICT_DIFFERENT_FAILURE ||
+	       cause == CAUSE_PULL || cause == CAUSE_INSTALL || cause == CAUSE_MISSING_MODULE ||
+	       cause == CAUSE_MISSING_COMMAND;
 }
 
 static void try_approaches(struct diagnosis *d, struct seeds seeds)
@@ -258,9 +258,9 @@ static void try_approaches(struct diagnosis *d, struct seeds seeds)
 		auto_json json_t *cell =
 			run_completing(&venue, d, "clean", seeds, approach == BY_HOSTS_WHEELS);
 
-		if (d->clean_cell && streq(record_cell_cause(d->clean_cell), "pull") &&
+		if (d->clean_cell && old_record_cell_cause(d->clean_cell) == CAUSE_PULL &&
 		    worth(cell) > 1)
-			record_note(
+			old_record_note(
 				d->record,
 				"the catalog's image could not be pulled, so this is that release's wheel");
 		if (worth(cell) > worth(d->clean_cell)) {
@@ -281,7 +281,7 @@ static bool misses_a_hidden_file(const struct diagnosis *d)
 	json_object_foreach(d->host->shadows, module, path) {
 		auto_free char *quoted = xformat("'%s'", module);
 
-		if (strstr(record_cell_line(d->clean_cell), quoted))
+		if (strstr(old_record_cell_line(d->clean_cell), quoted))
 			return true;
 	}
 	return false;
@@ -320,7 +320,7 @@ void clean_try_newest(struct diagnosis *d)
 	const struct diagnose_spec *spec = d->spec;
 	const struct project *project = d->subject ? project_of_package(d->subject) : NULL;
 	const char *version =
-		project ? package_version(record_cell_packages(d->clean_cell), project->package)
+		project ? package_version(old_record_cell_packages(d->clean_cell), project->package)
 			: NULL;
 	auto_venue struct venue venue = { .entry = spec->entry,
 					  .recipe.allow_source = spec->recipe->allow_source };
@@ -329,7 +329,7 @@ void clean_try_newest(struct diagnosis *d)
 
 	if (!version)
 		return;
-	if (record_cell_had_gpu(d->clean_cell) &&
+	if (old_record_cell_had_gpu(d->clean_cell) &&
 	    (venue.entry = newest_gpu_image(spec->catalog, project, version))) {
 		diagnosis_keep(d, "newest",
 			       run_completing(&venue, d, "newest", diagnosis_seeds(d), false));
@@ -337,7 +337,7 @@ void clean_try_newest(struct diagnosis *d)
 	}
 	if (venue_list_releases(&releases, spec->catalog, spec->entry, project->package,
 				venue.recipe.allow_source, spec->plan, &err) < 0) {
-		record_note(d->record, "the newest release was not tried: %s", err.message);
+		old_record_note(d->record, "the newest release was not tried: %s", err.message);
 		return;
 	}
 
@@ -346,12 +346,14 @@ void clean_try_newest(struct diagnosis *d)
 	auto_free char *own = version_public(version);
 
 	if (version_compare(newest, version) <= 0) {
-		record_note(d->record, "%s %s is the newest release", project->package, version);
+		old_record_note(d->record, "%s %s is the newest release", project->package,
+				version);
 		return;
 	}
-	if (record_cell_had_gpu(d->clean_cell) && !streq(d->subject, project->package)) {
-		record_note(d->record,
-			    "the newest release was not tried: the catalog has no later GPU image");
+	if (old_record_cell_had_gpu(d->clean_cell) && !streq(d->subject, project->package)) {
+		old_record_note(
+			d->record,
+			"the newest release was not tried: the catalog has no later GPU image");
 		return;
 	}
 	venue.entry = spec->entry;

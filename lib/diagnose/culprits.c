@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "diagnose/internal.h"
 #include "env/version.h"
-#include "record/record.h"
+#include "record/old.h"
 
 static char *fix_command(const struct difference *one, const struct host *host)
 {
@@ -32,7 +32,7 @@ static void add_cause(struct str *causes, struct str *cures, const struct differ
 
 void culprits_announce(struct diagnosis *d, const struct differences *all, const int *cause_of)
 {
-	bool clean_works = record_verdict(d->clean_cell) == VERDICT_NOT_REPRODUCED;
+	bool clean_works = old_record_verdict(d->clean_cell) == VERDICT_NOT_REPRODUCED;
 	auto_str struct str causes = { 0 }, cures = { 0 };
 
 	for (int cause = 1; cause <= MOST_CAUSES; cause++) {

@@ -25,7 +25,7 @@ void diagnosis_find(struct diagnosis *d, const char *id, const char *format, ...
 	va_start(args, format);
 	auto_free char *text = xvformat(format, args);
 	va_end(args);
-	record_set_finding(d->record, id, text);
+	old_record_set_finding(d->record, id, text);
 }
 
 const json_t *diagnosis_keep(struct diagnosis *d, const char *role, json_t *cell)
@@ -33,14 +33,14 @@ const json_t *diagnosis_keep(struct diagnosis *d, const char *role, json_t *cell
 	json_int_t trials = json_get_integer(d->record, "trials");
 
 	json_object_set_new(cell, "role", json_string(role));
-	record_add_cell(d->record, cell);
+	old_record_add_cell(d->record, cell);
 	json_object_set_new(d->record, "trials", json_integer(trials));
 	return cell;
 }
 
 struct seeds diagnosis_seed(const struct diagnosis *d)
 {
-	const json_t *seed = json_object_get(record_main_cell(d->record), "seed");
+	const json_t *seed = json_object_get(old_record_main_cell(d->record), "seed");
 
 	return (struct seeds){ json_is_integer(seed) ? json_integer_value(seed) : d->settings.seed,
 			       1 };
@@ -58,7 +58,7 @@ static struct seeds clean_seeds(const struct diagnosis *d)
 
 struct seeds diagnosis_seeds(const struct diagnosis *d)
 {
-	int64_t needed = json_get_integer(record_main_cell(d->record), "runs");
+	int64_t needed = json_get_integer(old_record_main_cell(d->record), "runs");
 
 	return (struct seeds){ diagnosis_seed(d).first,
 			       needed > 1 ? 5 * needed + USUAL_SEEDS
@@ -96,8 +96,8 @@ static void count(struct diagnosis *d, const struct venue *venue, const json_t *
 	if (venue->recipe.requirements.len || venue->recipe.spares.len ||
 	    !json_get_string(json_object_get(cell, "environment"), "image"))
 		json_object_set_new(d->built, identity, json_true());
-	record_add_trials(d->record, json_get_integer(cell, "trials"));
-	d->interrupted |= streq(record_cell_cause(cell), "interrupted");
+	old_record_add_trials(d->record, json_get_integer(cell, "trials"));
+	d->interrupted |= old_record_cell_cause(cell) == CAUSE_INTERRUPTED;
 }
 
 json_t *diagnosis_run(struct diagnosis *d, const char *doing, const struct setting *setting,
@@ -173,7 +173,7 @@ static bool take_expectation(struct diagnosis *d, struct expectation *own)
 		diagnosis_find(
 			d, "unknown",
 			"the script was killed on this machine, most likely for want of memory");
-	else if (expect_failure_of(own, d->host->description, &err) < 0)
+	else if (old_expect_failure_of(own, d->host->description, &err) < 0)
 		diagnosis_find(d, "unknown", "%s", err.message);
 	d->bug.expect = *own;
 	return !json_object_get(d->record, "finding");
@@ -197,7 +197,7 @@ static bool blame_absence(struct diagnosis *d, const char *module)
 {
 	const struct project *project = project_of_module(module);
 	auto_free char *package = requirement_name(project ? project->package : module);
-	const char *clean = package_version(record_cell_packages(d->clean_cell), package);
+	const char *clean = package_version(old_record_cell_packages(d->clean_cell), package);
 	auto_free char *python = text_shell_word(json_get_text(d->host->description, "executable"));
 
 	if (!clean || package_version(host_packages(d->host), package))
@@ -218,10 +218,10 @@ static bool lacks_the_same(struct diagnosis *d, const char *absent)
 {
 	const char *summary =
 		json_get_text(json_object_get(d->host->description, "failure"), "summary");
-	const char *cause = d->host->obstacle.cause;
+	enum cause cause = d->host->obstacle.cause;
 
 	if (!cause ||
-	    (streq(cause, "missing-module") && !absent && strstr(summary, "No module named")) ||
+	    (cause == CAUSE_MISSING_MODULE && !absent && strstr(summary, "No module named")) ||
 	    strstr(summary, "-packages/"))
 		return false;
 	if (absent)
@@ -256,10 +256,10 @@ static void note_untried_releases(struct diagnosis *d)
 {
 	const char *package = outermost_package(d->host);
 	const char *version =
-		package ? package_version(record_cell_packages(d->clean_cell), package) : NULL;
+		package ? package_version(old_record_cell_packages(d->clean_cell), package) : NULL;
 
 	if (version && !streq(package, d->subject))
-		record_note(
+		old_record_note(
 			d->record,
 			"the error comes from %s, which is %s here and was %s in the clean run; an older release may work, which 'repro bisect --across %s' would show",
 			package, json_get_text(host_packages(d->host), package), version, package);
@@ -287,17 +287,17 @@ static void clear_environment(struct diagnosis *d)
 	auto_free char *list = strv_join(&files, ", ");
 
 	if (files.len)
-		record_note(
+		old_record_note(
 			d->record,
 			"the clean run had a copy of your %s, so a damaged file is not ruled out",
 			list);
 	if (json_get_integer(cell, "runs") > 1)
-		record_note(d->record, "it depends on chance: it took %lld runs to show",
-			    (long long)json_get_integer(cell, "runs"));
+		old_record_note(d->record, "it depends on chance: it took %lld runs to show",
+				(long long)json_get_integer(cell, "runs"));
 	if (d->subject && version_is_unreleased(json_get_text(host_packages(d->host), d->subject)))
-		record_note(d->record,
-			    "your %s is not a release, so the clean one is not the same build",
-			    d->subject);
+		old_record_note(d->record,
+				"your %s is not a release, so the clean one is not the same build",
+				d->subject);
 	variations_try(d, &(struct setting){ .venue = &d->clean });
 	if (!d->interrupted)
 		clean_try_newest(d);
@@ -320,7 +320,7 @@ static void investigate(struct diagnosis *d)
 	diagnosis_keep(d, "clean", json_incref(d->clean_cell));
 
 	auto_free char *absent = absent_module(d);
-	enum verdict verdict = record_verdict(d->clean_cell);
+	enum verdict verdict = old_record_verdict(d->clean_cell);
 
 	if (verdict == VERDICT_REPRODUCED) {
 		if (!lacks_the_same(d, absent))
@@ -329,7 +329,7 @@ static void investigate(struct diagnosis *d)
 		return;
 	} else if (verdict == VERDICT_INCONCLUSIVE) {
 		diagnosis_find(d, "unknown", "the clean run says nothing: %s",
-			       record_cell_line(d->clean_cell));
+			       old_record_cell_line(d->clean_cell));
 		json_object_set(d->record, "next", json_object_get(d->clean_cell, "next"));
 	} else {
 		blame(d, &guilty, &shown);
@@ -343,7 +343,7 @@ json_t *diagnose(const struct host *host, const struct diagnose_spec *spec)
 	CLEANUP(expectation_clear) struct expectation own = { 0 };
 	struct diagnosis d = { spec,
 			       host,
-			       record_new("diagnose", spec->plan->bug),
+			       old_record_new("diagnose", spec->plan->bug),
 			       *spec->plan->bug,
 			       *spec->plan->settings,
 			       .built = must(json_object()) };
@@ -353,7 +353,7 @@ json_t *diagnose(const struct host *host, const struct diagnose_spec *spec)
 
 	json_object_update(d.record, more);
 	if (take_expectation(&d, &own)) {
-		json_object_set_new(d.record, "case", record_describe_case(&d.bug));
+		json_object_set_new(d.record, "case", old_record_describe_case(&d.bug));
 		investigate(&d);
 	}
 	if (d.interrupted && !diagnosis_is_answer(d.record))

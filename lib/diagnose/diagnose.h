@@ -14,7 +14,7 @@
 #pragma once
 
 #include "diagnose/host.h"
-#include "search/sweep.h"
+#include "runner/sweep.h"
 
 struct diagnose_spec {
 	const struct trial_plan *plan; /* but for its environment */

@@ -31,7 +31,7 @@ static void add_packages(struct differences *out, const struct diagnosis *d)
 
 	json_object_foreach((json_t *)packages, name, value) {
 		const char *host = json_string_value(value);
-		const char *clean = package_version(record_cell_packages(d->clean_cell), name);
+		const char *clean = package_version(old_record_cell_packages(d->clean_cell), name);
 		auto_free char *ours = version_public(host),
 			       *theirs = version_public(clean ? clean : "");
 		auto_free char *pin = xformat("%s==%s", name, ours);
@@ -133,7 +133,7 @@ json_t *differences_remaining(const struct differences *differences, const struc
 			add_remaining(list, json_string_value(value), NULL, NULL,
 				      "it hides the module of that name");
 	json_object_foreach((json_t *)host_packages(d->host), name, value) {
-		const char *theirs = package_version(record_cell_packages(d->clean_cell), name);
+		const char *theirs = package_version(old_record_cell_packages(d->clean_cell), name);
 
 		if (theirs && version_has_same_numbers(json_string_value(value), theirs) &&
 		    was_imported(d->host, name))
@@ -141,7 +141,8 @@ json_t *differences_remaining(const struct differences *differences, const struc
 	}
 	strv_foreach(module, &d->host->sought) {
 		auto_free char *package = requirement_name(*module);
-		const char *theirs = json_get_string(record_cell_packages(d->clean_cell), package);
+		const char *theirs =
+			json_get_string(old_record_cell_packages(d->clean_cell), package);
 
 		if (theirs && !package_version(host_packages(d->host), package))
 			add_remaining(list, package, NULL, theirs, "the script looked for it");

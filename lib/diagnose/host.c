@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "trial/observe.h"
 #include "verdict/obstacle.h"
 
@@ -146,9 +146,10 @@ static void describe_run(struct host *host, const struct trial *trial,
 	if (judgement.failure.kind != FAILURE_NONE)
 		lacks_prerequisite(&host->obstacle, &trial->seen, &judgement.failure);
 	run = json_pack("{so so so so sI}", "failure",
-			record_failure(&judgement.failure, &trial->seen), "evidence",
-			json_texts(&judgement.evidence), "stdout", record_output(&trial->output[0]),
-			"stderr", record_output(&trial->output[1]), "duration_ms",
+			old_record_failure(&judgement.failure, &trial->seen), "evidence",
+			json_texts(&judgement.evidence), "stdout",
+			old_record_output(&trial->output[0]), "stderr",
+			old_record_output(&trial->output[1]), "duration_ms",
 			(json_int_t)trial->seen.duration_ms);
 	json_object_update(host->description, run);
 }

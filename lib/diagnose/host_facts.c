@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "policy/gpu.h"
-#include "record/record.h"
+#include "record/old.h"
 
 #define PATIENCE_MS (120 * SECONDS)
 
@@ -62,7 +62,7 @@ static json_t *describe_variables(const struct strv *given)
 			strv_add(&found, *setting);
 	strv_sort(&found, strcmp);
 
-	json_t *variables = record_variables(&found);
+	json_t *variables = old_record_variables(&found);
 
 	/* Those of -e are on both sides. */
 	strv_foreach(setting, given) {

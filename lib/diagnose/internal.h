@@ -2,8 +2,8 @@
 #pragma once
 
 #include "diagnose/diagnose.h"
-#include "record/record.h"
-#include "search/venue.h"
+#include "record/old.h"
+#include "runner/venue.h"
 
 struct diagnosis {
 	const struct diagnose_spec *spec;

@@ -21,7 +21,7 @@ static bool uses_threads(const struct diagnosis *d, const json_t *cell)
 static bool uses_gpu(const struct diagnosis *d, const json_t *cell)
 {
 	(void)d;
-	return record_cell_had_gpu(cell);
+	return old_record_cell_had_gpu(cell);
 }
 
 static const struct variation {
@@ -37,7 +37,7 @@ static const struct variation {
 
 void variations_try(struct diagnosis *d, const struct setting *shown)
 {
-	const json_t *cell = record_main_cell(d->record);
+	const json_t *cell = old_record_main_cell(d->record);
 	const char *type = json_get_string(json_object_get(cell, "failure"), "type");
 
 	/* None of these can bring a missing name back. */

@@ -113,13 +113,13 @@ int engine_open(struct engine **out, const char *name, int cancel, struct error 
 		name = engine_default();
 	if (!streq(name, ENGINE_FALLBACK) && find_kind(&kind, name, err) < 0)
 		return -1;
-	return kind->open(out, cancel, err) < 0 ? error_blame(err, "engine") : 0;
+	return kind->open(out, cancel, err) < 0 ? error_blame(err, CAUSE_ENGINE) : 0;
 }
 
 bool engine_retries(const struct error *failure, int attempts)
 {
 	return attempts < MOST_ATTEMPTS &&
-	       (streq(failure->cause, "evicted") || streq(failure->cause, "connection"));
+	       (failure->cause == CAUSE_EVICTED || failure->cause == CAUSE_CONNECTION);
 }
 
 void engine_sweep(struct engine *engine)
@@ -147,7 +147,7 @@ void engine_close(struct engine **engine)
 	closing->ops->close(closing);
 }
 
-bool engine_is_lost(const char *cause)
+bool engine_is_lost(enum cause cause)
 {
-	return streq(cause, "engine") || streq(cause, "connection");
+	return cause == CAUSE_ENGINE || cause == CAUSE_CONNECTION;
 }

@@ -220,4 +220,4 @@ void engine_close(struct engine **engine);
 /* For engines: the memory of this machine. */
 int64_t local_memory(void);
 /* Whether a cause says that the engine is out of reach, so that any other run would fail alike. */
-bool engine_is_lost(const char *cause);
+bool engine_is_lost(enum cause cause);

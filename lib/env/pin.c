@@ -102,7 +102,7 @@ int pin_find(struct image *out, const struct pin *pin, struct engine *engine, st
 /* Whether another registry could do better. */
 static bool is_registrys_fault(const struct error *failure)
 {
-	return streq(failure->cause, "pull") && failure->code != ERROR_CANCELLED &&
+	return failure->cause == CAUSE_PULL && failure->code != ERROR_CANCELLED &&
 	       failure->code != ERROR_NO_SPACE;
 }
 

@@ -1,5 +1,5 @@
 /* Asking the rules of hints about each run of a record. */
-#include "record/record.h"
+#include "record/old.h"
 
 /* Of a large matrix, which mostly repeats itself. */
 #define MOST_KINDS 200
@@ -28,8 +28,8 @@ static bool fails_in_graph_mode_only(const json_t *cells)
 
 	json_array_foreach(cells, i, cell) {
 		if (streq(mode_of(cell), "graph"))
-			in_graph |= record_verdict(cell) == VERDICT_REPRODUCED;
-		else if (mode_of(cell) && record_verdict(cell) != VERDICT_NOT_REPRODUCED)
+			in_graph |= old_record_verdict(cell) == VERDICT_REPRODUCED;
+		else if (mode_of(cell) && old_record_verdict(cell) != VERDICT_NOT_REPRODUCED)
 			return false;
 		else
 			clean_otherwise |= mode_of(cell) != NULL;
@@ -59,7 +59,8 @@ static void hint_at(json_t *record, const json_t *run, const json_t *environment
 	hints_find(json_object_get(record, "hints"), rules, catalog, &situation);
 }
 
-void record_add_hints(json_t *record, const struct hint_rules *rules, const struct catalog *catalog)
+void old_record_add_hints(json_t *record, const struct hint_rules *rules,
+			  const struct catalog *catalog)
 {
 	const json_t *cells = json_object_get(record, "cells"),
 		     *host = json_object_get(record, "host"), *cell;
@@ -73,12 +74,12 @@ void record_add_hints(json_t *record, const struct hint_rules *rules, const stru
 		const json_t *environment = json_object_get(cell, "environment");
 		auto_free char *kind =
 			xformat("%s %s %s", json_get_text(environment, "name"),
-				json_get_text(cell, "verdict"), record_cell_line(cell));
+				json_get_text(cell, "verdict"), old_record_cell_line(cell));
 
 		/* Where the bug was seen, how another release fails is beside the point. */
 		if (json_object_get(asked, kind) || json_object_size(asked) == MOST_KINDS ||
 		    (json_object_get(cell, "role") &&
-		     record_verdict(cell) != record_verdict(record)))
+		     old_record_verdict(cell) != old_record_verdict(record)))
 			continue;
 		json_object_set_new(asked, kind, json_true());
 		hint_at(record, cell, environment, graph_mode_only, rules, catalog);

@@ -59,7 +59,7 @@ static const struct project *project_missing_a_part(const json_t *failure)
 	return project_of_module(groups.items[*groups.items[1] ? 1 : 2]);
 }
 
-const struct project *failure_owner(const json_t *failure, const char *script)
+const struct project *old_failure_owner(const json_t *failure, const char *script)
 {
 	const struct project *project = innermost_project(json_object_get(failure, "frames"));
 

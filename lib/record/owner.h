@@ -8,4 +8,4 @@
  * The project whose repository should hear of it; NULL for the script's own author. `failure` is a
  * cell's, or a logged one of an expectation; NULL for a wrong result.
  */
-const struct project *failure_owner(const json_t *failure, const char *script);
+const struct project *old_failure_owner(const json_t *failure, const char *script);

@@ -142,8 +142,8 @@ static json_t *copy_value(struct copying *copying, const json_t *value, enum tex
 	return copy;
 }
 
-void record_scrub(struct public_record *out, const json_t *record, struct scrubber *scrubber,
-		  enum text_kind kind)
+void old_record_scrub(struct old_public_record *out, const json_t *record,
+		      struct scrubber *scrubber, enum text_kind kind)
 {
 	struct copying copying = { .scrubber = scrubber };
 
@@ -151,17 +151,18 @@ void record_scrub(struct public_record *out, const json_t *record, struct scrubb
 	out->removed = copying.removed;
 }
 
-void record_make_public(struct public_record *out, const json_t *record, const struct strv *kept)
+void old_record_make_public(struct old_public_record *out, const json_t *record,
+			    const struct strv *kept)
 {
 	auto_scrubber struct scrubber scrubber = { 0 };
 
 	scrubber_init(&scrubber, kept);
-	record_teach(&scrubber, record);
-	record_scrub(out, record, &scrubber, TEXT_PROSE);
+	old_record_teach(&scrubber, record);
+	old_record_scrub(out, record, &scrubber, TEXT_PROSE);
 }
 
-void public_record_clear(struct public_record *record)
+void old_public_record_clear(struct old_public_record *record)
 {
 	json_decref(record->json);
-	*record = (struct public_record){ 0 };
+	*record = (struct old_public_record){ 0 };
 }

@@ -1,7 +1,7 @@
 #include "record/restore.h"
 
 #include "base/units.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "verdict/log.h"
 
 #define MOST_PARTS 100
@@ -62,7 +62,7 @@ static int restore_logs(struct expectation *out, const json_t *logs, struct erro
 	return 0;
 }
 
-int restore_expectation(struct expectation *out, const json_t *expect, struct error *err)
+int old_restore_expectation(struct expectation *out, const json_t *expect, struct error *err)
 {
 	auto_strv struct strv texts = { 0 }, regexes = { 0 };
 	const json_t *logs = json_object_get(expect, "log");
@@ -124,7 +124,7 @@ static int expect_exit(struct expectation *out, const json_t *run, struct error 
 	return *words ? expectation_add_text(out, words, err) : 0;
 }
 
-int expect_failure_of(struct expectation *out, const json_t *run, struct error *err)
+int old_expect_failure_of(struct expectation *out, const json_t *run, struct error *err)
 {
 	const json_t *failure = json_object_get(run, "failure");
 	const char *kind = json_get_text(failure, "kind");
@@ -142,7 +142,7 @@ int expect_failure_of(struct expectation *out, const json_t *run, struct error *
 	return expect_exit(out, run, err);
 }
 
-void restore_variables(struct strv *env, const json_t *cell)
+void old_restore_variables(struct strv *env, const json_t *cell)
 {
 	static struct pattern plain_name = { .source = "^[A-Za-z_][\\w.]*\\z" };
 	struct strv all = { 0 };

@@ -3,7 +3,7 @@
 #include "privacy/credentials.h"
 #include "privacy/marks.h"
 #include "privacy/values.h"
-#include "record/record.h"
+#include "record/old.h"
 
 #define MOST_PLACES 100
 #define MOST_MARKED 100
@@ -80,7 +80,7 @@ static void note_marks(json_t *cell, const struct strv *values)
 		json_object_set(cell, "secret_marks", marks);
 }
 
-void record_note_secrets(json_t *cell, const struct trial_plan *plan, const struct trial *trial)
+void old_record_note_secrets(json_t *cell, const struct trial_plan *plan, const struct trial *trial)
 {
 	auto_strv struct strv values = { 0 };
 

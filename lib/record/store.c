@@ -1,11 +1,11 @@
-#include "record/record.h"
+#include "record/old.h"
 
 #include "base/file.h"
 
 #define RECORD_LIMIT (4 * GIB)
 #define MOST_SEARCHED 200
 
-int record_save(char **path, const json_t *record, struct error *err)
+int old_record_save(char **path, const json_t *record, struct error *err)
 {
 	auto_free char *name = xformat("records/%s.json", json_get_text(record, "id"));
 	auto_free char *file = user_path(FOLDER_DATA, name);
@@ -59,7 +59,7 @@ static int find(char **path, const char *id, struct error *err)
 	return id && matches > 1 ? error_set(err, "%zu records start with '%s'", matches, id) : 0;
 }
 
-int record_load(json_t **out, const char *id, struct error *err)
+int old_record_load(json_t **out, const char *id, struct error *err)
 {
 	auto_free char *path = NULL;
 
@@ -89,16 +89,16 @@ static bool is_same_case(const json_t *one, const json_t *other)
 /* The script may read other files by now, and have another bug. */
 static bool shows_same_failure(const json_t *record, const json_t *other)
 {
-	auto_free char *own = failure_family(record_cell_line(record_main_cell(record)));
-	auto_free char *others = failure_family(record_cell_line(record_main_cell(other)));
+	auto_free char *own = failure_family(old_record_cell_line(old_record_main_cell(record)));
+	auto_free char *others = failure_family(old_record_cell_line(old_record_main_cell(other)));
 
-	return record_verdict(other) == VERDICT_REPRODUCED &&
-	       (record_verdict(record) != VERDICT_REPRODUCED || streq(own, others));
+	return old_record_verdict(other) == VERDICT_REPRODUCED &&
+	       (old_record_verdict(record) != VERDICT_REPRODUCED || streq(own, others));
 }
 
-json_t *record_companions(const json_t *record)
+json_t *old_record_companions(const json_t *record)
 {
-	const json_t *shown = record_case_of(record, record_shown_cell(record));
+	const json_t *shown = old_record_case_of(record, old_record_shown_cell(record));
 	const json_t *original =
 		json_object_get(record, "minimized") ? json_object_get(record, "case") : shown;
 	auto_error struct error ignored = { 0 };
@@ -109,7 +109,7 @@ json_t *record_companions(const json_t *record)
 	for (size_t i = ids.len; i && ids.len - i < MOST_SEARCHED; i--) {
 		auto_json json_t *other = NULL;
 
-		if (record_load(&other, ids.items[i - 1], &ignored) == 0 &&
+		if (old_record_load(&other, ids.items[i - 1], &ignored) == 0 &&
 		    !json_object_get(other, "cases") && shows_same_failure(record, other) &&
 		    !json_object_get(found, json_get_text(other, "command")) &&
 		    (is_same_case(shown, json_object_get(other, "case")) ||

@@ -3,8 +3,8 @@
 #include "env/project.h"
 #include "privacy/suspicion.h"
 #include "privacy/variables.h"
+#include "record/old.h"
 #include "record/public.h"
-#include "record/record.h"
 
 /* As with -e FRAMEWORK=paddle: the value is the name of a package, a module or the script. */
 static bool is_public_name(const char *value, const json_t *cell, const json_t *bug)
@@ -13,7 +13,8 @@ static bool is_public_name(const char *value, const json_t *cell, const json_t *
 	auto_strv struct strv modules = { 0 };
 
 	python_imports(&modules, json_get_text(bug, "script"));
-	return json_object_get(record_cell_packages(cell), value) || strv_has(&modules, value) ||
+	return json_object_get(old_record_cell_packages(cell), value) ||
+	       strv_has(&modules, value) ||
 	       json_has_text(json_object_get(bug, "command"), script) ||
 	       streq(json_string_value(json_array_get(json_object_get(bug, "command"), 0)),
 		     value) ||
@@ -102,9 +103,9 @@ static void teach_strings(struct scrubber *scrubber, const json_t *value, enum t
 		teach_strings(scrubber, member, kind);
 }
 
-int record_restore_kept(json_t *record, struct strv *kept, struct error *err)
+int old_record_restore_kept(json_t *record, struct strv *kept, struct error *err)
 {
-	json_t *env = json_object_get(record_shown_cell(record), "env");
+	json_t *env = json_object_get(old_record_shown_cell(record), "env");
 
 	for (size_t i = 0, given = kept->len; i < given; i++) {
 		const char *word = kept->items[i], *equals = strchr(word, '=');
@@ -135,7 +136,7 @@ static void keep_script(struct scrubber *scrubber, const json_t *bug)
 				     TEXT_CODE);
 }
 
-void record_teach(struct scrubber *scrubber, const json_t *record)
+void old_record_teach(struct scrubber *scrubber, const json_t *record)
 {
 	auto_strv struct strv folders = { 0 };
 	const json_t *cell;
@@ -143,7 +144,7 @@ void record_teach(struct scrubber *scrubber, const json_t *record)
 
 	/* What is certain comes first, as there is a limit on what is learnt from text. */
 	json_array_foreach(json_object_get(record, "cells"), i, cell) {
-		const json_t *bug = record_case_of(record, cell);
+		const json_t *bug = old_record_case_of(record, cell);
 		const char *folder = json_get_string(bug, "folder");
 
 		teach_variables(scrubber, cell, bug);
@@ -157,5 +158,5 @@ void record_teach(struct scrubber *scrubber, const json_t *record)
 	teach_strings(scrubber, record, TEXT_PROSE);
 	strv_foreach(folder, &folders)
 		teach_small_files(scrubber, *folder);
-	keep_script(scrubber, record_case_of(record, record_shown_cell(record)));
+	keep_script(scrubber, old_record_case_of(record, old_record_shown_cell(record)));
 }

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/reply.h"
 
@@ -42,7 +42,7 @@ static char *detail_of(const json_t *record)
 	return strv_join(&parts, "; ");
 }
 
-json_t *backlog_row(const struct public_record *public, bool for_page)
+json_t *backlog_row(const struct old_public_record *public, bool for_page)
 {
 	const json_t *record = public->json;
 	const json_t *issue = json_object_get(record, "issue");
@@ -54,7 +54,7 @@ json_t *backlog_row(const struct public_record *public, bool for_page)
 	return must(json_pack(
 		"{so so ss ss so so so}", "name", json_text(json_get_text(issue, "name")), "title",
 		json_text(json_get_text(issue, "title")), "state", state_of(record), "verdict",
-		verdict_name(record_verdict(record)), "detail", json_text(detail), "signature",
+		verdict_name(old_record_verdict(record)), "detail", json_text(detail), "signature",
 		json_text(json_get_string(record, "signature")), "whole",
 		json_text(str_text(&whole))));
 }

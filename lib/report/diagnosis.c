@@ -2,7 +2,7 @@
 #include "report/formats.h"
 
 #include "base/text.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/terminal.h"
 
 static void add_differences(struct str *out, const json_t *differences)
@@ -28,10 +28,10 @@ static void add_differences(struct str *out, const json_t *differences)
 static const char *next_step(const json_t *record)
 {
 	const char *id = json_get_text(json_object_get(record, "finding"), "id");
-	const json_t *newest = record_cell_with_role(record, "newest");
+	const json_t *newest = old_record_cell_with_role(record, "newest");
 
 	if (streq(id, "cleared"))
-		return newest && record_verdict(newest) == VERDICT_NOT_REPRODUCED
+		return newest && old_record_verdict(newest) == VERDICT_NOT_REPRODUCED
 			       ? "upgrade; 'repro bisect' finds the release that fixed it"
 			       : "the fault is in the framework or in the script: 'repro minimize' cuts it down, and 'repro report' writes the issue";
 	if (streq(id, "packages"))
@@ -45,7 +45,8 @@ void diagnosis_render(struct str *out, const json_t *record, const char *saved_a
 {
 	const json_t *host = json_object_get(record, "host"),
 		     *finding = json_object_get(record, "finding");
-	const char *subject = json_get_string(record, "subject"), *failure = record_cell_line(host);
+	const char *subject = json_get_string(record, "subject"),
+		   *failure = old_record_cell_line(host);
 	const char *shown = json_string_value(json_array_get(json_object_get(host, "evidence"), 0));
 	auto_free char *text = text_one_line(json_get_text(finding, "text"), 700);
 

@@ -1,7 +1,7 @@
 /* What the searches found, as lists for an issue or a reply. */
 #include "base/pattern.h"
 #include "env/project.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/sheet.h"
 
@@ -16,7 +16,8 @@ static void add_link(struct sheet *sheet, const char *english, const char *chine
 
 const char *public_cell_line(const json_t *cell)
 {
-	return json_get_integer(cell, "runs") ? record_cell_line(cell) : record_cell_cause(cell);
+	return json_get_integer(cell, "runs") ? old_record_cell_line(cell)
+					      : cause_name(old_record_cell_cause(cell));
 }
 
 static void add_boundary(struct sheet *sheet, const json_t *boundary)
@@ -74,10 +75,11 @@ void sheet_add_roles(struct sheet *sheet, const json_t *record, const char *subj
 		    sheet_pick(sheet, role->english, role->chinese), place);
 		sheet_add_verdict(sheet, cell);
 		sheet_add(sheet, "**");
-		if (sheet->language == CHINESE && streq(record_cell_cause(cell), "gpu") &&
-		    !record_cell_had_gpu(cell))
+		if (sheet->language == CHINESE && old_record_cell_cause(cell) == CAUSE_GPU &&
+		    !old_record_cell_had_gpu(cell))
 			sheet_add(sheet, "（没有使用 GPU）");
-		else if (record_verdict(cell) != VERDICT_REPRODUCED && *record_cell_line(cell))
+		else if (old_record_verdict(cell) != VERDICT_REPRODUCED &&
+			 *old_record_cell_line(cell))
 			say(sheet, ", {1}", " {1}", public_cell_line(cell));
 		sheet_add(sheet, "\n");
 	}

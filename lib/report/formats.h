@@ -14,11 +14,11 @@ void replay_render_line(struct str *out, const json_t *record);
 void replay_render_totals(struct str *out, const json_t *results);
 
 /* Files get passed on, so these take only a public record. */
-void markdown_render(struct str *out, const struct public_record *public);
-void junit_render(struct str *out, const struct public_record *public);
+void markdown_render(struct str *out, const struct old_public_record *public);
+void junit_render(struct str *out, const struct old_public_record *public);
 /* `page` is page.html, which has this in place of its body. */
 #define BODY_MARK "<!-- body -->"
-void html_render(struct str *out, const struct public_record *public, const char *page);
+void html_render(struct str *out, const struct old_public_record *public, const char *page);
 
 struct phrase {
 	const char *id, *english, *chinese;

@@ -1,6 +1,6 @@
 #include "report/grid.h"
 
-#include "record/record.h"
+#include "record/old.h"
 
 /* With more than this both ways, each cell gets a row. */
 #define MOST_COLUMNS 6
@@ -21,7 +21,7 @@ static char *name_setting(const json_t *record, const json_t *cell)
 
 	if (json_object_get(record, "cases"))
 		strv_add(&parts, json_get_text(cell, "script"));
-	record_name_variant(&parts, json_object_get(cell, "vary"));
+	old_record_name_variant(&parts, json_object_get(cell, "vary"));
 	return strv_join(&parts, ", ");
 }
 
@@ -102,9 +102,10 @@ static void group_failures(struct grid *grid)
 
 	grid->group_of = xcalloc(json_array_size(grid->cells), sizeof(*grid->group_of));
 	json_array_foreach(grid->cells, i, cell) {
-		auto_free char *family = failure_family(record_cell_line(cell));
-		auto_free char *key = xformat("%d %s", record_verdict(cell), family);
-		size_t number = *record_cell_line(cell) ? number_of(numbers, &keys, key) : NO_GROUP;
+		auto_free char *family = failure_family(old_record_cell_line(cell));
+		auto_free char *key = xformat("%d %s", old_record_verdict(cell), family);
+		size_t number =
+			*old_record_cell_line(cell) ? number_of(numbers, &keys, key) : NO_GROUP;
 
 		if (number == grid->group_count)
 			*APPEND(grid->groups, grid->group_count) =
@@ -143,11 +144,11 @@ char *grid_group_advice(const json_t *record, const struct group *group)
 	const json_t *cell = group->first;
 	auto_free char *name = summary_cell_name(record, cell);
 
-	if (record_verdict(cell) == VERDICT_INCONCLUSIVE &&
-	    !streq(record_cell_cause(cell), "interrupted"))
+	if (old_record_verdict(cell) == VERDICT_INCONCLUSIVE &&
+	    old_record_cell_cause(cell) != CAUSE_INTERRUPTED)
 		return xstrdup(json_get_text(cell, "next"));
 	if (json_array_size(json_object_get(cell, "outcomes")) < 2 ||
-	    record_verdict(cell) == VERDICT_INCONCLUSIVE ||
+	    old_record_verdict(cell) == VERDICT_INCONCLUSIVE ||
 	    !json_is_integer(json_object_get(cell, "seed")))
 		return NULL;
 	return xformat("--seed %lld replays it in %s", (long long)json_get_integer(cell, "seed"),

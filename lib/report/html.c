@@ -1,6 +1,6 @@
 /* The body of page.html. A cell links to its log, which the style sheet shows while it is the
  * target. */
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/grid.h"
 #include "report/terminal.h"
@@ -21,9 +21,9 @@ static void add_grid(struct str *out, const struct grid *grid)
 			auto_free char *text = cell ? grid_cell_text(grid, index) : NULL;
 
 			if (cell)
-				str_add_format(out,
-					       "<td class=\"%s\"><a href=\"#cell-%zu\">%s</a></td>",
-					       verdict_name(record_verdict(cell)), index + 1, text);
+				str_add_format(
+					out, "<td class=\"%s\"><a href=\"#cell-%zu\">%s</a></td>",
+					verdict_name(old_record_verdict(cell)), index + 1, text);
 			else
 				str_add_text(out, "<td></td>");
 		}
@@ -57,7 +57,7 @@ static void add_legend(struct str *out, const struct grid *grid, const json_t *r
 	     group++) {
 		auto_free char *advice = grid_group_advice(record, group);
 
-		add_item(out, group->label, record_cell_line(group->first), false);
+		add_item(out, group->label, old_record_cell_line(group->first), false);
 		if (advice)
 			add_item(out, "", advice, false);
 	}
@@ -92,7 +92,7 @@ static void add_log(struct str *out, const json_t *record, const json_t *cell, s
 	str_add_text(out, "</section>\n");
 }
 
-void html_render(struct str *out, const struct public_record *public, const char *page)
+void html_render(struct str *out, const struct old_public_record *public, const char *page)
 {
 	const json_t *record = public->json;
 	const char *mark = strstr(page, BODY_MARK);

@@ -1,5 +1,5 @@
 /* A test case for each cell. One that gave no answer is an error: skipped, it would pass unseen. */
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/grid.h"
 
@@ -19,7 +19,7 @@ static void add_output(struct str *out, const char *element, const json_t *cell,
 
 static void add_case(struct str *out, const json_t *record, const json_t *cell)
 {
-	const char *element = record_verdict(cell) == VERDICT_REPRODUCED ? "failure" : "error";
+	const char *element = old_record_verdict(cell) == VERDICT_REPRODUCED ? "failure" : "error";
 	auto_free char *name = summary_cell_name(record, cell), *text = summary_of_cell(cell);
 	long long ms = json_get_integer(cell, "duration_ms");
 
@@ -28,10 +28,10 @@ static void add_case(struct str *out, const json_t *record, const json_t *cell)
 	add_attribute(out, "classname",
 		      json_get_string(cell, "script") ? json_get_text(cell, "script") : "command");
 	str_add_format(out, " time=\"%lld.%03lld\">\n", ms / 1000, ms % 1000);
-	if (record_verdict(cell) != VERDICT_NOT_REPRODUCED) {
+	if (old_record_verdict(cell) != VERDICT_NOT_REPRODUCED) {
 		str_add_format(out, "<%s", element);
 		add_attribute(out, "type", json_get_text(cell, "verdict"));
-		add_attribute(out, "message", record_cell_line(cell));
+		add_attribute(out, "message", old_record_cell_line(cell));
 		str_add_format(out, ">%s", text);
 		if (json_is_integer(json_object_get(cell, "seed")))
 			str_add_format(out, ", shown with seed %lld",
@@ -43,15 +43,15 @@ static void add_case(struct str *out, const json_t *record, const json_t *cell)
 	str_add_text(out, "</testcase>\n");
 }
 
-void junit_render(struct str *out, const struct public_record *public)
+void junit_render(struct str *out, const struct old_public_record *public)
 {
 	const json_t *record = public->json;
 	const json_t *cells = json_object_get(record, "cells"), *cell;
 	size_t i, failures = 0, clean = 0;
 
 	json_array_foreach(cells, i, cell) {
-		failures += record_verdict(cell) == VERDICT_REPRODUCED;
-		clean += record_verdict(cell) == VERDICT_NOT_REPRODUCED;
+		failures += old_record_verdict(cell) == VERDICT_REPRODUCED;
+		clean += old_record_verdict(cell) == VERDICT_NOT_REPRODUCED;
 	}
 	str_add_format(
 		out,

@@ -1,5 +1,5 @@
 /* The grid, to paste into an issue. */
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/grid.h"
 #include "report/sheet.h"
@@ -13,7 +13,7 @@ static void add_row(struct sheet *sheet, const struct grid *grid, size_t row)
 	sheet_add(sheet, " |");
 	for (size_t column = 0; column < grid->columns.len; column++) {
 		const json_t *cell = grid_cell(&index, grid, row, column);
-		const char *stress = record_verdict(cell) == VERDICT_REPRODUCED ? "**" : "";
+		const char *stress = old_record_verdict(cell) == VERDICT_REPRODUCED ? "**" : "";
 
 		str_add_format(&sheet->text, " %s", stress);
 		if (cell)
@@ -65,7 +65,7 @@ void sheet_add_grid(struct sheet *sheet, const json_t *record, size_t most_rows)
 
 		add_item(sheet, grid.groups[i].label,
 			 (sheet->is_for_strangers ? public_cell_line
-						  : record_cell_line)(grid.groups[i].first),
+						  : old_record_cell_line)(grid.groups[i].first),
 			 false);
 		if (advice &&
 		    (!sheet->is_for_strangers || json_get_integer(grid.groups[i].first, "runs")))
@@ -73,7 +73,7 @@ void sheet_add_grid(struct sheet *sheet, const json_t *record, size_t most_rows)
 	}
 }
 
-void markdown_render(struct str *out, const struct public_record *public)
+void markdown_render(struct str *out, const struct old_public_record *public)
 {
 	const json_t *record = public->json;
 	CLEANUP(summary_clear) struct summary summary = { 0 };

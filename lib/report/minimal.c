@@ -1,7 +1,7 @@
 /* The result of `repro minimize`, for a terminal. */
 #include "base/text.h"
 #include "base/units.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/terminal.h"
 
@@ -135,7 +135,7 @@ void minimal_render(struct str *out, const json_t *record, const char *saved_at,
 	add_script(out, result);
 	if (json_get_string(result, "path"))
 		terminal_row(out, "written to", "%s", json_get_text(result, "path"));
-	terminal_row(out, "shows", "%s", record_cell_line(shown));
+	terminal_row(out, "shows", "%s", old_record_cell_line(shown));
 	terminal_row(out, "confirmed", "cold in %s%s",
 		     json_get_text(json_object_get(shown, "environment"), "name"),
 		     json_is_true(json_object_get(result, "plain")) ? ", and in a plain run" : "");

@@ -1,8 +1,8 @@
 #include "report/post.h"
 
 #include "base/text.h"
+#include "record/old.h"
 #include "record/owner.h"
-#include "record/record.h"
 
 /* Characters in the body of an issue or a comment on GitHub. */
 #define POST_LIMIT 65536
@@ -100,7 +100,7 @@ static const char *place_of(const json_t *failure)
 static char *make_title(struct post *post, const struct layout *layout)
 {
 	const json_t *failure = json_object_get(post->run, "failure"),
-		     *packages = record_cell_packages(post->cell);
+		     *packages = old_record_cell_packages(post->cell);
 	const char *version =
 		post->project ? package_version(packages, post->project->package) : NULL;
 	const char *kind = json_get_text(failure, "kind"), *place = place_of(failure);
@@ -123,7 +123,7 @@ static char *make_title(struct post *post, const struct layout *layout)
 		say(&title, "NaN in the result", "结果中出现 NaN");
 	else if (evidence)
 		say(&title, "wrong result, {1}", "结果错误，{1}", summary);
-	else if (record_verdict(post->cell) != VERDICT_NOT_REPRODUCED)
+	else if (old_record_verdict(post->cell) != VERDICT_NOT_REPRODUCED)
 		say(&title, "{1} could not be checked in a clean environment",
 		    "{1} 未能在干净的环境中验证", json_get_text(post->bug, "path"));
 	else
@@ -161,18 +161,19 @@ static void write_body(struct post *post, const struct layout *layout, const str
 
 json_t *post_write(const struct post_spec *spec)
 {
-	const json_t *record = spec->record->json, *cell = record_shown_cell(record),
+	const json_t *record = spec->record->json, *cell = old_record_shown_cell(record),
 		     *host = json_object_get(record, "host");
 	auto_strv struct strv modules = { 0 };
 	struct post post = { { .language = spec->language, .is_for_strangers = true },
 			     spec,
 			     record,
 			     cell,
-			     record_case_of(record, cell),
-			     host && record_verdict(cell) != VERDICT_REPRODUCED ? host : cell,
+			     old_record_case_of(record, cell),
+			     host && old_record_verdict(cell) != VERDICT_REPRODUCED ? host : cell,
 			     .room = 2 * MOST_ROOM };
 	const char *script = json_get_text(post.bug, "script");
-	const struct project *owner = failure_owner(json_object_get(post.run, "failure"), script);
+	const struct project *owner =
+		old_failure_owner(json_object_get(post.run, "failure"), script);
 
 	python_imports(&modules, script);
 	post.project = owner ? owner : project_leading(&modules);

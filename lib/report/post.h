@@ -20,8 +20,8 @@ enum shown_script {
 };
 
 struct post_spec {
-	const struct public_record *record;
-	const struct public_record
+	const struct old_public_record *record;
+	const struct old_public_record
 		*companions; /* by command, the latest other record of the script */
 	enum shown_script shown;
 	const char *folder; /* the run's, for the names of the files that it needs; may be NULL */

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "env/recipe.h"
 #include "env/version.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/post.h"
 #include "wire/wire.h"
 
@@ -139,7 +139,7 @@ static void add_expectation(struct str *line, const json_t *expect, const json_t
 	if (json_get_string(expect, "signal"))
 		add_option(line, "--expect-signal", json_get_text(expect, "signal"));
 	else if ((logged || !json_object_size(expect)) &&
-		 record_verdict(cell) == VERDICT_REPRODUCED)
+		 old_record_verdict(cell) == VERDICT_REPRODUCED)
 		add_failure(line, json_object_get(cell, "failure"));
 	else if (json_get_string(logged, "type"))
 		add_option(line, "--expect", json_get_text(logged, "type"));
@@ -191,8 +191,8 @@ char *command_with_repro(const json_t *cell, const json_t *bug, const struct cat
 	if (script && strchr(script, '/'))
 		add_option(&line, "--dir", ".");
 	add_option(&line, "--image", entry ? base : image);
-	if (record_cell_had_gpu(cell) != (entry && entry->gpu))
-		add_option(&line, "--gpus", record_cell_had_gpu(cell) ? "all" : "none");
+	if (old_record_cell_had_gpu(cell) != (entry && entry->gpu))
+		add_option(&line, "--gpus", old_record_cell_had_gpu(cell) ? "all" : "none");
 	add_packages(&line, json_object_get(environment, "pip"));
 	if (json_is_integer(json_object_get(cell, "seed")))
 		add_number(&line, "--seed", json_get_integer(cell, "seed"));
@@ -245,7 +245,7 @@ char *command_with_docker(const json_t *cell, const json_t *bug)
 	str_add_text(&line, " --shm-size 2g -v \"$PWD\":" GUEST_WORKSPACE " -w " GUEST_WORKSPACE);
 	if (chosen_open_files(cell))
 		str_add_format(&line, " --ulimit nofile=%lld", (long long)chosen_open_files(cell));
-	if (record_cell_had_gpu(cell))
+	if (old_record_cell_had_gpu(cell))
 		add_option(&line, "--gpus", "all");
 	if (json_is_integer(json_object_get(cell, "seed"))) {
 		auto_free char *setting =

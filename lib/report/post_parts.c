@@ -2,7 +2,7 @@
 #include "base/pattern.h"
 #include "base/units.h"
 #include "env/project.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/post.h"
 
@@ -32,15 +32,15 @@ void post_summary(struct post *post)
 		say(sheet,
 		    "The script below fails with **particular packages or settings** of mine, which are named below.",
 		    "下面的脚本在使用我的**特定软件包或设置**时失败，详见下文。");
-	else if (record_verdict(post->cell) == VERDICT_REPRODUCED && !is_as_good_as_run)
+	else if (old_record_verdict(post->cell) == VERDICT_REPRODUCED && !is_as_good_as_run)
 		say(sheet,
 		    "My script shows the bug in a clean environment ({1}). The copy below lacks private details, and is **not confirmed** to show it.",
 		    "我的脚本可以在干净的环境（{1}）中复现此问题。下面的副本已移除隐私信息，**尚未确认**能否复现。",
 		    name);
-	else if (record_verdict(post->cell) == VERDICT_REPRODUCED)
+	else if (old_record_verdict(post->cell) == VERDICT_REPRODUCED)
 		say(sheet, "The script below shows the bug in a clean environment ({1}).",
 		    "下面的脚本可以在干净的环境（{1}）中复现此问题。", name);
-	else if (record_verdict(post->cell) == VERDICT_NOT_REPRODUCED)
+	else if (old_record_verdict(post->cell) == VERDICT_NOT_REPRODUCED)
 		say(sheet,
 		    "The script below **did not** show the bug in a clean environment ({1}).",
 		    "下面的脚本在干净的环境（{1}）中**未能**复现此问题。", name);
@@ -205,7 +205,7 @@ static void add_what_commands_lack(struct sheet *sheet, const json_t *cell)
 {
 	auto_strv struct strv lacking = { 0 };
 
-	record_cell_list_unrecorded(&lacking, cell);
+	old_record_cell_list_unrecorded(&lacking, cell);
 	auto_free char *list = strv_join(&lacking, ", ");
 
 	if (lacking.len)
@@ -244,7 +244,7 @@ void post_commands(struct post *post)
 void post_device(struct post *post)
 {
 	sheet_add(&post->sheet,
-		  record_cell_had_gpu(post->cell) ? "`/device gpu`" : "`/device cpu`");
+		  old_record_cell_had_gpu(post->cell) ? "`/device gpu`" : "`/device cpu`");
 }
 
 static void describe_machine(struct str *out, const json_t *environment, const char *script)
@@ -301,15 +301,15 @@ void post_environment(struct post *post)
 	auto_str struct str clean = { 0 }, own = { 0 };
 
 	describe_machine(&clean, json_object_get(post->cell, "environment"), script);
-	str_add_format(&clean, "Device: %s\n", record_cell_had_gpu(post->cell) ? "GPU" : "CPU");
+	str_add_format(&clean, "Device: %s\n", old_record_cell_had_gpu(post->cell) ? "GPU" : "CPU");
 	sheet_add_block(&post->sheet, "text", clean.data, post->room / 4);
 	if (host) {
 		describe_machine(&own, host, script);
 		say(&post->sheet, "My own machine:", "我自己的机器：");
 		sheet_add_block(&post->sheet, "text", own.data, post->room / 4);
 	}
-	if (json_object_size(record_cell_packages(post->cell)))
-		add_all_packages(post, record_cell_packages(post->cell));
+	if (json_object_size(old_record_cell_packages(post->cell)))
+		add_all_packages(post, old_record_cell_packages(post->cell));
 }
 
 static void add_diagnosis(struct sheet *sheet, const json_t *record)

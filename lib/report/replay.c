@@ -1,7 +1,7 @@
 /* How a replay compares with its bundle, for a terminal. */
 #include "report/formats.h"
 
-#include "record/record.h"
+#include "record/old.h"
 #include "report/terminal.h"
 
 static const char *describe_match(const json_t *result)
@@ -31,10 +31,12 @@ void replay_render(struct str *out, const json_t *record, const char *saved_at, 
 
 void replay_render_line(struct str *out, const json_t *record)
 {
-	const json_t *result = json_object_get(record, "replay"), *cell = record_main_cell(record);
-	const char *line = !cell		     ? json_get_text(result, "error")
-			   : *record_cell_line(cell) ? record_cell_line(cell)
-						     : json_get_text(result, "recorded_failure");
+	const json_t *result = json_object_get(record, "replay"),
+		     *cell = old_record_main_cell(record);
+	const char *line = !cell ? json_get_text(result, "error")
+			   : *old_record_cell_line(cell)
+				   ? old_record_cell_line(cell)
+				   : json_get_text(result, "recorded_failure");
 	bool is_plain = cell && !json_get_string(result, "recorded");
 
 	terminal_row(out, json_get_text(result, "state"), "%s: %s%s%s",
@@ -42,9 +44,9 @@ void replay_render_line(struct str *out, const json_t *record)
 		     is_plain ? json_get_text(record, "verdict") : "",
 		     is_plain && *line ? ", " : "", line);
 	if (streq(json_get_string(result, "state"), "unknown") &&
-	    record_verdict(record) == VERDICT_NOT_REPRODUCED)
+	    old_record_verdict(record) == VERDICT_NOT_REPRODUCED)
 		terminal_rows(out, "", json_object_get(cell, "notes"));
-	if (record_verdict(record) == VERDICT_INCONCLUSIVE &&
+	if (old_record_verdict(record) == VERDICT_INCONCLUSIVE &&
 	    json_get_string(cell ? cell : record, "next"))
 		terminal_row(out, "", "%s", json_get_text(cell ? cell : record, "next"));
 }

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 
 /* Three blocks of this size, and all else, fit in a comment. */
@@ -120,8 +120,8 @@ static void add_conclusion(struct sheet *sheet, const json_t *record)
 		    "**需要更多信息** 才能验证。", NULL);
 	else
 		add_confirmation(sheet, json_object_get(record, "finding"));
-	const char *python =
-		json_get_text(json_object_get(record_main_cell(record), "environment"), "python");
+	const char *python = json_get_text(
+		json_object_get(old_record_main_cell(record), "environment"), "python");
 
 	if (json_get_string(claimed, "python") && streq(id, "not-reproduced") &&
 	    !starts_with(python, json_get_text(claimed, "python")))
@@ -169,15 +169,15 @@ static void add_findings(struct sheet *sheet, const json_t *record)
 
 static void add_output(struct sheet *sheet, const json_t *record)
 {
-	const json_t *cell = record_main_cell(record);
+	const json_t *cell = old_record_main_cell(record);
 	auto_free char *place = role_place(cell, json_get_string(record, "subject"));
 	const char *errors = json_get_text(cell, "stderr");
 	auto_free char *output = xformat("%s%s", json_get_text(cell, "stdout"), errors);
 
 	if (!json_get_integer(cell, "runs"))
 		return;
-	if (record_verdict(cell) == VERDICT_REPRODUCED)
-		say(sheet, "What was seen: {1}", "观察到的现象：{1}", record_cell_line(cell));
+	if (old_record_verdict(cell) == VERDICT_REPRODUCED)
+		say(sheet, "What was seen: {1}", "观察到的现象：{1}", old_record_cell_line(cell));
 	sheet_break(sheet);
 	if (!*skip_spaces(output))
 		return;
@@ -224,7 +224,7 @@ static void add_script(struct sheet *sheet, const json_t *record)
 	sheet_add(sheet, "</details>\n\n");
 }
 
-char *reply_write(const struct public_record *public, enum language language, const char *mark)
+char *reply_write(const struct old_public_record *public, enum language language, const char *mark)
 {
 	const json_t *record = public->json;
 	struct sheet sheet = { .language = language, .is_for_strangers = true };

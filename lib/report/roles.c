@@ -1,5 +1,5 @@
 /* The cells that diagnose and triage run for a purpose, in words. */
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/grid.h"
 #include "report/terminal.h"
@@ -28,7 +28,8 @@ const struct phrase *role_of(const json_t *cell)
 
 char *role_place(const json_t *cell, const char *subject)
 {
-	const char *version = subject ? package_version(record_cell_packages(cell), subject) : NULL;
+	const char *version =
+		subject ? package_version(old_record_cell_packages(cell), subject) : NULL;
 	const char *name = json_get_text(json_object_get(cell, "environment"), "name");
 
 	if (version && streq(name, subject))
@@ -45,13 +46,13 @@ void terminal_role_rows(struct str *out, const json_t *record, const char *subje
 	json_array_foreach(json_object_get(record, "cells"), i, cell) {
 		auto_free char *place = role_place(cell, subject);
 		auto_free char *verdict = summary_of_cell(cell);
-		bool explains =
-			record_verdict(cell) != VERDICT_REPRODUCED && *record_cell_line(cell);
+		bool explains = old_record_verdict(cell) != VERDICT_REPRODUCED &&
+				*old_record_cell_line(cell);
 
 		if (!role_of(cell))
 			continue;
 		terminal_row(out, i ? "" : "tried", "%s %s (%s)%s%s", verdict,
 			     role_of(cell)->english, place, explains ? ": " : "",
-			     explains ? record_cell_line(cell) : "");
+			     explains ? old_record_cell_line(cell) : "");
 	}
 }

@@ -4,15 +4,10 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/grid.h"
 
 #define LONGEST_TEXT 700
-
-enum language language_of_locale(const char *locale)
-{
-	return locale && starts_with(locale, "zh") ? CHINESE : ENGLISH;
-}
 
 void sheet_clear(struct sheet *sheet)
 {
@@ -160,7 +155,7 @@ void sheet_add_verdict(struct sheet *sheet, const json_t *cell)
 					       [VERDICT_NOT_REPRODUCED] = "未复现",
 					       [VERDICT_DIFFERENT_FAILURE] = "出现其他错误",
 					       [VERDICT_INCONCLUSIVE] = "无法判断" };
-	enum verdict verdict = record_verdict(cell);
+	enum verdict verdict = old_record_verdict(cell);
 	long long runs = json_get_integer(cell, "runs"), count = summary_count(cell);
 
 	sheet_add(sheet, sheet_pick(sheet, verdict_name(verdict), chinese[verdict]));
@@ -170,7 +165,7 @@ void sheet_add_verdict(struct sheet *sheet, const json_t *cell)
 		str_add_format(&sheet->text, " %lld of %lld", count, runs);
 }
 
-void sheet_add_removals(struct sheet *sheet, const struct public_record *record)
+void sheet_add_removals(struct sheet *sheet, const struct old_public_record *record)
 {
 	static const struct {
 		enum private_kind kind;

@@ -6,14 +6,6 @@
 
 #include "record/public.h"
 
-enum language {
-	ENGLISH,
-	CHINESE
-};
-
-/* Of a name such as "zh_CN.UTF-8", which may be NULL. */
-enum language language_of_locale(const char *locale);
-
 struct sheet {
 	struct str text;
 	enum language language;
@@ -42,7 +34,7 @@ void sheet_add_block(struct sheet *, const char *tag, const char *text, size_t l
 /* "reproduced 43 of 100" */
 void sheet_add_verdict(struct sheet *, const json_t *cell);
 /* A sentence on what was taken out of the record. */
-void sheet_add_removals(struct sheet *, const struct public_record *record);
+void sheet_add_removals(struct sheet *, const struct old_public_record *record);
 void sheet_clear(struct sheet *sheet);
 
 /* markdown.c: a table of the record's cells, at most that many rows of it, and their failures */

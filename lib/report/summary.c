@@ -1,7 +1,7 @@
 /* The words around the table of a matrix or a bisection. */
 #include "report/grid.h"
 
-#include "record/record.h"
+#include "record/old.h"
 
 #define MOST_NAMES 6
 #define MOST_NOTES 12
@@ -13,7 +13,7 @@ int64_t summary_count(const json_t *cell)
 	size_t i;
 
 	json_array_foreach(json_object_get(cell, "outcomes"), i, outcome)
-		count += record_verdict(outcome) == record_verdict(cell)
+		count += old_record_verdict(outcome) == old_record_verdict(cell)
 				 ? json_get_integer(outcome, "count")
 				 : 0;
 	return count;
@@ -35,7 +35,7 @@ char *summary_headline(const json_t *record)
 {
 	const json_t *cells = json_object_get(record, "cells"), *cell;
 	size_t i, counts[VERDICT_INCONCLUSIVE + 1] = { 0 };
-	enum verdict verdict = record_verdict(record);
+	enum verdict verdict = old_record_verdict(record);
 	struct str text = { 0 };
 
 	if (json_object_get(record, "finding"))
@@ -45,7 +45,7 @@ char *summary_headline(const json_t *record)
 				       : "no boundary",
 			       json_get_text(json_object_get(record, "finding"), "text"));
 	json_array_foreach(cells, i, cell)
-		counts[record_verdict(cell)]++;
+		counts[old_record_verdict(cell)]++;
 	str_add_format(&text, "%s: in %zu of %zu cell%s", verdict_name(verdict), counts[verdict],
 		       json_array_size(cells), json_array_size(cells) == 1 ? "" : "s");
 	for (enum verdict other = 0; other <= VERDICT_INCONCLUSIVE; other++)
@@ -96,7 +96,7 @@ static void add_boundary(struct summary *summary, const json_t *boundary)
 		add(summary, "",
 		    xformat("%s: %s", json_get_text(neighbour, "name"),
 			    json_get_text(neighbour, "summary")));
-	if (record_verdict(neighbour) == VERDICT_DIFFERENT_FAILURE)
+	if (old_record_verdict(neighbour) == VERDICT_DIFFERENT_FAILURE)
 		add(summary, "",
 		    xstrdup(streq(change, "fixed")
 				    ? "that other failure may be the fix itself, or an API that has gone"

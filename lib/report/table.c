@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 #include "report/grid.h"
 #include "report/terminal.h"
@@ -61,7 +61,7 @@ static void add_grid(struct str *out, const struct grid *grid, bool colour)
 			const json_t *cell = grid_cell(&index, grid, row, column);
 			auto_free char *text = cell ? grid_cell_text(grid, index) : xstrdup("");
 
-			str_add_text(out, colour ? terminal_colour(record_verdict(cell)) : "");
+			str_add_text(out, colour ? terminal_colour(old_record_verdict(cell)) : "");
 			add_padded(out, text, widths[column + 1]);
 			str_add_text(out, colour ? TERMINAL_PLAIN : "");
 		}
@@ -76,7 +76,7 @@ static void add_groups(struct str *out, const struct grid *grid, const json_t *r
 			xformat("[%s] x%zu", grid->groups[i].label, grid->groups[i].size);
 		auto_free char *advice = grid_group_advice(record, &grid->groups[i]);
 
-		terminal_row(out, label, "%s", record_cell_line(grid->groups[i].first));
+		terminal_row(out, label, "%s", old_record_cell_line(grid->groups[i].first));
 		if (advice)
 			terminal_row(out, "", "%s", advice);
 	}

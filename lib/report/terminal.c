@@ -3,7 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/formats.h"
 
 #define LABEL_WIDTH 12
@@ -61,7 +61,7 @@ static void add_headline(struct str *out, const json_t *cell, bool guided, bool 
 						NULL },
 		[VERDICT_INCONCLUSIVE] = { "this run says nothing about the bug", NULL },
 	};
-	enum verdict verdict = record_verdict(cell);
+	enum verdict verdict = old_record_verdict(cell);
 
 	str_add_format(out, "%s%s%s: %s\n", colour ? terminal_colour(verdict) : "",
 		       verdict_name(verdict), colour ? TERMINAL_PLAIN : "",
@@ -222,7 +222,7 @@ static void add_workspace(struct str *out, const json_t *workspace)
 void terminal_render_cell(struct str *out, const json_t *record, const json_t *cell,
 			  const char *saved_at, bool colour)
 {
-	const json_t *bug = record_case_of(record, cell),
+	const json_t *bug = old_record_case_of(record, cell),
 		     *expected = json_object_get(bug, "expected");
 
 	add_headline(out, cell, json_array_size(expected), colour);
@@ -232,7 +232,7 @@ void terminal_render_cell(struct str *out, const json_t *record, const json_t *c
 	add_workspace(out, json_object_get(json_object_get(cell, "sandbox"), "workspace"));
 	terminal_rows(out, "repaired", json_object_get(bug, "repairs"));
 	terminal_rows(out, "note", json_object_get(cell, "notes"));
-	if (cell == record_main_cell(record))
+	if (cell == old_record_main_cell(record))
 		terminal_hints(out, record);
 	if (saved_at)
 		terminal_row(out, "record", "%s", saved_at);
@@ -241,5 +241,5 @@ void terminal_render_cell(struct str *out, const json_t *record, const json_t *c
 
 void run_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
 {
-	terminal_render_cell(out, record, record_main_cell(record), saved_at, colour);
+	terminal_render_cell(out, record, old_record_main_cell(record), saved_at, colour);
 }

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "record/record.h"
+#include "record/old.h"
 #include "report/reply.h"
 #include "report/terminal.h"
 
@@ -115,7 +115,7 @@ void triage_render(struct str *out, const json_t *record, const char *saved_at, 
 {
 	const json_t *issue = json_object_get(record, "issue"),
 		     *posted = json_object_get(record, "posted");
-	const json_t *cell = record_main_cell(record);
+	const json_t *cell = old_record_main_cell(record);
 	const char *conclusion = json_get_string(record, "conclusion");
 	auto_free char *text =
 		text_one_line(json_get_text(json_object_get(record, "finding"), "text"), 700);
@@ -128,9 +128,10 @@ void triage_render(struct str *out, const json_t *record, const char *saved_at, 
 	add_claim(out, record);
 	if (conclusion)
 		terminal_row(out, "verdict", "%s%s%s", json_get_text(record, "verdict"),
-			     record_verdict(cell) == VERDICT_REPRODUCED ? ": " : "",
-			     record_verdict(cell) == VERDICT_REPRODUCED ? record_cell_line(cell)
-									: "");
+			     old_record_verdict(cell) == VERDICT_REPRODUCED ? ": " : "",
+			     old_record_verdict(cell) == VERDICT_REPRODUCED
+				     ? old_record_cell_line(cell)
+				     : "");
 	else
 		add_plan(out, record);
 	terminal_role_rows(out, record, json_get_string(record, "subject"));

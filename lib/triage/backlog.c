@@ -41,7 +41,7 @@ json_t *backlog_recall(const json_t *issue, const struct triage_spec *spec)
 	auto_json json_t *memo = NULL, *record = NULL;
 
 	if (json_read_file(&memo, path, KIB, &ignored) < 0 || !*json_get_text(memo, "record") ||
-	    record_load(&record, json_get_text(memo, "record"), &ignored) < 0)
+	    old_record_load(&record, json_get_text(memo, "record"), &ignored) < 0)
 		return NULL;
 	json_object_set_new(record, "unchanged", json_true());
 	json_object_del(record, "posted");

@@ -10,7 +10,7 @@ static bool wants_device(const struct claim *claim)
 static bool lacked_device(const struct triage *t, const json_t *cell)
 {
 	return wants_device(&t->claim) &&
-	       !(streq(t->claim.device, "gpu") && record_cell_had_gpu(cell));
+	       !(streq(t->claim.device, "gpu") && old_record_cell_had_gpu(cell));
 }
 
 const char *reason_not_to_run(const struct triage *t)
@@ -32,7 +32,7 @@ static void find(struct triage *t, const char *id, char *owned_text)
 	auto_free char *text = owned_text;
 
 	json_object_set_new(t->record, "conclusion", json_string(id));
-	record_set_finding(t->record, id, text);
+	old_record_set_finding(t->record, id, text);
 }
 
 static void ask_for(struct triage *t, const char *id, const char *detail)
@@ -43,7 +43,7 @@ static void ask_for(struct triage *t, const char *id, const char *detail)
 
 static const char *version_in(const json_t *cell, const char *package)
 {
-	return package_version(record_cell_packages(cell), package);
+	return package_version(old_record_cell_packages(cell), package);
 }
 
 /* The releases of one package that have the bug, and the nearest on each side that are free of it.
@@ -71,7 +71,7 @@ static struct extent extent_in(const struct triage *t, const char *package, cons
 	json_array_foreach(cells, i, cell) {
 		const char *version = version_in(cell, package);
 
-		if (!at.first || !version || record_verdict(cell) != VERDICT_NOT_REPRODUCED ||
+		if (!at.first || !version || old_record_verdict(cell) != VERDICT_NOT_REPRODUCED ||
 		    lacked_device(t, cell) ||
 		    json_get_integer(cell, "runs") < runs_to_clear(t, bad))
 			continue;
@@ -258,7 +258,7 @@ static bool ask_for_what_the_run_lacked(struct triage *t, const json_t *cell)
 		{ "limit", "smaller" },		{ "skipped", "call" },
 		{ "ambiguous", "assertion" },
 	};
-	const char *cause = record_cell_cause(cell),
+	const char *cause = cause_name(old_record_cell_cause(cell)),
 		   *id = *cause && !streq(cause, "gpu") ? "standalone" : NULL;
 
 	for (size_t i = 0; i < COUNT(wants); i++)
@@ -266,7 +266,7 @@ static bool ask_for_what_the_run_lacked(struct triage *t, const json_t *cell)
 	if (pattern_matches(&broken, json_get_text(json_object_get(cell, "failure"), "type")))
 		id = "standalone";
 	if (id && !streq(id, t->script->flaw))
-		ask_for(t, id, record_cell_line(cell));
+		ask_for(t, id, old_record_cell_line(cell));
 	return id && !streq(id, "assertion") && !streq(id, "smaller");
 }
 
@@ -277,12 +277,12 @@ static void need_device(struct triage *t)
 	size_t i;
 
 	json_array_foreach(json_object_get(t->record, "cells"), i, cell)
-		if (record_verdict(cell) == VERDICT_NOT_REPRODUCED && lacked_device(t, cell))
+		if (old_record_verdict(cell) == VERDICT_NOT_REPRODUCED && lacked_device(t, cell))
 			make_inconclusive(
-				cell, "gpu",
+				cell, CAUSE_GPU,
 				"it ran cleanly on a CPU, which says nothing of the reporter's device",
 				"run it on that device");
-	if (record_verdict(t->record) == VERDICT_NOT_REPRODUCED)
+	if (old_record_verdict(t->record) == VERDICT_NOT_REPRODUCED)
 		json_object_set_new(t->record, "verdict", json_string("inconclusive"));
 	find(t, "needs-gpu",
 	     xformat("needs %s%s",
@@ -326,21 +326,21 @@ static void conclude_without_bug(struct triage *t, const json_t *cell)
 
 	ask_for_what_the_text_lacks(t);
 	if (!ask_for_what_the_run_lacked(t, cell) &&
-	    (lacked_device(t, cell) || streq(record_cell_cause(cell), "gpu"))) {
+	    (lacked_device(t, cell) || old_record_cell_cause(cell) == CAUSE_GPU)) {
 		need_device(t);
 		return;
 	}
-	if (record_verdict(cell) == VERDICT_NOT_REPRODUCED && log_is_of_other_code(t))
+	if (old_record_verdict(cell) == VERDICT_NOT_REPRODUCED && log_is_of_other_code(t))
 		ask_for(t, "same-script", NULL);
-	if (record_verdict(cell) == VERDICT_NOT_REPRODUCED && claim->has_outside_trigger &&
+	if (old_record_verdict(cell) == VERDICT_NOT_REPRODUCED && claim->has_outside_trigger &&
 	    !t->script->flaw)
 		ask_for(t, "trigger", NULL);
 	/* A session goes on after an error, and a script does not. */
-	if (record_verdict(cell) == VERDICT_DIFFERENT_FAILURE && !json_array_size(missing) &&
+	if (old_record_verdict(cell) == VERDICT_DIFFERENT_FAILURE && !json_array_size(missing) &&
 	    strlen(message) > 8 && strstr(claim->whole, message))
-		ask_for(t, "standalone", record_cell_line(cell));
-	if (claim->is_vague ||
-	    (record_verdict(cell) == VERDICT_DIFFERENT_FAILURE && begins_as_reported(t, message)))
+		ask_for(t, "standalone", old_record_cell_line(cell));
+	if (claim->is_vague || (old_record_verdict(cell) == VERDICT_DIFFERENT_FAILURE &&
+				begins_as_reported(t, message)))
 		ask_for(t, "symptom", NULL);
 	if (claim->sometimes && json_get_integer(cell, "runs") < triage_seeds(t).count &&
 	    !json_array_size(missing))
@@ -353,7 +353,7 @@ static void conclude_without_bug(struct triage *t, const json_t *cell)
 		ask_for(t, "retest", json_get_text(json_object_get(cell, "environment"), "name"));
 	if (json_array_size(missing))
 		need_information(t);
-	else if (record_verdict(cell) == VERDICT_NOT_REPRODUCED)
+	else if (old_record_verdict(cell) == VERDICT_NOT_REPRODUCED)
 		find(t, "not-reproduced", xstrdup("does not reproduce in a clean environment"));
 	else
 		find(t, "fails-differently", xstrdup("fails differently"));
@@ -364,9 +364,9 @@ static bool is_unanswered(const json_t *cell)
 {
 	static struct pattern ours = { .source = "^(?:pull|install|workspace|missing-command)$" };
 
-	return !json_get_integer(cell, "runs") || record_cell_was_cut_short(cell) ||
-	       pattern_matches(&ours, record_cell_cause(cell)) ||
-	       starts_with(record_cell_line(cell), "the image has no library");
+	return !json_get_integer(cell, "runs") || old_record_cell_was_cut_short(cell) ||
+	       pattern_matches(&ours, cause_name(old_record_cell_cause(cell))) ||
+	       starts_with(old_record_cell_line(cell), "the image has no library");
 }
 
 void conclude_triage(struct triage *t)
@@ -387,8 +387,8 @@ void conclude_triage(struct triage *t)
 		confirm(t, bad->cell);
 	} else if (is_unanswered(cell)) {
 		find(t, "unknown",
-		     xformat("could not be run: %s", *record_cell_line(cell)
-							     ? record_cell_line(cell)
+		     xformat("could not be run: %s", *old_record_cell_line(cell)
+							     ? old_record_cell_line(cell)
 							     : "the index has no release to try"));
 		json_object_set_new(t->record, "next", json_text(json_get_string(cell, "next")));
 	} else {

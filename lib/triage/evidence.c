@@ -2,18 +2,19 @@
 #include "base/pattern.h"
 #include "triage/internal.h"
 
-void make_inconclusive(json_t *cell, const char *cause, const char *why, const char *next)
+void make_inconclusive(json_t *cell, enum cause cause, const char *why, const char *next)
 {
 	json_t *outcome;
 	size_t i;
 
 	json_object_set_new(cell, "verdict", json_string("inconclusive"));
-	json_object_set_new(cell, "cause", json_pack("{ss ss}", "id", cause, "text", why));
+	json_object_set_new(cell, "cause",
+			    json_pack("{ss ss}", "id", cause_name(cause), "text", why));
 	json_object_set_new(cell, "next", json_string(next));
 	json_object_set_new(cell, "reproduced", json_integer(0));
 	json_array_clear(json_object_get(cell, "failing_seeds"));
 	json_array_foreach(json_object_get(cell, "outcomes"), i, outcome)
-		if (record_verdict(outcome) != VERDICT_DIFFERENT_FAILURE)
+		if (old_record_verdict(outcome) != VERDICT_DIFFERENT_FAILURE)
 			json_object_set_new(outcome, "verdict", json_string("inconclusive"));
 }
 
@@ -36,20 +37,20 @@ void doubt_cell(const struct triage *t, json_t *cell)
 	};
 
 	/* A bare number that is printed beside the right one may be an input. */
-	if (record_verdict(cell) == VERDICT_REPRODUCED && claim->wrong_output &&
+	if (old_record_verdict(cell) == VERDICT_REPRODUCED && claim->wrong_output &&
 	    strlen(claim->wrong_output) < 6 && prints(cell, claim->right_output))
-		make_inconclusive(cell, "ambiguous",
+		make_inconclusive(cell, CAUSE_AMBIGUOUS,
 				  "the script prints both the reported value and the right one",
 				  ask);
-	if (record_verdict(cell) != VERDICT_NOT_REPRODUCED)
+	if (old_record_verdict(cell) != VERDICT_NOT_REPRODUCED)
 		return;
 	if (streq(t->script->flaw, "call"))
-		make_inconclusive(cell, "skipped",
+		make_inconclusive(cell, CAUSE_SKIPPED,
 				  "the script only defines things, and calls none of them",
 				  "ask for the call that fails");
 	else if (claim->symptom == SYMPTOM_EXCEPTION &&
 		 pattern_matches(&catches, str_text(&t->bug.text)))
-		make_inconclusive(cell, "ambiguous",
+		make_inconclusive(cell, CAUSE_AMBIGUOUS,
 				  "the script catches exceptions, and may have caught this one",
 				  "ask for a script that lets it through");
 	/* Scripts often print the right value beside their own. */
@@ -57,10 +58,10 @@ void doubt_cell(const struct triage *t, json_t *cell)
 		 (!prints(cell, claim->right_output) ||
 		  (bad && prints(bad->cell, claim->right_output))))
 		make_inconclusive(
-			cell, "ambiguous",
+			cell, CAUSE_AMBIGUOUS,
 			"the output is not the reported one, and may be wrong in another way", ask);
 	else if (claim->symptom == SYMPTOM_NAN && !prints(cell, "\\d"))
-		make_inconclusive(cell, "ambiguous",
+		make_inconclusive(cell, CAUSE_AMBIGUOUS,
 				  "the script prints no number, so a NaN could not be seen", ask);
 }
 
@@ -86,7 +87,7 @@ bool shows_bug(const struct triage *t, const json_t *cell)
 {
 	const json_t *failure = json_object_get(cell, "failure");
 
-	return record_verdict(cell) == VERDICT_REPRODUCED &&
+	return old_record_verdict(cell) == VERDICT_REPRODUCED &&
 	       (t->claim.symptom > SYMPTOM_SOME_ERROR || json_get_string(failure, "signal") ||
 		is_own_assertion(failure));
 }

@@ -1,7 +1,7 @@
 #include "env/version.h"
-#include "search/history.h"
-#include "search/reduce/minimize.h"
-#include "search/vary.h"
+#include "reduce/minimize.h"
+#include "survey/history.h"
+#include "survey/vary.h"
 #include "triage/internal.h"
 
 #define BISECT_CONFIDENCE 0.95
@@ -40,7 +40,7 @@ static char *site_of(const struct triage *t, const struct stage *stage)
 		return xstrdup(stage->given->name);
 
 	const char *version =
-		package_version(record_cell_packages(stage->cell), t->claim.subject->package);
+		package_version(old_record_cell_packages(stage->cell), t->claim.subject->package);
 
 	return version_public(version ? version : "");
 }
@@ -72,7 +72,7 @@ void triage_bisect(struct triage *t, const struct stage *bad)
 
 	plan.bug = &t->bug;
 	if (choose_sites(&sites, &rest, t, bad, &err) < 0) {
-		record_note(t->record, "it was not bisected: %s", err.message);
+		old_record_note(t->record, "it was not bisected: %s", err.message);
 		return;
 	}
 	auto_free char *bad_name = site_of(t, bad);
@@ -81,26 +81,26 @@ void triage_bisect(struct triage *t, const struct stage *bad)
 		search.bad = NO_CANDIDATE;
 	search.seeds_given = spec->seeds.count || runs_to_clear(t, bad->cell) > 1;
 	if (history_search(&found, &search, &err) < 0) {
-		record_note(t->record, "it was not bisected: %s", err.message);
+		old_record_note(t->record, "it was not bisected: %s", err.message);
 		return;
 	}
 	json_array_foreach(json_object_get(found, "cells"), i, cell) {
-		enum verdict searched_by = record_verdict(cell);
+		enum verdict searched_by = old_record_verdict(cell);
 
 		doubt_cell(t, cell);
-		if (record_verdict(cell) != searched_by)
+		if (old_record_verdict(cell) != searched_by)
 			doubted = cell;
-		record_add_cell(t->record, json_incref(cell));
+		old_record_add_cell(t->record, json_incref(cell));
 	}
 	if (doubted) {
-		record_note(t->record, "no boundary: %s", record_cell_line(doubted));
+		old_record_note(t->record, "no boundary: %s", old_record_cell_line(doubted));
 		return;
 	}
 	json_object_set(t->record, "boundaries", json_object_get(found, "boundaries"));
 	json_array_extend(json_object_get(t->record, "notes"), json_object_get(found, "notes"));
 	if (!json_array_size(json_object_get(found, "boundaries")))
-		record_note(t->record, "no boundary: %s",
-			    json_get_text(json_object_get(found, "finding"), "text"));
+		old_record_note(t->record, "no boundary: %s",
+				json_get_text(json_object_get(found, "finding"), "text"));
 }
 
 static void ignore_progress(void *context, const char *doing, int64_t tokens, int64_t trials,
@@ -148,16 +148,16 @@ void triage_minimize(struct triage *t, const struct stage *bad)
 	bench_init(&here, t, bad);
 	for (const struct stage *stage = t->stages;
 	     stage < t->stages + t->stage_count && !search.good; stage++) {
-		if (record_verdict(stage->cell) == VERDICT_NOT_REPRODUCED) {
+		if (old_record_verdict(stage->cell) == VERDICT_NOT_REPRODUCED) {
 			bench_init(&clean, t, stage);
 			search.good = &clean.plan;
 		}
 	}
 	minimize(&found, &search, &err);
-	record_add_trials(t->record, json_get_integer(found, "trials"));
+	old_record_add_trials(t->record, json_get_integer(found, "trials"));
 	if (json_object_get(found, "minimized"))
 		json_object_set(t->record, "minimal", json_object_get(found, "minimized"));
 	else
-		record_note(t->record, "it was not minimized: %s",
-			    err.message ? err.message : "the bug did not show again");
+		old_record_note(t->record, "it was not minimized: %s",
+				err.message ? err.message : "the bug did not show again");
 }

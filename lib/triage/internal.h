@@ -2,8 +2,8 @@
 #pragma once
 
 #include "issue/claim.h"
-#include "record/record.h"
-#include "search/venue.h"
+#include "record/old.h"
+#include "runner/venue.h"
 #include "triage/triage.h"
 
 struct stage {
@@ -49,7 +49,7 @@ void runs_make(struct triage *);
 const struct stage *stage_with_bug(const struct triage *);
 
 /* evidence.c */
-void make_inconclusive(json_t *cell, const char *cause, const char *why, const char *next);
+void make_inconclusive(json_t *cell, enum cause cause, const char *why, const char *next);
 /* Make a clean cell inconclusive if it could not have shown the bug. */
 void doubt_cell(const struct triage *, json_t *cell);
 /* Whether the cell has the reported bug, and not just any failure. */

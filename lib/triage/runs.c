@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "env/version.h"
-#include "search/vary.h"
+#include "survey/vary.h"
 #include "triage/internal.h"
 
 #define SEEDS_FOR_SOMETIMES 40
@@ -65,9 +65,9 @@ static void run_here(struct triage *t, struct stage *stage)
 		spec->on_cell(cell);
 }
 
-static bool failed_of(const struct stage *stage, const char *cause)
+static bool failed_of(const struct stage *stage, enum cause cause)
 {
-	return streq(record_cell_cause(stage->cell), cause);
+	return old_record_cell_cause(stage->cell) == cause;
 }
 
 /* NULL if the index could not be asked. */
@@ -107,9 +107,9 @@ static bool run_by_image(struct triage *t, struct stage *stage)
 	if (!stage->venue.entry || json_object_get(t->spec->memory, key))
 		return false;
 	run_here(t, stage);
-	if (failed_of(stage, "pull"))
+	if (failed_of(stage, CAUSE_PULL))
 		json_object_set_new(t->spec->memory, key, json_true());
-	return !failed_of(stage, "pull") && !failed_of(stage, "install");
+	return !failed_of(stage, CAUSE_PULL) && !failed_of(stage, CAUSE_INSTALL);
 }
 
 /* The reporter's other packages may have no wheels, or not go with that release. */
@@ -121,7 +121,7 @@ static void run_by_wheels(struct triage *t, struct stage *stage)
 	stage_place(&stage->venue, t, stage, false);
 	run_here(t, stage);
 	stage_place(&fewer, t, &alone, false);
-	if (!failed_of(stage, "install") || streq(fewer.label, stage->venue.label))
+	if (!failed_of(stage, CAUSE_INSTALL) || streq(fewer.label, stage->venue.label))
 		return;
 	venue_clear(&stage->venue);
 	stage->venue = fewer;
@@ -143,12 +143,12 @@ static void run_release(struct triage *t, struct stage *stage)
 
 	if (!is_nightly && (is_listed || is_preview || !releases)) {
 		run_by_wheels(t, stage);
-		if (!is_preview || !failed_of(stage, "install"))
+		if (!is_preview || !failed_of(stage, CAUSE_INSTALL))
 			return;
 	}
 	json_assign(&stage->cell, NULL);
-	record_note(t->record, "%s %s was not run: the package index has no wheel of it",
-		    t->claim.subject->package, stated);
+	old_record_note(t->record, "%s %s was not run: the package index has no wheel of it",
+			t->claim.subject->package, stated);
 	/* Another release can confirm the bug, but says nothing of one that is said to work. */
 	if (!next || stage != t->stages || starts_with(stated, "0.0.0"))
 		return;
@@ -162,12 +162,12 @@ static void run_newest(struct triage *t, struct stage *stage)
 	const json_t *releases = releases_of_subject(t);
 	const char *newest =
 		json_get_string(json_array_get(releases, json_array_size(releases) - 1), "version");
-	const char *tried =
-		package_version(record_cell_packages(t->stages->cell), t->claim.subject->package);
+	const char *tried = package_version(old_record_cell_packages(t->stages->cell),
+					    t->claim.subject->package);
 	auto_free char *package = subject_distribution(t);
 
 	if (tried && newest && version_compare(newest, tried) <= 0) {
-		record_note(t->record, "%s %s is the newest release", package, newest);
+		old_record_note(t->record, "%s %s is the newest release", package, newest);
 		return;
 	}
 	stage_place(&stage->venue, t, stage, false);
@@ -221,14 +221,14 @@ void runs_make(struct triage *t)
 		if (!has_run && !streq(stage->role, "works"))
 			try_other_scripts(t, stage);
 		has_run |= json_get_integer(stage->cell, "runs") > 0;
-		if (failed_of(stage, "interrupted") ||
-		    engine_is_lost(record_cell_cause(stage->cell)))
+		if (failed_of(stage, CAUSE_INTERRUPTED) ||
+		    engine_is_lost(old_record_cell_cause(stage->cell)))
 			break;
 	}
 	for (struct stage *stage = t->stages; stage < t->stages + t->stage_count; stage++) {
 		if (!stage->cell)
 			continue;
 		json_object_set_new(stage->cell, "role", json_string(stage->role));
-		record_add_cell(t->record, json_incref(stage->cell));
+		old_record_add_cell(t->record, json_incref(stage->cell));
 	}
 }

@@ -34,7 +34,7 @@ static void triage_clear(struct triage *t)
 static json_t *new_record(const json_t *issue, bool dry_run)
 {
 	static const char *const keys[] = { "name", "title", "repository", "number", "url" };
-	json_t *record = record_new("triage", &(struct bug_case){ 0 }),
+	json_t *record = old_record_new("triage", &(struct bug_case){ 0 }),
 	       *about = must(json_object());
 
 	for (size_t i = 0; i < COUNT(keys); i++)
@@ -68,7 +68,7 @@ bool triage_is_answer(const json_t *record)
 	size_t i;
 
 	json_array_foreach(json_object_get(record, "cells"), i, cell)
-		if (record_cell_was_cut_short(cell))
+		if (old_record_cell_was_cut_short(cell))
 			return false;
 	return json_get_string(record, "conclusion") &&
 	       !streq(json_get_string(record, "conclusion"), "unknown");
@@ -94,7 +94,7 @@ static void describe_plan(struct triage *t)
 static void describe_case(struct triage *t)
 {
 	const struct claim *claim = &t->claim;
-	json_t *described = record_describe_case(&t->bug);
+	json_t *described = old_record_describe_case(&t->bug);
 
 	put(described, "claimed",
 	    json_pack("{sO sO so so so so so sb sb}", "packages", claim->packages, "works",
@@ -118,7 +118,7 @@ static void note_refused_packages(struct triage *t)
 	auto_free char *list = strv_join(&refused, ", ");
 
 	if (refused.len && !t->spec->images->count)
-		record_note(t->record, "not installed without --allow-package: %s", list);
+		old_record_note(t->record, "not installed without --allow-package: %s", list);
 }
 
 /* The reporter's own logs tell of hardware and packages that no run here has. */
@@ -130,7 +130,7 @@ static void add_hints(struct triage *t)
 							       [SYMPTOM_HANG] = "timeout" };
 	const struct triage_spec *spec = t->spec;
 
-	record_add_hints(t->record, spec->rules, spec->catalog);
+	old_record_add_hints(t->record, spec->rules, spec->catalog);
 	hints_find(json_object_get(t->record, "hints"), spec->rules, spec->catalog,
 		   &(struct situation){ .output = t->claim.whole,
 					.failure = kinds[t->claim.symptom],
@@ -147,8 +147,8 @@ static const struct project *owner_of(const struct triage *t, const json_t *fail
 	for (const struct project *project = known_projects; project->repository; project++)
 		if (strcasecmp(project->repository, filed_at) == 0 &&
 		    strv_has(&modules, project->module))
-			return failure_owner(failure, "");
-	return failure_owner(failure, str_text(&t->bug.text));
+			return old_failure_owner(failure, "");
+	return old_failure_owner(failure, str_text(&t->bug.text));
 }
 
 static void describe_failure(struct triage *t, const json_t *issue)
@@ -156,7 +156,7 @@ static void describe_failure(struct triage *t, const json_t *issue)
 	const struct stage *bad = stage_with_bug(t);
 	const struct expectation *want = &t->claim.expect;
 	auto_json json_t *logged =
-		want->log_count ? record_signature(signatures_final(want->logs)) : NULL;
+		want->log_count ? old_record_signature(signatures_final(want->logs)) : NULL;
 	const json_t *seen = bad ? json_object_get(bad->cell, "failure") : NULL,
 		     *failure = json_is_object(seen) ? seen : logged;
 	const struct project *owner =

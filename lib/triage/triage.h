@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "search/sweep.h"
+#include "runner/sweep.h"
 #include "verdict/hints.h"
 
 struct triage_spec {

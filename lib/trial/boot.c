@@ -73,7 +73,7 @@ static int inspect(const struct str *facts, const struct session_spec *spec,
 		error_add_advice(
 			err,
 			"use an engine that enforces container settings; the script was not run");
-		return error_blame(err, "sandbox");
+		return error_blame(err, CAUSE_SANDBOX);
 	}
 	if (gpus_wanted(spec->gpus) && wire_get(facts, "closed_gpu")) {
 		auto_free char *node = text_one_line(wire_get(facts, "closed_gpu"), 100);
@@ -82,7 +82,7 @@ static int inspect(const struct str *facts, const struct session_spec *spec,
 		error_add_advice(
 			err,
 			"open the nodes to all users: set the driver's NVreg_DeviceFileMode=0666, or use --engine bwrap");
-		return error_blame(err, "gpu");
+		return error_blame(err, CAUSE_GPU);
 	}
 	if (gpus < gpu_request_least(spec->gpus) && !wire_get(facts, "gpus_uncounted")) {
 		error_fill(err, ERROR_OTHER,
@@ -91,7 +91,7 @@ static int inspect(const struct str *facts, const struct session_spec *spec,
 		error_add_advice(
 			err,
 			"check the driver and the NVIDIA Container Toolkit with 'repro doctor' (Podman needs 5.4 or later)");
-		return error_blame(err, "gpu");
+		return error_blame(err, CAUSE_GPU);
 	}
 	return 0;
 }
@@ -200,7 +200,7 @@ int boot_open_paths(struct session *session, const struct session_spec *spec,
 	if (opened < 0) {
 		error_add_context(err, "cannot open the image's '%s' to a user who is not root",
 				  paths->items[0]);
-		return error_blame(err, "engine");
+		return error_blame(err, CAUSE_ENGINE);
 	}
 	if (!opened)
 		return 0;
@@ -219,7 +219,7 @@ static int refuse_closed_python(const char *python, struct error *err)
 	error_add_advice(
 		err,
 		"open its folders to others in the image ('RUN chmod o+x /root'), or run it on Docker or Podman, where repro does that");
-	return error_blame(err, "permission");
+	return error_blame(err, CAUSE_PERMISSION);
 }
 
 /* Deal with what the guest found closed. Returns 1 if the sandbox must be started again. */
@@ -279,7 +279,7 @@ int boot_session(struct session *session, const struct context *context,
 	if (result > 0) {
 		error_fill(err, ERROR_OTHER, "parts of the image stay closed to all but root");
 		error_add_advice(err, "make them readable in the image, with 'RUN chmod -R a+rX'");
-		return error_blame(err, "permission");
+		return error_blame(err, CAUSE_PERMISSION);
 	}
 	if (result < 0)
 		return -1;
@@ -300,7 +300,7 @@ static void explain_loss(struct session *session, const struct sandbox_end *end,
 	} else if (end->engine_lost) {
 		error_fill(err, ERROR_OTHER, "the engine died or stopped answering during the run");
 		error_add_advice(err, "check that the engine is running, then run again");
-		error_blame(err, "engine");
+		error_blame(err, CAUSE_ENGINE);
 	} else if (end->out_of_memory) {
 		session->out_of_memory = true;
 		error_fill(err, ERROR_OTHER,
@@ -308,13 +308,13 @@ static void explain_loss(struct session *session, const struct sandbox_end *end,
 			   size_text(session->limits.memory).text);
 		error_add_advice(err,
 				 "raise --memory; files that the script writes count towards it");
-		error_blame(err, "memory");
+		error_blame(err, CAUSE_MEMORY);
 	} else if (err->code == ERROR_OTHER) {
 		error_fill(err, ERROR_OTHER, "%s%s%s", err->message, end->last_words ? ": " : "",
 			   end->last_words ? end->last_words : "");
 		error_add_advice(err, "something stopped the sandbox or its engine; run again");
 	}
-	error_blame(err, "sandbox");
+	error_blame(err, CAUSE_SANDBOX);
 }
 
 void session_close(struct session *session, struct error *failure)

@@ -179,7 +179,7 @@ static void doubt_environment(struct error *doubt, const char *program, const st
 	error_add_advice(
 		doubt,
 		"build an image from this one that sets them with ENV, and has 'ENTRYPOINT []'");
-	error_blame(doubt, "entrypoint");
+	error_blame(doubt, CAUSE_ENTRYPOINT);
 }
 
 /* `bash` or `sh -c` runs our lone script, but would not run `python bug.py`. */

@@ -67,7 +67,7 @@ static int add_entrys_wheels(struct environment *env, const struct environment_r
 			engine->passed_over ? engine->passed_over : "");
 		error_add_advice(
 			err, "start Docker, or name the packages with --with instead of --image");
-		return error_blame(err, "engine");
+		return error_blame(err, CAUSE_ENGINE);
 	}
 	strv_foreach(wheel, &entry->pip) {
 		if (!is_displaced(*wheel, wheel == entry->pip.items, request->recipe))
@@ -184,7 +184,7 @@ static int obtain_layer(struct environment *env, const struct context *context, 
 
 	layer_clear(&env->layer);
 	return layer_obtain(&env->layer, context->engine, &request, context->progress, err) < 0
-		       ? error_blame(err, "install")
+		       ? error_blame(err, CAUSE_INSTALL)
 		       : 0;
 }
 

@@ -76,7 +76,7 @@ static void explain_missing_kernels(struct error *why, const struct gpu *gpu,
 	error_fill(why, ERROR_OTHER, "%s has no kernels for the %s (compute capability %s)", build,
 		   gpu->name, gpu->capability);
 	error_add_advice(why, "%s; if that is the bug, add --expect 'no kernel image'", offer);
-	error_blame(why, "gpu");
+	error_blame(why, CAUSE_GPU);
 }
 
 static bool replaces_framework(const struct recipe *recipe)
@@ -147,7 +147,7 @@ int gpu_check_before_pull(const struct trial *trial, const struct trial_plan *pl
 	error_fill(err, ERROR_OTHER,
 		   "this machine has no NVIDIA GPU, or no driver for it; nothing was pulled");
 	error_add_advice(err, "use a machine where 'nvidia-smi' works");
-	return error_blame(err, "gpu");
+	return error_blame(err, CAUSE_GPU);
 }
 
 /* The first of `frameworks` that the script imported, or the very first if we cannot tell. */
@@ -255,7 +255,7 @@ static void doubt_framework(struct trial *trial, const struct trial_plan *plan, 
 		advice = xstrdup("choose a GPU build of the framework, such as a -gpu image");
 	}
 	set_owned(&advice, xformat("%s; or ask for the CPU with --gpus none", advice));
-	obstruct(&trial->seen.doubt, "gpu", message, advice);
+	obstruct(&trial->seen.doubt, CAUSE_GPU, message, advice);
 }
 
 void gpu_check_after_run(struct trial *trial, const struct trial_plan *plan)

@@ -52,7 +52,7 @@ static int send_copy(struct link *link, const char *source, const char *target, 
 
 	if (fd < 0) {
 		error_fill_errno(err, "cannot read '%s'", source);
-		return error_blame(err, "install");
+		return error_blame(err, CAUSE_INSTALL);
 	}
 	if (link_send_entry(link, "file", target, 0600, 0, NULL, err) < 0)
 		return -1;
@@ -136,7 +136,7 @@ static int explain_failure(const struct installer *installer, const struct str *
 			 json_get_string(installer->answer, "advice")
 				 ? json_get_text(installer->answer, "advice")
 				 : "check the requirements, and the index with 'repro doctor'");
-	return error_blame(err, "install");
+	return error_blame(err, CAUSE_INSTALL);
 }
 
 static int converse(struct installer *installer, struct error *err)
@@ -184,7 +184,7 @@ static int try_installer(json_t **answer, json_t *request, const struct context 
 		.borrowed = borrowed,
 	};
 	int result = online && pip_settings_load(&installer.pip, err) < 0
-			     ? error_blame(err, "install")
+			     ? error_blame(err, CAUSE_INSTALL)
 			     : 0;
 
 	limits_complete(&limits, context->engine, false);
@@ -268,7 +268,7 @@ static int pin_recipe(struct recipe *out, const struct recipe *recipe, json_t *i
 
 		if (!requirements_name_project(&out->requirements, name) &&
 		    recipe_add(out, pin, err) < 0)
-			return error_blame(err, "install");
+			return error_blame(err, CAUSE_INSTALL);
 	}
 	return 0;
 }
@@ -289,7 +289,7 @@ static int install_again(const struct refill *refill, struct sandbox *sandbox, s
 		return 0;
 	error_fill(err, ERROR_OTHER, "the packages are no longer those that were first installed");
 	error_add_advice(err, "add --reinstall");
-	return error_blame(err, "install");
+	return error_blame(err, CAUSE_INSTALL);
 }
 
 struct reinstallation install_refill(const struct context *context, const struct image *image,

@@ -61,7 +61,7 @@ static int next_frame(struct wire_frame *out, struct link *link, struct error *e
 	error_fill(err, ERROR_OTHER, "the sandbox failed: %s", reason);
 	if (strstr(reason, strerror(ENOSPC)))
 		error_add_advice(err, "raise --scratch, or lower --copy-limit");
-	return error_blame(err, "sandbox");
+	return error_blame(err, CAUSE_SANDBOX);
 }
 
 /* A guest that gives up stops reading; its reason says more than our failed write. */
@@ -130,7 +130,7 @@ int link_send_content(struct link *link, int fd, const char *name, struct error 
 	if (got == 0)
 		return 0;
 	error_fill_errno(err, "cannot read '%s'", name);
-	return error_blame(err, "workspace");
+	return error_blame(err, CAUSE_WORKSPACE);
 }
 
 int link_send_file(struct link *link, const char *path, mode_t mode, struct blob content,

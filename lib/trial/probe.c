@@ -166,7 +166,7 @@ int inventory_needs_python(const struct inventory *found, struct error *err)
 		   "the image has no Python 3.7 or later that a user other than root can run%s%s",
 		   found->python_error ? ": " : "", found->python_error ? found->python_error : "");
 	error_add_advice(err, "choose an image with Python on its PATH, such as python-3.11");
-	return error_blame(err, "missing-command");
+	return error_blame(err, CAUSE_MISSING_COMMAND);
 }
 
 /* Python checks each against its source, and passes over one that is stale. */

@@ -34,8 +34,8 @@ static int begin_file(struct draft *file, const struct wire_frame *frame, const 
 	auto_free char *destination = path_join(folder, relative),
 		       *parent = path_parent(destination);
 	if (make_folders(parent, 0777, err) < 0)
-		return error_blame(err, SAVE_FAILED);
-	return draft_open(file, destination, mode, err) < 0 ? error_blame(err, SAVE_FAILED) : 0;
+		return error_blame(err, CAUSE_SAVE);
+	return draft_open(file, destination, mode, err) < 0 ? error_blame(err, CAUSE_SAVE) : 0;
 }
 
 static int end_file(int64_t *count, struct draft *file, struct error *err)
@@ -43,7 +43,7 @@ static int end_file(int64_t *count, struct draft *file, struct error *err)
 	if (!file->path)
 		return 0;
 	if (draft_finish(file, err) < 0)
-		return error_blame(err, SAVE_FAILED);
+		return error_blame(err, CAUSE_SAVE);
 	draft_clear(file);
 	++*count;
 	return 0;
@@ -57,7 +57,7 @@ int save_changes(int64_t *count, struct link *link, const char *folder, int64_t 
 	int64_t bytes = 0;
 
 	if (make_folders(folder, 0777, err) < 0)
-		return error_blame(err, SAVE_FAILED);
+		return error_blame(err, CAUSE_SAVE);
 	if (link_send(link, WIRE_COLLECT, NULL, 0, err) < 0)
 		return -1;
 	while (link_receive(&frame, link, err) == 0) {
@@ -75,7 +75,7 @@ int save_changes(int64_t *count, struct link *link, const char *folder, int64_t 
 		} else if (frame.type != WIRE_DATA || !file.path) {
 			return link_unexpected(&frame, err);
 		} else if (draft_write(&file, frame.payload.data, frame.payload.len, err) < 0) {
-			return error_blame(err, SAVE_FAILED);
+			return error_blame(err, CAUSE_SAVE);
 		}
 	}
 	return -1;

@@ -3,13 +3,11 @@
 
 #include "trial/link.h"
 
-#define SAVE_FAILED "save"
-
 /* The folder must be new or empty, so that nothing of the user's is overwritten. */
 int save_check_folder(const char *folder, struct error *err);
 /*
  * Only regular files come back, at most `limit` bytes of them. Even on failure each file in the
- * folder is whole, and `count` is their number. The cause is SAVE_FAILED if the fault is the
+ * folder is whole, and `count` is their number. The cause is CAUSE_SAVE if the fault is the
  * folder's.
  */
 int save_changes(int64_t *count, struct link *link, const char *folder, int64_t limit,

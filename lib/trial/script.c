@@ -114,7 +114,7 @@ static int check_layer_was_used(const char *notes, struct error *err)
 	error_add_advice(
 		err,
 		"start it as 'python' or 'python -m NAME', and add its own package with --with");
-	return error_blame(err, "install");
+	return error_blame(err, CAUSE_INSTALL);
 }
 
 int script_run(struct trial *trial, const struct trial_plan *plan, struct error *err)
@@ -151,7 +151,7 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 			plan->bug->script
 				? "choose an image that has the interpreter on the script's #! line"
 				: "choose an image that has it");
-		return error_blame(err, "missing-command");
+		return error_blame(err, CAUSE_MISSING_COMMAND);
 	}
 	read_entropy(trial, plan, &report);
 	read_libraries(trial, plan, wire_get(&report, "seeded"));

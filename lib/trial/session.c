@@ -39,7 +39,7 @@ static int check_layer_is_seen(const struct inventory *found, struct error *err)
 	error_fill(err, ERROR_OTHER, "the image's own %s hides the one that was installed",
 		   found->hidden);
 	error_add_advice(err, "choose an image that does not put it on PYTHONPATH");
-	return error_blame(err, "install");
+	return error_blame(err, CAUSE_INSTALL);
 }
 
 static int take_inventory(struct session *session, const struct guest_kit *kit,
@@ -74,7 +74,7 @@ static int take_inventory(struct session *session, const struct guest_kit *kit,
 		error_fill(err, ERROR_OTHER, "the GPU cannot be used in the sandbox: %s",
 			   session->inventory.gpu_error);
 		error_add_advice(err, "check the driver with 'nvidia-smi'");
-		return error_blame(err, "gpu");
+		return error_blame(err, CAUSE_GPU);
 	}
 	return check_layer_is_seen(&session->inventory, err);
 }

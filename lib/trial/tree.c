@@ -280,7 +280,7 @@ static int refuse(struct planner *planner, const char *path, const char *problem
 		   problem);
 	error_add_advice(planner->err,
 			 "list what is not needed in " IGNORE_FILE ", and add data with --mount");
-	return error_blame(planner->err, "workspace");
+	return error_blame(planner->err, CAUSE_WORKSPACE);
 }
 
 static int refuse_to_send(struct planner *planner, const char *path)
@@ -303,7 +303,7 @@ static int scan_folder(struct planner *planner, struct node *folder, const char 
 		return refuse(planner, path, "it is more than 100 folders deep");
 	if (pause_for(0, planner->rules->cancel, planner->err) < 0 ||
 	    list_folder(&names, path, planner->err) < 0)
-		return error_blame(planner->err, "workspace");
+		return error_blame(planner->err, CAUSE_WORKSPACE);
 	strv_foreach(name, &names) {
 		auto_free char *child = path_join(path, *name);
 

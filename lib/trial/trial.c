@@ -40,7 +40,7 @@ int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct err
 	const struct trial_settings *settings = plan->settings;
 
 	if (environment_init(&trial->environment, plan->environment, err) < 0)
-		return error_blame(err, "pull");
+		return error_blame(err, CAUSE_PULL);
 	if (plan->unavailable && plan->unavailable->code == ERROR_CANCELLED)
 		return error_copy(err, plan->unavailable);
 	if (engine_open(&trial->engine, settings->engine, plan->cancel, err) < 0)
@@ -162,7 +162,7 @@ void trial_run(struct trial *out, const struct trial_plan *plan)
 
 	if (attempt_patiently(out, plan) == 0)
 		error_clear(broken);
-	else if (streq(broken->cause, "gpu"))
+	else if (broken->cause == CAUSE_GPU)
 		suggest_cpu(entry, broken);
 	if (!broken->message && entry && entry->gpu && !gpus_wanted(&settings->gpus))
 		strv_add(

@@ -76,7 +76,7 @@ static int add_grants(struct workspace *workspace, const struct engine *engine, 
 		if (!engine->is_remote && !path_exists(grant->source)) {
 			error_fill_errno(err, "cannot mount '%s'", grant->source);
 			error_add_advice(err, "check the path given to --mount");
-			return error_blame(err, "workspace");
+			return error_blame(err, CAUSE_WORKSPACE);
 		}
 		mounts_add(&workspace->mounts, grant->source, grant->target);
 	}
@@ -131,7 +131,7 @@ int workspace_plan(struct workspace *out, const struct bug_case *bug, const stru
 	if (bug->is_unpacked)
 		strv_add(&allowed, "");
 	if (tree_plan(&out->tree, &out->credentials, &out->notes, bug->folder, &rules, err) < 0)
-		return error_blame(err, "workspace");
+		return error_blame(err, CAUSE_WORKSPACE);
 	note_withheld(out);
 	if (add_mounts(out, &out->tree, ""))
 		mounts_add(&out->mounts, bug->folder, WHOLE_FOLDER);
@@ -147,7 +147,7 @@ static int send_file(struct link *link, const struct node *file, const char *sou
 		return 0;
 	if (fd < 0) {
 		error_fill_errno(err, "cannot read '%s'", source);
-		return error_blame(err, "workspace");
+		return error_blame(err, CAUSE_WORKSPACE);
 	}
 	if (link_send_entry(link, "file", target, file->mode, file->mtime, NULL, err) < 0)
 		return -1;

@@ -24,7 +24,7 @@ static bool match_sighting(struct match *match, const struct sighting *sighting)
 		error_fill(&match->doubt, ERROR_OTHER,
 			   "the regular expression backtracks too much on this output");
 		error_add_advice(&match->doubt, "simplify it, or use --expect TEXT");
-		error_blame(&match->doubt, "ambiguous");
+		error_blame(&match->doubt, CAUSE_AMBIGUOUS);
 	} else if (sighting->in_deprecation) {
 		strv_add_owned(
 			&match->notes,
@@ -75,7 +75,7 @@ static bool match_hang(struct match *match, const struct observation *seen,
 			"after %s the script was still importing, which can be slow without being a hang",
 			duration_text(seen->limits.timeout_ms).text);
 		error_add_advice(&match->doubt, "run again with --timeout 60");
-		error_blame(&match->doubt, "timeout");
+		error_blame(&match->doubt, CAUSE_TIMEOUT);
 		return false;
 	}
 	if (seen->silence_ms < seen->duration_ms / 2 && seen->held_ms > seen->duration_ms / 2) {
@@ -83,7 +83,7 @@ static bool match_hang(struct match *match, const struct observation *seen,
 			&match->doubt, ERROR_OTHER,
 			"most of the time went into passing on the script's output, so it may not hang at all");
 		error_add_advice(&match->doubt, "have it print less, or run again with --quiet");
-		error_blame(&match->doubt, "timeout");
+		error_blame(&match->doubt, CAUSE_TIMEOUT);
 		return false;
 	}
 	if (seen->silence_ms < seen->duration_ms / 10)
@@ -188,7 +188,7 @@ static void explain_near_miss(struct match *match, const struct nearest *nearest
 		error_fill(&match->doubt, ERROR_OTHER,
 			   "the script printed the log's error, yet carried on to a clean end");
 		error_add_advice(&match->doubt, "if printing it is the bug, use --expect %s", text);
-		error_blame(&match->doubt, "ambiguous");
+		error_blame(&match->doubt, CAUSE_AMBIGUOUS);
 	}
 }
 

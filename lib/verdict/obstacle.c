@@ -13,22 +13,22 @@
 
 /* Matched against "Type: message"; the first that fits wins. $1 in `meaning` is the first group. */
 static struct rule {
-	const char *cause;
+	enum cause cause;
 	struct pattern words;
 	const char *meaning, *advice;
 } rules[] = {
-	{ "missing-module",
+	{ CAUSE_MISSING_MODULE,
 	  { .source = "No module named '?([\\w.]+)" },
 	  "the image has no module '$1'",
 	  "add its package with --with; if its absence is the bug, add --expect 'No module named'" },
-	{ "missing-module",
+	{ CAUSE_MISSING_MODULE,
 	  { .source =
 		    "(?i)^(?:ImportError|ModuleNotFoundError|[\\w.]*(?:DependencyNotInstalled|DistributionNotFound|"
 		    "PackageNotFoundError))\\b(?!: cannot import name).*(?:not installed|not found|is required|requires|"
 		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError|^please install|^请先?安装|^No matching distribution" },
 	  "the image lacks a package that the script needs",
 	  "add it with --with" },
-	{ "gpu",
+	{ CAUSE_GPU,
 	  { .source =
 		    "(?i)found no NVIDIA driver|no CUDA(?: GPUs are available|-capable device)|"
 		    "not compiled with (?:CUDA|GPU)|CUDA driver version is insufficient|NVIDIA driver on your "
@@ -42,24 +42,24 @@ static struct rule {
 		    "(?:CUDA|GPU) (?:is )?required" },
 	  "the script needs a GPU that it could not use",
 	  "run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU" },
-	{ "gpu",
+	{ CAUSE_GPU,
 	  { .source =
 		    "(?i)CUDA out of memory|CUDA error: out of memory|Out of memory error on GPU" },
 	  "the GPU ran out of memory",
 	  "free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'" },
-	{ "gpu",
+	{ CAUSE_GPU,
 	  { .source = NO_KERNELS },
 	  "the script's libraries have no kernels for this GPU",
 	  "use a build for this GPU; if that is the bug, add --expect 'no kernel image'" },
-	{ "limit",
+	{ CAUSE_LIMIT,
 	  { .source = TOO_MANY_FILES },
 	  "the script reached the limit on open files",
 	  "raise --open-files; if it leaks them, add --expect 'Too many open files'" },
-	{ "missing-file",
+	{ CAUSE_MISSING_FILE,
 	  { .source = "(\\S+): cannot open shared object file" },
 	  "the image has no library '$1'",
 	  "choose an image that has it" },
-	{ "network",
+	{ CAUSE_NETWORK,
 	  { .source =
 		    "(?i)Temporary failure in name resolution|Name or service not known|Network is unreachable|"
 		    "Could not resolve host|unable to resolve host|Failed to (?:establish a new connection|resolve)|"
@@ -67,43 +67,43 @@ static struct rule {
 		    "Download from \\S+ failed|Cannot download|Error downloading|ConnectError" },
 	  NO_NETWORK,
 	  "put what it downloads beside the script, or grant the network with --network" },
-	{ "limit",
+	{ CAUSE_LIMIT,
 	  { .source =
 		    "(?i)No space left on device|out of shared memory|insufficient shared memory" },
 	  "the sandbox's scratch space is full",
 	  "raise --scratch" },
-	{ "limit",
+	{ CAUSE_LIMIT,
 	  { .source =
 		    "(?i)^[\\w.]*MemoryError\\b|Cannot allocate memory|can't allocate memory|std::bad_alloc|Fail to alloc memory" },
 	  "the script could not get the memory that it asked for",
 	  "use a machine with more memory; if this is the bug, name the error with --expect" },
-	{ "limit",
+	{ CAUSE_LIMIT,
 	  { .source =
 		    "can't start new thread|^BlockingIOError: \\[Errno 11\\]|(?:fork|pthread_create).*temporarily unavailable" },
 	  "the script could not start another process or thread",
 	  "raise --processes" },
-	{ "read-only",
+	{ CAUSE_READ_ONLY,
 	  { .source = "Read-only file system|Invalid cross-device link|Device or resource busy" },
 	  "the script tried to change a read-only part of the sandbox",
 	  "have it write under /workspace or /tmp; for a large file of its own folder, raise --copy-limit" },
-	{ "permission",
+	{ CAUSE_PERMISSION,
 	  { .source =
 		    "^PermissionError|Permission denied|Operation not permitted|Function not implemented" },
 	  "the sandbox denied the script something",
 	  "the script is not root there; make large data files readable by all (chmod -R a+rX)" },
-	{ "missing-command",
+	{ CAUSE_MISSING_COMMAND,
 	  { .source = "(?m)([^\\s:]+): (?:command )?not found$" },
 	  "the image has no command '$1'",
 	  "choose an image that has it" },
-	{ "missing-command",
+	{ CAUSE_MISSING_COMMAND,
 	  { .source = "No working C\\+\\+ compiler|Failed to find C compiler|Ninja is required" },
 	  "the image has no compiler",
 	  "choose an image that has one, such as a -devel image of PyTorch" },
-	{ "gpu",
+	{ CAUSE_GPU,
 	  { .source = "not linked with support for (\\w+) devices" },
 	  "the script needs a device that is not here: $1",
 	  "run it on a machine that has one" },
-	{ "missing-file",
+	{ CAUSE_MISSING_FILE,
 	  { .source =
 		    "(?i)^FileNotFoundError|No such file or directory|Cannot open file|can't cd to|(?:文件|路径|目录).{0,30}不存在|找不到.{0,30}文件|"
 		    "(?:\\b(?:file|path|directory|folder|dataset|checkpoint)|\\w/\\w+|"
@@ -111,22 +111,22 @@ static struct rule {
 		    ".*(?:not found|not exist|n't exist)" },
 	  "a file that the script needs is missing",
 	  "put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect" },
-	{ "missing-input",
+	{ CAUSE_MISSING_INPUT,
 	  { .source = "error: (?:the following arguments are required|unrecognized arguments)" },
 	  "the script's arguments are not what it needs",
 	  "give them after --" },
-	{ "missing-input",
+	{ CAUSE_MISSING_INPUT,
 	  { .source = "^EOFError: EOF when reading a line|^(?:bdb\\.)?BdbQuit" },
 	  "the script waits for a keyboard",
 	  "replace its input() or breakpoint() with a value" },
-	{ "missing-display",
+	{ CAUSE_MISSING_DISPLAY,
 	  { .source =
 		    "(?i)no display name|NoSuchDisplayException|(?:not|n't) (?:connect to|open) (?:X )?(?:display|server)" },
 	  "the script needs a display",
 	  "remove the part that opens a window" },
 };
 
-bool obstruct(struct error *why, const char *cause, const char *message, const char *advice)
+bool obstruct(struct error *why, enum cause cause, const char *message, const char *advice)
 {
 	error_fill(why, ERROR_OTHER, "%s", message);
 	if (advice)
@@ -222,7 +222,7 @@ static bool ran_no_test(struct error *why, const struct observation *seen)
 	if (!pattern_matches(&none, seen->last_words[0]) &&
 	    !pattern_matches(&none, seen->last_words[1]))
 		return false;
-	return obstruct(why, "skipped",
+	return obstruct(why, CAUSE_SKIPPED,
 			"no test ran: each was skipped or could not be set up, or none was found",
 			"see why with the runner's -v; tests are often skipped for want of a GPU");
 }
@@ -239,7 +239,7 @@ static bool gave_up_politely(struct error *why, const struct observation *seen)
 		return signature_lacks_prerequisite(why, seen, caught);
 	if (!pattern_matches(&carried_on, seen->last_words[0]) &&
 	    apply_rules(why, seen, seen->last_words[0]) &&
-	    (streq(why->cause, "gpu") || streq(why->cause, "missing-module")))
+	    (why->cause == CAUSE_GPU || why->cause == CAUSE_MISSING_MODULE))
 		return true;
 	error_clear(why);
 	return false;
@@ -261,7 +261,7 @@ static bool crash_lacks_prerequisite(struct error *why, const struct observation
 	/* By the time that the guest looks, the mapping that filled /dev/shm is gone. */
 	if (signal == SIGBUS)
 		return obstruct(
-			why, "limit",
+			why, CAUSE_LIMIT,
 			"the script died of SIGBUS, as it would on filling shared memory",
 			"raise --scratch; if the crash is the bug, add --expect-signal BUS");
 	/* A C++ exception that nobody catches is an abort, with its reason printed. */
@@ -328,7 +328,7 @@ bool was_refused(struct error *why, const struct observation *seen)
 		why, "%s; if that is beside the point, say what the bug looks like with --expect",
 		offline ? "put what it downloads beside the script, or grant the network with --network"
 			: "remove the part that needs it");
-	error_blame(why, offline ? "network" : "permission");
+	error_blame(why, offline ? CAUSE_NETWORK : CAUSE_PERMISSION);
 	return true;
 }
 
@@ -347,18 +347,18 @@ bool hit_a_limit(struct error *why, const struct observation *seen)
 		error_add_advice(
 			why,
 			"raise --memory; if running out of memory is the bug, add --expect-signal KILL");
-		error_blame(why, "memory");
+		error_blame(why, CAUSE_MEMORY);
 	} else if (seen->refused_forks > 0) {
 		error_fill(why, ERROR_OTHER,
 			   "the script reached the limit of %lld processes and threads",
 			   (long long)limits->processes);
 		error_add_advice(why, "raise --processes");
-		error_blame(why, "limit");
+		error_blame(why, CAUSE_LIMIT);
 	} else if (seen->full_folders.len) {
 		error_fill(why, ERROR_OTHER, "the script filled the %s of scratch space in %s",
 			   size_text(limits->scratch).text, seen->full_folders.items[0]);
 		error_add_advice(why, "raise --scratch");
-		error_blame(why, "limit");
+		error_blame(why, CAUSE_LIMIT);
 	} else {
 		return false;
 	}

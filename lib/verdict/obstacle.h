@@ -18,4 +18,4 @@ bool lacks_kernels(const struct observation *seen, const struct failure *failure
 bool expects_missing_kernels(const struct expectation *want);
 bool expects_too_many_files(const struct expectation *want);
 /* Fill `why` and return true. `advice` may be NULL. */
-bool obstruct(struct error *why, const char *cause, const char *message, const char *advice);
+bool obstruct(struct error *why, enum cause cause, const char *message, const char *advice);

@@ -71,7 +71,7 @@ const struct signature *signatures_final(const struct signatures *);
 void signatures_clear(struct signatures *);
 #define auto_signatures CLEANUP(signatures_clear)
 
-/* compare.c */
+/* likeness.c */
 enum likeness {
 	UNLIKE,
 	ALIKE_BUT_NUMBERS, /* the messages differ in numbers alone */

@@ -62,7 +62,7 @@ void allow_for_cpu_limit(struct judgement *judgement, const struct observation *
 	}
 	auto_free char *message = xformat("%s, so it may only have been slow", fact);
 
-	obstruct(&judgement->obstacle, "limit", message,
+	obstruct(&judgement->obstacle, CAUSE_LIMIT, message,
 		 "raise REPRO_KUBE_CPU, or use a namespace that demands no CPU limit");
 	judgement->verdict = VERDICT_INCONCLUSIVE;
 }

@@ -63,7 +63,7 @@ static bool ran_out_of_time(struct error *why, const struct observation *seen,
 
 	auto_free char *message = xformat("the script did not finish within %s",
 					  duration_text(seen->limits.timeout_ms).text);
-	return obstruct(why, "timeout", message,
+	return obstruct(why, CAUSE_TIMEOUT, message,
 			"raise --timeout; if the hang is the bug, add --expect-hang");
 }
 
@@ -84,12 +84,12 @@ static bool ended_cleanly_in_vain(struct judgement *out, const struct observatio
 	const struct signature *casualty = find_casualty(seen);
 
 	if (seen->only_defines_tests)
-		return obstruct(&out->obstacle, "skipped",
+		return obstruct(&out->obstacle, CAUSE_SKIPPED,
 				"the script only defines tests, and nothing runs them",
 				"run them with: repro run --image NAME -- python -m pytest FILE");
 	if (seen->left_processes && !seen->is_python)
 		return obstruct(
-			&out->obstacle, "ambiguous",
+			&out->obstacle, CAUSE_AMBIGUOUS,
 			"the script ended while a program that it had started was still running",
 			"end the shell script with 'wait', or stop that program in it");
 	if (!casualty)
@@ -103,7 +103,7 @@ static bool ended_cleanly_in_vain(struct judgement *out, const struct observatio
 		return false;
 	}
 	return obstruct(
-		&out->obstacle, "ambiguous", message,
+		&out->obstacle, CAUSE_AMBIGUOUS, message,
 		"say what the bug looks like with --expect, or make the script fail when a part does");
 }
 
@@ -117,17 +117,17 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 	if (seen->doubt.message)
 		return obstruct(why, seen->doubt.cause, seen->doubt.message, seen->doubt.advice);
 	if (seen->runs_pip && seen->unreached_hosts.len && !seen->network)
-		return obstruct(why, "network",
+		return obstruct(why, CAUSE_NETWORK,
 				"the script tried to install packages, and has no network",
 				"name them with --with, and take the installing out of the script");
 	if (seen->unfit_python && out->failure.kind != FAILURE_NONE)
-		return obstruct(why, "missing-command", seen->unfit_python,
+		return obstruct(why, CAUSE_MISSING_COMMAND, seen->unfit_python,
 				"choose another image, or leave --image out to have one chosen");
 
 	bool lacking = lacks_prerequisite(why, seen, &out->failure);
 	/* A script may swallow a refusal, and fail later for want of what it asked for. */
 	bool may_be_refusal =
-		lacking ? streq(why->cause, "network") || streq(why->cause, "permission")
+		lacking ? why->cause == CAUSE_NETWORK || why->cause == CAUSE_PERMISSION
 			: out->failure.kind != FAILURE_NONE;
 
 	return (may_be_refusal && was_refused(why, seen)) || lacking ||
@@ -171,7 +171,7 @@ static bool limit_explains_match(const struct expectation *want, const struct ob
 	if (!hit_a_limit(&why, seen))
 		return false;
 
-	int asked_for = streq(why.cause, "memory") ? SIGKILL : 0;
+	int asked_for = why.cause == CAUSE_MEMORY ? SIGKILL : 0;
 
 	if (want->hang || want->has_exit || log_ends_in_signal(want, asked_for))
 		return true;
@@ -220,7 +220,7 @@ static enum verdict decide(struct judgement *out, const struct observation *seen
 	if (match->all && !limit_explains_match(want, seen, match) &&
 	    (!lacks_kernels(seen, &out->failure) || expects_missing_kernels(want)) &&
 	    !(obstructed && names_no_error(want))) {
-		if (obstructed && !streq(out->obstacle.cause, "ambiguous"))
+		if (obstructed && out->obstacle.cause != CAUSE_AMBIGUOUS)
 			strv_add_owned(&out->notes,
 				       xformat("this counts because it was expected: %s",
 					       out->obstacle.message));
@@ -272,8 +272,8 @@ void judge(struct judgement *out, const struct observation *seen, const struct e
 
 	*out = (struct judgement){ .verdict = VERDICT_INCONCLUSIVE, .failure = failure_of(seen) };
 	if (broken->message) {
-		obstruct(&out->obstacle, broken->cause ? broken->cause : "engine", broken->message,
-			 broken->advice);
+		obstruct(&out->obstacle, broken->cause ? broken->cause : CAUSE_ENGINE,
+			 broken->message, broken->advice);
 	} else {
 		match_expectation(&match, want, seen, &out->failure);
 		out->verdict = decide(out, seen, want, &match);

@@ -67,7 +67,7 @@ static bool blame_file(struct error *why, const char *path)
 		why,
 		"if you trust the script, add --allow-file %s; if the bug does not need that file, list it in .reproignore",
 		word);
-	error_blame(why, "credentials");
+	error_blame(why, CAUSE_CREDENTIALS);
 	return true;
 }
 

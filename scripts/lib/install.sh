@@ -55,7 +55,7 @@ install_python_tools() {
 }
 
 install_build_tools() {
-	install_packages gcc g++ make libc6-dev pkg-config libcurl4-openssl-dev libjansson-dev \
+	install_packages gcc g++ make libc6-dev pkg-config gettext libcurl4-openssl-dev libjansson-dev \
 		libarchive-dev libseccomp-dev libpcre2-dev libssl-dev libinih-dev libmd4c-dev libtoml11-dev libunistring-dev
 }
 

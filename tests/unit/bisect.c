@@ -1,8 +1,8 @@
 /* Seeded properties of the search, over made-up histories. */
 #include "unit.h"
 
+#include "runner/slots.h"
 #include "search/bisect.h"
-#include "search/slots.h"
 
 #define ROUNDS 2000
 #define LONGEST 80

@@ -153,9 +153,9 @@ TEST(a_public_record_keeps_its_own_words_and_tells_variants_apart)
 		"{\"env\": {\"X\": \"FAKE02aaaabbbb\"}, \"vary\": {\"X\": \"FAKE02aaaabbbb\"},"
 		" \"stdout\": \"FAKE01\\u001b[1maaaabbbb\"}]}",
 		0, NULL);
-	auto_public_record struct public_record public = { 0 };
+	old_auto_public_record struct old_public_record public = { 0 };
 
-	record_make_public(&public, record, NULL);
+	old_record_make_public(&public, record, NULL);
 	assert_text(
 		json_dumps(public.json, JSON_COMPACT),
 		"{\"verdict\":\"reproduced\",\"case\":{\"script\":\"password = 'REMOVED'\"},\"cells\":["

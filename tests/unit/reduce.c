@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "search/reduce/lines.h"
+#include "reduce/lines.h"
 #include "verdict/fingerprint.h"
 
 static bool are_alike(const char *one, const char *other)

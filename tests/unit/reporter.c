@@ -55,7 +55,7 @@ static const char *owner(const char *type, const char *message, const char *file
 				      json_pack("{ss ss}", "file", *frame, "function",
 						function ? function : "f"));
 	}
-	const struct project *project = failure_owner(failure, script);
+	const struct project *project = old_failure_owner(failure, script);
 
 	return project ? project->repository : "own";
 }

@@ -31,7 +31,7 @@ static char *judged(const struct expectation *want, const char *output, size_t s
 	wire_put_number(&report, "oom_kills", 0);
 	observer_finish(&observer, &report);
 	judge(&judgement, &seen, want);
-	return xstrdup(judgement.obstacle.cause ? judgement.obstacle.cause
+	return xstrdup(judgement.obstacle.cause ? cause_name(judgement.obstacle.cause)
 						: verdict_name(judgement.verdict));
 }
 

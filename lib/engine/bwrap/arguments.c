@@ -125,7 +125,7 @@ static int add_gpus(struct strv *args, const struct gpu_request *gpus, struct er
 			error_fill(err, ERROR_OTHER, "bwrap knows GPUs by number, not as '%s'",
 				   *device);
 			error_add_advice(err, "give the N of /dev/nvidiaN");
-			return error_blame(err, "gpu");
+			return error_blame(err, CAUSE_GPU);
 		}
 		strv_add_owned(&nodes, xformat("/dev/nvidia%s", *device));
 	}

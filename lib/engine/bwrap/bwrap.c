@@ -56,7 +56,7 @@ static int explain_refusal(struct error *err)
 		error_add_context(err, "bubblewrap could not start the sandbox");
 		error_add_advice(err, "run 'repro doctor'");
 	}
-	return error_blame(err, "engine");
+	return error_blame(err, CAUSE_ENGINE);
 }
 
 int bwrap_try(struct engine *engine, struct error *err)
@@ -89,7 +89,7 @@ static int bwrap_resolve(struct image *out, struct engine *engine, const char *r
 		err,
 		"get it with 'uv python install %s', 'pyenv install %s' or 'conda create -n py python=%s'",
 		version, version, version);
-	return error_blame(err, "missing-command");
+	return error_blame(err, CAUSE_MISSING_COMMAND);
 }
 
 static int bwrap_send(struct sandbox *sandbox, struct blob bytes, struct patience patience,
@@ -132,14 +132,14 @@ static int bwrap_start(struct sandbox **out, struct engine *engine, const struct
 	auto_strv struct strv args = { 0 }, env = { 0 };
 
 	if (bwrap_arguments(&args, &env, engine, spec, err) < 0)
-		return error_blame(err, "engine");
+		return error_blame(err, CAUSE_ENGINE);
 
 	struct jail *jail = xcalloc(1, sizeof(*jail));
 
 	jail->sandbox.engine = engine;
 	if (channel_open(&jail->channel, &args, &env, err) < 0 || await_guest(jail, err) < 0) {
 		bwrap_stop(NULL, &jail->sandbox);
-		return error_blame(err, "engine");
+		return error_blame(err, CAUSE_ENGINE);
 	}
 	*out = &jail->sandbox;
 	return 0;

@@ -99,17 +99,17 @@ static int explain_start_failure(const struct sandbox_spec *spec, struct error *
 	if (gpus_wanted(spec->gpus) && pattern_matches(&old_driver, err->message)) {
 		error_add_context(err, "the NVIDIA driver is too old for this image's CUDA");
 		error_add_advice(err, "upgrade the driver, or choose an image with an older CUDA");
-		return error_blame(err, "gpu");
+		return error_blame(err, CAUSE_GPU);
 	}
 	if (gpus_wanted(spec->gpus) && pattern_matches(&no_gpu, err->message)) {
 		error_add_context(err, "Docker has no GPU to give");
 		error_add_advice(
 			err,
 			"use a machine with an NVIDIA GPU, its driver and the NVIDIA Container Toolkit");
-		return error_blame(err, "gpu");
+		return error_blame(err, CAUSE_GPU);
 	}
 	error_add_context(err, "cannot start the container");
-	return error_blame(err, "engine");
+	return error_blame(err, CAUSE_ENGINE);
 }
 
 /* Note what a failed start says about the engine. Returns whether another start would differ. */

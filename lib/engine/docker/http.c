@@ -86,7 +86,7 @@ static int drive(struct docker *docker, struct transfer *transfer, struct error 
 				   duration_text(patience).text);
 			error_add_advice(err,
 					 "check the engine with 'docker info', then run again");
-			return error_blame(err, "engine");
+			return error_blame(err, CAUSE_ENGINE);
 		}
 		curl_multi_poll(docker->connections, &interrupt, cancel >= 0, 200, NULL);
 	}

@@ -39,7 +39,7 @@ static int check_architecture(const struct docker *docker, const json_t *image,
 	error_add_advice(err,
 			 "choose an image for %s, or install the framework's wheel with --with",
 			 docker->architecture);
-	return error_blame(err, "engine");
+	return error_blame(err, CAUSE_ENGINE);
 }
 
 static int describe(struct response *out, struct docker *docker, const char *name,
@@ -155,7 +155,7 @@ static int pull(struct image *out, struct docker *docker, const char *reference,
 	for (int attempt = 1; pull_once(out, docker, reference, login, progress, err) < 0;
 	     attempt++) {
 		if (err->code != ERROR_PASSING || attempt == PULL_ATTEMPTS)
-			return error_blame(err, "pull");
+			return error_blame(err, CAUSE_PULL);
 
 		int64_t delay = attempt * SECONDS;
 		auto_free char *notice =
@@ -175,7 +175,7 @@ int docker_resolve(struct image *out, struct engine *engine, const char *referen
 
 	if (mode == RESOLVE_LOCAL)
 		return docker_find_image(out, docker, reference, err) < 0
-			       ? error_blame(err, "engine")
+			       ? error_blame(err, CAUSE_ENGINE)
 			       : 0;
 
 	auto_free char *login = NULL;

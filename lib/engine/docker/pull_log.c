@@ -162,10 +162,10 @@ int pull_explain(const char *reference, const char *words, struct error *err)
 			error_fill(err, failures[i].code, "cannot pull '%s': %s (%s)", reference,
 				   failures[i].meaning, words);
 			error_add_advice(err, "%s", failures[i].advice);
-			return error_blame(err, "pull");
+			return error_blame(err, CAUSE_PULL);
 		}
 	}
 	error_fill(err, ERROR_OTHER, "cannot pull '%s': %s", reference, words);
 	error_add_advice(err, "run again later, or " TRY_A_MIRROR);
-	return error_blame(err, "pull");
+	return error_blame(err, CAUSE_PULL);
 }

@@ -141,7 +141,7 @@ int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, s
 				? "check that you can log in there with ssh and run 'docker version'"
 				: "check the address, and DOCKER_TLS_VERIFY and the files in DOCKER_CERT_PATH");
 	}
-	return error_blame(err, "engine");
+	return error_blame(err, CAUSE_ENGINE);
 }
 
 void docker_disconnect(struct docker *docker)

@@ -48,7 +48,7 @@ static int use_pod_account(struct kube *kube, struct error *err)
 		error_add_advice(
 			err,
 			"run it as the service account of contrib/kubernetes.yml, with automountServiceAccountToken");
-		return error_blame(err, "engine");
+		return error_blame(err, CAUSE_ENGINE);
 	}
 	kube->uses_pod_account = true;
 	return 0;
@@ -105,7 +105,7 @@ static int learn_rules(struct kube *kube, struct error *err)
 
 	if (kubectl(&text, kube, WORDS("get", "limitranges,resourcequotas", "--output=json"), NULL,
 		    kube->engine.cancel, err) < 0) {
-		if (!streq(err->cause, "denied"))
+		if (err->cause != CAUSE_DENIED)
 			return -1;
 		error_clear(err);
 		kube->rules_are_hidden = true;

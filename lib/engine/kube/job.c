@@ -133,7 +133,7 @@ static enum outlook foresee_pod(struct error *why, const struct job *job, const 
 	if (!refusal)
 		return pod_outlook(why, job->pod, container);
 	enum outlook outlook = refusal_outlook(why, json_get_text(refusal, "message"));
-	bool is_about_size = streq(why->cause, "quota") || strstr(why->message, "LimitRange");
+	bool is_about_size = why->cause == CAUSE_QUOTA || strstr(why->message, "LimitRange");
 
 	if (outlook == HOPELESS && is_about_size && job->kube->rules_are_hidden)
 		error_add_advice(
@@ -216,7 +216,7 @@ int job_await(struct job *job, const char *container, struct error *err)
 		broken = watch(job, MIN(give_up, now_ms() + EVENTS_INTERVAL_MS), err) < 0
 				 ? broken + 1
 				 : 0;
-		if (broken && (!streq(err->cause, "connection") || broken == MOST_BROKEN_WATCHES ||
+		if (broken && (err->cause != CAUSE_CONNECTION || broken == MOST_BROKEN_WATCHES ||
 			       pause_for(SECONDS, job->kube->engine.cancel, err) < 0))
 			return -1;
 	}

@@ -17,7 +17,7 @@ int kube_remember_store(const struct kube *kube, const char *store, struct error
 {
 	auto_free char *path = note_path(kube, "stores", store);
 
-	return file_replace(path, "", 0, 0644, err) < 0 ? error_blame(err, "install") : 0;
+	return file_replace(path, "", 0, 0644, err) < 0 ? error_blame(err, CAUSE_INSTALL) : 0;
 }
 
 /* Have a node pull it. Sets *digest to what the node then reports. */
@@ -39,7 +39,7 @@ static int pull(char **digest, struct kube *kube, const char *reference, struct 
 	if (!reported || !is_digest(reported + 1)) {
 		error_fill(err, ERROR_OTHER, "the cluster reports no digest for '%s'", reference);
 		error_add_advice(err, "push the image to a registry that the nodes can reach");
-		return error_blame(err, "pull");
+		return error_blame(err, CAUSE_PULL);
 	}
 	*digest = xstrdup(reported + 1);
 	return 0;

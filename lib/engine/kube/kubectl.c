@@ -46,24 +46,24 @@ int kubectl_explain(struct error *err)
 		error_add_advice(err, "put it on PATH");
 	} else if (strstr(err->message, "exceeded quota")) {
 		error_add_advice(err, "lower --jobs, or have the namespace's quota raised");
-		error_blame(err, "quota");
+		error_blame(err, CAUSE_QUOTA);
 	} else if (pattern_matches(&denied, err->message)) {
 		error_add_advice(
 			err,
 			"check the namespace; 'repro doctor --engine kubernetes' lists what the role lacks");
-		error_blame(err, "denied");
+		error_blame(err, CAUSE_DENIED);
 	} else if (pattern_matches(&stranger, err->message)) {
 		error_add_advice(err, "log in to the cluster again");
-		error_blame(err, "denied");
+		error_blame(err, CAUSE_DENIED);
 	} else if (err->code == ERROR_TIMEOUT || pattern_matches(&unreachable, err->message)) {
 		error_add_advice(err, "check that 'kubectl version' reaches the cluster");
-		error_blame(err, "connection");
+		error_blame(err, CAUSE_CONNECTION);
 	} else {
 		error_add_advice(
 			err,
 			"check KUBECONFIG and the REPRO_KUBE_ variables against 'kubectl config get-contexts'");
 	}
-	return error_blame(err, "engine");
+	return error_blame(err, CAUSE_ENGINE);
 }
 
 int kubectl(struct str *out, const struct kube *kube, const char *const *words, const json_t *input,
@@ -97,7 +97,7 @@ int kubectl_json(json_t **out, const struct kube *kube, const char *const *words
 	*out = json_loadb(str_text(&text), text.len, 0, NULL);
 	return *out ? 0
 		    : (error_fill(err, ERROR_OTHER, "'kubectl %s' did not print JSON", *words),
-		       error_blame(err, "engine"));
+		       error_blame(err, CAUSE_ENGINE));
 }
 
 int kubectl_open(struct channel *out, const struct kube *kube, const char *const *words,

@@ -191,7 +191,7 @@ static json_t *installing_step(json_t *pod, const struct kube *kube,
 	return step;
 }
 
-static int refuse(const char *cause, const char *message, const char *advice, struct error *err)
+static int refuse(enum cause cause, const char *message, const char *advice, struct error *err)
 {
 	error_fill(err, ERROR_OTHER, "%s", message);
 	error_add_advice(err, "%s", advice);
@@ -206,7 +206,7 @@ static int add_guest(json_t *pod, const struct kube *kube, const struct sandbox_
 	json_array_append_new(json_object_get(pod, "containers"), step);
 	for (size_t i = 0; i < spec->mount_count; i++) {
 		if (spec->mounts[i].source)
-			return refuse("workspace", "nothing can be mounted in a cluster's pod",
+			return refuse(CAUSE_WORKSPACE, "nothing can be mounted in a cluster's pod",
 				      "leave --mount out, and put the files beside the script",
 				      err);
 		add_scratch(pod, step, spec->mounts[i].target, spec->scratch);
@@ -215,7 +215,7 @@ static int add_guest(json_t *pod, const struct kube *kube, const struct sandbox_
 		put(add_mount(step, "guest", "/etc/hosts", true), "subPath", json_string("hosts"));
 	if (spec->gpus->devices.len)
 		return refuse(
-			"gpu", "on a cluster, the scheduler chooses the GPUs",
+			CAUSE_GPU, "on a cluster, the scheduler chooses the GPUs",
 			"give --gpus a count, and the kind of node in REPRO_KUBE_NODE_SELECTOR",
 			err);
 	if (spec->gpus->count) {

@@ -57,7 +57,7 @@ static void find_end(struct sandbox_end *out, struct pod *pod)
 	error_fill(&out->reason, ERROR_OTHER, "the connection to the pod was lost%s%s",
 		   out->last_words ? ": " : "", out->last_words ? out->last_words : "");
 	kubectl_explain(&out->reason);
-	out->reason.cause = streq(out->reason.cause, "denied") ? "denied" : "connection";
+	out->reason.cause = out->reason.cause == CAUSE_DENIED ? CAUSE_DENIED : CAUSE_CONNECTION;
 }
 
 void kube_stop(struct sandbox_end *out, struct sandbox *sandbox)
@@ -165,7 +165,7 @@ static void explain_break(struct pod *pod, struct error *err)
 			err, end.out_of_memory
 				     ? "raise --memory and REPRO_KUBE_MEMORY"
 				     : "check that the image has sh, head, wc, timeout and chmod");
-		error_blame(err, end.out_of_memory ? "memory" : "sandbox");
+		error_blame(err, end.out_of_memory ? CAUSE_MEMORY : CAUSE_SANDBOX);
 	}
 	free(end.last_words);
 }

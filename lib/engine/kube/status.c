@@ -30,7 +30,7 @@ const json_t *container_state(const json_t *pod, const char *name, const char *s
 	return json_object_get(json_object_get(container_status(pod, name), "state"), state);
 }
 
-static enum outlook foresee(struct error *why, enum outlook outlook, const char *cause,
+static enum outlook foresee(struct error *why, enum outlook outlook, enum cause cause,
 			    const char *what, const char *detail, const char *advice)
 {
 	error_clear(why);
@@ -53,7 +53,7 @@ bool pod_was_evicted(struct error *why, const json_t *pod, bool is_gone)
 	if (!by_node && !is_gone && !streq(json_get_string(disruption, "status"), "True") &&
 	    !json_get_string(json_object_get(pod, "metadata"), "deletionTimestamp"))
 		return false;
-	foresee(why, HOPELESS, "evicted",
+	foresee(why, HOPELESS, CAUSE_EVICTED,
 		by_node || disruption ? "the cluster evicted the pod" : "the pod was deleted",
 		json_get_text(by_node ? status : disruption, "message"),
 		"run again; if it keeps happening, choose other nodes with REPRO_KUBE_NODE_SELECTOR");
@@ -67,7 +67,7 @@ bool pod_has_sidecar(struct error *why, const json_t *pod)
 	if (json_array_size(json_object_get(spec, "containers")) < 2 &&
 	    !find_by(json_object_get(spec, "initContainers"), "restartPolicy", "Always"))
 		return false;
-	foresee(why, HOPELESS, "sandbox", "the cluster added a sidecar to the pod", "",
+	foresee(why, HOPELESS, CAUSE_SANDBOX, "the cluster added a sidecar to the pod", "",
 		"use a namespace in which none is injected");
 	return true;
 }
@@ -84,10 +84,10 @@ static enum outlook pull_outlook(struct error *why, const char *reason, const ch
 
 	if (strstr(message, "no match for platform"))
 		return foresee(
-			why, HOPELESS, "pull", "the image is for another processor than the node's",
-			message,
+			why, HOPELESS, CAUSE_PULL,
+			"the image is for another processor than the node's", message,
 			"choose other nodes with REPRO_KUBE_NODE_SELECTOR, or another image");
-	foresee(why, HOPELESS, "pull", "the node cannot pull the image", message,
+	foresee(why, HOPELESS, CAUSE_PULL, "the node cannot pull the image", message,
 		is_absent
 			? "check its name"
 			: "give a mirror that the nodes can reach with --mirror, or a login with REPRO_KUBE_PULL_SECRET");
@@ -106,10 +106,11 @@ static enum outlook step_outlook(struct error *why, const json_t *pod, const cha
 	if (strstr(reason, "Image"))
 		return pull_outlook(why, reason, message);
 	if (status && streq(name, STEP_DELIVER))
-		return foresee(why, HOPELESS, "sandbox", "the guest could not be put into the pod",
-			       message, "use an image that has sh, head, wc, timeout and chmod");
+		return foresee(why, HOPELESS, CAUSE_SANDBOX,
+			       "the guest could not be put into the pod", message,
+			       "use an image that has sh, head, wc, timeout and chmod");
 	if (status || (waiting && strstr(reason, "Error")))
-		return foresee(why, status ? HOPELESS : STRUGGLING, "sandbox",
+		return foresee(why, status ? HOPELESS : STRUGGLING, CAUSE_SANDBOX,
 			       "a container of the pod failed", *message ? message : reason,
 			       "run 'repro doctor --engine kubernetes'");
 	return ON_ITS_WAY;
@@ -124,7 +125,8 @@ enum outlook pod_outlook(struct error *why, const json_t *pod, const char *conta
 	if (streq(json_get_string(scheduled, "status"), "False"))
 		return foresee(
 			why, QUEUED,
-			strstr(message, "Insufficient nvidia.com/gpu") ? "gpu" : "unschedulable",
+			strstr(message, "Insufficient nvidia.com/gpu") ? CAUSE_GPU
+								       : CAUSE_UNSCHEDULABLE,
 			"no node takes the pod", message,
 			strstr(message, "Insufficient")
 				? "if others are using the nodes, raise REPRO_KUBE_WAIT; or ask for less with REPRO_KUBE_CPU, --memory or --gpus"
@@ -136,8 +138,9 @@ enum outlook pod_outlook(struct error *why, const json_t *pod, const char *conta
 			return outlook;
 	}
 	return foresee(
-		why, ON_ITS_WAY, "engine", pod ? "the pod has not started" : "the Job has no pod",
-		"", "look at the namespace's events, or raise REPRO_KUBE_WAIT for a large image");
+		why, ON_ITS_WAY, CAUSE_ENGINE,
+		pod ? "the pod has not started" : "the Job has no pod", "",
+		"look at the namespace's events, or raise REPRO_KUBE_WAIT for a large image");
 }
 
 /* The amount of `resource` in a list such as "limits.cpu=2,pods=1"; -1 if it has none. */
@@ -184,20 +187,20 @@ enum outlook refusal_outlook(struct error *why, const char *message)
 		bool never_fits = strstr(message, "must specify") || exceeds_whole_quota(message);
 
 		return foresee(
-			why, never_fits ? HOPELESS : QUEUED, "quota",
+			why, never_fits ? HOPELESS : QUEUED, CAUSE_QUOTA,
 			"the namespace's quota does not allow the pod", message,
 			"lower --memory, REPRO_KUBE_CPU or --jobs, or have the quota raised");
 	}
 	if (pattern_matches(&out_of_range, message))
 		return foresee(
-			why, HOPELESS, "denied",
+			why, HOPELESS, CAUSE_DENIED,
 			"the namespace's LimitRange does not allow the pod", message,
 			"lower or leave out --memory, REPRO_KUBE_MEMORY and REPRO_KUBE_CPU; the defaults are fitted to it");
 	bool is_final = strstr(message, "forbidden") || strstr(message, "is invalid") ||
 			strstr(message, "denied the request");
 
 	return foresee(
-		why, is_final ? HOPELESS : STRUGGLING, "denied", "the cluster refuses the pod",
+		why, is_final ? HOPELESS : STRUGGLING, CAUSE_DENIED, "the cluster refuses the pod",
 		message,
 		"check the REPRO_KUBE_ variables, or ask the cluster's administrator about that rule");
 }
