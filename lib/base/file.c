@@ -157,12 +157,35 @@ int64_t tree_size(const char *path)
 	return size;
 }
 
+static int too_large(const char *path, int64_t limit, struct error *err)
+{
+	return error_set(err, "'%s' is larger than the limit of %s", path, size_text(limit).text);
+}
+
 int file_read(struct str *out, const char *path, int64_t limit, struct error *err)
 {
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	return fd < 0 ? error_errno(err, "cannot read '%s'", path)
 		      : stream_read(out, fd, path, limit, err);
+}
+
+int file_read_plain(struct str *out, const char *path, int64_t limit, struct error *err)
+{
+	struct stat status;
+
+	/* Look first, since merely opening a device or a pipe can have an effect. */
+	if (lstat(path, &status) < 0)
+		return error_errno(err, "cannot read '%s'", path);
+	if (!S_ISREG(status.st_mode))
+		return error_set(err, "'%s' is not a file", path);
+	if (status.st_size > limit)
+		return too_large(path, limit, err);
+
+	auto_close int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return error_errno(err, "cannot read '%s'", path);
+	return stream_read(out, fd, path, limit, err);
 }
 
 int stream_read(struct str *out, int fd, const char *path, int64_t limit, struct error *err)
@@ -175,8 +198,7 @@ int stream_read(struct str *out, int fd, const char *path, int64_t limit, struct
 		if (got < 0)
 			return error_errno(err, "cannot read '%s'", path);
 		if ((total += got) > limit)
-			return error_set(err, "'%s' is larger than the limit of %s", path,
-					 size_text(limit).text);
+			return too_large(path, limit, err);
 		str_add(out, block, (size_t)got);
 	}
 	return 0;

@@ -42,6 +42,8 @@ int64_t tree_size(const char *path);
 
 /* Append a file to `out`. One of more than `limit` bytes is an error. */
 int file_read(struct str *out, const char *path, int64_t limit, struct error *err);
+/* The same for a plain file only: a link, a pipe, a device or a folder at `path` is an error. */
+int file_read_plain(struct str *out, const char *path, int64_t limit, struct error *err);
 /* The same from a descriptor, which `path` names in errors. */
 int stream_read(struct str *out, int fd, const char *path, int64_t limit, struct error *err);
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <curl/curl.h>
 #include <uniconv.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -168,6 +169,17 @@ int text_read_file(struct str *out, const char *path, int64_t limit, struct erro
 	return 0;
 }
 
+bool text_read_plain_file(struct str *out, const char *path, int64_t limit)
+{
+	auto_error struct error ignored = { 0 };
+
+	if (file_read_plain(out, path, limit, &ignored) < 0)
+		return false;
+	text_decode(out);
+	text_unix_newlines(out);
+	return true;
+}
+
 enum filter_state {
 	IN_TEXT,
 	IN_CHARACTER,
@@ -323,6 +335,15 @@ char *text_shell_word(const char *word)
 			str_add_char(&quoted, *word);
 	str_add_char(&quoted, '\'');
 	return str_take(&quoted);
+}
+
+char *text_url_escaped(const char *text)
+{
+	char *escaped = must(curl_easy_escape(NULL, text, 0));
+	char *copy = xstrdup(escaped);
+
+	curl_free(escaped);
+	return copy;
 }
 
 size_t text_width(const char *line)

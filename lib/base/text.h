@@ -21,6 +21,8 @@ bool text_unix_newlines(struct str *text);
 char *text_plain_spaces(const char *text);
 /* Read a file through text_decode and text_unix_newlines. */
 int text_read_file(struct str *out, const char *path, int64_t limit, struct error *err);
+/* The same, as file_read_plain() reads. Returns false, with no reason, if the file is not read. */
+bool text_read_plain_file(struct str *out, const char *path, int64_t limit);
 
 /*
  * Removes escape sequences and control characters from a stream, in whatever
@@ -45,3 +47,5 @@ char *text_one_line(const char *text, size_t limit);
 size_t text_width(const char *line);
 /* A word as it would be typed into a shell. */
 char *text_shell_word(const char *word);
+/* A text as one part of a URL: %XX for each byte but ASCII letters, digits and "-._~". */
+char *text_url_escaped(const char *text);

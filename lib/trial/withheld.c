@@ -1,7 +1,5 @@
 #include "trial/withheld.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "env/project.h"
@@ -13,12 +11,9 @@
 /* Append a plain file's text. A link is not followed, as it is not in the workspace either. */
 static void add_file_text(struct strv *out, const char *path)
 {
-	auto_error struct error ignored = { 0 };
 	auto_str struct str text = { 0 };
-	struct stat status;
 
-	if (out->len < MOST_SOURCES && lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-	    text_read_file(&text, path, LARGEST_SOURCE, &ignored) == 0)
+	if (out->len < MOST_SOURCES && text_read_plain_file(&text, path, LARGEST_SOURCE))
 		strv_add(out, str_text(&text));
 }
 

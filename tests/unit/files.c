@@ -1,0 +1,33 @@
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "unit.h"
+
+TEST(only_a_plain_file_within_the_limit_is_read_as_one)
+{
+	char folder[] = "/tmp/repro-unit.XXXXXX";
+	auto_error struct error err = { 0 };
+	auto_str struct str text = { 0 };
+
+	assert_non_null(mkdtemp(folder));
+	auto_free char *file = path_join(folder, "file"), *link = path_join(folder, "link");
+	auto_free char *fifo = path_join(folder, "fifo");
+	assert_int_equal(file_replace(file, "a\r\n", 3, 0600, &err), 0);
+	assert_int_equal(symlink(file, link), 0);
+	assert_int_equal(mkfifo(fifo, 0600), 0);
+
+	assert_false(text_read_plain_file(&text, link, KIB));
+	assert_false(text_read_plain_file(&text, fifo, KIB));
+	assert_false(text_read_plain_file(&text, folder, KIB));
+	assert_false(text_read_plain_file(&text, file, 2));
+	assert_true(text_read_plain_file(&text, file, 3));
+	assert_string_equal(str_text(&text), "a\n");
+	assert_int_equal(remove_tree(folder, &err), 0);
+}
+
+TEST(a_part_of_a_url_keeps_only_unreserved_characters)
+{
+	assert_text(text_url_escaped("a/b:c é-._~"), "a%2Fb%3Ac%20%C3%A9-._~");
+	assert_text(text_url_escaped(""), "");
+}
