@@ -3,6 +3,12 @@
 #include "env/project.h"
 #include "record/old.h"
 #include "report/formats.h"
+
+#undef say
+#define say(sheet, english, ...)                                   \
+	sheet_say(sheet, translate_to((sheet)->language, english), \
+		  (const char *[]){ NULL, __VA_ARGS__ })
+
 #include "report/sheet.h"
 
 static void add_link(struct sheet *sheet, const char *english, const char *chinese, const char *url)
@@ -28,27 +34,22 @@ static void add_boundary(struct sheet *sheet, const json_t *boundary)
 	const json_t *neighbour = json_object_get(boundary, "neighbour");
 
 	if (!before)
-		say(sheet, "- Introduced by {1}, or earlier", "- 在 {1} 或更早的版本中引入", after);
+		say(sheet, "- Introduced by {1}, or earlier", after);
 	else if (!after)
-		say(sheet, "- Last seen in {1}; the newer ones do not tell",
-		    "- 最后出现于 {1}；更新的版本无法判断", before);
+		say(sheet, "- Last seen in {1}; the newer ones do not tell", before);
 	else if (json_is_object(neighbour) && fixed)
-		say(sheet, "- Fixed somewhere after {1}, and by {2}",
-		    "- 在 {1} 之后、不晚于 {2} 修复", before, after);
+		say(sheet, "- Fixed somewhere after {1}, and by {2}", before, after);
 	else if (json_is_object(neighbour))
-		say(sheet, "- Introduced somewhere after {1}, and by {2}",
-		    "- 在 {1} 之后、不晚于 {2} 引入", before, after);
+		say(sheet, "- Introduced somewhere after {1}, and by {2}", before, after);
 	else if (fixed)
-		say(sheet, "- Fixed in {2}; the one before is {1}",
-		    "- 在 {2} 中修复；前一个版本是 {1}", before, after);
+		say(sheet, "- Fixed in {2}; the one before is {1}", before, after);
 	else
-		say(sheet, "- Introduced in {2}; the one before is {1}",
-		    "- 在 {2} 中引入；前一个版本是 {1}", before, after);
+		say(sheet, "- Introduced in {2}; the one before is {1}", before, after);
 	add_link(sheet, "changes", "变更", json_get_text(boundary, "compare"));
 	sheet_add(sheet, "\n");
 	if (json_is_object(neighbour))
-		say(sheet, "  - {1} does not tell: {2}\n", "  - {1} 无法判断：{2}\n",
-		    json_get_text(neighbour, "name"), json_get_text(neighbour, "summary"));
+		say(sheet, "  - {1} does not tell: {2}\n", json_get_text(neighbour, "name"),
+		    json_get_text(neighbour, "summary"));
 }
 
 void sheet_add_boundaries(struct sheet *sheet, const json_t *record)
@@ -71,8 +72,8 @@ void sheet_add_roles(struct sheet *sheet, const json_t *record, const char *subj
 
 		if (!role)
 			continue;
-		say(sheet, "- Run {p1} ({2}): **", "- {p1}（{2}）：**",
-		    sheet_pick(sheet, role->english, role->chinese), place);
+		say(sheet, "- Run {p1} ({2}): **", sheet_pick(sheet, role->english, role->chinese),
+		    place);
 		sheet_add_verdict(sheet, cell);
 		sheet_add(sheet, "**");
 		if (sheet->language == CHINESE && old_record_cell_cause(cell) == CAUSE_GPU &&
@@ -80,7 +81,7 @@ void sheet_add_roles(struct sheet *sheet, const json_t *record, const char *subj
 			sheet_add(sheet, "（没有使用 GPU）");
 		else if (old_record_verdict(cell) != VERDICT_REPRODUCED &&
 			 *old_record_cell_line(cell))
-			say(sheet, ", {1}", " {1}", public_cell_line(cell));
+			say(sheet, ", {1}", public_cell_line(cell));
 		sheet_add(sheet, "\n");
 	}
 }
@@ -94,7 +95,7 @@ void sheet_add_hints(struct sheet *sheet, const json_t *record)
 		const char *chinese = json_get_string(hint, "text_zh"),
 			   *english = json_get_text(hint, "text");
 
-		say(sheet, "- A likely cause: {p1}\n", "- 可能的原因：{p1}\n",
+		say(sheet, "- A likely cause: {p1}\n",
 		    sheet_pick(sheet, english, chinese ? chinese : english));
 	}
 }

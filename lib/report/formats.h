@@ -1,7 +1,14 @@
-/* The renderers of records. Everything in one may be a stranger's text. */
+/* OLD: the renderers that read JSON. */
 #pragma once
 
 #include "record/public.h"
+#include "report/markup.h"
+#include "report/sheet.h"
+
+#define sheet_pick(sheet, english, chinese) ((sheet)->language == CHINESE ? (chinese) : (english))
+#undef say
+#define say(sheet, english, chinese, ...) \
+	sheet_say(sheet, sheet_pick(sheet, english, chinese), (const char *[]){ NULL, __VA_ARGS__ })
 
 /* For the operator's own terminal. `saved_at` may be NULL. */
 void run_render(struct str *out, const json_t *record, const char *saved_at, bool colour);
@@ -32,8 +39,4 @@ char *role_place(const json_t *cell, const char *subject);
 /* minimal.c: one of a result's `cures`; NULL if it only names a change */
 const struct phrase *cure_called(const char *name);
 
-/* markup.c: text for XML or HTML, in an element or a quoted attribute */
-void markup_add(struct str *out, const char *text);
-void markup_add_element(struct str *out, const char *name, const char *text);
-/* The same for a member that may hold NUL, as output does. */
 void markup_add_member(struct str *out, const json_t *object, const char *key);

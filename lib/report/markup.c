@@ -1,8 +1,10 @@
+#include "report/markup.h"
+
+#include "base/json.h"
+#include "base/text.h"
 #include "report/formats.h"
 
-#include "base/text.h"
-
-static void add_escaped(struct str *out, const char *bytes, size_t len)
+void markup_add_bytes(struct str *out, const char *bytes, size_t len)
 {
 	auto_str struct str plain = { 0 };
 	struct text_filter filter = { 0 };
@@ -22,13 +24,13 @@ static void add_escaped(struct str *out, const char *bytes, size_t len)
 
 void markup_add(struct str *out, const char *text)
 {
-	add_escaped(out, text, strlen(text));
+	markup_add_bytes(out, text, strlen(text));
 }
 
 void markup_add_member(struct str *out, const json_t *object, const char *key)
 {
-	add_escaped(out, json_get_text(object, key),
-		    json_string_length(json_object_get(object, key)));
+	markup_add_bytes(out, json_get_text(object, key),
+			 json_string_length(json_object_get(object, key)));
 }
 
 void markup_add_element(struct str *out, const char *name, const char *text)

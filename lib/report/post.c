@@ -2,6 +2,13 @@
 
 #include "base/text.h"
 #include "record/old.h"
+#include "report/formats.h"
+
+#undef say
+#define say(sheet, english, ...)                                   \
+	sheet_say(sheet, translate_to((sheet)->language, english), \
+		  (const char *[]){ NULL, __VA_ARGS__ })
+
 #include "record/owner.h"
 
 /* Characters in the body of an issue or a comment on GitHub. */
@@ -12,10 +19,10 @@
 
 static void post_outcome(struct post *post)
 {
-	say(&post->sheet, "**Expected:** ", "**期望结果：** ");
+	say(&post->sheet, "**Expected:** ");
 	post_expected(post);
 	sheet_break(&post->sheet);
-	say(&post->sheet, "**Actual:** ", "**实际结果：** ");
+	say(&post->sheet, "**Actual:** ");
 	post_actual(post);
 }
 
@@ -112,25 +119,27 @@ static char *make_title(struct post *post, const struct layout *layout)
 
 	sheet_add(&title, layout->title_prefix);
 	if (place && !strstr(summary, place))
-		say(&title, "{1}: ", "{1}：", place);
+		say(&title, "{1}: {m2}", place, "");
 	if (streq(kind, "signal"))
-		say(&title, "crash with {p1}", "崩溃，{p1}", summary);
+		say(&title, "crash with {p1}", summary);
 	else if (streq(kind, "timeout"))
-		say(&title, "hang", "卡住不结束");
+		say(&title, "hang");
 	else if (*kind)
-		say(&title, strpbrk(summary, "_[]<>*@#`") ? "{1}" : "{p1}", "{1}", summary);
+		say(&title,
+		    strpbrk(summary, "_[]<>*@#`") || title.language == CHINESE ? "{1}" : "{p1}",
+		    summary);
 	else if (evidence && json_object_get(json_object_get(post->bug, "expect"), "nan"))
-		say(&title, "NaN in the result", "结果中出现 NaN");
+		say(&title, "NaN in the result");
 	else if (evidence)
-		say(&title, "wrong result, {1}", "结果错误，{1}", summary);
+		say(&title, "wrong result, {1}", summary);
 	else if (old_record_verdict(post->cell) != VERDICT_NOT_REPRODUCED)
 		say(&title, "{1} could not be checked in a clean environment",
-		    "{1} 未能在干净的环境中验证", json_get_text(post->bug, "path"));
+		    json_get_text(post->bug, "path"));
 	else
-		say(&title, "{1} does not fail in a clean environment", "{1} 在干净的环境中未复现",
+		say(&title, "{1} does not fail in a clean environment",
 		    json_get_text(post->bug, "path"));
 	if (version)
-		say(&title, " ({p1} {p2})", "（{p1} {p2}）", post->project->package, version);
+		say(&title, " ({p1} {p2})", post->project->package, version);
 	return str_take(&title.text);
 }
 
@@ -149,12 +158,10 @@ static void write_body(struct post *post, const struct layout *layout, const str
 		}
 	}
 	if (owner)
-		say(sheet, "Written by `repro report` for {1}. ", "由 `repro report` 为 {1} 生成。",
-		    owner->repository);
+		say(sheet, "Written by `repro report` for {1}. ", owner->repository);
 	else
 		say(sheet,
-		    "Written by `repro report`. The traceback points at no library, so this is for the author of the script's own code. ",
-		    "由 `repro report` 生成。调用栈没有指向任何库，因此应交给脚本自身代码的作者。");
+		    "Written by `repro report`. The traceback points at no library, so this is for the author of the script's own code. ");
 	sheet_add_removals(sheet, post->spec->record);
 	sheet_add(sheet, "\n");
 }

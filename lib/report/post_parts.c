@@ -4,6 +4,12 @@
 #include "env/project.h"
 #include "record/old.h"
 #include "report/formats.h"
+
+#undef say
+#define say(sheet, english, ...)                                   \
+	sheet_say(sheet, translate_to((sheet)->language, english), \
+		  (const char *[]){ NULL, __VA_ARGS__ })
+
 #include "report/post.h"
 
 static const json_t *companion(const struct post *post, const char *command)
@@ -25,34 +31,29 @@ void post_summary(struct post *post)
 
 	if (streq(finding, "prerequisite"))
 		say(sheet,
-		    "The script below lacks a file or a module, so this is **not yet a bug report**.",
-		    "下面的脚本缺少文件或模块，因此这**还不是一份 bug 报告**。");
+		    "The script below lacks a file or a module, so this is **not yet a bug report**.");
 	else if (streq(json_get_string(post->cell, "role"), "culprit") ||
 		 streq(finding, "packages"))
 		say(sheet,
-		    "The script below fails with **particular packages or settings** of mine, which are named below.",
-		    "下面的脚本在使用我的**特定软件包或设置**时失败，详见下文。");
+		    "The script below fails with **particular packages or settings** of mine, which are named below.");
 	else if (old_record_verdict(post->cell) == VERDICT_REPRODUCED && !is_as_good_as_run)
 		say(sheet,
 		    "My script shows the bug in a clean environment ({1}). The copy below lacks private details, and is **not confirmed** to show it.",
-		    "我的脚本可以在干净的环境（{1}）中复现此问题。下面的副本已移除隐私信息，**尚未确认**能否复现。",
 		    name);
 	else if (old_record_verdict(post->cell) == VERDICT_REPRODUCED)
-		say(sheet, "The script below shows the bug in a clean environment ({1}).",
-		    "下面的脚本可以在干净的环境（{1}）中复现此问题。", name);
+		say(sheet, "The script below shows the bug in a clean environment ({1}).", name);
 	else if (old_record_verdict(post->cell) == VERDICT_NOT_REPRODUCED)
 		say(sheet,
 		    "The script below **did not** show the bug in a clean environment ({1}).",
-		    "下面的脚本在干净的环境（{1}）中**未能**复现此问题。", name);
+		    name);
 	else
 		say(sheet,
 		    "The bug is **not confirmed**: a run in a clean environment ({1}) ended with {2}.",
-		    "此问题**尚未确认**：在干净的环境（{1}）中运行的结果是 {2}。", name,
-		    public_cell_line(post->cell));
+		    name, public_cell_line(post->cell));
 	if (json_get_integer(post->cell, "runs") > 1) {
-		say(sheet, " Over several seeds: ", "使用多个随机种子：");
+		say(sheet, " Over several seeds: ");
 		sheet_add_verdict(sheet, post->cell);
-		say(sheet, ".", "。");
+		say(sheet, ".");
 	}
 }
 
@@ -64,18 +65,15 @@ void post_expected(struct post *post)
 	struct sheet *sheet = &post->sheet;
 
 	if (streq(kind, "signal"))
-		say(sheet, "A result, or a Python exception that says what is wrong.",
-		    "返回结果，或者抛出说明原因的 Python 异常。");
+		say(sheet, "A result, or a Python exception that says what is wrong.");
 	else if (streq(kind, "timeout"))
-		say(sheet, "The script ends.", "脚本能够结束。");
+		say(sheet, "The script ends.");
 	else if (*kind || !json_object_size(expect))
-		say(sheet, "The script runs to its end with no error.",
-		    "脚本正常运行结束，没有报错。");
+		say(sheet, "The script runs to its end with no error.");
 	else if (json_object_get(expect, "nan"))
-		say(sheet, "No NaN in the result.", "结果中没有 NaN。");
+		say(sheet, "No NaN in the result.");
 	else
-		say(sheet, "A correct result in place of this one.",
-		    "得到正确的结果，而不是下面的结果。");
+		say(sheet, "A correct result in place of this one.");
 }
 
 void post_actual(struct post *post)
@@ -88,21 +86,20 @@ void post_actual(struct post *post)
 	struct sheet *sheet = &post->sheet;
 
 	if (post->run != post->cell)
-		say(sheet, "On my own machine. ", "以下结果来自我自己的机器。");
+		say(sheet, "On my own machine. ");
 	if (streq(kind, "signal"))
-		say(sheet, "The process crashes: {1}", "进程崩溃：{1}", summary);
+		say(sheet, "The process crashes: {1}", summary);
 	else if (streq(kind, "timeout"))
-		say(sheet, "It is still running after {p1}.", "运行 {p1} 后仍未结束。",
+		say(sheet, "It is still running after {p1}.",
 		    duration_text(json_get_integer(post->run, "duration_ms")).text);
 	else if (*kind)
-		say(sheet, "It fails with {1}", "报错：{1}", summary);
+		say(sheet, "It fails with {1}", summary);
 	else if (evidence)
-		say(sheet, "It ends without an error, and shows {1}", "没有报错，但输出了 {1}",
-		    evidence);
+		say(sheet, "It ends without an error, and shows {1}", evidence);
 	else if (json_get_integer(post->run, "runs"))
-		say(sheet, "It ends cleanly.", "正常结束。");
+		say(sheet, "It ends cleanly.");
 	else
-		say(sheet, "It could not be run.", "未能运行。");
+		say(sheet, "It could not be run.");
 }
 
 static void list_needed_files(struct strv *out, const struct post *post)
@@ -128,7 +125,7 @@ static void add_needed_files(struct post *post)
 
 	if (files.len)
 		say(&post->sheet, "It also needs {1}. {2} makes an attachment that has everything.",
-		    "还需要 {1}。{2} 可以生成包含全部文件的附件。", list, pack);
+		    list, pack);
 }
 
 static void add_check(struct post *post)
@@ -137,16 +134,13 @@ static void add_check(struct post *post)
 
 	if (post->spec->shown == SHOWN_CHECKED)
 		say(sheet,
-		    "Private details were taken out of the script or its command. A run without them gave the same result.",
-		    "脚本或命令中的隐私信息已被移除。移除后再次运行，结果相同。");
+		    "Private details were taken out of the script or its command. A run without them gave the same result.");
 	else if (post->spec->shown == SHOWN_DIFFERS)
 		say(sheet,
-		    "Private details were taken out of the script or its command, and **without them it gives another result**.",
-		    "脚本或命令中的隐私信息已被移除，**移除后的运行结果不同**。");
+		    "Private details were taken out of the script or its command, and **without them it gives another result**.");
 	else if (post->spec->shown == SHOWN_UNCHECKED)
 		say(sheet,
-		    "Private details were taken out of the script or its command. It was **not run again** without them.",
-		    "脚本或命令中的隐私信息已被移除，移除后**没有再次运行**。");
+		    "Private details were taken out of the script or its command. It was **not run again** without them.");
 }
 
 void post_code(struct post *post)
@@ -166,10 +160,9 @@ void post_code(struct post *post)
 	if (strlen(code) > post->room) {
 		say(sheet,
 		    "{1} is too long for an issue. `repro minimize` cuts it down, and `repro pack -o bug.zip` makes an attachment.",
-		    "{1} 太长，无法放入 issue。`repro minimize` 可以精简它，`repro pack -o bug.zip` 可以生成附件。",
 		    path);
 	} else if (script) {
-		say(sheet, "Save as {1}:", "保存为 {1}：", path);
+		say(sheet, "Save as {1}:", path);
 		sheet_add_block(sheet, is_python ? "python" : "sh", code, SIZE_MAX);
 	}
 	sheet_break(sheet);
@@ -192,7 +185,7 @@ void post_output(struct post *post)
 	if (all.len)
 		sheet_add_block(&post->sheet, "text", all.data, post->room / 3);
 	else
-		say(&post->sheet, "It prints nothing.", "没有任何输出。");
+		say(&post->sheet, "It prints nothing.");
 }
 
 static bool needs_our_switches(const json_t *cell)
@@ -209,8 +202,7 @@ static void add_what_commands_lack(struct sheet *sheet, const json_t *cell)
 	auto_free char *list = strv_join(&lacking, ", ");
 
 	if (lacking.len)
-		say(sheet, "My run also had these, which the commands cannot give: {1}. ",
-		    "我的运行还用到了以下内容，上面的命令无法提供：{1}。", list);
+		say(sheet, "My run also had these, which the commands cannot give: {1}. ", list);
 }
 
 void post_commands(struct post *post)
@@ -223,22 +215,19 @@ void post_commands(struct post *post)
 	auto_free char *docker = command_with_docker(post->cell, post->bug);
 	struct sheet *sheet = &post->sheet;
 
-	say(sheet, "Run it with `repro`:", "使用 `repro` 运行：");
+	say(sheet, "Run it with `repro`:");
 	sheet_add_block(sheet, "sh", repro, post->room / 2);
-	say(sheet, "Or with Docker alone:", "或者只用 Docker：");
+	say(sheet, "Or with Docker alone:");
 	sheet_add_block(sheet, "sh", docker, post->room / 2);
 	add_what_commands_lack(sheet, post->cell);
 	if (pattern_matches(&draws_entropy, json_get_text(post->bug, "script")))
 		say(sheet,
-		    "The script has a generator that only `repro` can seed, so Docker alone may need several runs. ",
-		    "脚本中有只有 `repro` 才能固定种子的随机数生成器，只用 Docker 时可能需要多运行几次。");
+		    "The script has a generator that only `repro` can seed, so Docker alone may need several runs. ");
 	if (needs_our_switches(post->cell))
 		say(sheet,
-		    "Docker alone does not set the framework's mode or its deterministic switches. ",
-		    "只用 Docker 时不会设置框架的运行模式和确定性开关。");
+		    "Docker alone does not set the framework's mode or its deterministic switches. ");
 	if (json_is_true(json_object_get(json_object_get(post->cell, "environment"), "local_only")))
-		say(sheet, "That image is in no registry; the versions below say what it has.",
-		    "该镜像不在任何镜像仓库中；其内容见下方的版本信息。");
+		say(sheet, "That image is in no registry; the versions below say what it has.");
 }
 
 void post_device(struct post *post)
@@ -288,8 +277,7 @@ static void add_all_packages(struct post *post, const json_t *packages)
 	strv_sort(&pins, strcmp);
 	auto_free char *list = strv_join(&pins, "\n");
 
-	say(&post->sheet, "<details><summary>All packages</summary>",
-	    "<details><summary>全部软件包</summary>");
+	say(&post->sheet, "<details><summary>All packages</summary>");
 	sheet_add_block(&post->sheet, "text", list, post->room / 4);
 	sheet_add(&post->sheet, "</details>");
 }
@@ -305,7 +293,7 @@ void post_environment(struct post *post)
 	sheet_add_block(&post->sheet, "text", clean.data, post->room / 4);
 	if (host) {
 		describe_machine(&own, host, script);
-		say(&post->sheet, "My own machine:", "我自己的机器：");
+		say(&post->sheet, "My own machine:");
 		sheet_add_block(&post->sheet, "text", own.data, post->room / 4);
 	}
 	if (json_object_size(old_record_cell_packages(post->cell)))
@@ -319,8 +307,7 @@ static void add_diagnosis(struct sheet *sheet, const json_t *record)
 
 	if (streq(json_get_string(json_object_get(record, "finding"), "id"), "cleared"))
 		say(sheet,
-		    "- It fails in the same way on my machine, so my installed packages are not the cause\n",
-		    "- 在我的机器上以同样的方式失败，因此与我安装的软件包无关\n");
+		    "- It fails in the same way on my machine, so my installed packages are not the cause\n");
 	json_array_foreach(json_object_get(record, "culprits"), i, culprit) {
 		const char *package = json_get_string(culprit, "package"),
 			   *variable = json_get_string(culprit, "variable");
@@ -336,12 +323,11 @@ static void add_diagnosis(struct sheet *sheet, const json_t *record)
 					       host ? host : "");
 
 		if (package && !host)
-			say(sheet, "- My machine lacks {1}\n", "- 我的机器上没有安装 {1}\n", name);
+			say(sheet, "- My machine lacks {1}\n", name);
 		else if (clean)
-			say(sheet, "- It comes with {1}, and not with {2}\n",
-			    "- 使用 {1} 时出现，使用 {2} 时不出现\n", name, clean);
+			say(sheet, "- It comes with {1}, and not with {2}\n", name, clean);
 		else
-			say(sheet, "- It comes with {1}\n", "- 由 {1} 引起\n", name);
+			say(sheet, "- It comes with {1}\n", name);
 	}
 	sheet_add_roles(sheet, record, json_get_string(record, "subject"));
 }
@@ -353,18 +339,16 @@ static void add_reduction(struct sheet *sheet, const json_t *result)
 	auto_free char *to = xformat("%lld", (long long)json_get_integer(result, "tokens"));
 	auto_strv struct strv cures = { 0 };
 
-	say(sheet, "- The script was cut down from {p1} tokens to {p2}\n",
-	    "- 脚本已从 {p1} 个词法单元精简到 {p2} 个\n", from, to);
+	say(sheet, "- The script was cut down from {p1} tokens to {p2}\n", from, to);
 	json_get_texts(&cures, result, "cures");
 	strv_foreach(name, &cures) {
 		const struct phrase *cure = cure_called(*name);
 
 		if (cure)
-			say(sheet, "- It goes away {p1}\n", "- {p1}后问题消失\n",
+			say(sheet, "- It goes away {p1}\n",
 			    sheet_pick(sheet, cure->english, cure->chinese));
 		else
-			say(sheet, "- It goes away on changing {1}\n", "- 改动 {1} 后问题消失\n",
-			    *name);
+			say(sheet, "- It goes away on changing {1}\n", *name);
 	}
 }
 
@@ -375,14 +359,14 @@ void post_tried(struct post *post)
 	struct sheet *sheet = &post->sheet;
 
 	if (matrix || history) {
-		say(sheet, "**Where it happens**\n\n", "**各版本的结果**\n\n");
+		say(sheet, "**Where it happens**\n\n");
 		sheet_add_grid(sheet, matrix ? matrix : history, post->room / 600);
 		sheet_add_boundaries(sheet, history);
 		sheet_break(sheet);
 	}
 	size_t start = sheet->text.len;
 
-	say(sheet, "**What was tried**\n\n", "**已尝试的操作**\n\n");
+	say(sheet, "**What was tried**\n\n");
 	size_t first_item = sheet->text.len;
 
 	add_diagnosis(sheet, companion(post, "diagnose"));

@@ -5,6 +5,13 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "record/old.h"
+#include "report/formats.h"
+
+#undef say
+#define say(sheet, english, ...)                                   \
+	sheet_say(sheet, translate_to((sheet)->language, english), \
+		  (const char *[]){ NULL, __VA_ARGS__ })
+
 #include "report/grid.h"
 
 #define LONGEST_TEXT 700
@@ -102,18 +109,23 @@ void sheet_add_prose(struct sheet *sheet, const char *text)
 
 void sheet_say(struct sheet *sheet, const char *sentence, const char *const *values)
 {
-	for (const char *at = sentence; *at; at++) {
-		bool is_prose = at[0] == '{' && at[1] == 'p';
+	for (const char *next = sentence; *next; next++) {
+		bool has_letter = next[0] == '{' && (next[1] == 'p' || next[1] == 'm');
+		const char *digit = next + 1 + has_letter;
 
-		if (*at != '{' || !isdigit((unsigned char)at[1 + is_prose])) {
-			str_add_char(&sheet->text, *at);
+		if (*next != '{' || !isdigit((unsigned char)*digit)) {
+			str_add_char(&sheet->text, *next);
 			continue;
 		}
-		if (is_prose)
-			sheet_add_prose(sheet, values[at[2] - '0']);
+		const char *value = values[*digit - '0'];
+
+		if (next[1] == 'p')
+			sheet_add_prose(sheet, value);
+		else if (next[1] == 'm')
+			sheet_add(sheet, value);
 		else
-			sheet_add_code(sheet, values[at[1] - '0'], false);
-		at += 2 + is_prose;
+			sheet_add_code(sheet, value, false);
+		next = digit + 1;
 	}
 }
 
@@ -127,8 +139,10 @@ static void shorten(char **text, size_t limit, const struct sheet *sheet)
 	size_t head = utf8_cut(*text, len, limit / 4),
 	       tail = utf8_cut(*text, len, len - limit * 3 / 4);
 
-	set_owned(text, xformat("%.*s\n[... %zu %s ...]\n%s", (int)head, *text, tail - head,
-				sheet_pick(sheet, "bytes left out", "字节已省略"), *text + tail));
+	auto_free char *gap =
+		xformat(translate_to(sheet->language, "[... %zu bytes left out ...]"), tail - head);
+
+	set_owned(text, xformat("%.*s\n%s\n%s", (int)head, *text, gap, *text + tail));
 }
 
 void sheet_add_block(struct sheet *sheet, const char *tag, const char *text, size_t limit)
@@ -182,10 +196,8 @@ void sheet_add_removals(struct sheet *sheet, const struct old_public_record *rec
 	auto_free char *list = strv_join(&found, sheet_pick(sheet, ", ", "、"));
 
 	if (found.len)
-		say(sheet, "Private details were removed from this text: {p1}.",
-		    "本文已移除以下隐私信息：{p1}。", list);
+		say(sheet, "Private details were removed from this text: {p1}.", list);
 	else
 		say(sheet,
-		    "Home paths, user names, tokens and URL credentials are removed; none was found.",
-		    "主目录路径、用户名、令牌和 URL 中的凭据均会被移除；本文中未发现。");
+		    "Home paths, user names, tokens and URL credentials are removed; none was found.");
 }

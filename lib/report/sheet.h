@@ -12,15 +12,15 @@ struct sheet {
 	bool is_for_strangers; /* so it does not tell why the operator's engine or index failed */
 };
 
-static inline const char *sheet_pick(const struct sheet *sheet, const char *english,
-				     const char *chinese)
-{
-	return sheet->language == CHINESE ? chinese : english;
-}
-
-/* In the sentence, {1} is the first of the other arguments as code, and {p1} the same as prose. */
-#define say(sheet, english, chinese, ...) \
-	sheet_say(sheet, sheet_pick(sheet, english, chinese), (const char *[]){ NULL, __VA_ARGS__ })
+/*
+ * Append a sentence, translated to the sheet's language. In the sentence, {1} stands for the first
+ * of the other arguments as code, {p1} for that argument as prose, and {m1} for it as it is, which
+ * is only for markup of our own.
+ */
+#define say(sheet, english, ...)                                   \
+	sheet_say(sheet, translate_to((sheet)->language, english), \
+		  (const char *[]){ NULL, __VA_ARGS__ })
+/* What say() calls. The sentence is translated already, and `values` counts from 1. */
 void sheet_say(struct sheet *, const char *sentence, const char *const *values);
 
 /* Our own markup. */

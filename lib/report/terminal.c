@@ -20,7 +20,42 @@ void terminal_row(struct str *out, const char *label, const char *format, ...)
 	va_end(args);
 
 	auto_free char *safe = text_one_line(text, LONGEST_ROW);
-	str_add_format(out, "  %-*s %s\n", LABEL_WIDTH, label, safe);
+	str_add_text(out, "  ");
+	terminal_pad(out, label, LABEL_WIDTH);
+	str_add_format(out, " %s\n", safe);
+}
+
+void terminal_pad(struct str *out, const char *text, size_t width)
+{
+	str_add_text(out, text);
+	for (size_t filled = text_width(text); filled < width; filled++)
+		str_add_char(out, ' ');
+}
+
+void terminal_list(struct str *out, const char *label, const struct strv *texts)
+{
+	for (size_t i = 0; i < texts->len; i++)
+		terminal_row(out, i ? "" : label, "%s", texts->items[i]);
+}
+
+void terminal_headline(struct str *out, const char *word, const char *text, bool colour)
+{
+	auto_free char *safe = text_one_line(text, LONGEST_ROW);
+
+	str_add_format(out, "%s%s%s: %s\n", colour ? "\033[1m" : "", word,
+		       colour ? TERMINAL_PLAIN : "", safe);
+}
+
+const char *verdict_word(enum verdict verdict)
+{
+	static const char *const words[] = {
+		[VERDICT_NOT_REPRODUCED] = N_("not-reproduced"),
+		[VERDICT_REPRODUCED] = N_("reproduced"),
+		[VERDICT_DIFFERENT_FAILURE] = N_("different-failure"),
+		[VERDICT_INCONCLUSIVE] = N_("inconclusive"),
+	};
+
+	return translate(words[verdict]);
 }
 
 void terminal_rows(struct str *out, const char *label, const json_t *texts)

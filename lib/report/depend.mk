@@ -1,0 +1,1 @@
+$(call objects,lib/report/page.c): lib/report/page.html
