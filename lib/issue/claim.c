@@ -12,8 +12,8 @@ void claim_clear(struct claim *claim)
 	free(claim->whole);
 	free(claim->wrong_output);
 	free(claim->right_output);
-	json_decref(claim->packages);
-	json_decref(claim->works);
+	map_clear(&claim->versions);
+	map_clear(&claim->good_versions);
 	free(claim->python);
 	strv_clear(&claim->named);
 }
@@ -75,12 +75,12 @@ static size_t read_scripts(struct claim *claim, const struct pieces *texts, size
 		struct claim own = { 0 };
 
 		scripts_add(&own, &texts[i], framework);
-		if (own.script_count && !own.scripts[0].undefined.len && !own.scripts[0].flaw &&
+		if (own.script_count && !own.scripts[0].undefined.len && !own.scripts[0].defect &&
 		    own.scripts[0].worth >= 10) {
 			claim->scripts[claim->script_count++] = own.scripts[0];
 			own.scripts[0] = (struct script){ 0 };
 			strv_add(&claim->scripts[0].repairs,
-				 "took the script from the reporter's later comment");
+				 N_("took the script from the reporter's later comment"));
 			source = i;
 		}
 		claim_clear(&own);
@@ -108,12 +108,12 @@ static void prefer_versioned_subject(struct claim *claim)
 	auto_strv struct strv modules = { 0 };
 
 	if (!claim->subject || claim->subject->kind != PROJECT_FRAMEWORK ||
-	    json_object_get(claim->packages, claim->subject->package))
+	    map_has(&claim->versions, claim->subject->package))
 		return;
 	python_imports(&modules, str_text(&claim->scripts[0].text));
 	for (const struct project *other = known_projects; other->kind == PROJECT_FRAMEWORK;
 	     other++)
-		if (json_object_get(claim->packages, other->package) &&
+		if (map_has(&claim->versions, other->package) &&
 		    (!claim->script_count || strv_has(&modules, other->module)))
 			claim->subject = other;
 }
@@ -140,39 +140,36 @@ static void read_symptom(struct claim *claim, const char *title, const struct pi
 	claim->symptom = vague;
 }
 
-void claim_read(struct claim *out, const json_t *issue)
+void claim_of_issue(struct claim *out, const struct issue *issue)
 {
 	static struct pattern picture = { .source = "!\\[[^\\]\\n]*\\]\\(|<img " };
-	const json_t *comments = json_object_get(issue, "comments");
-	const char *title = json_get_text(issue, "title");
-	size_t skipped = json_array_size(comments) > MOST_COMMENTS
-				 ? json_array_size(comments) - MOST_COMMENTS
-				 : 0;
-	size_t count = 1 + json_array_size(comments) - skipped;
+	const struct strv *comments = &issue->comments;
+	const char *title = issue->title;
+	size_t skipped = comments->len > MOST_COMMENTS ? comments->len - MOST_COMMENTS : 0;
+	size_t count = 1 + comments->len - skipped;
 	auto_free struct pieces *texts = xcalloc(count, sizeof(*texts));
 	auto_str struct str whole = { 0 };
 
-	*out = (struct claim){ .packages = must(json_object()), .works = must(json_object()) };
+	*out = (struct claim){ 0 };
 	str_add_text(&whole, title);
 	for (size_t i = 0; i < count; i++) {
-		const char *text = i ? json_string_value(json_array_get(comments, skipped + i - 1))
-				     : json_get_text(issue, "body");
+		const char *text = i ? comments->items[skipped + i - 1] : issue->body;
 
 		pieces_read(&texts[i], text);
 		str_add_format(&whole, "\n%s", text);
 	}
 	const struct project *discussed =
-		project_discussed(json_get_text(issue, "repository"), whole.data);
+		project_discussed(issue->repository ? issue->repository : "", whole.data);
 	size_t source = read_scripts(out, texts, count, discussed);
 
 	choose_subject(out, discussed);
 	read_symptom(out, title, texts, count, source);
 	versions_read(out, title, texts, count);
-	if (!json_get_string(issue, "repository"))
+	if (!issue->repository)
 		prefer_versioned_subject(out);
 	device_read(out, title, whole.data);
 	out->has_picture = pattern_matches(&picture, whole.data);
-	out->chinese = is_chinese(title, texts);
+	out->language = is_chinese(title, texts) ? CHINESE : ENGLISH;
 	out->has_outside_trigger =
 		out->script_count && script_has_outside_trigger(out->scripts, &texts[source]);
 	out->whole = str_take(&whole);

@@ -12,22 +12,30 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "env/project.h"
+#include "issue/issue.h"
+#include "issue/old.h"
 #include "issue/pieces.h"
 #include "verdict/expect.h"
 
-/* Bytes of a body, or of all the reporter's comments. GitHub allows 65,536 characters. */
-#define ISSUE_LIMIT MIB
 #define MOST_SCRIPTS 3
+
+/* Why a clean run of a script would prove nothing. */
+enum defect {
+	DEFECT_NONE,
+	DEFECT_NO_CALL,	   /* it only defines things */
+	DEFECT_INCOMPLETE, /* it has "..." for code, is cut off, or is from within a sentence */
+};
 
 struct script {
 	struct str text;
-	struct strv repairs;
+	struct strv repairs;   /* in English; repair_text() translates one */
 	struct strv undefined; /* names that it uses outside any function, and never sets */
-	const char *flaw; /* why a clean run of it would prove nothing; an id of docs/triage.md, or
-			     NULL */
+	enum defect defect;
 	size_t last_piece;
 	int worth;
+	const char *flaw; /* OLD: set only by claim_read() */
 };
 
 enum symptom {
@@ -38,6 +46,24 @@ enum symptom {
 	SYMPTOM_HANG,
 	SYMPTOM_NAN,
 	SYMPTOM_OUTPUT
+};
+
+enum device {
+	DEVICE_UNSTATED,
+	DEVICE_CPU,
+	DEVICE_GPU,
+	/* Other accelerators. */
+	DEVICE_ASCEND,
+	DEVICE_MPS,
+	DEVICE_XPU,
+	DEVICE_COUNT
+};
+
+enum platform {
+	PLATFORM_UNSTATED, /* or Linux */
+	PLATFORM_WINDOWS,
+	PLATFORM_MACOS,
+	PLATFORM_COUNT
 };
 
 struct claim {
@@ -51,26 +77,41 @@ struct claim {
 	char *right_output; /* an expression for what it should print; may be NULL */
 	bool sometimes, has_picture;
 	bool is_vague; /* the symptom is read from a word or two, so its absence says nothing */
-	bool has_outside_trigger; /* something beyond the script seems needed to bring the bug about
-				   */
+	bool has_outside_trigger; /* the bug seems to need something beyond the script */
 	char *whole;		  /* all of the text */
 
-	json_t *packages, *works; /* by the name of the project, or else of the package */
+	/* Each is by the project's own package, or else by the package as named. */
+	struct map versions;	  /* said to have the bug */
+	struct map good_versions; /* said not to */
 	bool has_rival_version;	  /* it names several of the subject, and not which one it has */
 	char *python;		  /* may be NULL */
 	struct strv named;	  /* the packages of its `pip install` lines */
 
-	const char *device;   /* "cpu", "gpu", another's name, or NULL if it does not say */
-	bool needs_device;    /* the script cannot even start without */
-	const char *platform; /* "Windows" or "macOS" if it says so, else NULL */
-	bool platform_matters;
+	enum device hardware;
+	bool needs_device; /* the script cannot even start without */
+	enum platform system;
+	bool platform_matters;	/* the title names a system or an architecture */
+	enum language language; /* that the reporter writes in */
+
+	/* OLD: set only by claim_read(). */
+	json_t *packages, *works;
+	const char *device, *platform;
 	bool chinese;
 };
 
-/* `issue` has `title`, `body`, `repository`, and the reporter's own `comments`, oldest first. */
-void claim_read(struct claim *out, const json_t *issue);
-const char *symptom_name(enum symptom symptom);
+/* Read what an issue claims, from its title, body, comments and repository. */
+void claim_of_issue(struct claim *out, const struct issue *issue);
+/* Free a claim's members. */
 void claim_clear(struct claim *claim);
+
+/* A symptom's id in a record, such as "hang"; NULL for SYMPTOM_NONE. */
+const char *symptom_name(enum symptom symptom);
+/* A device's id in a record, such as "gpu" or "Ascend"; NULL for DEVICE_UNSTATED. */
+const char *device_name(enum device device);
+/* A platform's id in a record, such as "macOS"; NULL for PLATFORM_UNSTATED. */
+const char *platform_name(enum platform platform);
+/* One of a script's `repairs`, in `language`. The caller frees it. */
+char *repair_text(enum language language, const char *repair);
 
 /* Between those files. */
 

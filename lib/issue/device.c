@@ -2,29 +2,49 @@
 #include "issue/claim.h"
 
 static struct accelerator {
-	const char *name;
+	enum device device;
 	struct pattern in_code, in_title, in_text;
 } accelerators[] = {
-	{ "gpu",
+	{ DEVICE_GPU,
 	  { .source =
 		    "(?i)\\.cuda\\(|['\"](?:cuda|gpu)(?::[\\d{].*?)?['\"]|CUDAPlace|use_gpu *= *True|enable_use_gpu|\\btorch\\.cuda\\.(?!is_av|manual_seed|empty_c|device_count)|['\"]nccl['\"]|\\.to\\(0\\)" },
 	  { .source =
 		    "(?i)(?<![a-z])(?:gpu|cuda|cudnn|cublas|nccl|tensorrt|triton|rocm)(?![a-z])|显卡|显存|多卡" },
 	  { .source =
 		    "\\.cu:\\d|\\.cu\\(\\d|CUDA error|CUDNN_STATUS|CUBLAS_STATUS|Place\\(gpu|phi::GPUContext|CUDAPlace\\(|device='cuda|GPU Compute Capability|(?i:\\b(?:only )?on (?:the |a |my )?(?:gpu|cuda)\\b|(?:gpu|显卡) ?[上下]|/device gpu)" } },
-	{ "Ascend",
+	{ DEVICE_ASCEND,
 	  { .source = "(?i)['\"](?:ascend|npu(?::\\d)?)['\"]|\\.npu\\(" },
 	  { .source = "(?i)ascend|昇腾|(?<![a-z])npu(?![a-z])|910[AB]?\\b" },
 	  { .source = "(?i)/device ascend|ascend ?[39]10|昇腾|Place\\(npu" } },
-	{ "MPS",
+	{ DEVICE_MPS,
 	  { .source = "['\"]mps(?::0)?['\"]" },
 	  { .source = "(?i)\\bmps\\b" },
 	  { .source = "device='mps" } },
-	{ "XPU",
+	{ DEVICE_XPU,
 	  { .source = "['\"]xpu(?::\\d)?['\"]|\\.xpu\\(|XPUPlace" },
 	  { .source = "(?i)(?<![a-z])(?:xpu|dcu|mlu)(?![a-z])|昆仑" },
 	  { .source = "device='xpu|Place\\(xpu" } },
 };
+
+const char *device_name(enum device device)
+{
+	static const char *const names[DEVICE_COUNT] = {
+		[DEVICE_CPU] = "cpu", [DEVICE_GPU] = "gpu", [DEVICE_ASCEND] = "Ascend",
+		[DEVICE_MPS] = "MPS", [DEVICE_XPU] = "XPU",
+	};
+
+	return names[device];
+}
+
+const char *platform_name(enum platform platform)
+{
+	static const char *const names[PLATFORM_COUNT] = {
+		[PLATFORM_WINDOWS] = "Windows",
+		[PLATFORM_MACOS] = "macOS",
+	};
+
+	return names[platform];
+}
 
 /* These use a GPU whenever their build has one. */
 static bool defaults_to_gpu(const struct claim *claim, const char *code, const char *text)
@@ -54,9 +74,9 @@ static void read_platform(struct claim *claim, const char *title, const char *te
 		.source = "(?i)\\b(?:windows|win ?1[01]|mac(?: ?os)?|aarch64|arm(?:64)?|jetson)\\b"
 	};
 
-	claim->platform = pattern_matches(&windows, text) ? "Windows"
-			  : pattern_matches(&mac, text)	  ? "macOS"
-							  : NULL;
+	claim->system = pattern_matches(&windows, text) ? PLATFORM_WINDOWS
+			: pattern_matches(&mac, text)	? PLATFORM_MACOS
+							: PLATFORM_UNSTATED;
 	claim->platform_matters = pattern_matches(&named, title);
 }
 
@@ -87,10 +107,10 @@ void device_read(struct claim *claim, const char *title, const char *whole)
 	read_platform(claim, title, text);
 	for (one = accelerators; one < end; one++) {
 		if (pattern_matches(&one->in_code, code)) {
-			claim->device = one != accelerators || !strstr(code, "is_available") ||
-							defaults_to_gpu(claim, code, text)
-						? one->name
-						: "cpu";
+			claim->hardware = one != accelerators || !strstr(code, "is_available") ||
+							  defaults_to_gpu(claim, code, text)
+						  ? one->device
+						  : DEVICE_CPU;
 			claim->needs_device =
 				!may_use_cpu && !pattern_matches(&cpu_in_title, title);
 			return;
@@ -99,13 +119,13 @@ void device_read(struct claim *claim, const char *title, const char *whole)
 	for (one = accelerators; one < end && !may_use_cpu; one++) {
 		if (pattern_matches(&one->in_title, title) ||
 		    pattern_matches(&one->in_text, text)) {
-			claim->device = one->name;
+			claim->hardware = one->device;
 			return;
 		}
 	}
 	if (may_use_cpu || pattern_matches(&cpu_in_words, text) ||
 	    pattern_matches(&cpu_in_title, title))
-		claim->device = "cpu";
+		claim->hardware = DEVICE_CPU;
 	else if (defaults_to_gpu(claim, code, text))
-		claim->device = "gpu";
+		claim->hardware = DEVICE_GPU;
 }

@@ -8,6 +8,7 @@
 
 #include <curl/curl.h>
 
+#include "base/json.h"
 #include "base/progress.h"
 #include "issue/source.h"
 
@@ -25,20 +26,38 @@ struct github {
 	int cancel;
 };
 
-/* `api` is NULL for GITHUB_API_URL, or else github.com's. Sends nothing. */
+/* Prepare to use `api`: NULL means GITHUB_API_URL, or else github.com's. Sends nothing. */
 int github_open(struct github *out, const char *api, struct progress *, int cancel,
 		struct error *err);
+/* Free a client, which may be zeroed. */
 void github_close(struct github *github);
 
-/* Append the source's issues, as yet without comments. They must have every one of `labels`.
- * An issue that was transferred comes under its new repository and number. */
-int github_list(json_t *issues, struct github *, const struct source *, const struct strv *labels,
-		struct error *err);
-/* Fill in the reporter's `comments`, and the `replies` that look like ours. */
-int github_add_comments(json_t *issue, struct github *, struct error *err);
-/* Add our comment, or edit the earlier one. *outcome is {action, url}. */
-int github_post(json_t **outcome, struct github *, const json_t *issue, const char *reply,
-		struct error *err);
+/*
+ * Append the source's issues, as yet without comments. They must have every one of `labels`.
+ * An issue that was transferred comes under its new repository and number. After a failure,
+ * `out` has those of the pages that were read.
+ */
+int github_list_issues(struct issues *out, struct github *, const struct source *,
+		       const struct strv *labels, struct error *err);
+/* Fill in an issue's `comments`, and refuse the issue if it is then too large. */
+int github_read_comments(struct issue *, struct github *, struct error *err);
+
+/* What came of posting a reply. */
+struct posting {
+	enum posting_action {
+		POSTING_FAILED,
+		POSTING_CREATED,
+		POSTING_UPDATED,
+		POSTING_UNCHANGED, /* our earlier comment already says that */
+	} action;
+	char *url; /* of the comment; may be NULL. The caller frees it */
+};
+
+/* An action's id in a record, such as "created". */
+const char *posting_action_name(enum posting_action action);
+/* Add our comment to an issue, or edit our earlier one. On failure the action is POSTING_FAILED. */
+int github_post_reply(struct posting *out, struct github *, const struct issue *, const char *reply,
+		      struct error *err);
 
 /* Between those files. */
 struct answer {

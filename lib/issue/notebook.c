@@ -1,5 +1,6 @@
 /* A notebook as Markdown. Its cells of code become one IPython session. */
-#include "issue/source.h"
+#include "base/json.h"
+#include "issue/issue.h"
 
 #define FENCE "~~~~~~~~~~\n"
 

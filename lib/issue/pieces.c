@@ -75,7 +75,7 @@ static void add_magic(struct piece *piece, const struct statement *s)
 	static struct pattern timed = { .source = "^(\\s*)%time(?:it)?(?: -\\w ?\\d*)* +" };
 	auto_free char *bare = pattern_replace(&timed, s->text.data, "$1");
 
-	piece_note_repair(piece, "took out notebook magics and shell commands");
+	piece_note_repair(piece, N_("took out notebook magics and shell commands"));
 	if (!streq(bare, s->text.data))
 		str_add_text(&piece->text, bare);
 	else
@@ -86,7 +86,8 @@ static void add_magic(struct piece *piece, const struct statement *s)
 void piece_add_statement(struct piece *piece, const struct statement *s, bool shown)
 {
 	if (s->repaired)
-		piece_note_repair(piece, "replaced full-width punctuation and typographic quotes");
+		piece_note_repair(piece,
+				  N_("replaced full-width punctuation and typographic quotes"));
 	if (s->class == PYTHON_NOT && pattern_matches(&magic, s->text.data)) {
 		add_magic(piece, s);
 	} else if (shown && (s->class == PYTHON_CALL || s->class == PYTHON_VALUE) && !s->indent &&
@@ -96,7 +97,7 @@ void piece_add_statement(struct piece *piece, const struct statement *s, bool sh
 
 		for (size_t i = 0; i < s->count; i++)
 			is_tuple |= !s->tokens[i].depth && token_is(s, i, ",");
-		piece_note_repair(piece, "printed the values that a prompt would have shown");
+		piece_note_repair(piece, N_("printed the values that a prompt would have shown"));
 		str_add_format(&piece->text,
 			       is_tuple ? "print(repr((%.*s)))%s" : "print(repr(%.*s))%s",
 			       (int)s->code_end, s->text.data, s->text.data + s->code_end);
@@ -265,7 +266,7 @@ static void dedent(struct piece *piece, size_t margin)
 		str_add(&piece->text, at + skip, len - skip);
 		at += len;
 	}
-	piece_note_repair(piece, "removed the indentation of a whole block");
+	piece_note_repair(piece, N_("removed the indentation of a whole block"));
 }
 
 static void add_code(struct pieces *pieces, struct line *first, struct line *end,
@@ -288,10 +289,11 @@ static void add_code(struct pieces *pieces, struct line *first, struct line *end
 			margin = MIN(margin, s->indent);
 		if (line->role != CODE && line->role != FILLER && is_printed_value(s) &&
 		    !token_is(s, 0, "...")) {
-			piece_note_repair(piece, "took out output that was pasted into the code");
+			piece_note_repair(piece,
+					  N_("took out output that was pasted into the code"));
 			str_add_text(output, s->text.data);
 		} else if (line->role == OTHER && pattern_matches(&words, s->text.data)) {
-			piece_note_repair(piece, "made a comment of prose among the code");
+			piece_note_repair(piece, N_("made a comment of prose among the code"));
 			str_add_format(&piece->text, "# %s", s->text.data);
 		} else {
 			piece_add_statement(piece, s, line == last && is_shown_expression(line));
@@ -317,7 +319,7 @@ static void add_one_liner(struct pieces *pieces, const char *text)
 	struct piece *piece = pieces_open(pieces, PIECE_CODE, true);
 
 	str_add_format(&piece->text, "%s\n", skip_spaces(code));
-	piece_note_repair(piece, "took the code out of a 'python -c' command");
+	piece_note_repair(piece, N_("took the code out of a 'python -c' command"));
 }
 
 /* With no fence, output goes from a line that announces it for as long as the lines have values. */

@@ -5,6 +5,19 @@
 
 #define MOST_PIECES_JOINED 200
 #define MOST_UNDEFINED 10
+/* The only repair that has a detail in it. */
+#define ADDED_IMPORT N_("added the missing '%s'")
+
+char *repair_text(enum language language, const char *repair)
+{
+	size_t start = strcspn(ADDED_IMPORT, "%"), len = strlen(repair);
+
+	if (len <= start || strncmp(repair, ADDED_IMPORT, start) != 0)
+		return xstrdup(translate_to(language, repair));
+	auto_free char *line = xstrndup(repair + start, len - start - strlen("'"));
+
+	return xformat(translate_to(language, ADDED_IMPORT), line);
+}
 
 void script_clear(struct script *script)
 {
@@ -51,7 +64,7 @@ static void add_imports(struct script *script, const struct names *names,
 
 		if (line && (!names->has_star || conventional_project(*name))) {
 			str_add_format(&text, "%s\n", line);
-			strv_add_owned(&script->repairs, xformat("added the missing '%s'", line));
+			strv_add_owned(&script->repairs, xformat(ADDED_IMPORT, line));
 		} else if (!names->has_star && json_is_true(json_object_get(names->used, *name)) &&
 			   script->undefined.len < MOST_UNDEFINED) {
 			strv_add(&script->undefined, *name);
@@ -79,7 +92,7 @@ static void expand_mixed_tabs(struct script *script)
 		return;
 	str_truncate(&script->text, 0);
 	str_add_text(&script->text, text);
-	note_repair(script, "replaced tabs by spaces, as the indentation had both");
+	note_repair(script, N_("replaced tabs by spaces, as the indentation had both"));
 }
 
 /* Elsewhere such a header has its packages installed, and an issue may not choose those. */
@@ -92,7 +105,7 @@ static void disarm_header(struct script *script)
 		return;
 	str_truncate(&script->text, 0);
 	str_add_text(&script->text, text);
-	note_repair(script, "ignored the script's own list of packages");
+	note_repair(script, N_("ignored the script's own list of packages"));
 }
 
 /* A line that a traceback quotes from the reporter's own file. */
@@ -131,11 +144,11 @@ static void finish(struct script *script, const struct names *names, const struc
 	disarm_header(script);
 	python_imports(&modules, script->text.data);
 	if (names->defines && !names->acts)
-		script->flaw = "call";
+		script->defect = DEFECT_NO_CALL;
 	else if (names->elides || (pieces->is_cut && script->last_piece + 1 == pieces->count))
-		script->flaw = "whole-script";
+		script->defect = DEFECT_INCOMPLETE;
 	script->worth += 8 * !script->undefined.len + 4 * (project_leading(&modules) != NULL) +
-			 2 * !script->flaw + 3 * is_quoted_by_a_log(script->text.data, pieces) -
+			 2 * !script->defect + 3 * is_quoted_by_a_log(script->text.data, pieces) -
 			 5 * pattern_matches(&only_asks, script->text.data);
 	if (!modules.len && !names->acts)
 		script->worth = 0;
@@ -200,7 +213,7 @@ static void borrow_imports(struct script *script, const char *source)
 		    !strchr(s.text.data, ';'))
 			str_add_text(&script->text, s.text.data);
 	}
-	note_repair(script, "took the imports from an earlier block");
+	note_repair(script, N_("took the imports from an earlier block"));
 }
 
 static void append(struct script *script, struct names *names, const struct pieces *pieces,
@@ -239,7 +252,7 @@ static size_t gather(struct script *script, enum relation *next, const struct pi
 		    script->last_piece + 2 < i)
 			continue;
 		if (!piece->continues)
-			note_repair(script, "joined several blocks of code");
+			note_repair(script, N_("joined several blocks of code"));
 		append(script, &names, pieces, i);
 	}
 	finish(script, &names, pieces, framework);
@@ -263,10 +276,10 @@ static void offer_inline(struct claim *claim, const struct pieces *pieces,
 	if (!groups.len)
 		return;
 	str_add_format(&script.text, "print(repr(%s))\n", groups.items[1]);
-	note_repair(&script, "took the code from within a sentence");
+	note_repair(&script, N_("took the code from within a sentence"));
 	names_add(&names, script.text.data);
 	finish(&script, &names, pieces, framework);
-	script.flaw = "whole-script";
+	script.defect = DEFECT_INCOMPLETE;
 	script.worth *= !script.undefined.len;
 	offer(claim, 0, &script);
 }

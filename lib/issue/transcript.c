@@ -11,7 +11,7 @@ static void add_input(struct piece *piece, const char *input, bool shown)
 {
 	auto_statement struct statement s = { 0 };
 
-	piece_note_repair(piece, "took out the prompts and output of a transcript");
+	piece_note_repair(piece, N_("took out the prompts and output of a transcript"));
 	for (; *input; input += s.length) {
 		statement_read(&s, input);
 		piece_add_statement(piece, &s, shown && !*skip_spaces(input + s.length));
@@ -40,8 +40,8 @@ static void flush(struct session *session)
 		piece->continues |= session->started && !follows;
 		session->started = true;
 		if (pattern_matches(&slip, output) || pattern_matches(&aside, input))
-			piece_note_repair(piece,
-					  "left out input that was mistyped, or was not Python");
+			piece_note_repair(
+				piece, N_("left out input that was mistyped, or was not Python"));
 		else
 			add_input(piece, input,
 				  *skip_spaces(output) && !pattern_matches(&failure, output));

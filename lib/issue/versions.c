@@ -44,8 +44,8 @@ static void claim_version(struct reading *r, const char *name, const char *writt
 			  enum authority authority)
 {
 	auto_free char *version = tidy(written);
-	json_t *all = r->claim->packages;
-	const char *known = streq(name, "python") ? r->claim->python : json_get_string(all, name);
+	struct map *all = &r->claim->versions;
+	const char *known = streq(name, "python") ? r->claim->python : map_get(all, name);
 	/* The title's "2.6" is the body's "2.6.1". */
 	bool refines = known && starts_with(version, known) && version[strlen(known)] == '.';
 	bool blurs = known && starts_with(known, version) && known[strlen(version)] == '.';
@@ -54,11 +54,11 @@ static void claim_version(struct reading *r, const char *name, const char *writt
 	    streq(name, r->claim->subject->package))
 		r->claim->has_rival_version |= authority > BY_PATH && !streq(known, version);
 	if (blurs || (!refines && authority <= json_get_integer(r->authority, name)) ||
-	    json_object_size(all) > MOST_PACKAGES)
+	    map_size(all) > MOST_PACKAGES)
 		return;
 	json_object_set_new(r->authority, name, json_integer(authority));
 	if (!streq(name, "python"))
-		json_object_set_new(all, name, json_string(version));
+		map_set(all, name, version);
 	else if (starts_with(version, "3."))
 		set_owned(&r->claim->python, TAKE(version));
 }
@@ -70,8 +70,8 @@ static void note_version(struct reading *r, const char *name, const char *writte
 
 	if (!works && !r->of_the_working)
 		claim_version(r, name, written, authority);
-	else if (!streq(name, "python") && !json_object_get(r->claim->works, name))
-		json_object_set_new(r->claim->works, name, json_string(version));
+	else if (!streq(name, "python") && !map_has(&r->claim->good_versions, name))
+		map_set(&r->claim->good_versions, name, version);
 }
 
 static bool says_it_works(const char *clause)
@@ -293,19 +293,15 @@ void versions_read(struct claim *claim, const char *title, const struct pieces *
 		   size_t text_count)
 {
 	struct reading r = { claim, .authority = must(json_object()) };
-	const char *name;
-	json_t *version;
-	void *next;
 
 	for (const struct pieces *text = texts; text < texts + text_count; text++)
 		for (size_t i = 0; i < text->count; i++)
 			read_piece(&r, &text->items[i]);
 	r.of_the_working = false;
 	read_line(&r, title, true, true);
-	json_object_foreach_safe(
-		claim->works, next, name,
-		version) if (json_equal(version, json_object_get(claim->packages, name)))
-		json_object_del(claim->works, name);
+	map_foreach(name, &claim->versions)
+		if (streq(map_get(&claim->versions, name), map_get(&claim->good_versions, name)))
+			map_remove(&claim->good_versions, name);
 	claim->has_rival_version &=
 		claim->subject &&
 		json_get_integer(r.authority, claim->subject->package) < BY_OWN_WORD;

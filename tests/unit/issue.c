@@ -17,10 +17,11 @@ struct example {
 
 static void read_issue(struct claim *out, const char *title, const char *body, const char *comment)
 {
-	auto_json json_t *issue =
-		json_pack("{ss ss s[s*]}", "title", title, "body", body, "comments", comment);
+	auto_issue struct issue issue = { .title = xstrdup(title), .body = xstrdup(body) };
 
-	claim_read(out, issue);
+	if (comment)
+		strv_add(&issue.comments, comment);
+	claim_of_issue(out, &issue);
 }
 
 static void check(const struct example *examples, size_t count,
@@ -40,12 +41,14 @@ static void check(const struct example *examples, size_t count,
 
 static char *script_of(const struct claim *claim)
 {
+	static const char *const needs[] = { [DEFECT_NONE] = "",
+					     [DEFECT_NO_CALL] = " needs call",
+					     [DEFECT_INCOMPLETE] = " needs whole-script" };
 	const struct script *script = claim->scripts;
 	auto_free char *text = trimmed(str_text(&script->text)),
 		       *names = strv_join(&script->undefined, ",");
 
-	return xformat("%s%s%s%s%s", text, *names ? " lacks " : "", names,
-		       script->flaw ? " needs " : "", script->flaw ? script->flaw : "");
+	return xformat("%s%s%s%s", text, *names ? " lacks " : "", names, needs[script->defect]);
 }
 
 TEST(a_script_is_found_in_each_shape_and_repaired_only_mechanically)
@@ -107,17 +110,24 @@ TEST(the_reporters_newest_script_wins_if_it_stands_alone)
 	assert_text(script_of(&fragment), "import torch\nprint(torch.ones(2))");
 }
 
+static char *list_versions(const struct map *versions)
+{
+	auto_strv struct strv pairs = { 0 };
+
+	map_foreach(package, versions)
+		strv_add_owned(&pairs, xformat("%s:%s", package, map_get(versions, package)));
+	strv_sort(&pairs, strcmp);
+	return strv_join(&pairs, ",");
+}
+
 static char *versions_of(const struct claim *claim)
 {
-	auto_free char *has = json_dumps(claim->packages, JSON_COMPACT | JSON_SORT_KEYS),
-		       *works = json_dumps(claim->works, JSON_COMPACT);
-	char *text = xformat("%s %s %s %s%s", claim->subject ? claim->subject->module : "-", has,
-			     works, claim->python ? claim->python : "-",
-			     claim->has_rival_version ? " unsure" : "");
+	auto_free char *bad = list_versions(&claim->versions),
+		       *good = list_versions(&claim->good_versions);
 
-	for (char *from = text, *to = text; (*to = *from); from++)
-		to += *from != '"';
-	return text;
+	return xformat("%s {%s} {%s} %s%s", claim->subject ? claim->subject->module : "-", bad,
+		       good, claim->python ? claim->python : "-",
+		       claim->has_rival_version ? " unsure" : "");
 }
 
 TEST(versions_come_from_dumps_lists_and_prose_and_not_from_decoys)
@@ -221,8 +231,8 @@ TEST(a_symptom_is_what_is_said_to_happen_and_not_what_should)
 
 static char *device_of(const struct claim *claim)
 {
-	return xformat("%s%s%s", claim->device ? claim->device : "-",
-		       claim->needs_device ? " only" : "", claim->chinese ? " zh" : "");
+	return xformat("%s%s%s", claim->hardware ? device_name(claim->hardware) : "-",
+		       claim->needs_device ? " only" : "", claim->language == CHINESE ? " zh" : "");
 }
 
 TEST(a_device_counts_only_if_the_bug_may_need_it)

@@ -1,0 +1,48 @@
+/* An issue, in one shape whether it came from GitHub, a Markdown file or a notebook. */
+#pragma once
+
+#include "base/error.h"
+#include "base/str.h"
+
+/* Bytes of a body, or of all the reporter's comments. GitHub allows 65,536 characters. */
+#define ISSUE_LIMIT MIB
+
+struct issue {
+	char *name; /* OWNER/REPO#NUMBER, or a file's path */
+	char *title, *body;
+	struct strv comments; /* the reporter's own, oldest first */
+
+	/* Only from GitHub; otherwise NULL, 0 and false. */
+	char *repository;
+	int64_t number;
+	char *url;
+	char *reporter;	   /* a login */
+	bool has_comments; /* by anyone */
+};
+
+/* Free an issue's members, and leave it zeroed. */
+void issue_clear(struct issue *issue);
+#define auto_issue CLEANUP(issue_clear)
+
+/* A list to add to with APPEND(). A zeroed one is empty. */
+struct issues {
+	struct issue *items;
+	size_t count;
+};
+
+/* Clear each issue of a list, and free the list. */
+void issues_clear(struct issues *issues);
+#define auto_issues CLEANUP(issues_clear)
+
+/*
+ * Read Markdown, whose first heading is the title, or a notebook. "-" is standard input.
+ * On failure `out` is left as it was.
+ */
+int issue_load_file(struct issue *out, const char *path, struct error *err);
+/* Refuse an issue whose body or comments are past ISSUE_LIMIT. */
+int issue_check_size(const struct issue *issue, struct error *err);
+/* A copy of a stranger's text in UTF-8, with LF for line ends and no other control but tabs. */
+char *issue_plain_text(const char *bytes, size_t len);
+
+/* Append a notebook's cells and their output as Markdown, as a reporter would paste them. */
+int notebook_to_markdown(struct str *out, const struct str *text, struct error *err);
