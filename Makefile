@@ -121,4 +121,6 @@ print-flags:
 clean:
 	rm -rf $(BUILD)
 
+# What a folder embeds.
+-include $(wildcard lib/*/depend.mk cmd/*/depend.mk)
 -include $(patsubst %.o,%.d,$(LIB_OBJECTS) $(CMD_OBJECTS) $(UNIT_OBJECTS) $(FUZZ_OBJECTS) $(GUEST_OBJECTS))

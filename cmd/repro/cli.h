@@ -158,7 +158,7 @@ int conclude(json_t *record, const struct catalog *, const struct options *optio
 struct setup {
 	struct catalog catalog;
 	struct bug_case bug;
-	struct environment_request environment;
+	struct env_spec environment;
 	struct guest_kit guest;
 	struct trial_plan plan;
 };

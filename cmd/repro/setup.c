@@ -19,16 +19,15 @@ static int choose_entry(struct setup *setup, const struct options *options, stru
 		const char *given = options->where.images.items[0];
 
 		setup->environment.entry = chosen.items[0];
-		setup->environment.name =
-			catalog_find(&setup->catalog, given) ? given : chosen.items[0]->name;
+		if (catalog_find(&setup->catalog, given))
+			set_owned(&setup->environment.alias, xstrdup(given));
 	}
 	return 0;
 }
 
 int setup_choose_image(struct setup *setup, struct options *options, struct error *err)
 {
-	setup->environment = (struct environment_request){ .catalog = &setup->catalog,
-							   .recipe = &options->recipe };
+	setup->environment.catalog = &setup->catalog;
 	return options_load_catalog(&setup->catalog, options, err) < 0
 		       ? -1
 		       : choose_entry(setup, options, err);
@@ -51,6 +50,7 @@ int setup_finish(struct setup *setup, struct options *options, struct error *err
 {
 	const struct catalog_entry *entry = setup->environment.entry;
 
+	recipe_copy(&setup->environment.recipe, &options->recipe);
 	settings_suit_image(&options->settings, options->gpus_given, entry);
 	setup_plan(setup, options);
 	return environment_check(&setup->environment, err);
@@ -69,6 +69,7 @@ int setup_checker(struct checker *out, struct setup *setup, struct options *opti
 
 void setup_clear(struct setup *setup)
 {
+	env_spec_clear(&setup->environment);
 	case_clear(&setup->bug);
 	catalog_clear(&setup->catalog);
 }

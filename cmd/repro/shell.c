@@ -81,8 +81,8 @@ static int restore_files(struct bug_case *bug, const struct options *options, co
 	return 0;
 }
 
-static int set_up_from_record(struct setup *setup, char **python, struct options *options,
-			      const json_t *record, struct error *err)
+static int set_up_from_record(struct setup *setup, struct options *options, const json_t *record,
+			      struct error *err)
 {
 	const json_t *cell = old_record_main_cell(record);
 	const json_t *environment = json_object_get(cell, "environment");
@@ -91,16 +91,14 @@ static int set_up_from_record(struct setup *setup, char **python, struct options
 
 	if (restore_options(options, cell, err) < 0 || setup_choose_image(setup, options, err) < 0)
 		return -1;
-	*python = version ? version_minor(version) : NULL;
-	setup->environment.python = *python;
+	setup->environment.required_python = version ? version_minor(version) : NULL;
 	if (is_digest(json_get_string(environment, "image_id")))
-		setup->environment.image_id = json_get_string(environment, "image_id");
-	setup->environment.digest =
-		is_digest(digest) && !json_is_true(json_object_get(environment, "local_only"))
-			? digest
-			: NULL;
-	setup->environment.installed =
-		json_object_get(json_object_get(environment, "pip"), "installed");
+		setup->environment.image_id = xstrdup(json_get_string(environment, "image_id"));
+	if (is_digest(digest) && !json_is_true(json_object_get(environment, "local_only")))
+		setup->environment.digest = xstrdup(digest);
+	map_set_all(
+		&setup->environment.installed,
+		&(struct map){ json_object_get(json_object_get(environment, "pip"), "installed") });
 	return restore_files(&setup->bug, options, record, err);
 }
 
@@ -143,7 +141,6 @@ static int shell(struct options *options, struct error *err)
 	CLEANUP(setup_clear) struct setup setup = { 0 };
 	auto_json json_t *record = NULL;
 	auto_strv struct strv none = { 0 };
-	auto_free char *python = NULL;
 
 	if (options->operands.len > from_record)
 		return error_usage(err, "unexpected '%s': give a record's id, or --image or --with",
@@ -151,7 +148,7 @@ static int shell(struct options *options, struct error *err)
 	if (from_record ? old_record_load(&record,
 					  options->operands.len ? options->operands.items[0] : NULL,
 					  err) < 0 ||
-				  set_up_from_record(&setup, &python, options, record, err) < 0
+				  set_up_from_record(&setup, options, record, err) < 0
 			: setup_choose_image(&setup, options, err) < 0 ||
 				  case_load(&setup.bug, NULL, options->dir, &none, err) < 0)
 		return -1;

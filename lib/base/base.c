@@ -55,3 +55,8 @@ void set_owned(char **slot, char *owned)
 	free(*slot);
 	*slot = owned;
 }
+
+char *copy_or_null(const char *text)
+{
+	return text ? xstrdup(text) : NULL;
+}

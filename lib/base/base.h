@@ -35,6 +35,8 @@
 void *must(void *allocated) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
+/* A copy of `text`, or NULL for NULL. */
+char *copy_or_null(const char *text);
 char *xstrndup(const char *text, size_t len) __attribute__((returns_nonnull));
 char *xformat(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
 char *xvformat(const char *format, va_list args) PRINTF(1, 0) __attribute__((returns_nonnull));

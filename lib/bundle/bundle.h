@@ -58,10 +58,10 @@ struct replay_spec {
 
 /* Fails if the bundle's image may not be pulled, or is not to be had. `notes` says how it is not
  * the same. */
-int replay_place(struct venue *out, struct strv *notes, const struct bundle *,
+int replay_place(struct env_spec *out, struct strv *notes, const struct bundle *,
 		 const struct replay_spec *, struct error *err);
 /* A second try, after a cell that says nothing. Returns false if there is none to make. */
-bool replay_place_again(struct venue *venue, const json_t *cell, const struct bundle *,
+bool replay_place_again(struct env_spec *venue, const json_t *cell, const struct bundle *,
 			const struct replay_spec *);
 /* Its `replay` says how the run compares with the recorded one. */
 json_t *replay(const struct bundle *, const char *name, const struct replay_spec *);

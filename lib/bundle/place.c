@@ -30,7 +30,7 @@ static const struct catalog_entry *entry_of_image(const struct catalog *catalog,
 }
 
 /* Its ID stays in the venue only if nothing else finds it. */
-static int is_present(struct venue *venue, const struct catalog *catalog, struct engine *engine,
+static int is_present(struct env_spec *venue, const struct catalog *catalog, struct engine *engine,
 		      struct error *err)
 {
 	auto_image struct image image = { 0 };
@@ -55,7 +55,7 @@ static int is_present(struct venue *venue, const struct catalog *catalog, struct
  * Whether the bundle's digest is the catalog image's: the one that a lock has, or that the tag
  * points to now. Any other in that repository may be anything that was ever pushed there.
  */
-static int is_catalogs_digest(const struct venue *venue, const struct replay_spec *spec,
+static int is_catalogs_digest(const struct env_spec *venue, const struct replay_spec *spec,
 			      struct engine *engine, struct error *err)
 {
 	auto_free char *user_lock = lock_user_path(), *users_digest = NULL;
@@ -75,7 +75,7 @@ static int is_catalogs_digest(const struct venue *venue, const struct replay_spe
 }
 
 /* The same for an ID: any image on the engine has one, and the verdict would name the catalog's. */
-static int is_catalogs_image(const struct venue *venue, const struct catalog *catalog,
+static int is_catalogs_image(const struct env_spec *venue, const struct catalog *catalog,
 			     struct engine *engine, struct error *err)
 {
 	auto_image struct image named = { 0 }, own = { 0 };
@@ -88,7 +88,7 @@ static int is_catalogs_image(const struct venue *venue, const struct catalog *ca
 }
 
 /* Whether the bundle's image of a catalog's name may be used with no word from the operator. */
-static int needs_no_consent(struct venue *venue, const struct replay_spec *spec,
+static int needs_no_consent(struct env_spec *venue, const struct replay_spec *spec,
 			    struct engine *engine, struct error *err)
 {
 	int is_same = venue->image_id ? is_catalogs_image(venue, spec->catalog, engine, err) : 0;
@@ -140,7 +140,7 @@ static int refuse_image(const char *image, const char *digest, const char *id, b
 	return error_blame(err, CAUSE_PULL);
 }
 
-static int place_in_image(struct venue *out, const json_t *environment,
+static int place_in_image(struct env_spec *out, const json_t *environment,
 			  const struct replay_spec *spec, struct engine *engine, struct error *err)
 {
 	const char *image = json_get_text(environment, "image"),
@@ -178,7 +178,7 @@ static int place_in_image(struct venue *out, const json_t *environment,
 }
 
 /* The image's own releases of what the script uses; pip adds what those need. */
-static void add_images_wheels(struct venue *out, const struct bundle *bundle, bool all)
+static void add_images_wheels(struct env_spec *out, const struct bundle *bundle, bool all)
 {
 	json_t *packages = json_object_get(recorded_environment(bundle), "packages"), *version;
 	auto_strv struct strv modules = { 0 }, wanted = { 0 };
@@ -201,12 +201,12 @@ static void add_images_wheels(struct venue *out, const struct bundle *bundle, bo
 
 		if ((all || used) && !pattern_matches(&of_the_image, name) &&
 		    !requirements_name_project(&out->recipe.requirements, name))
-			venue_pin(out, name, public);
+			env_spec_pin(out, name, public);
 	}
 	out->recipe.no_deps = all;
 }
 
-static void add_operators(struct venue *out, const struct recipe *recipe)
+static void add_operators(struct env_spec *out, const struct recipe *recipe)
 {
 	strv_foreach(requirement, &recipe->requirements)
 		recipe_drop_project(&out->recipe, *requirement);
@@ -214,7 +214,7 @@ static void add_operators(struct venue *out, const struct recipe *recipe)
 }
 
 /* With no word of its environment, the script's imports are all there is to go by. */
-static void place_plain(struct venue *out, struct strv *notes, const struct bundle *bundle,
+static void place_plain(struct env_spec *out, struct strv *notes, const struct bundle *bundle,
 			const struct replay_spec *spec)
 {
 	auto_strv struct strv modules = { 0 };
@@ -233,7 +233,7 @@ static void place_plain(struct venue *out, struct strv *notes, const struct bund
 		strv_add(&out->recipe.requirements, SETUPTOOLS_WITH_PKG_RESOURCES);
 }
 
-static int place_as_recorded(struct venue *out, struct strv *notes, const struct bundle *bundle,
+static int place_as_recorded(struct env_spec *out, struct strv *notes, const struct bundle *bundle,
 			     const struct replay_spec *spec, struct error *err)
 {
 	const json_t *environment = recorded_environment(bundle);
@@ -242,14 +242,14 @@ static int place_as_recorded(struct venue *out, struct strv *notes, const struct
 
 	if (engine_open(&engine, spec->plan->settings->engine, spec->plan->cancel, err) < 0)
 		return -1;
-	out->python = version_minor(json_get_text(environment, "python"));
+	out->wished_python = version_minor(json_get_text(environment, "python"));
 	if (spec->recipe->requirements.len) {
 		/* What the new packages need is pip's to choose. */
 		json_get_texts(&asked, json_object_get(environment, "pip"), "requirements");
 		strv_foreach(requirement, &asked)
 			if (!json_is_true(json_object_get(json_object_get(environment, "pip"),
 							  "no_deps")))
-				venue_require(out, *requirement);
+				env_spec_require(out, *requirement);
 	}
 	if (!out->recipe.requirements.len && (!spec->recipe->requirements.len || asked.len))
 		venue_add_installed(out, bundle->manifest);
@@ -264,7 +264,7 @@ static int place_as_recorded(struct venue *out, struct strv *notes, const struct
 	return 0;
 }
 
-int replay_place(struct venue *out, struct strv *notes, const struct bundle *bundle,
+int replay_place(struct env_spec *out, struct strv *notes, const struct bundle *bundle,
 		 const struct replay_spec *spec, struct error *err)
 {
 	out->entry = spec->entry;
@@ -281,7 +281,7 @@ int replay_place(struct venue *out, struct strv *notes, const struct bundle *bun
 	return 0;
 }
 
-bool replay_place_again(struct venue *venue, const json_t *cell, const struct bundle *bundle,
+bool replay_place_again(struct env_spec *venue, const json_t *cell, const struct bundle *bundle,
 			const struct replay_spec *spec)
 {
 	const json_t *environment = recorded_environment(bundle),

@@ -58,7 +58,7 @@ static json_t *run(struct strv *notes, const struct bundle *bundle, const struct
 					    : MIN(seeds_to_rule_out(bundle->manifest),
 						  MOST_OWN_SEEDS) };
 	auto_error struct error refusal = { 0 };
-	auto_venue struct venue venue = { 0 };
+	auto_env_spec struct env_spec venue = { 0 };
 	struct trial_plan plan = *like;
 
 	if (check_gpu(bundle, spec, &refusal) < 0 ||

@@ -14,18 +14,18 @@
 struct blaming {
 	struct diagnosis *d;
 	struct differences all;
-	struct venue store; /* the clean environment, with the spares */
-	json_t *answers;    /* the verdict of each set that was tried */
-	json_t *unmovable;  /* the installer's reason for each spare, or "" */
+	struct env_spec store; /* the clean environment, with the spares */
+	json_t *answers;       /* the verdict of each set that was tried */
+	json_t *unmovable;     /* the installer's reason for each spare, or "" */
 };
 
 /* The clean environment again, with nothing left to pip's choice. */
-static void copy_clean(struct venue *out, const struct diagnosis *d)
+static void copy_clean(struct env_spec *out, const struct diagnosis *d)
 {
 	const json_t *environment = json_object_get(d->clean_cell, "environment");
 
-	venue_clear(out);
-	out->python = version_minor(json_get_text(environment, "python"));
+	env_spec_clear(out);
+	out->wished_python = version_minor(json_get_text(environment, "python"));
 	if (json_get_string(environment, "image"))
 		out->entry = d->clean.entry ? d->clean.entry
 					    : catalog_find(d->spec->catalog,
@@ -71,7 +71,7 @@ static bool *completed(const struct blaming *b, const bool *chosen)
 }
 
 /* With `installing`, packages go into that; otherwise they are taken from the spares. */
-static void make_changes(struct setting *out, struct strv *names, struct venue *installing,
+static void make_changes(struct setting *out, struct strv *names, struct env_spec *installing,
 			 const struct blaming *b, const bool *chosen)
 {
 	auto_free bool *made = completed(b, chosen);
@@ -88,7 +88,7 @@ static void make_changes(struct setting *out, struct strv *names, struct venue *
 		else if (one->kind == DIFFERENT_VARIABLE)
 			strv_add_owned(&out->env, xformat("%s=%s", one->name, one->host));
 		else if (installing)
-			venue_pin(installing, one->name, version);
+			env_spec_pin(installing, one->name, version);
 		else
 			strv_add_owned(&out->env,
 				       xformat("PYTHONPATH+=" SPARES_FOLDER "/%s", one->name));
@@ -194,7 +194,7 @@ static void mark_culprits(int *cause_of, int cause, struct blaming *b, bool *nee
 
 /* Returns whether a real install of them shows the bug, and the clean environment still does not.
  */
-static bool confirm(struct blaming *b, const bool *needed, struct venue *venue,
+static bool confirm(struct blaming *b, const bool *needed, struct env_spec *venue,
 		    struct setting *shown)
 {
 	struct diagnosis *d = b->d;
@@ -237,7 +237,7 @@ static bool shows_again(struct blaming *b, const bool *needed)
 	return shows_bug(b, needed);
 }
 
-static void search(struct blaming *b, bool *made, struct venue *venue, struct setting *shown)
+static void search(struct blaming *b, bool *made, struct env_spec *venue, struct setting *shown)
 {
 	const struct culprit_search question = { b->all.count, shows_bug, b };
 	auto_free int *cause_of = xcalloc(b->all.count, sizeof(*cause_of));
@@ -295,7 +295,7 @@ static void give_up(struct blaming *b, const bool *made)
 			moved);
 }
 
-void blame(struct diagnosis *d, struct venue *venue, struct setting *shown)
+void blame(struct diagnosis *d, struct env_spec *venue, struct setting *shown)
 {
 	struct blaming b = { d, .answers = must(json_object()) };
 	enum verdict verdict = VERDICT_NOT_REPRODUCED;
@@ -318,7 +318,7 @@ void blame(struct diagnosis *d, struct venue *venue, struct setting *shown)
 		give_up(&b, made);
 	if (b.store.recipe.spares.len && b.unmovable)
 		venue_drop(&b.store, d->spec->catalog, d->spec->plan);
-	venue_clear(&b.store);
+	env_spec_clear(&b.store);
 	free(b.all.items);
 	json_decref(b.answers);
 	json_decref(b.unmovable);

@@ -103,7 +103,7 @@ static const char *host_version(const struct diagnosis *d, const char *package)
 }
 
 /* At its newest, unless it is built for one release of a framework. */
-static bool add_needed(struct venue *venue, const struct diagnosis *d, const char *package,
+static bool add_needed(struct env_spec *venue, const struct diagnosis *d, const char *package,
 		       bool pinned)
 {
 	const struct project *project = project_of_package(package);
@@ -117,14 +117,14 @@ static bool add_needed(struct venue *venue, const struct diagnosis *d, const cha
 	     !d->spec->entry && !d->spec->recipe->requirements.len))
 		return false;
 	if (pinned || (project && project->kind <= PROJECT_TOOLKIT))
-		venue_pin(venue, package, version);
+		env_spec_pin(venue, package, version);
 	else
 		strv_add(&venue->recipe.requirements, package);
 	return true;
 }
 
 /* Today's dependencies may be the very conflict, so take those of the release's own day. */
-static void bound_by_release_day(struct venue *venue, struct diagnosis *d, const char *package,
+static void bound_by_release_day(struct env_spec *venue, struct diagnosis *d, const char *package,
 				 const char *version)
 {
 	auto_error struct error ignored = { 0 };
@@ -153,16 +153,16 @@ enum approach {
 };
 
 /* Returns false if that approach does not apply. */
-static bool choose(struct venue *venue, struct diagnosis *d, enum approach approach)
+static bool choose(struct env_spec *venue, struct diagnosis *d, enum approach approach)
 {
 	const struct diagnose_spec *spec = d->spec;
 	const struct project *project = d->subject ? project_of_package(d->subject) : NULL;
 	auto_free char *version = version_public(d->subject ? host_version(d, d->subject) : "");
 	bool gpu = gpus_wanted(&d->settings.gpus);
 
-	venue_clear(venue);
+	env_spec_clear(venue);
 	recipe_copy(&venue->recipe, spec->recipe);
-	venue->python = version_minor(json_get_text(d->host->description, "python"));
+	venue->wished_python = version_minor(json_get_text(d->host->description, "python"));
 	venue->entry = spec->entry;
 	if (spec->entry || spec->recipe->chosen.len)
 		return approach == BY_IMAGE || approach == BY_HOSTS_WHEELS;
@@ -173,7 +173,7 @@ static bool choose(struct venue *venue, struct diagnosis *d, enum approach appro
 		const char *package = gpu ? d->subject : project->package;
 
 		venue->label = xformat("%s==%s", package, version);
-		if (!venue_add_release(venue, spec->catalog, package, version) &&
+		if (!env_spec_add_release(venue, spec->catalog, package, version) &&
 		    approach == BY_DATED_WHEELS)
 			bound_by_release_day(venue, d, package, version);
 	}
@@ -183,7 +183,8 @@ static bool choose(struct venue *venue, struct diagnosis *d, enum approach appro
 }
 
 /* Returns whether the venue has gained a package that the script imports. */
-static bool add_missing(struct venue *venue, struct diagnosis *d, const json_t *cell, bool pinned)
+static bool add_missing(struct env_spec *venue, struct diagnosis *d, const json_t *cell,
+			bool pinned)
 {
 	auto_free char *module =
 		old_record_cell_cause(cell) == CAUSE_MISSING_MODULE ? missing_module(cell) : NULL;
@@ -203,7 +204,7 @@ static bool add_missing(struct venue *venue, struct diagnosis *d, const json_t *
 	return gained;
 }
 
-static json_t *run_completing(struct venue *venue, struct diagnosis *d, const char *doing,
+static json_t *run_completing(struct env_spec *venue, struct diagnosis *d, const char *doing,
 			      struct seeds seeds, bool pinned)
 {
 	json_t *cell = NULL;
@@ -243,7 +244,7 @@ static void try_approaches(struct diagnosis *d, struct seeds seeds)
 	for (enum approach approach = 0;
 	     approach < APPROACH_COUNT && may_do_better(d->clean_cell) && !d->interrupted;
 	     approach++) {
-		auto_venue struct venue venue = { 0 };
+		auto_env_spec struct env_spec venue = { 0 };
 
 		if (!choose(&venue, d, approach))
 			continue;
@@ -265,10 +266,10 @@ static void try_approaches(struct diagnosis *d, struct seeds seeds)
 				"the catalog's image could not be pulled, so this is that release's wheel");
 		if (worth(cell) > worth(d->clean_cell)) {
 			json_assign(&d->clean_cell, cell);
-			venue_clear(&d->clean);
+			env_spec_clear(&d->clean);
 			d->clean = venue;
 			d->has_hosts_pins = approach == BY_HOSTS_WHEELS;
-			venue = (struct venue){ 0 };
+			venue = (struct env_spec){ 0 };
 		}
 	}
 }
@@ -322,8 +323,8 @@ void clean_try_newest(struct diagnosis *d)
 	const char *version =
 		project ? package_version(old_record_cell_packages(d->clean_cell), project->package)
 			: NULL;
-	auto_venue struct venue venue = { .entry = spec->entry,
-					  .recipe.allow_source = spec->recipe->allow_source };
+	auto_env_spec struct env_spec venue = { .entry = spec->entry,
+						.recipe.allow_source = spec->recipe->allow_source };
 	auto_error struct error err = { 0 };
 	auto_json json_t *releases = NULL;
 
@@ -357,7 +358,7 @@ void clean_try_newest(struct diagnosis *d)
 		return;
 	}
 	venue.entry = spec->entry;
-	venue_add_newest(&venue, spec->catalog, project->package, own, newest);
+	env_spec_add_newest(&venue, spec->catalog, project->package, own, newest);
 	strv_foreach(package, &d->direct)
 		if (project_of_package(*package) != project &&
 		    !json_object_get(d->host->from_source, *package) &&

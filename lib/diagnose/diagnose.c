@@ -87,7 +87,7 @@ static void hide_files(struct bug_case *bug, const struct diagnosis *d,
 	}
 }
 
-static void count(struct diagnosis *d, const struct venue *venue, const json_t *cell)
+static void count(struct diagnosis *d, const struct env_spec *venue, const json_t *cell)
 {
 	auto_free char *recipe = recipe_identity(&venue->recipe);
 	auto_free char *identity =
@@ -306,7 +306,7 @@ static void clear_environment(struct diagnosis *d)
 static void investigate(struct diagnosis *d)
 {
 	CLEANUP(setting_clear) struct setting shown = { 0 };
-	auto_venue struct venue guilty = { 0 };
+	auto_env_spec struct env_spec guilty = { 0 };
 
 	list_hidden(d, d->bug.script);
 	clean_choose_subject(d);
@@ -364,7 +364,7 @@ json_t *diagnose(const struct host *host, const struct diagnose_spec *spec)
 	strv_clear(&d.direct);
 	strv_clear(&d.hidden);
 	free(d.subject);
-	venue_clear(&d.clean);
+	env_spec_clear(&d.clean);
 	json_decref(d.clean_cell);
 	json_decref(d.built);
 	return d.record;

@@ -14,7 +14,7 @@ struct diagnosis {
 	struct strv direct;		/* the packages that the script's own files import */
 	char *subject;			/* the one of them that is under suspicion, or NULL */
 	struct strv hidden; /* files that shadow a module, and that the clean runs do without */
-	struct venue clean;
+	struct env_spec clean;
 	json_t *clean_cell;
 	bool has_hosts_pins; /* no other versions of the script's packages would run it */
 	json_t *built;	     /* the environments that had packages installed */
@@ -23,7 +23,7 @@ struct diagnosis {
 
 /* One run's departures from the clean one. */
 struct setting {
-	const struct venue *venue;
+	const struct env_spec *venue;
 	struct strv env;
 	struct strv restored; /* those of `hidden` that are there after all */
 	bool on_cpu;
@@ -78,7 +78,7 @@ json_t *difference_describe(const struct difference *);
 json_t *differences_remaining(const struct differences *, const struct diagnosis *);
 
 /* blame.c: makes the finding. `shown` gets the setting that showed the bug, if one did. */
-void blame(struct diagnosis *, struct venue *venue, struct setting *shown);
+void blame(struct diagnosis *, struct env_spec *venue, struct setting *shown);
 
 /* culprits.c: `cause_of` numbers from 1 the causes, each of which brings the failure about alone */
 #define MOST_CAUSES 3

@@ -117,7 +117,7 @@ static json_t *describe_environment(const struct trial_plan *plan, const struct 
 	put(object, "image_id", json_text(has_image ? image->id : NULL));
 	put(object, "pinned", json_boolean(has_image && env->pin.ref.digest));
 	put(object, "local_only", json_boolean(has_image && !image->digest));
-	put(object, "pip", describe_layer(env, plan->environment->recipe));
+	put(object, "pip", describe_layer(env, &plan->environment->recipe));
 	put(object, "python", json_text(found->python));
 	put(object, "interpreter", json_text(has_image ? found->interpreter : NULL));
 	put(object, "packages", found->packages ? json_incref(found->packages) : json_object());

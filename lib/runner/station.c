@@ -14,27 +14,29 @@ int station_init(struct station *out, const struct site *site, const struct cata
 {
 	*out = (struct station){ .request = { .catalog = catalog,
 					      .entry = site->entry,
-					      .name = site->image,
-					      .label = site->name,
-					      .recipe = &out->recipe } };
-	recipe_copy(&out->recipe, recipe);
+					      .alias = copy_or_null(site->image),
+					      .label = copy_or_null(site->name) } };
+	recipe_copy(&out->request.recipe, recipe);
 
 	strv_foreach(pin, &site->pins)
-		if (recipe_add(&out->recipe, *pin, err) < 0)
+		if (recipe_add(&out->request.recipe, *pin, err) < 0)
 			return -1;
-	recipe_prefer_chosen(&out->recipe);
+	recipe_prefer_chosen(&out->request.recipe);
 	if (case_runs_python(bug) &&
-	    recipe_add_script_header(&out->recipe, str_text(&bug->text), err) < 0)
+	    recipe_add_script_header(&out->request.recipe, str_text(&bug->text), err) < 0)
 		return -1;
 	return environment_check(&out->request, err);
 }
 
 bool station_equals(const struct station *a, const struct station *b)
 {
-	auto_free char *one = recipe_identity(&a->recipe), *other = recipe_identity(&b->recipe);
+	auto_free char *one = recipe_identity(&a->request.recipe),
+		       *other = recipe_identity(&b->request.recipe);
 
-	return a->request.label == b->request.label && streq(one, other) &&
-	       (a->recipe.python == b->recipe.python || streq(a->recipe.python, b->recipe.python));
+	return (!a->request.label || streq(a->request.label, b->request.label)) &&
+	       streq(one, other) &&
+	       (a->request.recipe.python == b->request.recipe.python ||
+		streq(a->request.recipe.python, b->request.recipe.python));
 }
 
 struct trial_plan station_plan(const struct station *station, const struct trial_plan *like)
@@ -60,7 +62,7 @@ void station_fetch(struct station *station, const struct trial_plan *like)
 	if (trial_prepare(&trial, &plan, &err) < 0 && err.cause != CAUSE_WORKSPACE &&
 	    err.cause != CAUSE_GPU)
 		error_move(&station->unavailable, &err);
-	station->recipe.reinstall = false;
+	station->request.recipe.reinstall = false;
 	if (env->layer.is_new)
 		station->new_store = xstrdup(env->layer.store);
 	if (env->image.id)
@@ -113,7 +115,7 @@ struct slots station_slots(const struct trial_plan *plan, int64_t asked)
 
 void station_clear(struct station *station)
 {
-	recipe_clear(&station->recipe);
+	env_spec_clear(&station->request);
 	error_clear(&station->unavailable);
 	free(station->new_store);
 	free(station->new_image);

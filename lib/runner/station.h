@@ -7,8 +7,7 @@
 
 /* It must stay where it is. */
 struct station {
-	struct recipe recipe;
-	struct environment_request request;
+	struct env_spec request;
 	struct error unavailable;    /* has a message if the fetch failed */
 	char *new_store, *new_image; /* what the fetch brought; each may be NULL */
 };

@@ -62,7 +62,7 @@ static struct hash cell_key(const struct matrix *matrix, const struct planned_ce
 
 	auto_free char *env = strv_join(&variant.settings.env, "\n"),
 		       *gpus = gpu_request_text(&variant.settings.gpus);
-	auto_free char *packages = recipe_identity(&cell->stop->station.recipe);
+	auto_free char *packages = recipe_identity(&cell->stop->station.request.recipe);
 	auto_free char *text = xformat("%s\n%s\n%s\n%zu %zu\n%s\n%s", site->name ? site->name : "",
 				       site->entry ? site->entry->image : "", packages, cell->bug,
 				       cell->variant, gpus, env);
@@ -100,7 +100,7 @@ static void open_journal(struct matrix *matrix)
 /* The engine may be another by now, and the image updated or rebuilt. */
 static bool is_current(const json_t *result, const struct planned_cell *cell, struct engine *engine)
 {
-	const struct environment_request *request = &cell->stop->station.request;
+	const struct env_spec *request = &cell->stop->station.request;
 	const json_t *then = json_object_get(result, "environment");
 	auto_error struct error ignored = { 0 };
 	auto_image struct image local = { 0 };

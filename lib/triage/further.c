@@ -9,7 +9,7 @@
 
 /* The operator's images; or else the subject's releases, with all else as it was where the bug
  * showed. */
-static int choose_sites(struct sites *out, struct venue *rest, struct triage *t,
+static int choose_sites(struct sites *out, struct env_spec *rest, struct triage *t,
 			const struct stage *bad, struct error *err)
 {
 	const struct triage_spec *spec = t->spec;
@@ -49,7 +49,7 @@ void triage_bisect(struct triage *t, const struct stage *bad)
 {
 	const struct triage_spec *spec = t->spec;
 	CLEANUP(sites_clear) struct sites sites = { 0 };
-	auto_venue struct venue rest = { 0 };
+	auto_env_spec struct env_spec rest = { 0 };
 	auto_error struct error err = { 0 };
 	auto_json json_t *found = NULL;
 	struct trial_plan plan = *spec->plan;
@@ -111,7 +111,7 @@ static void ignore_progress(void *context, const char *doing, int64_t tokens, in
 
 /* A stage's environment, ready for the reducer. It must stay where it is. */
 struct bench {
-	struct environment_request request;
+	struct env_spec request;
 	struct variant variant;
 	struct trial_plan plan;
 };

@@ -11,7 +11,7 @@ struct stage {
 	const char *version;		   /* of the subject; NULL for the newest, or for none */
 	const json_t *others;		   /* the versions of other packages; may be NULL */
 	const struct catalog_entry *given; /* the operator's image, or NULL */
-	struct venue venue;		   /* where it ran */
+	struct env_spec venue;		   /* where it ran */
 	json_t *cell;			   /* NULL if it did not */
 };
 
@@ -36,7 +36,7 @@ bool stages_are_given(const struct triage *);
 /* The subject's name on the index, for the device that is granted. */
 char *subject_distribution(const struct triage *);
 /* Without `by_image`, wheels even if the catalog has an image. */
-void stage_place(struct venue *out, const struct triage *, const struct stage *, bool by_image);
+void stage_place(struct env_spec *out, const struct triage *, const struct stage *, bool by_image);
 /* Those that the script needs beside the subject, and that it may have. */
 void list_packages(struct strv *out, const struct triage *, const json_t *versions);
 /* Whether the issue may have that package installed. */

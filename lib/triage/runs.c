@@ -116,16 +116,16 @@ static bool run_by_image(struct triage *t, struct stage *stage)
 static void run_by_wheels(struct triage *t, struct stage *stage)
 {
 	struct stage alone = { stage->role, stage->version, .others = NULL };
-	auto_venue struct venue fewer = { 0 };
+	auto_env_spec struct env_spec fewer = { 0 };
 
 	stage_place(&stage->venue, t, stage, false);
 	run_here(t, stage);
 	stage_place(&fewer, t, &alone, false);
 	if (!failed_of(stage, CAUSE_INSTALL) || streq(fewer.label, stage->venue.label))
 		return;
-	venue_clear(&stage->venue);
+	env_spec_clear(&stage->venue);
 	stage->venue = fewer;
-	fewer = (struct venue){ 0 };
+	fewer = (struct env_spec){ 0 };
 	run_here(t, stage);
 }
 
@@ -172,9 +172,9 @@ static void run_newest(struct triage *t, struct stage *stage)
 	}
 	stage_place(&stage->venue, t, stage, false);
 	/* The reporter's Python may be one that only older releases have wheels for. */
-	set_owned(&stage->venue.python, NULL);
+	set_owned(&stage->venue.wished_python, NULL);
 	if (newest)
-		venue_add_newest(&stage->venue, t->spec->catalog, package, NULL, newest);
+		env_spec_add_newest(&stage->venue, t->spec->catalog, package, NULL, newest);
 	run_here(t, stage);
 }
 

@@ -53,7 +53,7 @@ void list_packages(struct strv *out, const struct triage *t, const json_t *versi
 			strv_add(out, *package);
 }
 
-static void add_packages(struct venue *venue, const struct triage *t, const struct stage *stage)
+static void add_packages(struct env_spec *venue, const struct triage *t, const struct stage *stage)
 {
 	auto_strv struct strv packages = { 0 };
 
@@ -64,15 +64,15 @@ static void add_packages(struct venue *venue, const struct triage *t, const stru
 		if (requirements_name_project(&t->spec->recipe->requirements, *package))
 			continue;
 		if (version && !version_is_unreleased(version))
-			venue_pin(venue, *package, version);
+			env_spec_pin(venue, *package, version);
 		else if (!requirements_name_project(&venue->recipe.requirements, *package) &&
 			 !(venue->entry && streq(*package, "numpy")))
-			venue_require(venue, *package);
+			env_spec_require(venue, *package);
 	}
 }
 
 /* "torch==2.1.2,numpy==2.0.0". The catalog's bounds are left out. */
-static char *label_for(const struct venue *venue, const char *first)
+static char *label_for(const struct env_spec *venue, const char *first)
 {
 	auto_strv struct strv parts = { 0 };
 
@@ -83,26 +83,26 @@ static char *label_for(const struct venue *venue, const char *first)
 	return strv_join(&parts, ",");
 }
 
-void stage_place(struct venue *out, const struct triage *t, const struct stage *stage,
+void stage_place(struct env_spec *out, const struct triage *t, const struct stage *stage,
 		 bool by_image)
 {
 	const struct triage_spec *spec = t->spec;
 	const struct project *subject = stages_are_given(t) ? NULL : t->claim.subject;
 	auto_free char *package = subject ? subject_distribution(t) : NULL, *first = NULL;
 
-	venue_clear(out);
+	env_spec_clear(out);
 	recipe_copy(&out->recipe, spec->recipe);
 	out->entry = stage->given;
 	if (stage->given)
 		return;
-	out->python = t->claim.python ? version_minor(t->claim.python) : NULL;
+	out->wished_python = t->claim.python ? version_minor(t->claim.python) : NULL;
 	if (subject && stage->version && by_image)
 		out->entry = release_image(spec->catalog, subject, stage->version,
 					   gpus_wanted(&spec->plan->settings->gpus));
 	if (subject && stage->version && !out->entry)
-		venue_add_release(out, spec->catalog, package, stage->version);
+		env_spec_add_release(out, spec->catalog, package, stage->version);
 	else if (subject && !stage->version)
-		venue_require(out, package);
+		env_spec_require(out, package);
 	add_packages(out, t, stage);
 	if (subject)
 		first = out->entry	 ? xstrdup(out->entry->name)

@@ -22,7 +22,7 @@ void triage_use_script(struct triage *t, const struct script *script)
 static void triage_clear(struct triage *t)
 {
 	for (struct stage *stage = t->stages; stage < t->stages + t->stage_count; stage++) {
-		venue_clear(&stage->venue);
+		env_spec_clear(&stage->venue);
 		json_decref(stage->cell);
 	}
 	free(t->stages);
@@ -78,7 +78,7 @@ static void describe_plan(struct triage *t)
 {
 	for (const struct stage *stage = t->stages; stage < t->stages + t->stage_count; stage++) {
 		auto_strv struct strv requirements = { 0 };
-		auto_venue struct venue venue = { 0 };
+		auto_env_spec struct env_spec venue = { 0 };
 
 		stage_place(&venue, t, stage, true);
 		strv_foreach(requirement, &venue.recipe.requirements)

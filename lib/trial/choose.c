@@ -56,13 +56,13 @@ int obtain_any_python(struct image *out, const struct context *context,
 }
 
 /* The entry's own wheel comes first in the recipe, unless the user has named that project. */
-static bool take_second_choice(struct recipe *recipe, const struct environment_request *request)
+static bool take_second_choice(struct recipe *recipe, const struct env_spec *request)
 {
 	const struct catalog_entry *entry = request->entry;
 
 	/* An alias such as paddle-2.6.0-cpu names the release exactly. */
 	if (!entry || !entry->pip_otherwise || !entry->pip.len ||
-	    !streq(request->name, entry->name) || !recipe->requirements.len ||
+	    !streq(env_spec_image_name(request), entry->name) || !recipe->requirements.len ||
 	    !streq(recipe->requirements.items[0], entry->pip.items[0]))
 		return false;
 	strv_add_owned(&recipe->notes,
@@ -73,8 +73,7 @@ static bool take_second_choice(struct recipe *recipe, const struct environment_r
 }
 
 static int ask_index(json_t *choice, struct recipe *recipe, const struct context *context,
-		     const struct environment_request *request, const struct strv *versions,
-		     struct error *err)
+		     const struct env_spec *request, const struct strv *versions, struct error *err)
 {
 	auto_image struct image helper = { 0 };
 	auto_strv struct strv ranked = { 0 };
@@ -92,12 +91,12 @@ static int ask_index(json_t *choice, struct recipe *recipe, const struct context
 }
 
 int choose_pythons(struct strv *out, struct recipe *recipe, const struct context *context,
-		   const struct environment_request *request, struct error *err)
+		   const struct env_spec *request, struct error *err)
 {
 	auto_free char *requirements = recipe_identity(recipe);
 	auto_free char *identity =
 		xformat("%s\n%s\n%s", requirements, recipe->python ? recipe->python : "",
-			request->name ? request->name : "");
+			request->entry ? env_spec_image_name(request) : "");
 	auto_free char *name = xformat("choices/%.32s", hash_text(identity).hex);
 	auto_free char *cache = user_path(FOLDER_CACHE, name);
 	auto_error struct error ignored = { 0 };

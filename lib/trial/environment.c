@@ -3,22 +3,23 @@
 #include "base/pattern.h"
 #include "trial/install.h"
 
-int environment_check(const struct environment_request *request, struct error *err)
+int environment_check(const struct env_spec *request, struct error *err)
 {
-	if (request->entry || request->recipe->requirements.len || request->recipe->python)
-		return recipe_check(request->recipe, err);
+	if (request->entry || request->recipe.requirements.len || request->recipe.python)
+		return recipe_check(&request->recipe, err);
 	error_fill(
 		err, ERROR_USAGE,
 		"an image is needed, such as '--image paddle-2.6-cpu', or packages, such as '--with numpy==2.0.0'");
 	return error_advise(err, "'repro images' lists the images");
 }
 
-int environment_init(struct environment *out, const struct environment_request *request,
-		     struct error *err)
+int environment_init(struct environment *out, const struct env_spec *request, struct error *err)
 {
 	const struct catalog_entry *entry = request->entry;
 
-	*out = (struct environment){ .name = xstrdup(request->name ? request->name : "python") };
+	*out = (struct environment){ .name = xstrdup(env_spec_image_name(request)
+							     ? env_spec_image_name(request)
+							     : "python") };
 	if (entry && entry->redefined)
 		strv_add_owned(&out->notes,
 			       xformat("%s changes what this image name means", entry->origin));
@@ -54,7 +55,7 @@ static bool is_displaced(const char *wheel, bool is_framework, const struct reci
 }
 
 /* The entry's wheels stand in for its image. */
-static int add_entrys_wheels(struct environment *env, const struct environment_request *request,
+static int add_entrys_wheels(struct environment *env, const struct env_spec *request,
 			     const struct engine *engine, struct error *err)
 {
 	const struct catalog_entry *entry = request->entry;
@@ -70,7 +71,7 @@ static int add_entrys_wheels(struct environment *env, const struct environment_r
 		return error_blame(err, CAUSE_ENGINE);
 	}
 	strv_foreach(wheel, &entry->pip) {
-		if (!is_displaced(*wheel, wheel == entry->pip.items, request->recipe))
+		if (!is_displaced(*wheel, wheel == entry->pip.items, &request->recipe))
 			strv_add(&env->recipe.requirements, *wheel);
 		else
 			strv_add_owned(&env->notes,
@@ -105,7 +106,7 @@ static void put_first(struct strv *versions, const char *wished)
 
 /* Take the best of the Pythons that is to be had. */
 static int obtain_chosen_python(struct environment *env, const struct context *context,
-				const struct environment_request *request, struct error *err)
+				const struct env_spec *request, struct error *err)
 {
 	auto_strv struct strv versions = { 0 };
 	auto_error struct error later = { 0 };
@@ -116,11 +117,11 @@ static int obtain_chosen_python(struct environment *env, const struct context *c
 	strv_foreach(version, &versions) {
 		struct error *reason = version == versions.items ? err : &later;
 
-		if (request->python && !streq(*version, request->python))
+		if (request->required_python && !streq(*version, request->required_python))
 			continue;
 		if (obtain_python(&env->image, &env->pin, context, request->catalog, *version, true,
 				  reason) == 0) {
-			if (!request->name)
+			if (!request->entry)
 				set_owned(&env->name, xformat("python-%s", *version));
 			error_clear(err);
 			return 0;
@@ -133,12 +134,12 @@ static int obtain_chosen_python(struct environment *env, const struct context *c
 	if (!err->message)
 		return later.message ? error_move(err, &later)
 				     : error_set(err, "Python %s has no wheels for this",
-						 request->python);
+						 request->required_python);
 	return error_wrap(err, "these packages have wheels for Python %s", list);
 }
 
 static int obtain_base(struct environment *env, const struct context *context,
-		       const struct environment_request *request, struct error *err)
+		       const struct env_spec *request, struct error *err)
 {
 	const struct catalog_entry *entry = request->entry;
 	struct engine *engine = context->engine;
@@ -210,7 +211,7 @@ static int obtain_recorded_layer(struct environment *env, const struct context *
 }
 
 int environment_prepare(struct environment *env, const struct context *context,
-			const struct environment_request *request, struct error *err)
+			const struct env_spec *request, struct error *err)
 {
 	const struct engine *engine = context->engine;
 
@@ -219,7 +220,7 @@ int environment_prepare(struct environment *env, const struct context *context,
 		if (request->entry && add_entrys_wheels(env, request, engine, err) < 0)
 			return -1;
 	}
-	recipe_copy(&env->recipe, request->recipe);
+	recipe_copy(&env->recipe, &request->recipe);
 	if (request->entry && engine->has_images)
 		add_what_image_lacks(env, request->entry);
 	if (obtain_base(env, context, request, err) < 0)
@@ -232,8 +233,8 @@ int environment_prepare(struct environment *env, const struct context *context,
 				"the date changed nothing: it bounds only the packages that are added");
 		return 0;
 	}
-	if ((json_object_size(request->installed)
-		     ? obtain_recorded_layer(env, context, request->installed, err)
+	if ((json_object_size(request->installed.table)
+		     ? obtain_recorded_layer(env, context, request->installed.table, err)
 		     : obtain_layer(env, context, true, err)) < 0)
 		return -1;
 	json_get_texts(&env->notes, env->layer.manifest, "notes");

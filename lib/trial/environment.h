@@ -2,22 +2,8 @@
 #pragma once
 
 #include "env/pin.h"
-#include "env/recipe.h"
+#include "env/spec.h"
 #include "trial/session.h"
-
-struct environment_request {
-	const struct catalog *catalog;
-	const struct catalog_entry *entry; /* NULL to choose a Python that suits the recipe */
-	const char *name;		   /* as the user gave it; may be NULL */
-	const char *label;		   /* what to call the whole, if not that */
-	const struct recipe *recipe;
-	const char
-		*wished_python; /* to choose if it has the wheels and is to be had; may be NULL */
-
-	/* To get back the environment of an earlier run; each may be NULL. */
-	const char *image_id, *digest, *python;
-	const json_t *installed;
-};
 
 /* One that could not be prepared still holds what was learnt. */
 struct environment {
@@ -31,19 +17,18 @@ struct environment {
 };
 
 /* Refuse one that asks for nothing, or for what is not allowed. */
-int environment_check(const struct environment_request *request, struct error *err);
+int environment_check(const struct env_spec *request, struct error *err);
 /* Name it, and read the locks. Asks no engine. */
-int environment_init(struct environment *out, const struct environment_request *request,
-		     struct error *err);
+int environment_init(struct environment *out, const struct env_spec *request, struct error *err);
 /* Pull and install what is missing. */
-int environment_prepare(struct environment *, const struct context *,
-			const struct environment_request *, struct error *err);
+int environment_prepare(struct environment *, const struct context *, const struct env_spec *,
+			struct error *err);
 void environment_clear(struct environment *environment);
 
 /* choose.c: the versions of Python to try, best first. May change `recipe` to the entry's second
  * choice. */
 int choose_pythons(struct strv *out, struct recipe *recipe, const struct context *,
-		   const struct environment_request *, struct error *err);
+		   const struct env_spec *, struct error *err);
 /* The image for one of those. `pin` is used only on an engine with images. */
 int obtain_python(struct image *out, struct pin *pin, const struct context *,
 		  const struct catalog *, const char *version, bool may_pull, struct error *err);

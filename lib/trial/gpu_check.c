@@ -38,7 +38,7 @@ static const struct project *framework_among(const char **release, const json_t 
 
 /* What to run in place of a build that does not suit the GPU of `facts`. */
 static char *offer_image(const struct gpu_facts *facts, const struct trial *trial,
-			 const struct environment_request *request)
+			 const struct env_spec *request)
 {
 	const char *release = NULL;
 	const struct project *project =
@@ -94,9 +94,9 @@ static bool replaces_framework(const struct recipe *recipe)
 static int check_kernels_by_tag(const struct gpus *gpus, const struct trial *trial,
 				const struct trial_plan *plan, struct error *err)
 {
-	const struct environment_request *request = plan->environment;
+	const struct env_spec *request = plan->environment;
 
-	if (!request->entry || !trial->engine->has_images || replaces_framework(request->recipe) ||
+	if (!request->entry || !trial->engine->has_images || replaces_framework(&request->recipe) ||
 	    expects_missing_kernels(&plan->bug->expect))
 		return 0;
 	auto_strv struct strv fitting = { 0 };

@@ -27,7 +27,7 @@ struct trial_settings {
 
 struct trial_plan {
 	const struct bug_case *bug;
-	const struct environment_request *environment;
+	const struct env_spec *environment;
 	const struct trial_settings *settings;
 	const struct guest_kit *guest;
 	struct progress *progress;

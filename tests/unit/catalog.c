@@ -134,7 +134,7 @@ TEST(a_release_past_the_catalog_still_gets_what_goes_with_its_framework)
 {
 	auto_catalog struct catalog catalog = { 0 };
 	auto_error struct error err = { 0 };
-	auto_venue struct venue venue = { 0 };
+	auto_env_spec struct env_spec venue = { 0 };
 
 	assert_int_equal(
 		catalog_add_text(
@@ -142,6 +142,6 @@ TEST(a_release_past_the_catalog_still_gets_what_goes_with_its_framework)
 			"[t-1.0]\nimage = t:1\npip = torch==1.0.0 numpy<2\n[t-2.0]\nimage = t:2\npip = torch==2.0.0 numpy\n",
 			"test", &err),
 		0);
-	venue_add_newest(&venue, &catalog, "torch", NULL, "3.1.0");
+	env_spec_add_newest(&venue, &catalog, "torch", NULL, "3.1.0");
 	assert_text(strv_join(&venue.recipe.requirements, " "), "numpy torch<=3.1.0");
 }

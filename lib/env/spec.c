@@ -1,0 +1,117 @@
+#include "env/spec.h"
+
+#include "env/version.h"
+
+const char *env_spec_image_name(const struct env_spec *spec)
+{
+	if (spec->alias)
+		return spec->alias;
+	return spec->entry ? spec->entry->name : NULL;
+}
+
+void env_spec_copy(struct env_spec *out, const struct env_spec *spec)
+{
+	*out = (struct env_spec){
+		.catalog = spec->catalog,
+		.entry = spec->entry,
+		.alias = copy_or_null(spec->alias),
+		.label = copy_or_null(spec->label),
+		.wished_python = copy_or_null(spec->wished_python),
+		.required_python = copy_or_null(spec->required_python),
+		.image_id = copy_or_null(spec->image_id),
+		.digest = copy_or_null(spec->digest),
+	};
+	recipe_copy(&out->recipe, &spec->recipe);
+	map_set_all(&out->installed, &spec->installed);
+}
+
+void env_spec_clear(struct env_spec *spec)
+{
+	free(spec->alias);
+	free(spec->label);
+	free(spec->wished_python);
+	free(spec->required_python);
+	free(spec->image_id);
+	free(spec->digest);
+	recipe_clear(&spec->recipe);
+	map_clear(&spec->installed);
+	*spec = (struct env_spec){ 0 };
+}
+
+const struct catalog_entry *release_image(const struct catalog *catalog,
+					  const struct project *project, const char *version,
+					  bool gpu)
+{
+	for (size_t i = 0; i < catalog->count; i++) {
+		const struct catalog_entry *entry = catalog->entries[i];
+		const char *own = entry_release(entry, project);
+
+		if (own && entry->gpu == gpu && version_compare(own, version) == 0)
+			return entry;
+	}
+	return NULL;
+}
+
+void env_spec_require(struct env_spec *spec, const char *requirement)
+{
+	auto_error struct error ignored = { 0 };
+
+	if (!requirement_is_plain(requirement))
+		return;
+	recipe_drop_project(&spec->recipe, requirement);
+	recipe_add(&spec->recipe, requirement, &ignored);
+}
+
+void env_spec_pin(struct env_spec *spec, const char *package, const char *version)
+{
+	auto_free char *pin = xformat("%s==%s", package, version);
+
+	env_spec_require(spec, pin);
+}
+
+bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, const char *package,
+			  const char *version)
+{
+	const struct project *project = project_of_package(package);
+	auto_free char *minor = version_minor(version);
+	const struct catalog_entry *kin = NULL;
+	bool is_known = false;
+
+	env_spec_pin(spec, package, version);
+	for (size_t i = 0; project && i < catalog->count; i++) {
+		const char *own = entry_release(catalog->entries[i], project);
+		auto_free char *own_minor = own ? version_minor(own) : NULL;
+
+		/* Past either end of the catalog, a framework still wants the likes of NumPy. */
+		if (own && (!kin || version_compare(own_minor, minor) <= 0))
+			kin = catalog->entries[i];
+		is_known |= streq(own_minor, minor);
+	}
+	for (size_t i = 1; kin && i < kin->pip.len; i++)
+		if (!requirements_name_project(&spec->recipe.requirements, kin->pip.items[i]))
+			strv_add(&spec->recipe.requirements, kin->pip.items[i]);
+	/* Paddle imports it without saying so, and a new virtual environment lacks it. */
+	if (project && streq(project->module, "paddle") &&
+	    !requirements_name_project(&spec->recipe.requirements, "setuptools"))
+		strv_add(&spec->recipe.requirements, SETUPTOOLS_WITH_PKG_RESOURCES);
+	return is_known;
+}
+
+void env_spec_add_newest(struct env_spec *spec, const struct catalog *catalog, const char *package,
+			 const char *above, const char *newest)
+{
+	auto_free char *later = xformat("%s%s%s%s<=%s", package, above ? ">" : "",
+					above ? above : "", above ? "," : "", newest);
+
+	/* With the upper bound, the next release is another environment. */
+	env_spec_add_release(spec, catalog, package, newest);
+	env_spec_require(spec, later);
+}
+
+void env_spec_pin_exactly(struct env_spec *spec, const struct map *versions)
+{
+	map_foreach(package, versions)
+		if (map_get(versions, package))
+			env_spec_pin(spec, package, map_get(versions, package));
+	spec->recipe.no_deps = true;
+}
