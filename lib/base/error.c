@@ -40,6 +40,12 @@ void error_add_context(struct error *err, const char *format, ...)
 	set_owned(&err->message, xformat("%s: %s", context, err->message));
 }
 
+void error_add_detail(struct error *err, const char *detail)
+{
+	if (detail && *detail)
+		set_owned(&err->message, xformat("%s: %s", err->message, detail));
+}
+
 void error_add_advice(struct error *err, const char *format, ...)
 {
 	va_list args;

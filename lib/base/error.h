@@ -35,6 +35,9 @@ void error_fill_errno(struct error *err, const char *format, ...) PRINTF(2, 3);
 void error_add_context(struct error *err, const char *format, ...) PRINTF(2, 3);
 void error_add_advice(struct error *err, const char *format, ...) PRINTF(2, 3);
 
+/* Follow the message with ": " and another's words, untranslated. NULL or "" adds nothing. */
+void error_add_detail(struct error *err, const char *detail);
+
 /* These yield -1, and are macros so that compilers and analysers can see it. */
 #define error_set(err, ...) (error_fill(err, ERROR_OTHER, __VA_ARGS__), -1)
 #define error_set_code(err, code, ...) (error_fill(err, code, __VA_ARGS__), -1)

@@ -39,6 +39,31 @@ void map_remove(struct map *map, const char *name)
 	json_object_del(map->table, name);
 }
 
+bool map_equals(const struct map *a, const struct map *b)
+{
+	if (!map_size(a))
+		return !map_size(b);
+	return json_equal(table_of(a), table_of(b));
+}
+
+void map_set_from_json(struct map *map, const json_t *object)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach((json_t *)object, name, value)
+		map_set(map, name, json_string_value(value));
+}
+
+json_t *map_as_json(const struct map *map)
+{
+	json_t *object = must(json_object());
+
+	map_foreach(name, map)
+		json_object_set_new(object, name, json_text(map_get(map, name)));
+	return object;
+}
+
 void map_clear(struct map *map)
 {
 	json_decref(TAKE(map->table));

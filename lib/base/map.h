@@ -21,8 +21,16 @@ bool map_has(const struct map *map, const char *name);
 size_t map_size(const struct map *map);
 /* Take a name out, if it is there. */
 void map_remove(struct map *map, const char *name);
+/* Whether both have the same names with the same texts, in any order. */
+bool map_equals(const struct map *a, const struct map *b);
+/* Free the map, and leave it empty. */
 void map_clear(struct map *map);
 #define auto_map CLEANUP(map_clear)
+
+/* Set each member of a JSON object, which may be NULL. A member that is no string gets no text. */
+void map_set_from_json(struct map *map, const json_t *object);
+/* A new JSON object with the map's texts, and null for a name that has none. */
+json_t *map_as_json(const struct map *map);
 
 /* The name after `name`, or the first one for NULL; NULL at the end. `map` may be NULL. */
 const char *map_next(const struct map *map, const char *name);

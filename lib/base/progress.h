@@ -11,3 +11,6 @@ struct progress {
 	/* Something that should stay on the screen. */
 	void (*notice)(struct progress *, const char *text);
 };
+
+/* Give a notice, formatted as by printf(). The caller translates the format. */
+void progress_notice(struct progress *progress, const char *format, ...) PRINTF(2, 3);

@@ -81,6 +81,15 @@ void strv_add(struct strv *v, const char *text)
 	strv_add_owned(v, xstrdup(text));
 }
 
+void strv_add_format(struct strv *v, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	strv_add_owned(v, xvformat(format, args));
+	va_end(args);
+}
+
 void strv_add_all(struct strv *v, const struct strv *more)
 {
 	strv_foreach(item, more)

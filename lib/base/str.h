@@ -36,6 +36,8 @@ struct strv {
 
 void strv_add(struct strv *v, const char *text);
 void strv_add_owned(struct strv *v, char *text);
+/* Append a string formatted as by printf(). */
+void strv_add_format(struct strv *v, const char *format, ...) PRINTF(2, 3);
 void strv_add_all(struct strv *v, const struct strv *more);
 /* Add each string up to a NULL. */
 void strv_add_each(struct strv *v, ...) __attribute__((sentinel));

@@ -1,7 +1,7 @@
 /* The catalog: names for images, from the built-in, the user's and the project's images.conf. */
 #pragma once
 
-#include "base/json.h"
+#include "base/map.h"
 #include "env/project.h"
 
 struct catalog_entry {
@@ -24,8 +24,11 @@ struct catalog_entry {
 struct catalog {
 	struct catalog_entry **entries; /* in version order */
 	size_t count;
-	json_t *mirrors; /* see mirror.h */
-	char *project;	 /* the folder of the project's images.conf or images.lock, or NULL */
+	union {
+		struct map registry_mirrors; /* see mirror.h */
+		json_t *mirrors;	     /* OLD: the same table */
+	};
+	char *project; /* the folder of the project's images.conf or images.lock, or NULL */
 };
 
 /* Read the built-in text, then the user's file, then that of the project around the current folder.

@@ -74,35 +74,70 @@ static int try_lock(int *fd, const char *store, int kind, struct error *err)
 	return 0;
 }
 
-static json_t *read_manifest(const char *store)
+void layer_contents_clear(struct layer_contents *contents)
+{
+	free(contents->id);
+	map_clear(&contents->installed);
+	map_clear(&contents->spares);
+	strv_clear(&contents->notes);
+	*contents = (struct layer_contents){ 0 };
+}
+
+/* Returns false, with `out` untouched, if the store has no manifest that can be read. */
+static bool read_manifest(struct layer_contents *out, const char *store)
 {
 	auto_free char *path = layer_file(store, "json");
 	auto_error struct error ignored = { 0 };
 	auto_json json_t *manifest = NULL;
 
 	json_read_file(&manifest, path, 4 * MIB, &ignored);
-	return json_get_integer(manifest, "format") == LAYER_FORMAT ? TAKE(manifest) : NULL;
+	if (json_get_integer(manifest, "format") != LAYER_FORMAT)
+		return false;
+	out->id = xstrdup(json_get_text(manifest, "id"));
+	out->bytes = json_get_integer(manifest, "bytes");
+	map_set_from_json(&out->installed, json_object_get(manifest, "installed"));
+	map_set_from_json(&out->spares, json_object_get(manifest, "spares"));
+	json_get_texts(&out->notes, manifest, "notes");
+	return true;
 }
 
-/* Returns 1 if the layer is whole. `docker volume prune` removes stores behind our back. */
-static int load(struct layer *layer, struct engine *engine, struct error *err)
+static int write_manifest(const char *store, const struct layer_contents *contents,
+			  struct error *err)
 {
-	auto_json json_t *manifest = read_manifest(layer->store);
+	auto_free char *path = layer_file(store, "json");
+	auto_json json_t *manifest = must(json_pack(
+		"{si ss so so sI so}", "format", LAYER_FORMAT, "id", contents->id, "installed",
+		map_as_json(&contents->installed), "notes", json_texts(&contents->notes), "bytes",
+		(json_int_t)contents->bytes, "spares", map_as_json(&contents->spares)));
+
+	return json_write_file(path, manifest, 0, 0644, err);
+}
+
+/* Returns 1, and fills `out`, if the layer is whole. `docker volume prune` removes stores. */
+static int load(struct layer_contents *out, const char *store, struct engine *engine,
+		struct error *err)
+{
+	auto_layer_contents struct layer_contents contents = { 0 };
 	auto_items struct items found = { 0 };
 
-	if (manifest && engine->ops->list(&found, engine, ITEM_STORE, layer->store, err) < 0)
+	if (!read_manifest(&contents, store))
+		return 0;
+	if (engine->ops->list(&found, engine, ITEM_STORE, store, err) < 0)
 		return -1;
-	if (found.count)
-		layer->manifest = TAKE(manifest);
-	return found.count > 0;
+	if (!found.count)
+		return 0;
+	*out = contents;
+	contents = (struct layer_contents){ 0 };
+	return 1;
 }
 
 static int discard(struct engine *engine, const char *store, struct error *err)
 {
 	auto_free char *manifest = layer_file(store, "json");
 
-	return remove_tree(manifest, err) < 0 ? -1
-					      : engine->ops->remove(engine, ITEM_STORE, store, err);
+	if (remove_tree(manifest, err) < 0)
+		return -1;
+	return engine->ops->remove(engine, ITEM_STORE, store, err);
 }
 
 /* The container of a builder that was killed takes a moment to let go of the store. */
@@ -118,15 +153,16 @@ static int discard_patiently(struct engine *engine, const char *store, struct er
 static int build(struct layer *layer, struct engine *engine, const struct layer_request *request,
 		 struct error *err)
 {
-	auto_free char *path = layer_file(layer->store, "json"), *now = timestamp_now();
-	auto_free char *id = xformat("%s %s %d", layer->store, now, gettid());
-	auto_json json_t *manifest = json_pack("{si ss}", "format", LAYER_FORMAT, "id", id);
+	auto_free char *now = timestamp_now();
+	auto_layer_contents struct layer_contents contents = {
+		.id = xformat("%s %s %d", layer->store, now, gettid())
+	};
 	auto_error struct error ignored = { 0 };
 
 	if (discard_patiently(engine, layer->store, err) < 0)
 		return -1;
-	if (request->build(manifest, layer, request->context, err) == 0 &&
-	    json_write_file(path, manifest, 0, 0644, err) == 0)
+	if (request->build(&contents, layer, request->context, err) == 0 &&
+	    write_manifest(layer->store, &contents, err) == 0)
 		return 0;
 	discard(engine, layer->store, &ignored);
 	return -1;
@@ -137,21 +173,30 @@ static int try_to_use(struct layer *layer, struct engine *engine, struct error *
 {
 	int locked = try_lock(&layer->lock, layer->store, LOCK_SH, err);
 
-	return locked > 0 ? load(layer, engine, err) : locked;
+	if (locked <= 0)
+		return locked;
+
+	int whole = load(&layer->contents, layer->store, engine, err);
+	if (whole > 0) /* OLD: */
+		layer->manifest =
+			json_pack("{so so}", "installed", map_as_json(&layer->contents.installed),
+				  "spares", map_as_json(&layer->contents.spares));
+	return whole;
 }
 
 /* Returns 1 if we built it, and 0 if another process holds it or has just built it. */
 static int try_to_build(struct layer *layer, struct engine *engine,
 			const struct layer_request *request, struct error *err)
 {
+	auto_layer_contents struct layer_contents existing = { 0 };
 	int locked = try_lock(&layer->lock, layer->store, LOCK_EX, err);
-	int whole = locked > 0 && !request->rebuild ? load(layer, engine, err) : 0;
 
-	json_decref(TAKE(layer->manifest));
-	if (locked < 0 || whole < 0)
-		return -1;
-	if (!locked || whole)
-		return 0;
+	if (locked <= 0)
+		return locked;
+
+	int whole = request->rebuild ? 0 : load(&existing, layer->store, engine, err);
+	if (whole)
+		return whole < 0 ? -1 : 0;
 	return build(layer, engine, request, err) < 0 ? -1 : 1;
 }
 
@@ -185,20 +230,23 @@ int layer_obtain(struct layer *out, struct engine *engine, const struct layer_re
 		if (round == 5)
 			progress->notice(
 				progress,
-				"waiting for another repro that is building or using this environment");
+				_("waiting for another repro that is building or using this environment"));
 		if (pause_for(RETRY_MS + gettid() % RETRY_MS, engine->cancel, err) < 0)
 			return -1;
 	}
 	return -1;
 }
 
+bool layer_is_finished(const struct layer *layer)
+{
+	return layer && layer->contents.id;
+}
+
 bool layer_has_package(const struct layer *layer, const char *prefix)
 {
-	const char *name;
-	json_t *version;
-
-	json_object_foreach(json_object_get(layer ? layer->manifest : NULL, "installed"), name,
-			    version)
+	if (!layer)
+		return false;
+	map_foreach(name, &layer->contents.installed)
 		if (starts_with(name, prefix))
 			return true;
 	return false;
@@ -209,6 +257,7 @@ void layer_clear(struct layer *layer)
 	if (layer->store)
 		close_fd(&layer->lock);
 	free(layer->store);
+	layer_contents_clear(&layer->contents);
 	json_decref(layer->manifest);
 	*layer = (struct layer){ 0 };
 }
@@ -220,10 +269,10 @@ int layer_list(struct items *out, struct engine *engine, struct error *err)
 	if (engine->ops->list(out, engine, ITEM_STORE, prefix, err) < 0)
 		return -1;
 	for (size_t i = 0; i < out->count; i++) {
-		auto_json json_t *manifest = read_manifest(out->items[i].name);
+		auto_layer_contents struct layer_contents contents = { 0 };
 
-		if (manifest)
-			out->items[i].bytes = json_get_integer(manifest, "bytes");
+		if (read_manifest(&contents, out->items[i].name))
+			out->items[i].bytes = contents.bytes;
 	}
 	return 0;
 }
@@ -234,7 +283,11 @@ int layer_remove(struct engine *engine, const char *store, struct error *err)
 	auto_close int lock = -1;
 	int state = try_lock(&lock, store, LOCK_EX, err);
 
-	if (state <= 0)
-		return state < 0 ? -1 : error_set_code(err, ERROR_PASSING, "it is in use");
-	return discard(engine, store, err) < 0 ? -1 : remove_tree(path, err);
+	if (state < 0)
+		return -1;
+	if (!state)
+		return error_set_code(err, ERROR_PASSING, "it is in use");
+	if (discard(engine, store, err) < 0)
+		return -1;
+	return remove_tree(path, err);
 }

@@ -6,18 +6,32 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/map.h"
 #include "engine/engine.h"
 
+/* What a layer's manifest says is in it. */
+struct layer_contents {
+	char *id;	      /* differs each time that it is built; NULL until it is finished */
+	struct map installed; /* the version of each package, by normalised name */
+	struct map spares;    /* for each spare's project, why it could not be installed, or "" */
+	struct strv notes;
+	int64_t bytes;
+};
+
+/* Free the contents, and leave them empty. */
+void layer_contents_clear(struct layer_contents *contents);
+#define auto_layer_contents CLEANUP(layer_contents_clear)
+
 struct layer {
-	char *store;	  /* its name; NULL if there is no layer */
-	json_t *manifest; /* {id, bytes, installed: {name: version}, notes: [...]} */
+	char *store; /* its name; NULL if there is no layer */
+	struct layer_contents contents;
+	json_t *manifest; /* OLD: `contents` */
 	int lock;
 	bool is_new; /* this call built it */
 };
 
-/* Fill layer->store, and make `manifest` say what is in it. */
-typedef int layer_builder(json_t *manifest, const struct layer *layer, void *context,
+/* Fill layer->store, and say in `out` what is there. The id is not the builder's to set. */
+typedef int layer_builder(struct layer_contents *out, const struct layer *layer, void *context,
 			  struct error *err);
 
 struct layer_request {
@@ -30,11 +44,14 @@ struct layer_request {
 /* Find the layer or build it, waiting for any other process that is doing so. */
 int layer_obtain(struct layer *out, struct engine *, const struct layer_request *,
 		 struct progress *, struct error *err);
+/* Whether the layer is there to use. `layer` may be NULL or empty. */
+bool layer_is_finished(const struct layer *layer);
 /* Whether it has installed a package whose name starts so. `layer` may be NULL or empty. */
 bool layer_has_package(const struct layer *layer, const char *prefix);
+/* Release the layer, which stays on the engine, and leave the struct empty. */
 void layer_clear(struct layer *layer);
 
 /* This user's layers on the engine, finished or not, with their sizes where known. */
 int layer_list(struct items *out, struct engine *engine, struct error *err);
-/* Fails with ERROR_PASSING if it is in use. */
+/* Remove the layer in that store. Fails with ERROR_PASSING if it is in use. */
 int layer_remove(struct engine *engine, const char *store, struct error *err);

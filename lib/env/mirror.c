@@ -41,7 +41,12 @@ int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err)
 
 char *mirror_apply(const json_t *mirrors, const struct reference *ref)
 {
-	const char *mirror = json_get_string(mirrors, ref->registry);
+	return mirrored_reference(&(struct map){ (json_t *)mirrors }, ref);
+}
+
+char *mirrored_reference(const struct map *mirrors, const struct reference *ref)
+{
+	const char *mirror = map_get(mirrors, ref->registry);
 	struct reference moved = *ref;
 
 	if (mirror)

@@ -2,7 +2,7 @@
  * as. */
 #pragma once
 
-#include "base/json.h"
+#include "base/map.h"
 #include "base/reference.h"
 
 /* Whether HOST[/PREFIX] parses as the registry part of a reference. */
@@ -11,5 +11,7 @@ bool is_registry(const char *host);
 int mirror_set(json_t *mirrors, const char *registry, const char *host, struct error *err);
 /* "HOST" for Docker Hub, or "REGISTRY=HOST". */
 int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err);
-/* The complete reference to fetch. `mirrors` may be NULL. */
+/* OLD: mirrored_reference(). */
 char *mirror_apply(const json_t *mirrors, const struct reference *ref);
+/* The complete reference to fetch, given each registry's mirror. `mirrors` may be NULL. */
+char *mirrored_reference(const struct map *mirrors, const struct reference *ref);

@@ -165,6 +165,11 @@ int pip_settings_load(struct pip_settings *out, struct error *err)
 	return 0;
 }
 
+const char *pip_option(const struct pip_settings *settings, const char *name)
+{
+	return json_get_text(settings->options, name);
+}
+
 const char *pip_index(const struct pip_settings *settings)
 {
 	const char *index = json_get_string(settings->options, "index-url");

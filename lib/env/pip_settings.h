@@ -15,6 +15,8 @@ int pip_settings_load(struct pip_settings *out, struct error *err);
 void pip_settings_clear(struct pip_settings *settings);
 #define auto_pip_settings CLEANUP(pip_settings_clear)
 
+/* The value of one of pip's options, such as "trusted-host"; "" if it is not set. */
+const char *pip_option(const struct pip_settings *settings, const char *name);
 /* The main index. */
 const char *pip_index(const struct pip_settings *settings);
 /* The folders of this machine that the settings name as sources. */

@@ -42,7 +42,7 @@ static int start(struct session *session, const struct context *context,
 		.mounts = want->mounts->items,
 		.mount_count = want->mounts->count,
 		.store = store,
-		.fills_store = store && !want->layer->manifest,
+		.fills_store = store && !layer_is_finished(want->layer),
 		.refill = store && context->engine->forgets_stores ? want->refill : NULL,
 		.progress = context->progress,
 	};

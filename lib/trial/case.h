@@ -1,7 +1,7 @@
 /* A case: what to run, from which folder, and what the bug looks like. */
 #pragma once
 
-#include "base/json.h"
+#include "base/map.h"
 #include "verdict/expect.h"
 
 #define SCRIPT_LIMIT (16 * MIB)
@@ -13,8 +13,12 @@ struct bug_case {
 	struct strv repairs;	   /* how `text` differs from the file */
 	struct strv command;	   /* the whole command line, in the sandbox */
 	struct expectation expect; /* borrowed */
-	json_t *overlay;  /* borrowed; for paths in the folder, another text, or null to leave one
-			     out */
+	union {
+		/* Borrowed. For paths in the folder, another text, or NULL to leave the path out.
+		 */
+		struct map changed_files;
+		json_t *overlay; /* OLD: the same table */
+	};
 	bool is_unpacked; /* the folder is an archive's, so none of the operator's credentials is
 			     there */
 	struct strv notes;

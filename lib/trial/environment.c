@@ -165,13 +165,12 @@ struct building {
 	const struct recipe *recipe;
 };
 
-static int build_layer(json_t *manifest, const struct layer *layer, void *context,
+static int build_layer(struct layer_contents *out, const struct layer *layer, void *context,
 		       struct error *err)
 {
 	const struct building *building = context;
 
-	return install_layer(manifest, building->context, building->image, layer, building->recipe,
-			     err);
+	return install_layer(out, building->context, building->image, layer, building->recipe, err);
 }
 
 static int obtain_layer(struct environment *env, const struct context *context, bool may_build,
@@ -237,7 +236,7 @@ int environment_prepare(struct environment *env, const struct context *context,
 		     ? obtain_recorded_layer(env, context, request->installed.table, err)
 		     : obtain_layer(env, context, true, err)) < 0)
 		return -1;
-	json_get_texts(&env->notes, env->layer.manifest, "notes");
+	strv_add_all(&env->notes, &env->layer.contents.notes);
 	if (!engine->has_images)
 		strv_add_owned(
 			&env->notes,

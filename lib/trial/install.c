@@ -112,7 +112,7 @@ static int send_request(struct installer *installer, struct error *err)
 	/* The host's own packages are not part of any environment. */
 	json_object_set_new(request, "base",
 			    installer->context->engine->has_images
-				    ? json_incref(installer->session.inventory.packages)
+				    ? map_as_json(&installer->session.inventory.versions)
 				    : json_null());
 
 	auto_free char *text = must(json_dumps(request, 0));
@@ -124,18 +124,23 @@ static int explain_failure(const struct installer *installer, const struct str *
 {
 	auto_free char *last = capture_last_lines(&installer->errors, 1);
 	const char *reason = json_get_string(installer->answer, "error");
+	const char *advice = json_get_string(installer->answer, "advice");
 	auto_free char *said = without_credentials(reason ? reason : last);
 
-	error_fill(err, ERROR_OTHER, "cannot %s: %s",
-		   json_object_get(installer->request, "list") ? "list the releases"
-							       : "install the packages",
-		   wire_get_number(report, "oom_kills", 0) > 0 ? "the installer ran out of memory"
-		   : wire_get(report, "timeout")	       ? "the installer ran out of time"
-							       : said);
-	error_add_advice(err, "%s",
-			 json_get_string(installer->answer, "advice")
-				 ? json_get_text(installer->answer, "advice")
-				 : "check the requirements, and the index with 'repro doctor'");
+	if (wire_get_number(report, "oom_kills", 0) > 0)
+		error_fill(err, ERROR_OTHER, "the installer ran out of memory");
+	else if (wire_get(report, "timeout"))
+		error_fill(err, ERROR_OTHER, "the installer ran out of time");
+	else
+		error_fill(err, ERROR_OTHER, "%s", said);
+	if (json_object_get(installer->request, "list"))
+		error_add_context(err, "cannot list the releases");
+	else
+		error_add_context(err, "cannot install the packages");
+	if (advice)
+		error_add_advice(err, "%s", advice);
+	else
+		error_add_advice(err, "check the requirements, and the index with 'repro doctor'");
 	return error_blame(err, CAUSE_INSTALL);
 }
 
@@ -224,47 +229,46 @@ static int run_installer(json_t **answer, json_t *request, const struct context 
 	return 0;
 }
 
-static void announce(const struct context *context, const char *doing, const struct recipe *recipe)
+/* The recipe's requirements, fit to show on one line. */
+static char *brief_requirements(const struct recipe *recipe)
 {
 	auto_free char *list = strv_join(&recipe->requirements, " ");
 	auto_free char *safe = without_credentials(list);
-	auto_free char *brief = text_one_line(safe, 200);
-	auto_free char *notice = xformat("%s %s", doing, brief);
 
-	if (*list)
-		context->progress->notice(context->progress, notice);
+	return text_one_line(safe, 200);
 }
 
-int install_layer(json_t *manifest, const struct context *context, const struct image *image,
-		  const struct layer *layer, const struct recipe *recipe, struct error *err)
+int install_layer(struct layer_contents *out, const struct context *context,
+		  const struct image *image, const struct layer *layer, const struct recipe *recipe,
+		  struct error *err)
 {
-	static const char *const kept[] = { "installed", "notes", "bytes", "spares" };
+	auto_free char *wanted = brief_requirements(recipe);
 	auto_json json_t *answer = NULL;
 
-	announce(context, "installing", recipe);
+	if (*wanted)
+		progress_notice(context->progress, _("installing %s"), wanted);
 	if (run_installer(&answer, json_pack("{ss}", "folder", STORE_FOLDER), context, image, layer,
 			  recipe, err) < 0)
 		return -1;
-	for (size_t i = 0; i < COUNT(kept); i++)
-		json_object_set(manifest, kept[i], json_object_get(answer, kept[i]));
+	map_set_from_json(&out->installed, json_object_get(answer, "installed"));
+	map_set_from_json(&out->spares, json_object_get(answer, "spares"));
+	json_get_texts(&out->notes, answer, "notes");
+	out->bytes = json_get_integer(answer, "bytes");
 	return 0;
 }
 
 /* Files and URLs stay as they are; all else is the very versions that were installed. */
-static int pin_recipe(struct recipe *out, const struct recipe *recipe, json_t *installed,
+static int pin_recipe(struct recipe *out, const struct recipe *recipe, const struct map *installed,
 		      struct error *err)
 {
-	const char *name;
-	json_t *version;
-
 	recipe_copy(out, recipe);
 	set_owned(&out->exclude_newer, NULL);
 	out->no_deps = true;
 	strv_foreach(requirement, &recipe->requirements)
 		if (requirement_is_plain(*requirement))
 			recipe_drop_project(out, *requirement);
-	json_object_foreach(installed, name, version) {
-		auto_free char *pin = xformat("%s==%s", name, json_get_text(installed, name));
+	map_foreach(name, installed) {
+		auto_free char *pin = xformat("%s==%s", name, map_get(installed, name));
 
 		if (!requirements_name_project(&out->requirements, name) &&
 		    recipe_add(out, pin, err) < 0)
@@ -276,7 +280,8 @@ static int pin_recipe(struct recipe *out, const struct recipe *recipe, json_t *i
 static int install_again(const struct refill *refill, struct sandbox *sandbox, struct error *err)
 {
 	const struct reinstallation *again = (const struct reinstallation *)refill;
-	json_t *installed = json_object_get(again->layer->manifest, "installed");
+	const struct map *installed = &again->layer->contents.installed;
+	auto_map struct map reinstalled = { 0 };
 	auto_json json_t *request = json_pack("{ss}", "folder", STORE_FOLDER), *answer = NULL;
 	CLEANUP(recipe_clear) struct recipe pinned = { 0 };
 
@@ -285,7 +290,8 @@ static int install_again(const struct refill *refill, struct sandbox *sandbox, s
 			  &(struct layer){ .store = again->layer->store }, &pinned, sandbox,
 			  err) < 0)
 		return -1;
-	if (json_equal(json_object_get(answer, "installed"), installed))
+	map_set_from_json(&reinstalled, json_object_get(answer, "installed"));
+	if (map_equals(&reinstalled, installed))
 		return 0;
 	error_fill(err, ERROR_OTHER, "the packages are no longer those that were first installed");
 	error_add_advice(err, "add --reinstall");
@@ -302,9 +308,11 @@ int install_rank_pythons(struct strv *out, const struct context *context, const 
 			 const struct recipe *recipe, const struct strv *versions,
 			 struct error *err)
 {
+	auto_free char *wanted = brief_requirements(recipe);
 	auto_json json_t *answer = NULL;
 
-	announce(context, "choosing a Python for", recipe);
+	if (*wanted)
+		progress_notice(context->progress, _("choosing a Python for %s"), wanted);
 	if (run_installer(&answer, json_pack("{so}", "rank", json_texts(versions)), context, image,
 			  NULL, recipe, err) < 0)
 		return -1;
@@ -312,13 +320,57 @@ int install_rank_pythons(struct strv *out, const struct context *context, const 
 	return 0;
 }
 
+static void read_releases(struct releases *out, const json_t *list)
+{
+	const json_t *release;
+	size_t i;
+
+	json_array_foreach(list, i, release)
+		*APPEND(out->items, out->count) = (struct release){
+			.pin = xstrdup(json_get_text(release, "pin")),
+			.version = xstrdup(json_get_text(release, "version")),
+			.day = xstrdup(json_get_text(release, "day")),
+			.bytes = json_get_integer(release, "bytes"),
+		};
+}
+
+int install_find_releases(struct release_lists *out, struct strv *notes,
+			  const struct context *context, const struct image *image,
+			  const struct recipe *recipe, struct release_extras extras,
+			  struct error *err)
+{
+	auto_free char *wanted = brief_requirements(recipe);
+	auto_strv struct strv also = { 0 };
+	auto_json json_t *answer = NULL;
+	const json_t *releases;
+	size_t i;
+
+	if (extras.previews)
+		strv_add(&also, "pre");
+	if (extras.yanked)
+		strv_add(&also, "yanked");
+	if (extras.days)
+		strv_add(&also, "days");
+	if (*wanted)
+		progress_notice(context->progress, _("listing the releases of %s"), wanted);
+	if (run_installer(&answer, json_pack("{so}", "list", json_texts(&also)), context, image,
+			  NULL, recipe, err) < 0)
+		return -1;
+	json_array_foreach(json_object_get(answer, "projects"), i, releases)
+		read_releases(APPEND(out->items, out->count), releases);
+	json_get_texts(notes, answer, "notes");
+	return 0;
+}
+
 int install_list_releases(json_t **out, struct strv *notes, const struct context *context,
 			  const struct image *image, const struct recipe *recipe,
 			  const struct strv *also, struct error *err)
 {
+	auto_free char *wanted = brief_requirements(recipe);
 	auto_json json_t *answer = NULL;
 
-	announce(context, "listing the releases of", recipe);
+	if (*wanted)
+		progress_notice(context->progress, _("listing the releases of %s"), wanted);
 	if (run_installer(&answer, json_pack("{so}", "list", json_texts(also)), context, image,
 			  NULL, recipe, err) < 0)
 		return -1;

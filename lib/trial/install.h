@@ -5,14 +5,14 @@
 #pragma once
 
 #include "env/recipe.h"
+#include "env/releases.h"
 #include "trial/session.h"
 
-/* Fill the layer's store with a virtual environment on `image`, and describe it in `manifest`. */
-int install_layer(json_t *manifest, const struct context *, const struct image *,
+/* Fill the layer's store with a virtual environment on `image`, and say in `out` what is there. */
+int install_layer(struct layer_contents *out, const struct context *, const struct image *,
 		  const struct layer *, const struct recipe *, struct error *err);
 
-/* The same again, with the manifest's versions, for an engine that forgets stores. It borrows
- * everything. */
+/* How an engine that forgets stores gets a layer installed again. It borrows everything. */
 struct reinstallation {
 	struct refill refill; /* first */
 	const struct context *context;
@@ -21,19 +21,23 @@ struct reinstallation {
 	const struct recipe *recipe;
 };
 
+/* A reinstallation of the very versions that `layer` has. */
 struct reinstallation install_refill(const struct context *, const struct image *,
 				     const struct layer *, const struct recipe *);
 
-/* Ask the index which of `versions` of Python have wheels for the recipe. They come back best
- * first. */
+/* Ask the index which `versions` of Python have wheels for the recipe. Appends them, best first. */
 int install_rank_pythons(struct strv *out, const struct context *, const struct image *,
 			 const struct recipe *, const struct strv *versions, struct error *err);
 
 /*
- * Ask the index for the releases that match the recipe's requirements: for each project, an array
- * of {pin, version, day, bytes}, oldest first. `also` may hold "pre", "yanked" and "days". `notes`
- * says what was left out.
+ * Ask the index for the releases that match the recipe's requirements, from a sandbox on `image`.
+ * `notes` gets what was left out.
  */
+int install_find_releases(struct release_lists *out, struct strv *notes, const struct context *,
+			  const struct image *, const struct recipe *, struct release_extras,
+			  struct error *err);
+
+/* OLD: install_find_releases(). */
 int install_list_releases(json_t **out, struct strv *notes, const struct context *,
 			  const struct image *, const struct recipe *, const struct strv *also,
 			  struct error *err);

@@ -45,15 +45,15 @@ static int check_layer_is_seen(const struct inventory *found, struct error *err)
 static int take_inventory(struct session *session, const struct guest_kit *kit,
 			  const struct session_spec *spec, struct error *err)
 {
-	const json_t *manifest = spec->layer ? spec->layer->manifest : NULL;
+	bool has_layer = layer_is_finished(spec->layer);
 	const struct blob *source = &kit->files[0].content;
 	const char *image_id = session->opened.id ? session->opened.id : spec->image->id;
-	auto_free char *identity =
-		xformat(REPRO_VERSION " %s %s %u %.*s", image_id, json_get_text(manifest, "id"),
-			spec->user.uid, (int)source->len, source->bytes);
+	auto_free char *identity = xformat(REPRO_VERSION " %s %s %u %.*s", image_id,
+					   has_layer ? spec->layer->contents.id : "",
+					   spec->user.uid, (int)source->len, source->bytes);
 	const struct probe probe = {
 		.env = &session->env,
-		.interpreter = manifest ? NULL : spec->image->python,
+		.interpreter = has_layer ? NULL : spec->image->python,
 		.identity = spec->covers_image ? NULL : identity,
 		.with_gpu = gpus_wanted(spec->gpus),
 	};
@@ -62,7 +62,7 @@ static int take_inventory(struct session *session, const struct guest_kit *kit,
 	if (session->cuts_network)
 		strv_add_each(&session->env, LOOPBACK_ONLY "=1", "GLOO_SOCKET_IFNAME=lo",
 			      "NCCL_SOCKET_IFNAME=lo", NULL);
-	if (manifest)
+	if (has_layer)
 		strv_add_each(&session->env, "VIRTUAL_ENV=" STORE_FOLDER,
 			      "PATH+=" STORE_FOLDER "/bin", NULL);
 	/* layer.py links that folder. */

@@ -40,6 +40,11 @@ static bool is_covered_by_grant(const struct workspace *workspace, const char *t
 	return false;
 }
 
+static bool is_left_out(const struct bug_case *bug, const char *path)
+{
+	return map_has(&bug->changed_files, path) && !map_get(&bug->changed_files, path);
+}
+
 /* Returns whether any file is reached through a link into the whole folder. */
 static bool add_mounts(struct workspace *workspace, const struct node *folder, const char *relative)
 {
@@ -51,8 +56,7 @@ static bool add_mounts(struct workspace *workspace, const struct node *folder, c
 		auto_free char *source = path_join(workspace->bug->folder, path);
 		auto_free char *target = path_join(GUEST_WORKSPACE, path);
 
-		if (is_covered_by_grant(workspace, target) ||
-		    json_is_null(json_object_get(workspace->bug->overlay, path)))
+		if (is_covered_by_grant(workspace, target) || is_left_out(workspace->bug, path))
 			continue;
 		if (child->carriage != COPIED)
 			strv_add(&workspace->read_only, path);
@@ -176,15 +180,14 @@ static int send_node(const struct workspace *workspace, struct link *link, const
 {
 	auto_free char *source = path_join(workspace->bug->folder, path);
 	auto_free char *target = path_join(GUEST_WORKSPACE, path);
-	const json_t *other = json_object_get(workspace->bug->overlay, path);
+	const char *other_text = map_get(&workspace->bug->changed_files, path);
 
-	if (node->carriage == SHARED || json_is_null(other) ||
+	if (node->carriage == SHARED || is_left_out(workspace->bug, path) ||
 	    streq(path, workspace->bug->script) || is_covered_by_grant(workspace, target))
 		return 0;
-	if (other)
-		return link_send_file(
-			link, target, node->mode,
-			(struct blob){ json_string_value(other), json_string_length(other) }, err);
+	if (other_text)
+		return link_send_file(link, target, node->mode,
+				      (struct blob){ other_text, strlen(other_text) }, err);
 	if (node->carriage == LINKED) {
 		auto_free char *mounted = path_join(WHOLE_FOLDER, path);
 
