@@ -1,6 +1,6 @@
 #include "issue/claim.h"
 
-#include "base/pattern.h"
+#include "issue/vocabulary.h"
 
 #define MOST_COMMENTS 50 /* the newest */
 
@@ -26,16 +26,13 @@ static const struct project *framework_under(const struct project *project)
 /* By where it was filed, or else by the first framework that it names. */
 static const struct project *project_discussed(const char *repository, const char *text)
 {
-	static struct pattern name = {
-		.source =
-			"(?i)(?<![a-z])(?:(paddle|mindspore|tensorflow|numpy|gym)|py(torch)|(torch))"
-	};
 	auto_strv struct strv groups = { 0 };
 
 	for (const struct project *project = known_projects; project->repository; project++)
 		if (strcasecmp(project->repository, repository) == 0)
 			return framework_under(project);
-	for (size_t i = 1; pattern_capture(&groups, &name, text) && i < groups.len; i++)
+	for (size_t i = 1;
+	     pattern_capture(&groups, vocabulary(SAYS_PROJECT), text) && i < groups.len; i++)
 		if (*groups.items[i])
 			return project_called(groups.items[i]);
 	return NULL;
@@ -45,22 +42,17 @@ static const struct project *project_discussed(const char *repository, const cha
  * three letters. */
 static bool is_chinese(const char *title, const struct pieces *body)
 {
-	static struct pattern of_the_form = {
-		.source = "(?m)^#.*|^- \\[[ x]\\].*|[\\p{Han}]+/[A-Z][A-Za-z ]+[:：]"
-	};
-	static struct pattern not_han = { .source = "\\P{Han}+" }, not_words = {
-		.source =
-			"\\b(?:the|is|it|and|with|when|this|that|but|not|in|of|to|I)\\b(*SKIP)(*FAIL)|(?s:.)"
-	};
+	static struct pattern not_han = { .source = "\\P{Han}+" };
 	auto_str struct str prose = { 0 };
 
 	str_add_format(&prose, "%s\n", title);
 	for (size_t i = 0; i < body->count; i++)
 		if (body->items[i].kind == PIECE_PROSE)
 			str_add_text(&prose, body->items[i].text.data);
-	auto_free char *own = pattern_replace(&of_the_form, prose.data, ""),
+	auto_free char *own = pattern_replace(vocabulary(SAYS_OF_THE_FORM), prose.data, ""),
 		       *han = pattern_replace(&not_han, own, "");
-	auto_free char *english = *han ? pattern_replace(&not_words, own, "") : NULL;
+	auto_free char *english =
+		*han ? pattern_replace(vocabulary(SAYS_NOT_COMMON_ENGLISH), own, "") : NULL;
 
 	return english && strlen(han) > strlen(english);
 }

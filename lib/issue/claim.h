@@ -9,6 +9,8 @@
  *   trigger.c   whether running the script is all that it takes
  *   versions.c  the versions that have it, and those said not to
  *   device.c    the hardware and the system
+ *
+ * The words that they look for are in vocabulary.conf.
  */
 #pragma once
 
@@ -115,18 +117,22 @@ char *repair_text(enum language language, const char *repair);
 
 /* Between those files. */
 
-/* `framework` is the one that the report is about, or NULL. Adds to those that the claim has. */
+/* Add the scripts of one text. `framework` is the one that the report is about, or NULL. */
 void scripts_add(struct claim *, const struct pieces *, const struct project *framework);
+/* Free a script's members, and leave it zeroed. */
 void script_clear(struct script *script);
 /* The line that imports a name by convention; NULL if there is none. */
 const char *conventional_import(const char *name, const struct project *framework);
 /* The project that a conventional name such as `np` stands for, or NULL. */
 const struct project *conventional_project(const char *name);
-/* `after` is the piece at which the script ends. Returns whether it found one. */
+/* Read the symptom of a text whose script ends at piece `after`. Returns whether it has a clear
+ * one. */
 bool symptom_read(struct claim *, const char *title, const struct pieces *, size_t after);
-/* `pieces` are those that the script is from. */
+/* Whether the bug seems to need an edit, an argument or a launcher. The script is from `pieces`. */
 bool script_has_outside_trigger(const struct script *, const struct pieces *);
+/* Read the versions and the `pip install` lines of `text_count` texts. */
 void versions_read(struct claim *, const char *title, const struct pieces *, size_t text_count);
+/* Read the hardware and the system, once the claim has its scripts and its subject. */
 void device_read(struct claim *, const char *title, const char *text);
 /* Whether the words introduce or describe what ought to happen, or what works. */
 bool speaks_of_the_good(const char *words);

@@ -66,11 +66,14 @@ struct answer {
 	char *next; /* the URL of the next page, or NULL */
 };
 
-/* `target` is a path, or a URL that the API gave. Any status but 2xx fails. Clear `out` either way.
+/*
+ * Send a request, with retries. `target` is a path, or a URL that the API gave. Any status but 2xx
+ * fails. Clear `out` either way.
  */
 int github_request(struct answer *out, struct github *, const char *method, const char *target,
 		   const json_t *body, struct error *err);
+/* Free an answer's members, and leave it zeroed. */
 void answer_clear(struct answer *answer);
 #define auto_answer CLEANUP(answer_clear)
-/* Whether that is the web host whose API this is. */
+/* Whether `host` is the web host whose API this is. */
 bool github_serves(const struct github *, const char *host);

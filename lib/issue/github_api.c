@@ -58,21 +58,24 @@ int github_open(struct github *out, const char *api, struct progress *progress, 
 	static struct pattern plain = { .source = "^[!-~]+\\z" },
 			      last_slashes = { .source = "/+\\z" };
 
-	bool is_named = api;
+	const char *address = api ? api : env_value("GITHUB_API_URL");
+	const char *token = env_value("GITHUB_TOKEN");
 
-	api = api ? api : env_value("GITHUB_API_URL") ? env_value("GITHUB_API_URL") : PUBLIC_API;
-	*out = (struct github){ pattern_replace(&last_slashes, api, ""),
-				origin_of(api),
-				env_value("GITHUB_TOKEN") ? env_value("GITHUB_TOKEN")
-							  : env_value("GH_TOKEN"),
-				.handle = must(curl_easy_init()),
-				.progress = progress,
-				.cancel = cancel };
+	if (!address)
+		address = PUBLIC_API;
+	*out = (struct github){
+		.api = pattern_replace(&last_slashes, address, ""),
+		.origin = origin_of(address),
+		.token = token ? token : env_value("GH_TOKEN"),
+		.handle = must(curl_easy_init()),
+		.progress = progress,
+		.cancel = cancel,
+	};
 	if (!out->origin)
 		return error_usage(
-			err,
-			"the address of GitHub's API must be a URL with no login, such as " PUBLIC_API);
-	out->stands_in = is_named || is_loopback(out->origin);
+			err, "the address of GitHub's API must be a URL with no login, such as %s",
+			PUBLIC_API);
+	out->stands_in = api || is_loopback(out->origin);
 	if (out->token && !pattern_matches(&plain, out->token))
 		return error_set(err, "the GitHub token has a space or a line break in it");
 	if (out->token && starts_with(out->origin, "http:") && !is_loopback(out->origin))
@@ -211,26 +214,30 @@ static int explain(const struct exchange *exchange, const struct github *github,
 		return error_advise(err,
 				    "set https_proxy or --api, or save the issue's text to a file");
 	}
-	error_fill(err, status >= 500 ? ERROR_PASSING : ERROR_OTHER,
-		   "GitHub answers with status %ld%s%.200s", status,
-		   json_get_string(body, "message") ? ": " : "", json_get_text(body, "message"));
-	return status == 401 ? error_advise(err, "set GITHUB_TOKEN to a token that is valid")
-	       : status == 403
-		       ? error_advise(
-				 err,
-				 "the token needs to read issues, and for --post to write them")
-	       : status == 404
-		       ? error_advise(err,
-				      "check the name; a private repository needs GITHUB_TOKEN")
-		       : -1;
+	enum error_code code = status >= 500 ? ERROR_PASSING : ERROR_OTHER;
+	const char *message = json_get_string(body, "message");
+
+	if (message)
+		error_fill(err, code, "GitHub answers with status %ld: %.200s", status, message);
+	else
+		error_fill(err, code, "GitHub answers with status %ld", status);
+	if (status == 401)
+		return error_advise(err, "set GITHUB_TOKEN to a token that is valid");
+	if (status == 403)
+		return error_advise(err,
+				    "the token needs to read issues, and for --post to write them");
+	if (status == 404)
+		return error_advise(err, "check the name; a private repository needs GITHUB_TOKEN");
+	return -1;
 }
 
 static int explain_block(const struct github *github, struct error *err)
 {
 	error_fill(err, ERROR_PASSING, "GitHub's rate limit is used up for the next %s",
 		   duration_text(github->blocked_until - now_ms()).text);
-	return error_advise(err, github->token ? "try again then"
-					       : "set GITHUB_TOKEN, which has a higher limit");
+	if (github->token)
+		return error_advise(err, "try again then");
+	return error_advise(err, "set GITHUB_TOKEN, which has a higher limit");
 }
 
 /* Returns 0 once it is time to try again. A POST that failed may have been carried out. */
@@ -239,18 +246,18 @@ static int wait_to_retry(const struct exchange *exchange, struct github *github,
 {
 	int64_t wait = rate_limit_wait(exchange, attempt);
 
-	if (wait < 0)
-		return err->code == ERROR_PASSING && !streq(method, "POST") &&
-				       attempt < MOST_ATTEMPTS
-			       ? pause_for(SECONDS / 2 << (attempt - 1), github->cancel, err)
-			       : -1;
+	if (wait < 0) {
+		if (err->code != ERROR_PASSING || streq(method, "POST") || attempt >= MOST_ATTEMPTS)
+			return -1;
+		return pause_for(SECONDS / 2 << (attempt - 1), github->cancel, err);
+	}
 	if (attempt == MOST_ATTEMPTS ||
 	    wait > (github->token ? LONGEST_WAIT_MS : LONGEST_ANONYMOUS_WAIT_MS)) {
 		github->blocked_until = now_ms() + wait;
 		return explain_block(github, err);
 	}
 	auto_free char *notice =
-		xformat("waiting %s for GitHub's rate limit", duration_text(wait).text);
+		xformat(_("waiting %s for GitHub's rate limit"), duration_text(wait).text);
 
 	github->progress->notice(github->progress, notice);
 	return pause_for(wait, github->cancel, err);
@@ -269,10 +276,12 @@ static int check_origin(const struct github *github, const char *url, struct err
 {
 	auto_free char *origin = origin_of(url);
 
-	return streq(origin, github->origin)
-		       ? 0
-		       : error_set(err, "%s points to %s, and no other host is asked", github->api,
-				   origin ? origin : "something else");
+	if (streq(origin, github->origin))
+		return 0;
+	if (!origin)
+		return error_set(err, "%s points to something else, and no other host is asked",
+				 github->api);
+	return error_set(err, "%s points to %s, and no other host is asked", github->api, origin);
 }
 
 int github_request(struct answer *out, struct github *github, const char *method,

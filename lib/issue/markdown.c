@@ -15,7 +15,8 @@ static struct {
 	{ { .source = "(?m)^ *```(?:python ?)?([^`\\n]+?)``` *$" }, "```\n$1\n```" },
 	{ { .source = "(?m)^( *```)(?:python ?)?((?:import|from) .*|Traceback .*|>>> .*)$" },
 	  "$1\n$2" },
-	{ { .source = "(?m)^([^`\\n]*[^`\\s>][:：] *)(```\\w*) *$" }, "$1\n$2" },
+	/* After a colon, which may be full-width. */
+	{ { .source = "(?m)^([^`\\n]*[^`\\s>][:\\x{ff1a}] *)(```\\w*) *$" }, "$1\n$2" },
 	{ { .source = "(?m)^([^`\\n]*[^`\\s>.*-])``` *$" }, "$1\n```" },
 	{ { .source = "(?i)<pre[^>\\n]{0,80}>(?:<code[^>\\n]{0,80}>)?|(?:</code>)?</pre>" },
 	  "\n```\n" },

@@ -1,26 +1,19 @@
 #include "base/pattern.h"
 #include "issue/python.h"
 
-void names_init(struct names *out)
-{
-	*out = (struct names){ .bound = must(json_object()),
-			       .imported = must(json_object()),
-			       .used = must(json_object()) };
-}
-
 void names_clear(struct names *names)
 {
-	json_decref(names->bound);
-	json_decref(names->imported);
-	json_decref(names->used);
+	map_clear(&names->bound);
+	map_clear(&names->imported);
+	map_clear(&names->used);
+	map_clear(&names->used_at_top);
 }
 
-static void add(json_t *set, const struct statement *s, size_t i, bool value)
+static void add_name(struct map *set, const struct statement *s, size_t i)
 {
 	auto_free char *name = xstrndup(s->text.data + s->tokens[i].start, s->tokens[i].len);
 
-	if (!json_is_true(json_object_get(set, name)))
-		json_object_set_new(set, name, json_boolean(value));
+	map_set(set, name, NULL);
 }
 
 /* Returns the place after the import that starts at `i`. */
@@ -37,8 +30,8 @@ static size_t add_import(struct names *names, const struct statement *s, size_t 
 		while (token_is(s, last + 1, ".") && last + 2 < s->count)
 			last += 2;
 		if (!token_is(s, last + 1, "as")) {
-			add(names->bound, s, i, true);
-			add(names->imported, s, i, true);
+			add_name(&names->bound, s, i);
+			add_name(&names->imported, s, i);
 		}
 		i = last;
 	}
@@ -89,10 +82,13 @@ static void add_statement(struct names *names, const struct statement *s, bool a
 			!is_followed_by_access(s, i);
 
 		if (is_target || token_is(s, i - 1, "def") || token_is(s, i - 1, "class") ||
-		    token_is(s, i + 1, ":=") || (!i && token_is(s, 1, ":")))
-			add(names->bound, s, i, true);
-		else if (!token_is(s, i + 1, "="))
-			add(names->used, s, i, at_top);
+		    token_is(s, i + 1, ":=") || (!i && token_is(s, 1, ":"))) {
+			add_name(&names->bound, s, i);
+		} else if (!token_is(s, i + 1, "=")) {
+			add_name(&names->used, s, i);
+			if (at_top)
+				add_name(&names->used_at_top, s, i);
+		}
 	}
 }
 
@@ -129,10 +125,8 @@ void names_list_free(struct strv *out, const struct names *names)
 			"isinstance|issubclass|iter|len|list|locals|map|max|memoryview|min|next|object|oct|open|ord|pow|print|property|"
 			"quit|range|repr|reversed|round|set|setattr|slice|sorted|staticmethod|str|sum|super|tuple|type|vars|zip)$"
 	};
-	const char *name;
-	json_t *at_top;
 
-	json_object_foreach(names->used, name, at_top)
-		if (!json_object_get(names->bound, name) && !pattern_matches(&built_in, name))
+	map_foreach(name, &names->used)
+		if (!map_has(&names->bound, name) && !pattern_matches(&built_in, name))
 			strv_add(out, name);
 }

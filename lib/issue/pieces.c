@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
-#include "base/pattern.h"
 #include "base/text.h"
+#include "issue/vocabulary.h"
 
 #define LONGEST_LEAD 400
 
@@ -49,10 +49,7 @@ struct piece *pieces_open(struct pieces *pieces, enum piece_kind kind, bool fres
 void pieces_add_prose(struct pieces *pieces, const char *typed)
 {
 	auto_free char *line = text_plain_spaces(typed);
-	static struct pattern heading = {
-		.source = "^(?:#{2,6} |\\*\\*[^*]{3,40}\\*\\*:?\\s*$|【[^】]+】[:：]?\\s*$)"
-	};
-	bool is_heading = pattern_matches(&heading, line);
+	bool is_heading = pattern_matches(vocabulary(SAYS_HEADING), line);
 
 	if (!*skip_spaces(line) &&
 	    !(pieces->count && pieces->items[pieces->count - 1].kind == PIECE_PROSE))
@@ -131,10 +128,6 @@ static void lines_clear(struct lines *lines)
 
 static enum role role_of_line(const struct statement *s, bool fenced)
 {
-	static struct pattern logged = {
-		.source =
-			"^\\W*(?:Traceback \\(most|File \".*\", line \\d|-{20,}|Fatal Python error|Segmentation fault|[\\w.]+(?:Error|Exception)(?::| {2,}Traceback))|\\.py:\\d+: \\w*Warning"
-	};
 	/* A typo must stay in, or the script would pass without its last line. */
 	static struct pattern botched = {
 		.source =
@@ -146,7 +139,7 @@ static enum role role_of_line(const struct statement *s, bool fenced)
 		return fenced || !pattern_matches(&heading, str_text(&s->text)) ? FILLER : OTHER;
 	if (s->class >= PYTHON_CALL)
 		return CODE;
-	if (pattern_matches(&logged, s->text.data))
+	if (pattern_matches(vocabulary(SAYS_LOG_LINE), s->text.data))
 		return LOGGED;
 	if (s->class == PYTHON_VALUE)
 		return DOUBTFUL;
@@ -202,12 +195,7 @@ static bool computes(const struct statement *s)
 
 static bool is_printed_value(const struct statement *s)
 {
-	static struct pattern value = {
-		.source =
-			"^(?:[-(\\[{<\\d]|True|False|None|nan|inf|(?:\\w+ ?[=:] ?)?(?:tensor|array|Tensor|torch\\.Size)\\()"
-	};
-
-	return pattern_matches(&value, s->text.data) && !computes(s);
+	return pattern_matches(vocabulary(SAYS_PRINTED_VALUE), s->text.data) && !computes(s);
 }
 
 /* An expression such as `a / b` or `x.shape`, whose value a notebook would show. */
@@ -272,10 +260,6 @@ static void dedent(struct piece *piece, size_t margin)
 static void add_code(struct pieces *pieces, struct line *first, struct line *end,
 		     struct str *output)
 {
-	static struct pattern words = {
-		.source =
-			"^\\s*(?:\\p{Han}|\\$ |(?:python3?|pip3?) )|^[\\w ]+[:：]\\s*$(?<!else:|try:|except:|finally:)"
-	};
 	struct piece *piece = pieces_open(pieces, PIECE_CODE, true);
 	const struct line *last = end - 1;
 	size_t margin = SIZE_MAX;
@@ -292,7 +276,8 @@ static void add_code(struct pieces *pieces, struct line *first, struct line *end
 			piece_note_repair(piece,
 					  N_("took out output that was pasted into the code"));
 			str_add_text(output, s->text.data);
-		} else if (line->role == OTHER && pattern_matches(&words, s->text.data)) {
+		} else if (line->role == OTHER &&
+			   pattern_matches(vocabulary(SAYS_PROSE_IN_CODE), s->text.data)) {
 			piece_note_repair(piece, N_("made a comment of prose among the code"));
 			str_add_format(&piece->text, "# %s", s->text.data);
 		} else {
@@ -325,10 +310,6 @@ static void add_one_liner(struct pieces *pieces, const char *text)
 /* With no fence, output goes from a line that announces it for as long as the lines have values. */
 static bool is_unfenced_output(const struct pieces *pieces, const char *line)
 {
-	static struct pattern announces = {
-		.source =
-			"(?i)^[ *#]*(?:(?:actual |the )?(?:output|result)s?|(?:实际|运行)?(?:输出|结果){1,2})[ *]*[:：][ *]*\\z"
-	};
 	static struct pattern has_value = {
 		.source = "(?s)^\\s*(?:[-\\d.e+\\s]+|True|False|nan|.*[\\[(=].*\\d.*)\\s*\\z"
 	};
@@ -336,7 +317,8 @@ static bool is_unfenced_output(const struct pieces *pieces, const char *line)
 	auto_free char *lead = last && last->kind == PIECE_PROSE ? last_line(&last->text) : NULL;
 
 	return last && last->kind != PIECE_CODE && *skip_spaces(line) && *line != '!' &&
-	       *line != '<' && pattern_matches(&announces, lead ? lead : last->lead) &&
+	       *line != '<' &&
+	       pattern_matches(vocabulary(SAYS_OUTPUT_FOLLOWS), lead ? lead : last->lead) &&
 	       (lead || last->is_unfenced) && pattern_matches(&has_value, line);
 }
 

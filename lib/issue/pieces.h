@@ -30,17 +30,22 @@ struct pieces {
 	bool is_cut; /* the last fence is never closed */
 };
 
+/* Append the pieces of a Markdown text. */
 void pieces_read(struct pieces *out, const char *markdown);
+/* Free the pieces. */
 void pieces_clear(struct pieces *pieces);
 
 /* Between those files. */
 
 /* The last piece if it is of that kind and `fresh` is false; else a new one. */
 struct piece *pieces_open(struct pieces *, enum piece_kind, bool fresh);
+/* Add a line of prose. A heading starts a new piece. */
 void pieces_add_prose(struct pieces *, const char *typed);
+/* Add the text within a fence, or between two. */
 void pieces_add_stretch(struct pieces *, const char *text, bool fenced);
-/* Returns false if it has no prompts. */
+/* Add a stretch as a session. Returns false, and adds nothing, if the text has no prompts. */
 bool pieces_add_transcript(struct pieces *, const char *text, bool fenced);
+/* List a change that was made to the code, once. */
 void piece_note_repair(struct piece *, const char *repair);
 /* Append a statement, or a notebook's magic, as plain Python. With `shown`, its value is printed.
  */

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/pattern.h"
+#include "issue/vocabulary.h"
 
 #define DEEPEST 100
 
@@ -28,14 +28,16 @@ bool token_is(const struct statement *s, size_t i, const char *text)
 /* The character at `at` as a Chinese keyboard or a word processor meant it, and its length. */
 static char plain_at(const char *at, size_t *len)
 {
+	/* Full-width forms, lenticular brackets, curly quotes and wide or no-break spaces. */
 	static const struct {
 		const char *typed;
 		char meant;
-	} lookalikes[] = { { "（", '(' },     { "）", ')' }, { "，", ',' }, { "：", ':' },
-			   { "；", ';' },     { "＝", '=' }, { "［", '[' }, { "］", ']' },
-			   { "【", '[' },     { "】", ']' }, { "．", '.' }, { "“", '"' },
-			   { "”", '"' },      { "‘", '\'' }, { "’", '\'' }, { "\u3000", ' ' },
-			   { "\u00a0", ' ' }, { "＃", '#' } };
+	} lookalikes[] = { { "\uff08", '(' }, { "\uff09", ')' },  { "\uff0c", ',' },
+			   { "\uff1a", ':' }, { "\uff1b", ';' },  { "\uff1d", '=' },
+			   { "\uff3b", '[' }, { "\uff3d", ']' },  { "\u3010", '[' },
+			   { "\u3011", ']' }, { "\uff0e", '.' },  { "\u201c", '"' },
+			   { "\u201d", '"' }, { "\u2018", '\'' }, { "\u2019", '\'' },
+			   { "\u3000", ' ' }, { "\u00a0", ' ' },  { "\uff03", '#' } };
 
 	for (size_t i = 0; (*at & 0x80) && i < COUNT(lookalikes); i++) {
 		*len = strlen(lookalikes[i].typed);
@@ -255,10 +257,6 @@ static enum line_class classify_keyword(const struct statement *s)
 
 static enum line_class classify(const struct statement *s)
 {
-	static struct pattern printed = {
-		.source =
-			"^\\s*(?:\\w+ ?[=:] ?)?[(\\[]?(?:(?:tensor|array|Array)\\((?:\\[|-?[\\d.]|nan|-?inf|True|False)|Tensor\\(shape=|torch\\.Size\\(|np\\.\\w+\\d\\([-\\d.naif]+\\)\\s*$)"
-	};
 	size_t last = s->count - 1;
 
 	if (s->tokens[0].kind == TOKEN_KEYWORD)
@@ -277,7 +275,7 @@ static enum line_class classify(const struct statement *s)
 		return s->indent && token_is(s, 1, ":") ? PYTHON_VALUE : PYTHON_NOT;
 	if (token_is(s, 0, "@"))
 		return s->count > 2 ? PYTHON_STATEMENT : PYTHON_VALUE;
-	if (pattern_matches(&printed, s->text.data) && !token_is(s, 1, "="))
+	if (pattern_matches(vocabulary(SAYS_PRINTED_ARRAY), s->text.data) && !token_is(s, 1, "="))
 		return PYTHON_VALUE;
 	if (assigns(s))
 		return s->tokens[0].kind == TOKEN_LITERAL ? PYTHON_NOT : PYTHON_STATEMENT;

@@ -1,7 +1,7 @@
 /* Enough of Python's grammar to tell code from prose and output, with no interpreter at hand. */
 #pragma once
 
-#include "base/json.h"
+#include "base/map.h"
 
 enum line_class {
 	PYTHON_NOT,
@@ -33,25 +33,28 @@ struct statement {
 	size_t count;
 };
 
+/* Read the first logical line of `source`, in place of what `out` had. */
 void statement_read(struct statement *out, const char *source);
-/* False past either end. */
+/* Whether token `i` is `text`; false past either end. */
 bool token_is(const struct statement *, size_t i, const char *text);
+/* Free a statement's members. */
 void statement_clear(struct statement *statement);
 #define auto_statement CLEANUP(statement_clear)
 
-/* names.c: a script's names, wherever in it they are. Each object is a set. */
+/* names.c: a script's names, wherever in it they are. Each map is a set. A zeroed one has none. */
 struct names {
-	json_t *bound, *imported;
-	json_t *used;  /* true if outside any function or class */
-	bool has_star; /* an import may have bound anything */
-	bool acts;     /* it does more than import and define */
+	struct map bound, imported, used;
+	struct map used_at_top; /* outside any function or class */
+	bool has_star;		/* an import may have bound anything */
+	bool acts;		/* it does more than import and define */
 	bool defines;
 	bool elides; /* it has "..." in place of code */
 };
 
-void names_init(struct names *out);
+/* Add the names of more source. */
 void names_add(struct names *, const char *source);
-/* Those that are used, and are neither bound nor built in. */
+/* Append the names that are used, and are neither bound nor built in. */
 void names_list_free(struct strv *out, const struct names *);
+/* Free the sets of names. */
 void names_clear(struct names *names);
 #define auto_names CLEANUP(names_clear)

@@ -65,7 +65,7 @@ static void add_imports(struct script *script, const struct names *names,
 		if (line && (!names->has_star || conventional_project(*name))) {
 			str_add_format(&text, "%s\n", line);
 			strv_add_owned(&script->repairs, xformat(ADDED_IMPORT, line));
-		} else if (!names->has_star && json_is_true(json_object_get(names->used, *name)) &&
+		} else if (!names->has_star && map_has(&names->used_at_top, *name) &&
 			   script->undefined.len < MOST_UNDEFINED) {
 			strv_add(&script->undefined, *name);
 		}
@@ -183,20 +183,18 @@ static enum relation relation_to(const struct names *earlier, const struct piece
 				 const struct project *framework)
 {
 	auto_strv struct strv free_names = { 0 };
-	auto_names struct names own;
+	auto_names struct names own = { 0 };
 	enum relation relation = UNRELATED;
 
-	names_init(&own);
 	names_add(&own, str_text(&piece->text));
 	names_list_free(&free_names, &own);
 	strv_foreach(name, &free_names) {
 		/* Quoted source of the library, most likely. */
-		if (!json_object_get(earlier->bound, *name) &&
-		    !conventional_import(*name, framework) && !earlier->has_star &&
-		    json_is_true(json_object_get(own.used, *name)) && earlier->acts)
+		if (!map_has(&earlier->bound, *name) && !conventional_import(*name, framework) &&
+		    !earlier->has_star && map_has(&own.used_at_top, *name) && earlier->acts)
 			return UNRELATED;
-		if (json_object_get(earlier->bound, *name) && relation != CONTINUES)
-			relation = json_object_get(earlier->imported, *name) && earlier->acts
+		if (map_has(&earlier->bound, *name) && relation != CONTINUES)
+			relation = map_has(&earlier->imported, *name) && earlier->acts
 					   ? BORROWS_IMPORTS
 					   : CONTINUES;
 	}
@@ -232,10 +230,9 @@ static void append(struct script *script, struct names *names, const struct piec
 static size_t gather(struct script *script, enum relation *next, const struct pieces *pieces,
 		     size_t first, const struct project *framework)
 {
-	auto_names struct names names;
+	auto_names struct names names = { 0 };
 	size_t i;
 
-	names_init(&names);
 	names_add(&names, str_text(&script->text));
 	append(script, &names, pieces, first);
 	script->worth = speaks_of_the_good(pieces->items[first].lead) ? -3 : 0;
@@ -259,17 +256,15 @@ static size_t gather(struct script *script, enum relation *next, const struct pi
 	return i;
 }
 
-/* "`torch.ones(0).max()` crashes". It may only be the name of a function, so it can only confirm.
- */
+/* "`np.ones(0).max()` crashes". It may only be the name of a function, so it can only confirm. */
 static void offer_inline(struct claim *claim, const struct pieces *pieces,
 			 const struct project *framework)
 {
 	static struct pattern call = { .source = "`(\\w+(?:\\.\\w+)+\\([^`\\n]*\\d[^`\\n]*\\))`" };
 	auto_strv struct strv groups = { 0 };
 	struct script script = { .last_piece = 0 };
-	auto_names struct names names;
+	auto_names struct names names = { 0 };
 
-	names_init(&names);
 	while (script.last_piece < pieces->count &&
 	       !pattern_capture(&groups, &call, str_text(&pieces->items[script.last_piece].text)))
 		script.last_piece++;

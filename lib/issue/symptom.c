@@ -1,22 +1,13 @@
 #include <ctype.h>
 #include <signal.h>
 
-#include "base/pattern.h"
 #include "issue/claim.h"
+#include "issue/vocabulary.h"
 #include "verdict/log.h"
 
 #define MOST_LOGS 100
 #define MOST_LINES 20 /* of a wrong output that are looked for */
 #define MOST_EXPRESSION (4 * KIB)
-
-#define WISH \
-	"(?:\\b(?:expect(?:ed|s|ing)?|should|shouldn't|ought|supposed to|rather than|instead of|would like)\\b|应该|应当|期望|预期|希望|理应|而不是|而非)"
-
-static struct pattern wrong = {
-	.source =
-		"(?i)wrong|incorrect|inconsisten|\\bdiffer|mismatch|unexpected|discrepan|garbage|inaccura|overflow|silently|" WISH
-		"|(?:not|n't) (?:match|equal|raise|correct)|错误|全[为是]|不对|有误|不一致|不一样|不正确|不同|不符|异常"
-};
 
 const char *symptom_name(enum symptom symptom)
 {
@@ -28,44 +19,27 @@ const char *symptom_name(enum symptom symptom)
 
 bool speaks_of_the_good(const char *words)
 {
-	static struct pattern good = {
-		.source =
-			"(?i)" WISH
-			"|\\b(?:works?|worked|working|fine|ok|correct(?:ly)?|workaround|fix(?:es|ed)?|passes|succeeds)\\b|正常|正确|没有?问题|规避|解决"
-	};
-	static struct pattern bad = {
-		.source =
-			"(?i)(?:\\bnot|n't|\\bno longer|\\bnever) (?:\\w+ ){0,2}(?:work|correct|fine|ok|fix|expect|pass)|\\b(?:but|however|actual(?:ly)?|got|gets?|instead[,:]|fails?|crash(?:es)?|reproduce)\\b|不正常|不正确|不符合|无法|但是?|实际|却|复现"
-	};
-
-	return pattern_matches(&good, words) && !pattern_matches(&bad, words);
+	return pattern_matches(vocabulary(SAYS_GOOD), words) &&
+	       !pattern_matches(vocabulary(SAYS_NOT_GOOD), words);
 }
 
 static bool is_wished(const struct piece *piece)
 {
-	static struct pattern heading = {
-		.source = "(?i)^(?!.*(?:actual|current|实际)).*(?:expected|期望|预期)"
-	};
-	static struct pattern actual = { .source = "(?i)\\b(?:actual|got|instead|but)\\b|实际" };
-
-	return speaks_of_the_good(piece->lead) || (pattern_matches(&heading, piece->heading) &&
-						   !pattern_matches(&actual, piece->lead));
+	return speaks_of_the_good(piece->lead) ||
+	       (pattern_matches(vocabulary(SAYS_EXPECTED_HEADING), piece->heading) &&
+		!pattern_matches(vocabulary(SAYS_ACTUAL), piece->lead));
 }
 
 /* "It was fine in 1.26" does not make the traceback after it the good outcome. */
 static bool is_wished_error(const struct piece *piece)
 {
-	static struct pattern wished = { .source =
-						 "(?i)" WISH "|correct|raise|throw|正确|抛出|报" };
-
-	return is_wished(piece) &&
-	       (!speaks_of_the_good(piece->lead) || pattern_matches(&wished, piece->lead));
+	return is_wished(piece) && (!speaks_of_the_good(piece->lead) ||
+				    pattern_matches(vocabulary(SAYS_WISHED_ERROR), piece->lead));
 }
 
 /* Scripts often have their outcome in a comment, or in a string at the end. */
 static char *remarks_of(const struct piece *piece)
 {
-	static struct pattern wished = { .source = "(?i)" WISH };
 	auto_statement struct statement s = { 0 };
 	struct str remarks = { 0 };
 
@@ -74,7 +48,7 @@ static char *remarks_of(const struct piece *piece)
 		const char *remark =
 			s.class == PYTHON_NOT ? NULL : strchr(str_text(&s.text) + s.code_end, '#');
 
-		if (remark && !pattern_matches(&wished, remark))
+		if (remark && !pattern_matches(vocabulary(SAYS_WISH), remark))
 			str_add_text(&remarks, remark + 1 + (remark[1] == ' '));
 		else if (s.count == 1 && !s.indent && s.tokens[0].len > 6 &&
 			 s.tokens[0].kind == TOKEN_LITERAL)
@@ -87,12 +61,6 @@ static char *remarks_of(const struct piece *piece)
 /* The sentences that say what happens, as opposed to what should, or does not. */
 static char *statements_of(const char *title, const struct pieces *pieces)
 {
-	static struct pattern unsaid = {
-		.source =
-			"(?i)(?:rather than|instead of|而不是|而非)(*SKIP)(*FAIL)|" WISH
-			"(?:(?!\\bbut\\b|\\binstead\\b|rather than|\\. |而)[^\\n,;，。；])*|"
-			"(?:\\b(?:no|not|without|never)\\b|n't|不会|没有(?!响应)|并未|不再)(?! (?:return|finish|terminate|end|exit|complete|respon(?:d|se)|stop))(?:(?!\\bbut\\b|\\. )[^\\n,;:，。；]){0,30}|https?://\\S+|^- \\[[ x]\\].*"
-	};
 	auto_str struct str all = { 0 };
 
 	str_add_format(&all, "%s\n", title);
@@ -103,28 +71,21 @@ static char *statements_of(const char *title, const struct pieces *pieces)
 		if (remarks || (piece->kind == PIECE_PROSE && !is_wished(piece)))
 			str_add_text(&all, remarks ? remarks : str_text(&piece->text));
 	}
-	return pattern_replace(&unsaid, all.data, " ");
+	return pattern_replace(vocabulary(SAYS_UNSAID), all.data, " ");
 }
 
 static int named_signal(const char *words)
 {
-	static struct {
-		struct pattern words;
+	static const struct {
+		enum words words;
 		int signal;
 	} names[] = {
-		{ { .source =
-			    "(?i)seg(?:mentation|ment)?[ -]?fault|\\b(?:SIG)?SEGV\\b|段错误|(?:exit code|status) (?:139|-11)\\b" },
-		  SIGSEGV },
-		{ { .source =
-			    "(?i)floating[ -]point exception|\\b(?:SIG)?FPE\\b|浮点数?(?:例外|异常)" },
-		  SIGFPE },
-		{ { .source = "(?i)SIGABRT|\\bAborted \\(core|已放弃" }, SIGABRT },
-		{ { .source = "(?i)SIGILL|illegal instruction|非法指令" }, SIGILL },
-		{ { .source = "(?i)SIGBUS|\\bbus error|总线错误" }, SIGBUS },
+		{ SAYS_SIGSEGV, SIGSEGV }, { SAYS_SIGFPE, SIGFPE }, { SAYS_SIGABRT, SIGABRT },
+		{ SAYS_SIGILL, SIGILL },   { SAYS_SIGBUS, SIGBUS },
 	};
 
 	for (size_t i = 0; i < COUNT(names); i++)
-		if (pattern_matches(&names[i].words, words))
+		if (pattern_matches(vocabulary(names[i].words), words))
 			return names[i].signal;
 	return 0;
 }
@@ -195,16 +156,12 @@ static void add_loosely(struct str *regex, const char *line)
 static void list_values(struct strv *out, const char *text)
 {
 	static struct pattern value = { .source = "(?i)\\d|\\b(?:true|false|none|nan|inf)\\b" };
-	static struct pattern noise = {
-		.source =
-			"^\\s*[$%>#]|^[IWE]\\d{4} |^\\[?(?:WARNING|INFO)|Warning|^\\s*(?:python|pip)3? |[Vv]ersion|^\\W*\\d+\\.\\d+\\.\\d"
-	};
 	auto_strv struct strv lines = { 0 };
 
 	strv_add_split(&lines, text, "\n");
 	strv_foreach(line, &lines)
 		if (out->len <= MOST_LINES && pattern_matches(&value, *line) &&
-		    !pattern_matches(&noise, *line))
+		    !pattern_matches(vocabulary(SAYS_OUTPUT_NOISE), *line))
 			strv_add_owned(out, trimmed(*line));
 }
 
@@ -226,35 +183,18 @@ static char *expression_for(const struct strv *lines)
 /* "Expected: 3" and "Actual: 4", on lines of their own. */
 static void read_labelled(struct strv *actual, struct strv *wished, const char *text)
 {
-	static struct pattern said = {
-		.source =
-			"(?im)^[ *-]*(?:actual(?: output| result| behaviou?r)?|got|output|prints|实际(?:输出|结果)?|输出(?:结果)?)\\**[:：]\\** *`?([^`\\n]+)`?\\.? *$"
-	};
-	static struct pattern hoped = {
-		.source =
-			"(?im)^[ *-]*(?:expected(?: output| result| behaviou?r)?|(?:期望|预期)(?:输出|结果)?)\\**[:：]\\** *`?([^`\\n]+)`?\\.? *$"
-	};
 	auto_strv struct strv groups = { 0 };
 
-	static struct pattern sentence = { .source = "\\b(?:it|the|is|returns?|no)\\b [a-z]" };
-
-	if (!actual->len && pattern_capture(&groups, &said, text) &&
-	    !pattern_matches(&sentence, groups.items[1]))
+	if (!actual->len && pattern_capture(&groups, vocabulary(SAYS_ACTUAL_LABEL), text) &&
+	    !pattern_matches(vocabulary(SAYS_SENTENCE), groups.items[1]))
 		list_values(actual, groups.items[1]);
-	if (!wished->len && pattern_capture(&groups, &hoped, text))
+	if (!wished->len && pattern_capture(&groups, vocabulary(SAYS_EXPECTED_LABEL), text))
 		list_values(wished, groups.items[1]);
 }
 
 static void read_outputs(struct strv *actual, struct strv *wished, const struct pieces *pieces,
 			 size_t after)
 {
-	static struct pattern environment = {
-		.source = "(?i)version|environment|runtime|system|环境|版本"
-	};
-	static struct pattern afterword = {
-		.source =
-			"(?i)\\A\\s*(?:(?:this|that|which) is (?:what I (?:would )?expect|(?:the )?(?:expected|correct|right))|(?:以上|上面|这)才?是(?:期望|预期|正确))"
-	};
 	size_t first = after;
 
 	/* A session's earlier results are part of what was seen. */
@@ -266,11 +206,12 @@ static void read_outputs(struct strv *actual, struct strv *wished, const struct 
 
 		if (piece->kind == PIECE_CODE && i > after && !piece->continues)
 			break;
-		if (piece->kind != PIECE_OUTPUT || pattern_matches(&environment, piece->heading))
+		if (piece->kind != PIECE_OUTPUT ||
+		    pattern_matches(vocabulary(SAYS_ENVIRONMENT_HEADING), piece->heading))
 			continue;
-		bool is_right =
-			is_wished(piece) || (i + 1 < pieces->count &&
-					     pattern_matches(&afterword, str_text(&piece[1].text)));
+		bool is_right = is_wished(piece) || (i + 1 < pieces->count &&
+						     pattern_matches(vocabulary(SAYS_THAT_IS_RIGHT),
+								     str_text(&piece[1].text)));
 
 		if (is_right && !wished->len)
 			list_values(wished, piece->text.data);
@@ -290,21 +231,21 @@ static void read_outputs(struct strv *actual, struct strv *wished, const struct 
 static bool read_wrong_result(struct claim *claim, const char *said, const char *title,
 			      const struct pieces *pieces, size_t after)
 {
-	static struct pattern nan = { .source = "(?i)(?<![a-z_])nans?(?![a-z_])" };
 	auto_strv struct strv actual = { 0 }, wished = { 0 };
 	auto_error struct error ignored = { 0 };
-	bool complains = pattern_matches(&wrong, title);
+	bool complains = pattern_matches(vocabulary(SAYS_WRONG), title);
 
 	for (size_t i = 0; i < pieces->count; i++)
 		complains |= pieces->items[i].kind == PIECE_PROSE &&
-			     pattern_matches(&wrong, pieces->items[i].text.data);
+			     pattern_matches(vocabulary(SAYS_WRONG), pieces->items[i].text.data);
 	read_outputs(&actual, &wished, pieces, after);
 	auto_free char *seen = strv_join(&actual, "\n"), *hoped = strv_join(&wished, "\n"),
 		       *regex = expression_for(&actual);
 
 	/* A script that starts from a NaN would print one in any release. */
-	if (pattern_matches(&nan, said) && (!*seen || pattern_matches(&nan, seen)) &&
-	    !pattern_matches(&nan, hoped)) {
+	if (pattern_matches(vocabulary(SAYS_NAN), said) &&
+	    (!*seen || pattern_matches(vocabulary(SAYS_NAN), seen)) &&
+	    !pattern_matches(vocabulary(SAYS_NAN), hoped)) {
 		static struct pattern makes_one = {
 			.source = "(?im)^[^#\\n]*(?:\\.nan\\b|float\\(.nan)"
 		};
@@ -313,7 +254,7 @@ static bool read_wrong_result(struct claim *claim, const char *said, const char 
 		claim->symptom = claim->expect.nan ? SYMPTOM_NAN : SYMPTOM_NONE;
 	}
 	if (claim->expect.nan || !regex || !claim->script_count || streq(seen, hoped) ||
-	    !(complains || pattern_matches(&nan, said)) ||
+	    !(complains || pattern_matches(vocabulary(SAYS_NAN), said)) ||
 	    expectation_add_regex(&claim->expect, regex, &ignored) < 0)
 		return claim->expect.nan;
 	claim->symptom = SYMPTOM_OUTPUT;
@@ -325,15 +266,12 @@ static bool read_wrong_result(struct claim *claim, const char *said, const char 
 /* "It raises `ValueError: bad axis`", or only its type. */
 static bool read_quoted_error(struct claim *claim, const char *said)
 {
-	static struct pattern whole = {
-		.source = "\\b([A-Z]\\w*Error)[:：] *([^`\"\\n\\p{Han}]{8,60})(?=[`\"\\n]|\\b)"
-	};
 	static struct pattern type = { .source = "\\b[A-Z][a-z]\\w*Error\\b" };
 	auto_strv struct strv groups = { 0 };
 	auto_error struct error ignored = { 0 };
 	auto_str struct str regex = { 0 };
 
-	if (pattern_capture(&groups, &whole, said)) {
+	if (pattern_capture(&groups, vocabulary(SAYS_QUOTED_ERROR), said)) {
 		str_add_format(&regex, "\\b%s: .*", groups.items[1]);
 		add_loosely(&regex, groups.items[2]);
 	} else if (pattern_capture(&groups, &type, said)) {
@@ -348,52 +286,37 @@ static bool read_quoted_error(struct claim *claim, const char *said)
 
 bool symptom_read(struct claim *claim, const char *title, const struct pieces *pieces, size_t after)
 {
-	static struct pattern hangs = {
-		.source =
-			"(?i)\\b(?:hangs?|hanging|hung|deadlocks?|freezes?|stuck|infinite loop|forever|never (?:returns|finishes|ends|terminates)|(?:not|n't) (?:terminate|finish|respond)|no response|(?:can't|cannot) return|runs? too long)\\b|[无没]有?响应|卡住|卡死|死循环|死锁|挂起|夯住"
-	};
-	static struct pattern crashes = {
-		.source =
-			"(?i)core ?dump|\\bcrash|\\babort|heap.buffer.overflow|kills the (?:process|interpreter)|kernel (?:dies|died)|崩溃|闪退|核心已转储|(?:进程|解释器|程序)(?:就|直接)*(?:没了|退出)"
-	};
-	static struct pattern fails = {
-		.source =
-			"(?i)\\b(?:errors?|fails?|failed|failure|raises?|throws?|exception)\\b(?! message:)|报错|失败|出错"
-	};
-	static struct pattern sometimes = {
-		.source =
-			"(?i)\\b(?:sometimes|occasional|intermittent|flaky|randomly|sporadic|non-?deterministic|(?:some|half|most) of (?:the|my) (?:time|runs)|several times|now and then|once in)|有时|偶尔|偶发|偶现|随机(?:出现|报错|崩)|概率|不稳定"
-	};
 	auto_free char *said = statements_of(title, pieces),
 		       *headline = xstrndup(said, strcspn(said, "\n"));
 
-	claim->sometimes |= pattern_matches(&sometimes, said);
-	bool is_hang = pattern_matches(&hangs, headline) && !named_signal(headline);
+	claim->sometimes |= pattern_matches(vocabulary(SAYS_SOMETIMES), said);
+	bool is_hang = pattern_matches(vocabulary(SAYS_HANG), headline) && !named_signal(headline);
 
 	if (!is_hang && read_logs(claim, pieces, after, named_signal(headline)))
 		return true;
 	/* "I am stuck" and "it would crash later" are said in passing, so the title and the outputs
 	 * come first. */
 	if (!is_hang && claim->script_count && !named_signal(said) &&
-	    !pattern_matches(&crashes, headline) && !pattern_matches(&fails, headline) &&
-	    !strstr(headline, "Error") && pattern_matches(&wrong, headline) &&
+	    !pattern_matches(vocabulary(SAYS_CRASH), headline) &&
+	    !pattern_matches(vocabulary(SAYS_FAILURE), headline) && !strstr(headline, "Error") &&
+	    pattern_matches(vocabulary(SAYS_WRONG), headline) &&
 	    read_wrong_result(claim, said, title, pieces, after))
 		return true;
 	if (!is_hang && (claim->expect.signal = named_signal(said))) {
 		claim->symptom = SYMPTOM_SIGNAL;
-	} else if (pattern_matches(&hangs, said)) {
+	} else if (pattern_matches(vocabulary(SAYS_HANG), said)) {
 		claim->expect.hang = true;
 		claim->symptom = SYMPTOM_HANG;
 		claim->is_vague = !is_hang;
 	}
 	if (claim->symptom || read_quoted_error(claim, said))
 		return true;
-	if (pattern_matches(&crashes, said)) {
+	if (pattern_matches(vocabulary(SAYS_CRASH), said)) {
 		expect_any_crash(claim);
 		claim->symptom = SYMPTOM_SIGNAL;
 		claim->is_vague = true;
 	} else if (!read_wrong_result(claim, said, title, pieces, after) &&
-		   pattern_matches(&fails, said)) {
+		   pattern_matches(vocabulary(SAYS_FAILURE), said)) {
 		claim->symptom = SYMPTOM_SOME_ERROR;
 	}
 	return claim->symptom > SYMPTOM_SOME_ERROR;

@@ -1,5 +1,5 @@
-#include "base/pattern.h"
 #include "issue/pieces.h"
+#include "issue/vocabulary.h"
 
 struct session {
 	struct pieces *pieces;
@@ -20,9 +20,6 @@ static void add_input(struct piece *piece, const char *input, bool shown)
 
 static void flush(struct session *session)
 {
-	static struct pattern failure = {
-		.source = "Traceback|(?m)^\\w+Error\\b|[Ff]ault|core dumped|段错误"
-	};
 	static struct pattern slip = {
 		.source = "(?m)^(?:Name|Syntax|Indentation)Error: |^Object `.*` not found"
 	};
@@ -44,7 +41,8 @@ static void flush(struct session *session)
 				piece, N_("left out input that was mistyped, or was not Python"));
 		else
 			add_input(piece, input,
-				  *skip_spaces(output) && !pattern_matches(&failure, output));
+				  *skip_spaces(output) &&
+					  !pattern_matches(vocabulary(SAYS_PROMPT_FAILED), output));
 	}
 	if (*skip_spaces(output) && !pattern_matches(&slip, output)) {
 		struct piece *piece = pieces_open(pieces, PIECE_OUTPUT, true);
@@ -60,13 +58,11 @@ static void flush(struct session *session)
 /* With no fence, a blank line and then ordinary words end a session. */
 static bool is_prose(const char *line, const struct session *session)
 {
-	static struct pattern words = {
-		.source = "^(?:\\p{Han}|#|\\*\\*|(?!During |The above )[A-Za-z][a-z]* [a-z]+ )"
-	};
-
 	return !session->input.len ||
-	       (ends_with(str_text(&session->output), "\n\n") && pattern_matches(&words, line)) ||
-	       (streq(session->output.data, "\n") && pattern_matches(&words, line));
+	       (ends_with(str_text(&session->output), "\n\n") &&
+		pattern_matches(vocabulary(SAYS_PROSE_AFTER_SESSION), line)) ||
+	       (streq(session->output.data, "\n") &&
+		pattern_matches(vocabulary(SAYS_PROSE_AFTER_SESSION), line));
 }
 
 bool pieces_add_transcript(struct pieces *pieces, const char *text, bool fenced)

@@ -1,5 +1,5 @@
-#include "base/pattern.h"
 #include "issue/claim.h"
+#include "issue/vocabulary.h"
 
 #define MOST_LOOKED_AT 50
 
@@ -17,7 +17,7 @@ static bool has_uncalled_function(const char *source, const struct names *names)
 	     i++) {
 		auto_free char *name = xstrndup(source + found.start, found.end - found.start);
 
-		if (!json_object_get(names->used, name))
+		if (!map_has(&names->used, name))
 			return true;
 	}
 	return false;
@@ -46,8 +46,8 @@ static bool changes_the_script(const char *prose, const char *source, const stru
 			auto_free char *word =
 				xstrndup(s.text.data + s.tokens[j].start, s.tokens[j].len);
 
-			if (token_is(&s, j + 1, "=") || (json_object_get(names->bound, word) &&
-							 !json_object_get(names->imported, word)))
+			if (token_is(&s, j + 1, "=") ||
+			    (map_has(&names->bound, word) && !map_has(&names->imported, word)))
 				return true;
 		}
 	}
@@ -56,27 +56,20 @@ static bool changes_the_script(const char *prose, const char *source, const stru
 
 bool script_has_outside_trigger(const struct script *script, const struct pieces *pieces)
 {
-	static struct pattern takes_input = {
-		.source =
-			"\\bsys\\.argv\\b|\\bargparse\\b|\\benviron\\.get\\(|\\bgetenv\\(|(?i:#.*(?:uncomment|comment (?:in|out)|取消注释|打开注释|注释掉))"
-	};
-	static struct pattern command = {
-		.source =
-			"(?m)\\b[A-Z]\\w*=\\S+ +python|\\bexport \\w+=|\\btorchrun\\b|distributed\\.launch|\\b(?:mpirun|msrun)\\b"
-	};
 	const char *source = str_text(&script->text);
-	auto_names struct names names;
+	auto_names struct names names = { 0 };
 
-	names_init(&names);
 	names_add(&names, source);
-	if (pattern_matches(&takes_input, source) || has_uncalled_function(source, &names))
+	if (pattern_matches(vocabulary(SAYS_TAKES_INPUT), source) ||
+	    has_uncalled_function(source, &names))
 		return true;
 	for (size_t i = 0; i < pieces->count && i < MOST_LOOKED_AT; i++) {
 		const struct piece *piece = &pieces->items[i];
 
 		if (piece->kind == PIECE_CODE ? i == script->last_piece && !piece->continues &&
 							speaks_of_the_good(piece->lead)
-					      : pattern_matches(&command, str_text(&piece->text)))
+					      : pattern_matches(vocabulary(SAYS_SPECIAL_COMMAND),
+								str_text(&piece->text)))
 			return true;
 		if (piece->kind == PIECE_PROSE &&
 		    changes_the_script(str_text(&piece->text), source, &names))

@@ -4,6 +4,7 @@
 
 #include "issue/claim.h"
 #include "issue/source.h"
+#include "issue/vocabulary.h"
 
 #define auto_claim CLEANUP(claim_clear)
 #define CODE(text) "```python\n" text "\n```\n"
@@ -305,4 +306,28 @@ TEST(an_operand_is_an_issue_a_repository_or_a_file)
 					      (int)source.number),
 			    cases[i][1]);
 	}
+}
+
+TEST(each_expression_of_the_vocabulary_compiles_and_needs_some_text)
+{
+	for (enum words words = 0; words < VOCABULARY_SIZE; words++) {
+		CLEANUP(pattern_clear) struct pattern compiled = { 0 };
+		auto_error struct error err = { 0 };
+		const char *source = vocabulary(words)->source;
+
+		if (pattern_compile(&compiled, source, &err) < 0)
+			fail_msg("%s", err.message);
+		/* A stray '|' would match everywhere. */
+		if (words != SAYS_NOT_COMMON_ENGLISH && pattern_matches(&compiled, "~"))
+			fail_msg("%s matches anything", source);
+	}
+}
+
+TEST(a_repair_is_translated_with_its_detail)
+{
+	assert_text(repair_text(ENGLISH, "added the missing 'import os'"),
+		    "added the missing 'import os'");
+	assert_text(repair_text(CHINESE, "added the missing 'import os'"),
+		    "补上了缺少的 'import os'");
+	assert_text(repair_text(CHINESE, "joined several blocks of code"), "合并了多段代码");
 }

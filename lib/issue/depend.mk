@@ -1,0 +1,1 @@
+$(call objects,lib/issue/vocabulary.c): lib/issue/vocabulary.conf
