@@ -2,12 +2,11 @@
  * docs/record.md. */
 #pragma once
 
-#include "trial/trial.h"
+#include "record/from_trial.h"
+#include "record/record.h"
 #include "verdict/hints.h"
 #include "verdict/verdict.h"
 
-#define RECORD_FORMAT 1
-#define UNRECORDED_VARIABLE "-e %s=..."
 
 /* A record with a new id and no cells. */
 json_t *old_record_new(const char *command, const struct bug_case *bug);
@@ -77,7 +76,6 @@ json_t *old_record_output(const struct capture *capture);
 void old_record_note_secrets(json_t *cell, const struct trial_plan *plan,
 			     const struct trial *trial);
 /* Whether the value of NAME=VALUE is one that no record keeps. */
-bool record_is_secret(const char *setting);
 /* NAME=VALUE settings as an object, with null for what looks like a secret. */
 json_t *old_record_variables(const struct strv *env);
 json_t *old_record_signature(const struct signature *signature);

@@ -3,7 +3,7 @@
 #include "privacy/credentials.h"
 #include "privacy/marks.h"
 #include "privacy/values.h"
-#include "record/old.h"
+#include "record/from_trial.h"
 
 #define MOST_PLACES 100
 #define MOST_MARKED 100
@@ -34,53 +34,45 @@ static void add_granted_values(struct strv *values, const struct trial_plan *pla
 }
 
 /* One place for each value, or each part of one, that a stream has. */
-static void add_places(json_t *places, const struct known_values *known, const json_t *cell,
-		       const char *stream)
+static void note_printed_in(struct cell *cell, const struct known_values *known, const struct str *text, const char *stream)
 {
-	const json_t *text = json_object_get(cell, stream);
 	auto_finds struct finds finds = { 0 };
 	auto_strv struct strv seen = { 0 };
 
-	known_values_find(&finds, known, json_string_value(text), json_string_length(text));
+	known_values_find(&finds, known, str_text(text), text->len);
 	for (size_t i = 0; i < finds.count && seen.len < MOST_PLACES; i++) {
 		struct span span = finds.items[i].span;
-		auto_free char *value = span_text(json_string_value(text), span);
+		auto_free char *value = span_text(str_text(text), span);
 
 		if (strv_has(&seen, value))
 			continue;
 		strv_add(&seen, value);
-		json_array_append_new(places, json_pack("{ss sI sI}", "stream", stream, "start",
-							(json_int_t)span.start, "length",
-							(json_int_t)(span.end - span.start)));
+		*APPEND(cell->printed_secrets, cell->printed_secret_count) = (struct printed_secret){ .stream = xstrdup(stream), .start = (int64_t)span.start, .length = (int64_t)(span.end - span.start) };
 	}
 }
 
-static void note_printed(json_t *cell, const struct strv *values)
+static void note_printed(struct cell *cell, const struct strv *values)
 {
 	CLEANUP(known_values_clear) struct known_values known = { 0 };
-	auto_json json_t *places = must(json_array());
 
 	strv_foreach(value, values)
 		known_values_add(&known, *value);
-	add_places(places, &known, cell, "stdout");
-	add_places(places, &known, cell, "stderr");
-	if (json_array_size(places))
-		json_object_set(cell, "printed_secrets", places);
+	note_printed_in(cell, &known, &cell->output, "stdout");
+	note_printed_in(cell, &known, &cell->errors, "stderr");
 }
 
 /* With these a secret is also known in a message, in another cell, and in the folder's files. */
-static void note_marks(json_t *cell, const struct strv *values)
+static void note_marks(struct cell *cell, const struct strv *values)
 {
 	auto_json json_t *marks = must(json_array());
 	auto_free char *key = values->len ? marks_key() : NULL;
 
 	for (size_t i = 0; key && i < values->len && i < MOST_MARKED; i++)
 		marks_add(marks, key, values->items[i]);
-	if (json_array_size(marks))
-		json_object_set(cell, "secret_marks", marks);
+	value_from_json(&cell->secret_marks, LIST_OF(&secret_mark_type), marks);
 }
 
-void old_record_note_secrets(json_t *cell, const struct trial_plan *plan, const struct trial *trial)
+void cell_note_secrets(struct cell *cell, const struct trial_plan *plan, const struct trial *trial)
 {
 	auto_strv struct strv values = { 0 };
 
