@@ -3,6 +3,7 @@
 
 #include "bundle/packing.h"
 #include "diagnose/host.h"
+#include "record/store.h"
 #include "report/sheet.h"
 #include "runner/sweep.h"
 #include "survey/sites.h"
@@ -153,6 +154,12 @@ int exit_status_of(enum verdict verdict);
 /* Add the hints, then save and print the record. Returns the exit status for its verdict. */
 int conclude(json_t *record, const struct catalog *, const struct options *options,
 	     struct error *err);
+
+/* The typed forms of conclude(), save_record() and options_load_record(), which are OLD. */
+int conclude_record(struct record *record, const struct catalog *, const struct options *options,
+		    struct error *err);
+char *save_or_warn(const struct record *record);
+int options_read_record(struct record *out, const struct options *options, struct error *err);
 
 /* setup.c: choose the image, load `bug`, then finish */
 struct setup {

@@ -164,3 +164,28 @@ int conclude(json_t *record, const struct catalog *catalog, const struct options
 		return -1;
 	return exit_status_of(old_record_verdict(record));
 }
+
+char *save_or_warn(const struct record *record)
+{
+	auto_json json_t *json = record_to_json(record);
+
+	return save_record(json);
+}
+
+int conclude_record(struct record *record, const struct catalog *catalog,
+		    const struct options *options, struct error *err)
+{
+	auto_json json_t *json = record_to_json(record);
+
+	return conclude(json, catalog, options, err);
+}
+
+int options_read_record(struct record *out, const struct options *options, struct error *err)
+{
+	auto_json json_t *json = NULL;
+
+	if (options_load_record(&json, options, err) < 0)
+		return -1;
+	record_from_json(out, json);
+	return 0;
+}

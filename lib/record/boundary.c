@@ -1,6 +1,5 @@
 #include "record/boundary.h"
 
-
 const char *boundary_change_name(enum boundary_change value)
 {
 	static const char *const names[CHANGE_COUNT] = {
@@ -16,17 +15,15 @@ static const char *name_boundary_change(int value)
 	return boundary_change_name(value);
 }
 
-static const struct type boundary_change_type = ENUM_TYPE(name_boundary_change, CHANGE_COUNT, CHANGE_NONE);
+static const struct type boundary_change_type =
+	ENUM_TYPE(name_boundary_change, CHANGE_COUNT, CHANGE_NONE);
 
 const char *bisect_finding_id_name(enum bisect_finding_id value)
 {
 	static const char *const names[BISECTION_COUNT] = {
-		[BISECTION_FOUND] = "found",
-		[BISECTION_ALWAYS] = "always",
-		[BISECTION_NEVER] = "never",
-		[BISECTION_UNKNOWN] = "unknown",
-		[BISECTION_GOOD_FAILS] = "good-fails",
-		[BISECTION_BAD_PASSES] = "bad-passes",
+		[BISECTION_FOUND] = "found",	       [BISECTION_ALWAYS] = "always",
+		[BISECTION_NEVER] = "never",	       [BISECTION_UNKNOWN] = "unknown",
+		[BISECTION_GOOD_FAILS] = "good-fails", [BISECTION_BAD_PASSES] = "bad-passes",
 		[BISECTION_STOPPED] = "stopped",
 	};
 
@@ -38,7 +35,8 @@ static const char *name_bisect_finding_id(int value)
 	return bisect_finding_id_name(value);
 }
 
-static const struct type bisect_finding_id_type = ENUM_TYPE(name_bisect_finding_id, BISECTION_COUNT, BISECTION_NONE);
+static const struct type bisect_finding_id_type =
+	ENUM_TYPE(name_bisect_finding_id, BISECTION_COUNT, BISECTION_NONE);
 
 /* clang-format off */
 static const struct type boundary_neighbour_type = STRUCT_TYPE(struct boundary_neighbour,
@@ -64,4 +62,3 @@ const struct type bisect_part_type = STRUCT_TYPE(struct bisect_part,
 	FIELD(struct bisect_part, untested, 0),
 	FIELD(struct bisect_part, confidence, NULLABLE));
 /* clang-format on */
-

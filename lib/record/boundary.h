@@ -40,11 +40,11 @@ struct boundary_neighbour {
 struct recorded_boundary {
 	enum boundary_change change;
 	char *before; /* NULL if nothing on that side was clean */
-	char *after; /* likewise */
+	char *after;  /* likewise */
 	struct strv skipped;
 	struct strv untested;
 	struct boundary_neighbour *neighbour; /* may be NULL */
-	char *compare; /* a link, or NULL */
+	char *compare;			      /* a link, or NULL */
 };
 
 struct bisect_finding {

@@ -1,6 +1,5 @@
 #include "record/case.h"
 
-
 /* clang-format off */
 const struct type recorded_expectation_type = STRUCT_TYPE(struct recorded_expectation,
 	FIELD_AS("text", struct recorded_expectation, texts, OPTIONAL),
@@ -25,7 +24,17 @@ const struct type recorded_case_type = STRUCT_TYPE(struct recorded_case,
 void recorded_case_init(struct recorded_case *out, const struct bug_case *bug)
 {
 	const struct expectation *want = &bug->expect;
-	const struct recorded_expectation borrowed = { .texts = want->texts, .regexes = want->regexes, .logs = want->logs, .log_count = want->log_count, .signal = want->signal, .exit = want->has_exit ? want->exit : -1, .plain_exit = want->exit_is_plain, .hang = want->hang, .nan = want->nan, };
+	const struct recorded_expectation borrowed = {
+		.texts = want->texts,
+		.regexes = want->regexes,
+		.logs = want->logs,
+		.log_count = want->log_count,
+		.signal = want->signal,
+		.exit = want->has_exit ? want->exit : -1,
+		.plain_exit = want->exit_is_plain,
+		.hang = want->hang,
+		.nan = want->nan,
+	};
 
 	if (bug->script)
 		str_add(&out->script, str_text(&bug->text), bug->text.len);

@@ -10,7 +10,7 @@ struct recorded_expectation {
 	struct strv regexes;
 	struct signatures *logs;
 	size_t log_count;
-	int signal; /* 0 for none */
+	int signal;   /* 0 for none */
 	int64_t exit; /* -1 for none */
 	bool plain_exit;
 	bool hang;
@@ -19,7 +19,7 @@ struct recorded_expectation {
 
 struct recorded_case {
 	struct str script; /* the text; with no data for a command */
-	char *path; /* NULL for a command */
+	char *path;	   /* NULL for a command */
 	struct strv command;
 	char *folder; /* on the host; may be NULL */
 	struct recorded_expectation expect;

@@ -9,7 +9,8 @@ static const char *name_verdict(int value)
 	return verdict_name(value);
 }
 
-const struct type verdict_type = ENUM_TYPE(name_verdict, VERDICT_INCONCLUSIVE + 1, VERDICT_INCONCLUSIVE);
+const struct type verdict_type =
+	ENUM_TYPE(name_verdict, VERDICT_INCONCLUSIVE + 1, VERDICT_INCONCLUSIVE);
 
 static const char *name_cause(int value)
 {
@@ -21,16 +22,11 @@ static const struct type cause_type = ENUM_TYPE(name_cause, CAUSE_COUNT, CAUSE_N
 const char *cell_role_name(enum cell_role value)
 {
 	static const char *const names[CELL_ROLE_COUNT] = {
-		[CELL_ROLE_CLEAN] = "clean",
-		[CELL_ROLE_CULPRIT] = "culprit",
-		[CELL_ROLE_NEWEST] = "newest",
-		[CELL_ROLE_CPU] = "cpu",
-		[CELL_ROLE_NO_WORKERS] = "no-workers",
-		[CELL_ROLE_ONE_THREAD] = "one-thread",
-		[CELL_ROLE_CLAIMED] = "claimed",
-		[CELL_ROLE_NEAREST] = "nearest",
-		[CELL_ROLE_WORKS] = "works",
-		[CELL_ROLE_GIVEN] = "given",
+		[CELL_ROLE_CLEAN] = "clean",	       [CELL_ROLE_CULPRIT] = "culprit",
+		[CELL_ROLE_NEWEST] = "newest",	       [CELL_ROLE_CPU] = "cpu",
+		[CELL_ROLE_NO_WORKERS] = "no-workers", [CELL_ROLE_ONE_THREAD] = "one-thread",
+		[CELL_ROLE_CLAIMED] = "claimed",       [CELL_ROLE_NEAREST] = "nearest",
+		[CELL_ROLE_WORKS] = "works",	       [CELL_ROLE_GIVEN] = "given",
 	};
 
 	return names[value];
@@ -157,7 +153,8 @@ bool cell_was_cut_short(const struct cell *cell)
 {
 	enum cause cause = cell_cause(cell);
 
-	return engine_is_lost(cause) || cause == CAUSE_INTERRUPTED || cause == CAUSE_SANDBOX || cause == CAUSE_EVICTED;
+	return engine_is_lost(cause) || cause == CAUSE_INTERRUPTED || cause == CAUSE_SANDBOX ||
+	       cause == CAUSE_EVICTED;
 }
 
 bool cell_had_no_engine(const struct cell *cell)

@@ -75,7 +75,7 @@ struct cell {
 	int64_t *failing_seeds;
 	size_t failing_seed_count;
 	struct recorded_failure *failure; /* NULL after a clean end */
-	struct recorded_cause *cause; /* NULL unless it is inconclusive */
+	struct recorded_cause *cause;	  /* NULL unless it is inconclusive */
 	struct strv evidence;
 	struct strv notes;
 	char *next; /* may be NULL */
@@ -87,9 +87,9 @@ struct cell {
 	struct secret_marks secret_marks;
 	struct printed_secret *printed_secrets;
 	size_t printed_secret_count;
-	int64_t warm_runs; /* -1 for a single run */
+	int64_t warm_runs;		/* -1 for a single run */
 	struct seed_outcomes *outcomes; /* NULL for a single run */
-	int64_t case_index; /* in the record's `cases`; -1 if it has only one */
+	int64_t case_index;		/* in the record's `cases`; -1 if it has only one */
 	enum cell_role role;
 	bool resumed;
 };
@@ -99,7 +99,8 @@ struct cells {
 	size_t count;
 };
 
-extern const struct type cell_type, verdict_type, cell_role_type, recorded_seeding_type, secret_mark_type;
+extern const struct type cell_type, verdict_type, cell_role_type, recorded_seeding_type,
+	secret_mark_type;
 
 #define UNRECORDED_VARIABLE "-e %s=..."
 

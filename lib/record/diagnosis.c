@@ -1,12 +1,11 @@
 #include "record/diagnosis.h"
 
-
 const char *diagnosis_finding_id_name(enum diagnosis_finding_id value)
 {
 	static const char *const names[DIAGNOSIS_COUNT] = {
-		[DIAGNOSIS_CULPRIT] = "culprit",
-		[DIAGNOSIS_CLEARED] = "cleared",
-		[DIAGNOSIS_HOST_PASSES] = "host-passes",
+		[DIAGNOSIS_CULPRIT] = "culprit",	   [DIAGNOSIS_CLEARED] = "cleared",
+		[DIAGNOSIS_PACKAGES] = "packages",	   [DIAGNOSIS_UNEXPLAINED] = "unexplained",
+		[DIAGNOSIS_PREREQUISITE] = "prerequisite", [DIAGNOSIS_HOST_PASSES] = "host-passes",
 		[DIAGNOSIS_UNKNOWN] = "unknown",
 	};
 
@@ -18,7 +17,8 @@ static const char *name_diagnosis_finding_id(int value)
 	return diagnosis_finding_id_name(value);
 }
 
-static const struct type diagnosis_finding_id_type = ENUM_TYPE(name_diagnosis_finding_id, DIAGNOSIS_COUNT, DIAGNOSIS_NONE);
+static const struct type diagnosis_finding_id_type =
+	ENUM_TYPE(name_diagnosis_finding_id, DIAGNOSIS_COUNT, DIAGNOSIS_NONE);
 
 /* clang-format off */
 static const struct type diagnosis_finding_type = STRUCT_TYPE(struct diagnosis_finding,
@@ -69,4 +69,3 @@ const struct type diagnosis_part_type = STRUCT_TYPE(struct diagnosis_part,
 	FIELD(struct diagnosis_part, subject, NULLABLE),
 	FIELD(struct diagnosis_part, builds, 0));
 /* clang-format on */
-

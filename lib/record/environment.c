@@ -1,6 +1,5 @@
 #include "record/environment.h"
 
-
 /* clang-format off */
 const struct type gpu_type = STRUCT_TYPE(struct gpu,
 	FIELD(struct gpu, name, 0),
@@ -61,4 +60,3 @@ const struct type recorded_sandbox_type = STRUCT_TYPE(struct recorded_sandbox,
 	FIELD(struct recorded_sandbox, scratch, 0),
 	FIELD_OF("workspace", struct recorded_sandbox, workspace, &recorded_workspace_type, 0));
 /* clang-format on */
-

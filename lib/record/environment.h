@@ -7,11 +7,11 @@
 /* What was added to the image. */
 struct recorded_packages {
 	struct strv requirements; /* without credentials */
-	struct strv chosen; /* those of them that the operator gave */
-	char *exclude_newer; /* a day, or NULL */
+	struct strv chosen;	  /* those of them that the operator gave */
+	char *exclude_newer;	  /* a day, or NULL */
 	bool source_builds;
 	bool no_deps;
-	struct strv spares; /* kept off the path */
+	struct map spares;    /* for each package that diagnose keeps off the path, its trouble */
 	struct map installed; /* versions by name */
 };
 
@@ -42,7 +42,8 @@ struct recorded_workspace {
 	int64_t copied_bytes;
 	struct strv read_only;
 	struct strv mounts; /* their targets */
-	struct strv *withheld_files; /* NULL in a record from before credential files were kept out */
+	struct strv
+		*withheld_files; /* NULL in a record from before credential files were kept out */
 	struct strv allowed_files;
 	char *saved_to; /* may be NULL */
 	int64_t saved_files;
@@ -54,7 +55,7 @@ struct recorded_sandbox {
 	bool capabilities;
 	bool network;
 	char *isolation; /* what cut the network, or NULL */
-	char *gpus; /* as --gpus takes it */
+	char *gpus;	 /* as --gpus takes it */
 	int64_t timeout_ms;
 	int64_t millicpus;
 	int64_t memory;

@@ -1,19 +1,20 @@
 #include "record/failure.h"
 
-
 static const char *name_failure_kind(int value)
 {
 	return failure_kind_name(value);
 }
 
-static const struct type failure_kind_type = ENUM_TYPE(name_failure_kind, FAILURE_OOM + 1, FAILURE_NONE);
+static const struct type failure_kind_type =
+	ENUM_TYPE(name_failure_kind, FAILURE_OOM + 1, FAILURE_NONE);
 
 static const char *name_signature_kind(int value)
 {
 	return signature_kind_name(value);
 }
 
-static const struct type signature_kind_type = ENUM_TYPE(name_signature_kind, SIGNATURE_LAUNCH + 1, SIGNATURE_LAUNCH + 1);
+static const struct type signature_kind_type =
+	ENUM_TYPE(name_signature_kind, SIGNATURE_LAUNCH + 1, SIGNATURE_LAUNCH + 1);
 
 /* clang-format off */
 static const struct type frame_type = STRUCT_TYPE(struct frame,
@@ -42,7 +43,8 @@ const struct type recorded_failure_type = STRUCT_TYPE(struct recorded_failure,
 	FIELD(struct recorded_failure, stacks, NULLABLE));
 /* clang-format on */
 
-struct recorded_failure *recorded_failure_of(const struct failure *failure, const struct observation *seen)
+struct recorded_failure *recorded_failure_of(const struct failure *failure,
+					     const struct observation *seen)
 {
 	const struct signature *signature = failure->signature;
 
@@ -50,7 +52,11 @@ struct recorded_failure *recorded_failure_of(const struct failure *failure, cons
 		return NULL;
 
 	/* This borrows from the trial, and the copy owns what it has. */
-	struct recorded_failure borrowed = { .kind = failure->kind, .summary = failure->summary, .signal = failure->signal, .exit = -1, .stacks = seen->stacks };
+	struct recorded_failure borrowed = { .kind = failure->kind,
+					     .summary = failure->summary,
+					     .signal = failure->signal,
+					     .exit = -1,
+					     .stacks = seen->stacks };
 	struct recorded_failure *copy = xcalloc(1, sizeof(*copy));
 
 	if (failure->kind == FAILURE_EXCEPTION) {
@@ -65,4 +71,13 @@ struct recorded_failure *recorded_failure_of(const struct failure *failure, cons
 		borrowed.exit = seen->status;
 	value_copy(copy, &recorded_failure_type, &borrowed);
 	return copy;
+}
+
+struct signature recorded_failure_signature(const struct recorded_failure *failure)
+{
+	return (struct signature){ .kind = SIGNATURE_EXCEPTION,
+				   .type = failure->type,
+				   .message = failure->message ? failure->message : "",
+				   .frames = failure->frames,
+				   .frame_count = failure->frame_count };
 }

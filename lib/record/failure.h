@@ -6,11 +6,12 @@
 
 struct recorded_failure {
 	enum failure_kind kind;
-	char *summary; /* one line, in English whatever the language, as failures are compared by it */
-	char *type; /* of an exception, like `message`; else both are NULL */
+	char *summary; /* one line, in English whatever the language, as failures are compared by it
+			*/
+	char *type;    /* of an exception, like `message`; else both are NULL */
 	char *message;
-	int signal; /* 0 for none */
-	int64_t exit; /* -1 if it did not exit */
+	int signal;	      /* 0 for none */
+	int64_t exit;	      /* -1 if it did not exit */
 	struct frame *frames; /* outermost first */
 	size_t frame_count;
 	char *stacks; /* the Python stacks of a crash or a hang, or NULL */
@@ -19,4 +20,7 @@ struct recorded_failure {
 extern const struct type recorded_failure_type, signature_type;
 
 /* A trial's failure, newly allocated; NULL after a clean end. */
-struct recorded_failure *recorded_failure_of(const struct failure *failure, const struct observation *seen);
+struct recorded_failure *recorded_failure_of(const struct failure *failure,
+					     const struct observation *seen);
+/* The type, message and frames of a failure, as an exception that borrows them. */
+struct signature recorded_failure_signature(const struct recorded_failure *failure);

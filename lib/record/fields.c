@@ -51,7 +51,8 @@ static json_t *write_list(const struct type *element, struct list list)
 	json_t *array = must(json_array());
 
 	for (size_t i = 0; i < list.count; i++)
-		json_array_append_new(array, value_to_json(element, list.items + i * element->size));
+		json_array_append_new(array,
+				      value_to_json(element, list.items + i * element->size));
 	return array;
 }
 
@@ -133,6 +134,8 @@ json_t *value_to_json(const struct type *type, const void *value)
 /* A pointer to an empty list still says that there is a list. */
 static bool says_nothing(const struct type *type, const json_t *member)
 {
+	if (type->kind == TYPE_MAP)
+		return !json_object_size(member);
 	if (json_is_array(member))
 		return type->kind != TYPE_POINTER && !json_array_size(member);
 	return json_is_null(member) || json_is_false(member);
@@ -141,7 +144,8 @@ static bool says_nothing(const struct type *type, const json_t *member)
 void value_add_members(json_t *object, const struct type *type, const void *value)
 {
 	for (const struct field *field = type->fields; field->key; field++) {
-		auto_json json_t *member = write_value(field->type, (const char *)value + field->offset, field->flags);
+		auto_json json_t *member =
+			write_value(field->type, (const char *)value + field->offset, field->flags);
 
 		if (!(field->flags & OPTIONAL) || !says_nothing(field->type, member))
 			json_object_set_nocheck(object, field->key, member);
@@ -191,7 +195,8 @@ static int read_enum(const struct type *type, const char *name)
 
 static void read_pointer(void *out, const struct type *element, const json_t *json)
 {
-	bool is_there = element->kind == TYPE_STRUCT ? json_is_object(json) : json && !json_is_null(json);
+	bool is_there =
+		element->kind == TYPE_STRUCT ? json_is_object(json) : json && !json_is_null(json);
 	void *pointer = is_there ? xcalloc(1, element->size) : NULL;
 
 	if (pointer)
@@ -206,7 +211,8 @@ static void read_list(void *out, const struct type *element, const json_t *array
 
 	for (; list.count < json_array_size(array); list.count++) {
 		list.items = array_grow(list.items, list.count, element->size);
-		value_from_json(list.items + list.count * element->size, element, json_array_get(array, list.count));
+		value_from_json(list.items + list.count * element->size, element,
+				json_array_get(array, list.count));
 	}
 	memcpy(out, &list, sizeof(list));
 }
@@ -237,10 +243,12 @@ static void read_value(void *out, const struct type *type, const json_t *json, u
 		*(enum maybe *)out = read_maybe(json);
 		break;
 	case TYPE_INTEGER:
-		*(int64_t *)out = is_nullable && !json_is_integer(json) ? -1 : json_integer_value(json);
+		*(int64_t *)out =
+			is_nullable && !json_is_integer(json) ? -1 : json_integer_value(json);
 		break;
 	case TYPE_REAL:
-		*(double *)out = is_nullable && !json_is_number(json) ? -1 : json_number_value(json);
+		*(double *)out =
+			is_nullable && !json_is_number(json) ? -1 : json_number_value(json);
 		break;
 	case TYPE_SIGNAL:
 		*(int *)out = read_signal(text);
@@ -250,7 +258,8 @@ static void read_value(void *out, const struct type *type, const json_t *json, u
 		break;
 	case TYPE_STRUCT:
 		for (const struct field *field = type->fields; field->key; field++)
-			read_value((char *)out + field->offset, field->type, json_object_get(json, field->key), field->flags);
+			read_value((char *)out + field->offset, field->type,
+				   json_object_get(json, field->key), field->flags);
 		break;
 	case TYPE_POINTER:
 		read_pointer(out, type->element, json);

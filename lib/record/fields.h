@@ -33,9 +33,10 @@ enum maybe {
 };
 
 enum field_flags {
-	/* Null stands for a NULL text, a `struct str` with no data, or a negative number. Without this a text is never read as NULL. */
+	/* Null stands for a NULL text, a `struct str` with no data, or a negative number. Without
+	 * this a text is never read as NULL. */
 	NULLABLE = 1,
-	/* The member is left out if it would be null, false or an empty list. */
+	/* The member is left out if it would be null, false, or an empty list or map. */
 	OPTIONAL = 2,
 };
 
@@ -49,13 +50,14 @@ struct field {
 struct type {
 	enum type_kind kind;
 	size_t size;
-	const struct field *fields;	 /* of a struct; they end with a NULL key */
-	const struct type *element;	 /* of a pointer or a list */
+	const struct field *fields;	   /* of a struct; they end with a NULL key */
+	const struct type *element;	   /* of a pointer or a list */
 	const char *(*name_of)(int value); /* of an enum; a NULL name is written as null */
-	int count, unknown;		 /* its values are below `count`; any other name reads as `unknown` */
+	int count, unknown; /* its values are below `count`; any other name reads as `unknown` */
 };
 
-extern const struct type text_type, bytes_type, texts_type, map_type, bool_type, maybe_type, integer_type, real_type, signal_type;
+extern const struct type text_type, bytes_type, texts_type, map_type, bool_type, maybe_type,
+	integer_type, real_type, signal_type;
 
 /* clang-format off */
 #define TYPE_OF_MEMBER(owner, member) _Generic(((owner *)0)->member, \
@@ -71,8 +73,8 @@ extern const struct type text_type, bytes_type, texts_type, map_type, bool_type,
 #define STRUCT_TYPE(name, ...) { .kind = TYPE_STRUCT, .size = sizeof(name), .fields = (const struct field[]){ __VA_ARGS__, { 0 } } }
 #define ENUM_TYPE(function, values, otherwise) { .kind = TYPE_ENUM, .size = sizeof(int), .name_of = (function), .count = (values), .unknown = (otherwise) }
 /* Types that need no name of their own. */
-#define POINTER_TO(type) (&(const struct type){ .kind = TYPE_POINTER, .size = sizeof(void *), .element = (type) })
-#define LIST_OF(type) (&(const struct type){ .kind = TYPE_LIST, .size = sizeof(void *) + sizeof(size_t), .element = (type) })
+#define POINTER_TO(target) (&(const struct type){ .kind = TYPE_POINTER, .size = sizeof(void *), .element = (target) })
+#define LIST_OF(target) (&(const struct type){ .kind = TYPE_LIST, .size = sizeof(void *) + sizeof(size_t), .element = (target) })
 /* clang-format on */
 
 /* A new JSON value for the C value at `value`. */

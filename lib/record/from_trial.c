@@ -9,7 +9,8 @@ static void add_without_credentials(struct strv *out, const struct strv *require
 		strv_add_owned(out, without_credentials(*requirement));
 }
 
-static void describe_packages(struct recorded_packages *out, const struct layer *layer, const struct recipe *asked)
+static void describe_packages(struct recorded_packages *out, const struct layer *layer,
+			      const struct recipe *asked)
 {
 	add_without_credentials(&out->requirements, &asked->requirements);
 	add_without_credentials(&out->chosen, &asked->chosen);
@@ -17,15 +18,19 @@ static void describe_packages(struct recorded_packages *out, const struct layer 
 	out->source_builds = asked->allow_source;
 	out->no_deps = asked->no_deps;
 	if (asked->spares.len)
-		json_get_texts(&out->spares, layer->manifest, "spares");
-	map_set_all(&out->installed, &(struct map){ json_object_get(layer->manifest, "installed") });
+		map_set_all(&out->spares,
+			    &(struct map){ json_object_get(layer->manifest, "spares") });
+	map_set_all(&out->installed,
+		    &(struct map){ json_object_get(layer->manifest, "installed") });
 }
 
 /* `engine` is NULL if none could be opened. `chosen` is the operator's, and may be NULL. */
-static void describe_engine(struct recorded_environment *out, const struct engine *engine, const char *chosen)
+static void describe_engine(struct recorded_environment *out, const struct engine *engine,
+			    const char *chosen)
 {
 	if (!engine) {
-		out->engine = xstrdup(chosen && !streq(chosen, ENGINE_FALLBACK) ? chosen : "docker");
+		out->engine =
+			xstrdup(chosen && !streq(chosen, ENGINE_FALLBACK) ? chosen : "docker");
 		return;
 	}
 	out->engine = xstrdup(engine->name);
@@ -34,7 +39,8 @@ static void describe_engine(struct recorded_environment *out, const struct engin
 	out->remote = engine->is_remote;
 }
 
-static void describe_environment(struct recorded_environment *out, const struct trial_plan *plan, const struct trial *trial)
+static void describe_environment(struct recorded_environment *out, const struct trial_plan *plan,
+				 const struct trial *trial)
 {
 	const struct inventory *found = &trial->session.inventory;
 	const struct environment *env = &trial->environment;
@@ -74,7 +80,8 @@ void record_variables(struct map *out, const struct strv *env)
 	}
 }
 
-static void describe_workspace(struct recorded_workspace *out, const struct trial_settings *settings, const struct trial *trial)
+static void describe_workspace(struct recorded_workspace *out,
+			       const struct trial_settings *settings, const struct trial *trial)
 {
 	out->method = xstrdup("copy");
 	out->copied_bytes = trial->workspace.tree.bytes;
@@ -89,7 +96,8 @@ static void describe_workspace(struct recorded_workspace *out, const struct tria
 }
 
 /* NULL if no sandbox started. */
-static struct recorded_sandbox *describe_sandbox(const struct trial_settings *settings, const struct trial *trial)
+static struct recorded_sandbox *describe_sandbox(const struct trial_settings *settings,
+						 const struct trial *trial)
 {
 	const struct session *session = &trial->session;
 	const struct str *facts = &session->enforced;
@@ -139,18 +147,23 @@ static struct recorded_cause *describe_cause(const struct error *obstacle)
 
 	struct recorded_cause *cause = xcalloc(1, sizeof(*cause));
 
-	*cause = (struct recorded_cause){ .id = obstacle->cause, .text = xstrdup(obstacle->message) };
+	*cause = (struct recorded_cause){ .id = obstacle->cause,
+					  .text = xstrdup(obstacle->message) };
 	return cause;
 }
 
-void cell_from_trial(struct cell *out, const struct trial_plan *plan, const struct trial *trial, const struct judgement *judgement)
+void cell_from_trial(struct cell *out, const struct trial_plan *plan, const struct trial *trial,
+		     const struct judgement *judgement)
 {
 	const struct trial_settings *settings = plan->settings;
 
 	*out = (struct cell){
 		.script = copy_or_null(plan->bug->script),
 		.seed = settings->seed,
-		.seeding = { .entropy = trial->seeding.entropy, .addresses = trial->seeding.addresses, .missed_draws = trial->seeding.missed_draws, .deterministic = settings->deterministic },
+		.seeding = { .entropy = trial->seeding.entropy,
+			     .addresses = trial->seeding.addresses,
+			     .missed_draws = trial->seeding.missed_draws,
+			     .deterministic = settings->deterministic },
 		.verdict = judgement->verdict,
 		.runs = trial->ran,
 		.trials = trial->ran,
@@ -160,7 +173,8 @@ void cell_from_trial(struct cell *out, const struct trial_plan *plan, const stru
 		.next = copy_or_null(judgement->next),
 		.duration_ms = trial->seen.duration_ms,
 		.sandbox = describe_sandbox(settings, trial),
-		.truncated = capture_is_truncated(&trial->output[0]) || capture_is_truncated(&trial->output[1]),
+		.truncated = capture_is_truncated(&trial->output[0]) ||
+			     capture_is_truncated(&trial->output[1]),
 		.warm_runs = -1,
 		.case_index = -1,
 	};

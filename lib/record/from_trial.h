@@ -5,7 +5,8 @@
 #include "trial/trial.h"
 
 /* Overwrite `out` with the cell of one cold trial. */
-void cell_from_trial(struct cell *out, const struct trial_plan *plan, const struct trial *trial, const struct judgement *judgement);
+void cell_from_trial(struct cell *out, const struct trial_plan *plan, const struct trial *trial,
+		     const struct judgement *judgement);
 /* Append what was kept of a stream, as valid UTF-8. */
 void record_output(struct str *out, const struct capture *capture);
 /* Whether the value of NAME=VALUE is one that no record keeps. */

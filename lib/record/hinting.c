@@ -1,5 +1,4 @@
-/* Asking the rules of hints about each run of a record. */
-#include "record/old.h"
+#include "record/hinting.h"
 
 /* Of a large matrix, which mostly repeats itself. */
 #define MOST_KINDS 200
@@ -15,73 +14,87 @@ static void add_ends(struct str *out, const char *text)
 		str_add_format(out, "%s\n", text);
 }
 
-static const char *mode_of(const json_t *cell)
-{
-	return json_get_string(json_object_get(cell, "vary"), "mode");
-}
-
-static bool fails_in_graph_mode_only(const json_t *cells)
+static bool fails_in_graph_mode_only(const struct cells *cells)
 {
 	bool in_graph = false, clean_otherwise = false;
-	const json_t *cell;
-	size_t i;
 
-	json_array_foreach(cells, i, cell) {
-		if (streq(mode_of(cell), "graph"))
-			in_graph |= old_record_verdict(cell) == VERDICT_REPRODUCED;
-		else if (mode_of(cell) && old_record_verdict(cell) != VERDICT_NOT_REPRODUCED)
-			return false;
+	for (size_t i = 0; i < cells->count; i++) {
+		const char *mode = map_get(&cells->items[i].vary, "mode");
+		enum verdict verdict = cells->items[i].verdict;
+
+		if (!mode)
+			continue;
+		if (streq(mode, "graph"))
+			in_graph |= verdict == VERDICT_REPRODUCED;
+		else if (verdict == VERDICT_NOT_REPRODUCED)
+			clean_otherwise = true;
 		else
-			clean_otherwise |= mode_of(cell) != NULL;
+			return false;
 	}
 	return in_graph && clean_otherwise;
 }
 
-static void hint_at(json_t *record, const json_t *run, const json_t *environment,
-		    bool graph_mode_only, const struct hint_rules *rules,
-		    const struct catalog *catalog)
+static void hint_at(struct hints *hints, const struct cell *cell, bool graph_mode_only,
+		    const struct hint_rules *rules, const struct catalog *catalog)
 {
-	const json_t *failure = json_object_get(run, "failure");
+	const struct recorded_environment *environment = &cell->environment;
+	const struct recorded_failure *failure = cell->failure;
 	auto_str struct str output = { 0 };
 
-	add_ends(&output, json_get_text(run, "stdout"));
-	add_ends(&output, json_get_text(run, "stderr"));
-	add_ends(&output, json_get_text(failure, "stacks"));
-	add_ends(&output, json_get_text(failure, "summary"));
-	add_ends(&output, json_get_text(json_object_get(run, "cause"), "text"));
+	add_ends(&output, str_text(&cell->output));
+	add_ends(&output, str_text(&cell->errors));
+	if (failure && failure->stacks)
+		add_ends(&output, failure->stacks);
+	if (failure)
+		add_ends(&output, failure->summary);
+	if (cell->cause)
+		add_ends(&output, cell->cause->text);
 
 	struct situation situation = { .output = str_text(&output),
-				       .failure = json_get_string(failure, "kind"),
-				       .packages = json_object_get(environment, "packages"),
+				       .failure = failure ? failure_kind_name(failure->kind) : NULL,
+				       .packages = environment->packages.table,
 				       .graph_mode_only = graph_mode_only };
+	auto_json json_t *where = value_to_json(&recorded_environment_type, environment);
+	auto_json json_t *found = value_to_json(LIST_OF(&hint_type), hints);
 
-	gpu_facts_from_environment(&situation.gpu, environment);
-	hints_find(json_object_get(record, "hints"), rules, catalog, &situation);
+	gpu_facts_from_environment(&situation.gpu, where);
+	hints_find(found, rules, catalog, &situation);
+	value_clear(LIST_OF(&hint_type), hints);
+	value_from_json(hints, LIST_OF(&hint_type), found);
 }
 
-void old_record_add_hints(json_t *record, const struct hint_rules *rules,
-			  const struct catalog *catalog)
+/* The run on the host, as a cell that borrows from it. */
+static struct cell host_as_cell(const struct recorded_host *host)
 {
-	const json_t *cells = json_object_get(record, "cells"),
-		     *host = json_object_get(record, "host"), *cell;
-	bool graph_mode_only = fails_in_graph_mode_only(cells);
-	auto_json json_t *asked = must(json_object());
-	size_t i;
+	return (struct cell){ .environment = { .packages = host->packages,
+					       .cuda = host->cuda,
+					       .driver_cuda = host->driver_cuda,
+					       .gpus = host->gpus },
+			      .failure = host->failure,
+			      .output = host->output,
+			      .errors = host->errors };
+}
 
-	if (host)
-		hint_at(record, host, host, false, rules, catalog);
-	json_array_foreach(cells, i, cell) {
-		const json_t *environment = json_object_get(cell, "environment");
+void record_add_hints(struct record *record, const struct hint_rules *rules,
+		      const struct catalog *catalog)
+{
+	bool graph_mode_only = fails_in_graph_mode_only(&record->cells);
+	auto_map struct map asked = { 0 };
+
+	if (record->diagnosis) {
+		const struct cell host = host_as_cell(&record->diagnosis->host);
+
+		hint_at(&record->hints, &host, false, rules, catalog);
+	}
+	for (size_t i = 0; i < record->cells.count && map_size(&asked) < MOST_KINDS; i++) {
+		const struct cell *cell = &record->cells.items[i];
 		auto_free char *kind =
-			xformat("%s %s %s", json_get_text(environment, "name"),
-				json_get_text(cell, "verdict"), old_record_cell_line(cell));
+			xformat("%s %d %s", cell->environment.name, cell->verdict, cell_line(cell));
 
 		/* Where the bug was seen, how another release fails is beside the point. */
-		if (json_object_get(asked, kind) || json_object_size(asked) == MOST_KINDS ||
-		    (json_object_get(cell, "role") &&
-		     old_record_verdict(cell) != old_record_verdict(record)))
+		if (map_has(&asked, kind) || (cell->role && cell->verdict != record->verdict))
 			continue;
-		json_object_set_new(asked, kind, json_true());
-		hint_at(record, cell, environment, graph_mode_only, rules, catalog);
+		map_set(&asked, kind, NULL);
+		hint_at(&record->hints, cell, graph_mode_only, rules, catalog);
 	}
 }

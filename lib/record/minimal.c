@@ -1,6 +1,5 @@
 #include "record/minimal.h"
 
-
 /* clang-format off */
 const struct type minimal_type = STRUCT_TYPE(struct minimal_script,
 	FIELD(struct minimal_script, script, 0),
@@ -20,4 +19,3 @@ const struct type minimal_type = STRUCT_TYPE(struct minimal_script,
 	FIELD(struct minimal_script, duration_ms, 0),
 	FIELD(struct minimal_script, folder, NULLABLE | OPTIONAL));
 /* clang-format on */
-

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "record/from_trial.h"
-#include "record/record.h"
+#include "record/store.h"
 #include "verdict/hints.h"
 #include "verdict/verdict.h"
-
 
 /* A record with a new id and no cells. */
 json_t *old_record_new(const char *command, const struct bug_case *bug);
@@ -63,7 +62,6 @@ int old_record_save(char **path, const json_t *record, struct error *err);
 int old_record_load(json_t **out, const char *id, struct error *err);
 
 /* The ids of them all, oldest first. */
-int record_list(struct strv *ids, struct error *err);
 /* For each command, the latest of the recent records in which the same script showed a bug. */
 json_t *old_record_companions(const json_t *record);
 

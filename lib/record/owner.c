@@ -12,14 +12,13 @@ static const struct project *imported_project(const char *script)
 }
 
 /* A module's __getattr__ only tells its caller that a name is gone. */
-static const struct project *innermost_project(const json_t *frames)
+static const struct project *innermost_project(const struct signature *failure)
 {
-	for (size_t i = json_array_size(frames); i--;) {
-		const json_t *frame = json_array_get(frames, i);
-		const char *file = json_get_text(frame, "file");
+	for (size_t i = failure->frame_count; i--;) {
+		const char *file = failure->frames[i].file;
 		const struct project *project = project_of_file(file);
 
-		if (streq(json_get_string(frame, "function"), "__getattr__"))
+		if (streq(failure->frames[i].function, "__getattr__"))
 			continue;
 		if (project && project->repository)
 			return project;
@@ -33,41 +32,57 @@ static const struct project *innermost_project(const json_t *frames)
 }
 
 /* Native code raises these, with no frame of its own; an assertion checks the library's result. */
-static bool comes_from_below(const json_t *failure)
+static bool comes_from_below(const struct signature *failure)
 {
 	static struct pattern type = {
 		.source =
-			"^(?:Runtime|NotImplemented|System|Assertion|Overflow|Memory|FloatingPoint)Error$|^(?:paddle|torch|mindspore|numpy)\\."
+			"^(?:Runtime|NotImplemented|System|Assertion|Overflow|Memory|FloatingPoint)Error$"
 	};
 	static struct pattern message = {
 		.source = "^\\([A-Z]\\w+\\) |\\(at \\S+\\.(?:cc|cu|h):\\d+\\)"
 	};
 
-	return !json_get_string(failure, "type") ||
-	       pattern_matches(&type, json_get_text(failure, "type")) ||
-	       pattern_matches(&message, json_get_text(failure, "message"));
+	if (!failure->type)
+		return true;
+
+	auto_free char *module = xstrndup(failure->type, strcspn(failure->type, "."));
+	const struct project *definer =
+		strchr(failure->type, '.') ? project_of_module(module) : NULL;
+
+	return (definer && definer->repository) || pattern_matches(&type, failure->type) ||
+	       pattern_matches(&message, failure->message);
 }
 
-static const struct project *project_missing_a_part(const json_t *failure)
+static const struct project *project_missing_a_part(const char *message)
 {
 	static struct pattern missing = { .source =
 						  "No module named '(\\w+)\\.|-packages/(\\w+)/" };
 	auto_strv struct strv groups = { 0 };
 
-	if (!pattern_capture(&groups, &missing, json_get_text(failure, "message")))
+	if (!pattern_capture(&groups, &missing, message))
 		return NULL;
 	return project_of_module(groups.items[*groups.items[1] ? 1 : 2]);
 }
 
-const struct project *old_failure_owner(const json_t *failure, const char *script)
+const struct project *signature_owner(const struct signature *signature, const char *script)
 {
-	const struct project *project = innermost_project(json_object_get(failure, "frames"));
+	const struct project *project = innermost_project(signature);
 
-	if (streq(json_get_string(failure, "kind"), "exit"))
-		return NULL;
 	if (!project)
-		project = project_missing_a_part(failure);
-	if (!project && comes_from_below(failure))
+		project = project_missing_a_part(signature->message);
+	if (!project && comes_from_below(signature))
 		project = imported_project(script);
 	return project && project->repository ? project : NULL;
+}
+
+const struct project *failure_owner(const struct recorded_failure *failure, const char *script)
+{
+	if (!failure)
+		return signature_owner(&(struct signature){ .message = "" }, script);
+	if (failure->kind == FAILURE_EXIT)
+		return NULL;
+
+	const struct signature borrowed = recorded_failure_signature(failure);
+
+	return signature_owner(&borrowed, script);
 }

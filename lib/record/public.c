@@ -1,7 +1,10 @@
+/* The copy is made of the JSON, so that a member which is added later is scrubbed without being
+ * named here. */
 #include "record/public.h"
 
 #include "base/text.h"
 #include "privacy/variables.h"
+#include "record/teach.h"
 
 /* Members that hold repro's own words, digests or versions. A secret that equals one is not there.
  */
@@ -142,6 +145,45 @@ static json_t *copy_value(struct copying *copying, const json_t *value, enum tex
 	return copy;
 }
 
+unsigned value_scrub(void *out, const struct type *type, const void *value,
+		     struct scrubber *scrubber, enum text_kind kind)
+{
+	struct copying copying = { .scrubber = scrubber };
+	auto_json json_t *private = value_to_json(type, value);
+	auto_json json_t *public = copy_value(&copying, private, kind);
+
+	value_from_json(out, type, public);
+	return copying.removed;
+}
+
+void record_scrub(struct public_record *out, const struct record *record, struct scrubber *scrubber,
+		  enum text_kind kind)
+{
+	struct copying copying = { .scrubber = scrubber };
+	auto_json json_t *private = record_to_json(record);
+	auto_json json_t *public = copy_value(&copying, private, kind);
+
+	record_from_json(&out->record, public);
+	out->removed = copying.removed;
+}
+
+void record_make_public(struct public_record *out, const struct record *record,
+			const struct strv *kept)
+{
+	auto_scrubber struct scrubber scrubber = { 0 };
+
+	scrubber_init(&scrubber, kept);
+	record_teach(&scrubber, record);
+	record_scrub(out, record, &scrubber, TEXT_PROSE);
+}
+
+void public_record_clear(struct public_record *public)
+{
+	record_clear(&public->record);
+	public->removed = 0;
+}
+
+/* OLD: from here on. */
 void old_record_scrub(struct old_public_record *out, const json_t *record,
 		      struct scrubber *scrubber, enum text_kind kind)
 {

@@ -8,7 +8,10 @@
 const char *record_command_name(enum record_command command)
 {
 	static const char *const names[RECORD_COMMAND_COUNT] = {
-		[RECORD_RUN] = "run", [RECORD_MATRIX] = "matrix", [RECORD_BISECT] = "bisect", [RECORD_MINIMIZE] = "minimize", [RECORD_DIAGNOSE] = "diagnose", [RECORD_REPLAY] = "replay", [RECORD_TRIAGE] = "triage",
+		[RECORD_RUN] = "run",		[RECORD_MATRIX] = "matrix",
+		[RECORD_BISECT] = "bisect",	[RECORD_MINIMIZE] = "minimize",
+		[RECORD_DIAGNOSE] = "diagnose", [RECORD_REPLAY] = "replay",
+		[RECORD_TRIAGE] = "triage",
 	};
 
 	return names[command];
@@ -20,10 +23,11 @@ static const char *name_record_command(int value)
 }
 
 /* The record of a command that a later release adds is shown as a table of its cells. */
-static const struct type record_command_type = ENUM_TYPE(name_record_command, RECORD_COMMAND_COUNT, RECORD_MATRIX);
+static const struct type record_command_type =
+	ENUM_TYPE(name_record_command, RECORD_COMMAND_COUNT, RECORD_MATRIX);
 
 /* clang-format off */
-static const struct type hint_type = STRUCT_TYPE(struct hint,
+const struct type hint_type = STRUCT_TYPE(struct hint,
 	FIELD(struct hint, id, 0),
 	FIELD(struct hint, text, 0),
 	FIELD(struct hint, text_zh, NULLABLE),
@@ -48,7 +52,6 @@ static const struct type record_type = STRUCT_TYPE(struct record,
 	FIELD_OF("minimized", struct record, minimized, POINTER_TO(&minimal_type), OPTIONAL),
 	FIELD_OF("replay", struct record, replay, POINTER_TO(&replay_result_type), OPTIONAL));
 /* clang-format on */
-
 
 /* Sorts by time, and is unique among processes that start together. */
 static char *new_id(void)
@@ -79,7 +82,14 @@ static void make_parts(struct record *record)
 
 void record_init(struct record *out, enum record_command command, const struct bug_case *bug)
 {
-	*out = (struct record){ .format = RECORD_FORMAT, .id = new_id(), .created = timestamp_now(), .repro = xstrdup(REPRO_VERSION), .command = command, .verdict = VERDICT_INCONCLUSIVE, };
+	*out = (struct record){
+		.format = RECORD_FORMAT,
+		.id = new_id(),
+		.created = timestamp_now(),
+		.repro = xstrdup(REPRO_VERSION),
+		.command = command,
+		.verdict = VERDICT_INCONCLUSIVE,
+	};
 	recorded_case_init(&out->first_case, bug);
 	make_parts(out);
 }
@@ -96,7 +106,9 @@ void record_clear(struct record *record)
 /* Every case has a `claimed`, which is empty unless an issue was read. */
 static void add_claim(json_t *bug, const struct recorded_claim *claim)
 {
-	json_object_set_new(bug, "claimed", claim ? value_to_json(&recorded_claim_type, claim) : json_pack("{s{}}", "packages"));
+	json_object_set_new(bug, "claimed",
+			    claim ? value_to_json(&recorded_claim_type, claim)
+				  : json_pack("{s{}}", "packages"));
 }
 
 json_t *record_to_json(const struct record *record)
@@ -129,7 +141,8 @@ void record_from_json(struct record *out, const json_t *json)
 		value_from_json(out->diagnosis, &diagnosis_part_type, json);
 	if (out->triage) {
 		value_from_json(out->triage, &triage_part_type, json);
-		value_from_json(out->claimed, &recorded_claim_type, json_object_get(json_object_get(json, "case"), "claimed"));
+		value_from_json(out->claimed, &recorded_claim_type,
+				json_object_get(json_object_get(json, "case"), "claimed"));
 	}
 }
 

@@ -1,4 +1,5 @@
-/* The record: the one result of every command, from which every output is rendered. See docs/record.md. */
+/* The record: the one result of every command, from which every output is rendered. See
+ * docs/record.md. */
 #pragma once
 
 #include "record/boundary.h"
@@ -54,6 +55,8 @@ struct record {
 	struct replay_result *replay;
 };
 
+extern const struct type hint_type;
+
 /* The command's name, such as "run". */
 const char *record_command_name(enum record_command command);
 
@@ -69,7 +72,8 @@ void record_from_json(struct record *out, const json_t *json);
 
 /* For a record of several scripts, add each of them in turn. */
 void record_add_case(struct record *record, const struct bug_case *bug);
-/* Move the cell into the record, and update the verdict and the trials. Returns its place, which is good until the next call. */
+/* Move the cell into the record, and update the verdict and the trials. Returns its place, which is
+ * good until the next call. */
 struct cell *record_add_cell(struct record *record, struct cell *cell);
 /* Add a caveat about the whole, unless the record has it already. The format is translated. */
 void record_note(struct record *record, const char *format, ...) PRINTF(2, 3);

@@ -1,13 +1,11 @@
 #include "record/replay.h"
 
-
 const char *replay_state_name(enum replay_state value)
 {
 	static const char *const names[REPLAY_COUNT] = {
-		[REPLAY_UNKNOWN] = "unknown",
-		[REPLAY_REFUSED] = "refused",
-		[REPLAY_CHANGED] = "changed",
-		[REPLAY_FIXED] = "fixed",
+		[REPLAY_UNKNOWN] = "unknown", [REPLAY_REFUSED] = "refused",
+		[REPLAY_CHANGED] = "changed", [REPLAY_FIXED] = "fixed",
+		[REPLAY_SAME] = "same",	      [REPLAY_STILL_THERE] = "still-there",
 	};
 
 	return names[value];
@@ -18,7 +16,8 @@ static const char *name_replay_state(int value)
 	return replay_state_name(value);
 }
 
-static const struct type replay_state_type = ENUM_TYPE(name_replay_state, REPLAY_COUNT, REPLAY_NONE);
+static const struct type replay_state_type =
+	ENUM_TYPE(name_replay_state, REPLAY_COUNT, REPLAY_NONE);
 
 /* clang-format off */
 const struct type replay_result_type = STRUCT_TYPE(struct replay_result,
@@ -30,4 +29,3 @@ const struct type replay_result_type = STRUCT_TYPE(struct replay_result,
 	FIELD_OF("same_output", struct replay_result, same_output, &maybe_type, 0),
 	FIELD(struct replay_result, error, NULLABLE | OPTIONAL));
 /* clang-format on */
-

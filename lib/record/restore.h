@@ -1,13 +1,26 @@
 /* From a record back to what made it. The record may be a stranger's. */
 #pragma once
 
-#include "base/json.h"
-#include "verdict/expect.h"
+#include "record/case.h"
+#include "record/cell.h"
+#include "trial/trial.h"
 
-/* `expect` is a case's. */
-int old_restore_expectation(struct expectation *out, const json_t *expect, struct error *err);
-/* Expect the way in which a run failed. `run` has `failure`, `stdout` and `stderr`, as a cell does.
+/* Add to `out` what a case expected. Fails if no run could satisfy it. */
+int restore_expectation(struct expectation *out, const struct recorded_expectation *recorded,
+			struct error *err);
+/* Expect the way in which a run failed, given its failure, which may be NULL, and its two streams.
  */
+int expect_failure(struct expectation *out, const struct recorded_failure *failure,
+		   const struct str *output, const struct str *errors, struct error *err);
+/*
+ * Give `settings` the cell's seed, deterministic switches, variables, and limit on open files up to
+ * `most_open_files`. What the operator gave wins. A secret was not recorded, and the network,
+ * mounts and GPUs are grants, so none of those comes back.
+ */
+void restore_settings_of(struct trial_settings *settings, const struct cell *cell, bool seed_given,
+			 int64_t most_open_files);
+
+/* OLD: from here on. */
+int old_restore_expectation(struct expectation *out, const json_t *expect, struct error *err);
 int old_expect_failure_of(struct expectation *out, const json_t *run, struct error *err);
-/* Put a cell's variables ahead of those in `env`, so that those win. A secret was not recorded. */
 void old_restore_variables(struct strv *env, const json_t *cell);

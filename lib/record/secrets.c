@@ -34,7 +34,8 @@ static void add_granted_values(struct strv *values, const struct trial_plan *pla
 }
 
 /* One place for each value, or each part of one, that a stream has. */
-static void note_printed_in(struct cell *cell, const struct known_values *known, const struct str *text, const char *stream)
+static void note_printed_in(struct cell *cell, const struct known_values *known,
+			    const struct str *text, const char *stream)
 {
 	auto_finds struct finds finds = { 0 };
 	auto_strv struct strv seen = { 0 };
@@ -47,7 +48,10 @@ static void note_printed_in(struct cell *cell, const struct known_values *known,
 		if (strv_has(&seen, value))
 			continue;
 		strv_add(&seen, value);
-		*APPEND(cell->printed_secrets, cell->printed_secret_count) = (struct printed_secret){ .stream = xstrdup(stream), .start = (int64_t)span.start, .length = (int64_t)(span.end - span.start) };
+		*APPEND(cell->printed_secrets, cell->printed_secret_count) =
+			(struct printed_secret){ .stream = xstrdup(stream),
+						 .start = (int64_t)span.start,
+						 .length = (int64_t)(span.end - span.start) };
 	}
 }
 

@@ -4,20 +4,16 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "privacy/credentials.h"
-#include "record/public.h"
+#include "record/teach.h"
 
 #define LARGEST_FILE (64 * KIB)
 #define MOST_ENTRIES 2000
 
 static void teach_file(struct scrubber *scrubber, const char *path, enum text_kind kind)
 {
-	auto_error struct error ignored = { 0 };
 	auto_str struct str text = { 0 };
-	struct stat status;
 
-	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-	    status.st_size <= LARGEST_FILE &&
-	    text_read_file(&text, path, LARGEST_FILE, &ignored) == 0)
+	if (text_read_plain_file(&text, path, LARGEST_FILE))
 		scrubber_learn(scrubber, str_text(&text), text.len, kind);
 }
 
@@ -37,19 +33,18 @@ static void teach_credential_file(struct scrubber *scrubber, const char *folder,
 		scrubber_add_value(scrubber, *value);
 }
 
-void teach_credential_files(struct scrubber *scrubber, const json_t *record, const json_t *cell,
-			    const char *folder)
+void teach_credential_files(struct scrubber *scrubber, const struct record *record,
+			    const struct cell *cell, const char *folder)
 {
-	const json_t *workspace = json_object_get(json_object_get(cell, "sandbox"), "workspace");
+	const struct recorded_workspace *workspace =
+		cell->sandbox ? &cell->sandbox->workspace : NULL;
 	/* A run on the host could read them all, and so could one whose record lists none. */
-	bool were_in_reach =
-		json_object_get(record, "host") || !json_object_get(workspace, "withheld_files");
-	auto_strv struct strv let_in = { 0 }, names = { 0 };
+	bool were_in_reach = record->diagnosis || !workspace || !workspace->withheld_files;
+	auto_strv struct strv names = { 0 };
 	auto_error struct error ignored = { 0 };
 
-	json_get_texts(&let_in, workspace, "allowed_files");
-	strv_foreach(relative, &let_in)
-		teach_credential_file(scrubber, folder, *relative, true);
+	for (size_t i = 0; workspace && i < workspace->allowed_files.len; i++)
+		teach_credential_file(scrubber, folder, workspace->allowed_files.items[i], true);
 	list_folder(&names, folder, &ignored);
 	strv_foreach(name, &names)
 		if (is_credential_path(folder, *name, false))

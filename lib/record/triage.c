@@ -1,6 +1,5 @@
 #include "record/triage.h"
 
-
 const char *conclusion_name(enum conclusion value)
 {
 	static const char *const names[CONCLUSION_COUNT] = {
@@ -22,7 +21,8 @@ static const char *name_conclusion(int value)
 	return conclusion_name(value);
 }
 
-static const struct type conclusion_type = ENUM_TYPE(name_conclusion, CONCLUSION_COUNT, CONCLUSION_NONE);
+static const struct type conclusion_type =
+	ENUM_TYPE(name_conclusion, CONCLUSION_COUNT, CONCLUSION_NONE);
 
 /* clang-format off */
 const struct type recorded_claim_type = STRUCT_TYPE(struct recorded_claim,
@@ -85,4 +85,3 @@ const struct type triage_part_type = STRUCT_TYPE(struct triage_part,
 	FIELD_OF("posted", struct triage_part, posted, POINTER_TO(&recorded_post_type), OPTIONAL),
 	FIELD(struct triage_part, unchanged, OPTIONAL));
 /* clang-format on */
-

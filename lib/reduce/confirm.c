@@ -20,11 +20,11 @@ struct run cold_run_of(const struct minimizer *m, const char *text, const struct
 			     .cell = cell };
 }
 
-struct cells {
+struct checks {
 	json_t *bad, *good;
 };
 
-static void cells_clear(struct cells *cells)
+static void checks_clear(struct checks *cells)
 {
 	json_decref(cells->bad);
 	json_decref(cells->good);
@@ -41,7 +41,7 @@ static int is_clean_on_good(json_t **cell, struct minimizer *m, const char *text
 }
 
 /* It gets at least `runs` chances to show the bug. */
-static int holds_cold(struct cells *out, struct minimizer *m, const char *text,
+static int holds_cold(struct checks *out, struct minimizer *m, const char *text,
 		      const struct bug_case *like, int64_t runs, struct error *err)
 {
 	for (int64_t i = 0; i < (m->racy ? RACY_RUNS * MAX(m->tries, 3) : runs); i++) {
@@ -57,7 +57,7 @@ static int holds_cold(struct cells *out, struct minimizer *m, const char *text,
 	return 0;
 }
 
-static void keep_cells(struct minimizer *m, const struct cells *cells)
+static void keep_cells(struct minimizer *m, const struct checks *cells)
 {
 	json_assign(&m->best_cell, cells->bad);
 	json_assign(&m->good_cell, cells->good);
@@ -65,7 +65,7 @@ static void keep_cells(struct minimizer *m, const struct cells *cells)
 
 int confirm_result(struct minimizer *m, const struct bug_case *like, struct error *err)
 {
-	CLEANUP(cells_clear) struct cells cells = { 0 };
+	CLEANUP(checks_clear) struct checks cells = { 0 };
 	int result = holds_cold(&cells, m, json_get_text(m->best, "text"), like, 1, err);
 
 	if (result > 0)
@@ -76,7 +76,7 @@ int confirm_result(struct minimizer *m, const struct bug_case *like, struct erro
 int confirm(struct minimizer *m, json_t *candidate, struct error *err)
 {
 	const char *text = json_get_text(candidate, "text");
-	CLEANUP(cells_clear) struct cells cells = { 0 };
+	CLEANUP(checks_clear) struct checks cells = { 0 };
 	int64_t began = now_ms();
 	/* A race may show itself only now. */
 	int result =
