@@ -1,0 +1,1 @@
+$(call objects,lib/framework/load.c): frameworks.conf
