@@ -37,7 +37,17 @@ setup() {
 	needs_engine
 }
 
+# scripts/test checks them against the schema. A test that spoils a record on purpose removes it.
+collect_records() {
+	local file
+	mkdir -p "$LAB_DIR/records"
+	for file in "$XDG_DATA_HOME"/repro/records/*.json; do
+		[ ! -r "$file" ] || cp "$file" "$LAB_DIR/records/${BATS_TEST_FILENAME##*/}-$BATS_TEST_NUMBER-${file##*/}"
+	done
+}
+
 teardown() {
+	collect_records
 	[ ${#started[@]} = 0 ] || kill "${started[@]}" 2>/dev/null || true
 	DOCKER_HOST=${real_engine:-$DOCKER_HOST}
 	[ ! -d "$XDG_CACHE_HOME/repro/layers" ] || repro gc >/dev/null 2>&1 || true

@@ -187,5 +187,6 @@ int options_read_record(struct record *out, const struct options *options, struc
 	if (options_load_record(&json, options, err) < 0)
 		return -1;
 	record_from_json(out, json);
+	out->stored = TAKE(json);
 	return 0;
 }

@@ -155,7 +155,7 @@ void console_warn(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	auto_free char *text = xvformat(format, args);
+	auto_free char *text = xvformat(_(format), args);
 	va_end(args);
 
 	auto_free char *safe = text_one_line(text, 2000);

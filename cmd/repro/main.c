@@ -99,6 +99,7 @@ static int dispatch(const struct cli_command **command, char **args, struct erro
 	if (find_command(command, *args, err) < 0 ||
 	    options_parse(&options, *command, args + 1, err) < 0)
 		return -1;
+	messages_use(options_language(&options));
 	if (options.help)
 		return print_help(*command, err);
 	if (((*command)->id & MANY_TRIALS) && !options.settings.engine)

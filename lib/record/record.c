@@ -100,6 +100,7 @@ void record_clear(struct record *record)
 	value_clear(POINTER_TO(&diagnosis_part_type), &record->diagnosis);
 	value_clear(POINTER_TO(&triage_part_type), &record->triage);
 	value_clear(POINTER_TO(&recorded_claim_type), &record->claimed);
+	json_decref(record->stored);
 	value_clear(&record_type, record);
 }
 

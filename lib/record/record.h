@@ -53,6 +53,10 @@ struct record {
 	/* The command sets these, which may stay NULL. */
 	struct minimal_script *minimized;
 	struct replay_result *replay;
+
+	/* Of a record that was loaded: as it is stored, with any members that this release does not
+	 * know. */
+	json_t *stored;
 };
 
 extern const struct type hint_type;

@@ -76,6 +76,7 @@ int record_load(struct record *out, const char *id, struct error *err)
 	if (!json_is_array(json_object_get(json, "cells")))
 		return error_set(err, "'%s' is not a record of a run", path);
 	record_from_json(out, json);
+	out->stored = TAKE(json);
 	return 0;
 }
 

@@ -51,6 +51,7 @@ store() {
 	store '.format = 2'
 	run -125 repro report
 	contains "$output" "newer repro"
+	rm -r "$XDG_DATA_HOME/repro/records"
 	mkdir new
 	tar -xzf "$ONE/bug.repro" -C new
 	sed -i 's/"format": 1/"format": 2/' new/repro.json
