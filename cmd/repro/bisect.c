@@ -1,20 +1,17 @@
 /* repro bisect: which version introduced it, and which fixed it? */
-#include "board.h"
-#include "cli.h"
-#include "console.h"
-#include "report/grid.h"
-#include "survey/history.h"
+#include "survey.h"
+#include "survey/boundaries.h"
 
 #define DEFAULT_CONFIDENCE 0.95
 #define MOST_REPEATS 1000
 
-static int check_order(const struct sites *sites, struct error *err)
+static int check_order(const struct env_list *environments, struct error *err)
 {
-	if (sites->axes > 1)
+	if (environments->axes > 1)
 		return error_usage(
 			err,
 			"only one thing can vary in a bisection: the images, or one project's releases");
-	if (sites->count > 1)
+	if (environments->count > 1)
 		return 0;
 	error_fill(err, ERROR_USAGE, "there is only one environment, and so nothing to bisect");
 	return error_advise(
@@ -22,53 +19,57 @@ static int check_order(const struct sites *sites, struct error *err)
 		"give several with --image, oldest first, or a range such as --across 'numpy>=1.24'");
 }
 
-static int find_named(size_t *out, const struct sites *sites, const char *option, const char *name,
-		      struct error *err)
+static int find_named(size_t *out, const struct env_list *environments, const char *option,
+		      const char *name, struct error *err)
 {
 	*out = NO_CANDIDATE;
-	return name && sites_find(out, sites, name, err) < 0 ? error_wrap(err, "%s", option) : 0;
+	if (name && env_list_find(out, environments, name, err) < 0)
+		return error_wrap(err, "%s", option);
+	return 0;
 }
 
 /* One seed that was asked for is the only one. Runs with none can be repeated. */
 static struct seeds usable_seeds(const struct options *options)
 {
-	int64_t seed = options->settings.seed;
+	struct seeds seeds = { .first = options->settings.seed, .count = MOST_REPEATS };
 
 	if (options->seeds.count)
 		return options->seeds;
-	return (struct seeds){ seed, options->seed_given && seed != NO_SEED ? 1 : MOST_REPEATS };
+	if (options->seed_given && seeds.first != NO_SEED)
+		seeds.count = 1;
+	return seeds;
 }
 
 static int run_bisect(struct options *options, struct error *err)
 {
-	CLEANUP(survey_clear) struct survey survey = { 0 };
-	auto_json json_t *record = NULL;
-	struct history_spec spec = {
-		.plan = &survey.plan,
-		.catalog = &survey.catalog,
-		.recipe = &options->recipe,
-		.sites = &survey.sites,
+	auto_survey_setup struct survey_setup survey = { 0 };
+	auto_record struct record record = { 0 };
+
+	if (options_take_one_script(options, err) < 0 ||
+	    survey_setup_load(&survey, RECORD_BISECT, options, err) < 0)
+		return -1;
+
+	struct boundary_search search = {
+		.bug = survey.cases,
+		.settings = &options->settings,
+		.gpus_given = options->gpus_given,
+		.environments = &survey.environments,
 		.seeds = usable_seeds(options),
 		.seeds_given = options->seeds.count,
 		.confidence = options->confidence > 0 ? options->confidence : DEFAULT_CONFIDENCE,
-		.gpus_given = options->gpus_given,
-		.cold = options->cold,
-		.drop = options->drop,
-		.on_cell = options->quiet ? NULL : board_print_cell,
 	};
 
-	if (options_take_one_script(options, err) < 0 || survey_load(&survey, options, err) < 0 ||
-	    check_order(&survey.sites, err) < 0 ||
-	    find_named(&spec.bad, &survey.sites, "--bad", options->bad, err) < 0 ||
-	    find_named(&spec.good, &survey.sites, "--good", options->good, err) < 0)
+	if (check_order(&survey.environments, err) < 0 ||
+	    find_named(&search.bad, &survey.environments, "--bad", options->bad, err) < 0 ||
+	    find_named(&search.good, &survey.environments, "--good", options->good, err) < 0)
 		return -1;
-	if (options->bad && spec.bad == spec.good)
+	if (options->bad && search.bad == search.good)
 		return error_usage(err, "--good and --bad name the same environment");
-	survey_announce(&survey, options);
-	if (history_search(&record, &spec, err) < 0 ||
-	    conclude(record, &survey.catalog, options, err) < 0)
+	survey_setup_announce(&survey, options);
+	if (boundaries_find(&record, survey.runner, &search, err) < 0 ||
+	    survey_setup_conclude(&survey, &record, options, err) < 0)
 		return -1;
-	return json_array_size(json_object_get(record, "boundaries")) ? EXIT_FINE : EXIT_NO_ANSWER;
+	return record.boundary_count ? EXIT_FINE : EXIT_NO_ANSWER;
 }
 
 const struct cli_command bisect_command = {

@@ -1,8 +1,17 @@
-/* A matrix while it runs: a live table on a terminal, and a line for each cell elsewhere. */
+/* What every command shows while its cells run: a live table on a terminal, or else a line for
+ * each. */
 #pragma once
 
-#include "survey/matrix.h"
+#include "runner/runner.h"
 
-const struct matrix_watcher *board_watcher(bool quiet);
-/* The line for a cell of a search. */
+struct options;
+
+/*
+ * Open the runner of a command, with its --jobs, --cold, --drop, --fresh, --quiet and reports.
+ * The runner borrows `command` and `guest`.
+ */
+struct runner *board_open_runner(const char *command, const struct guest_kit *guest,
+				 const struct options *options);
+
+/* OLD: the runner's watcher prints this line. */
 void board_print_cell(const json_t *cell);

@@ -1,62 +1,40 @@
 /* repro matrix: where does it reproduce? */
-#include "board.h"
-#include "cli.h"
-#include "console.h"
+#include "matrix.h"
 
-int matrix_answer(const struct survey *survey, const struct options *options, const char *command,
-		  struct error *err)
+#include "survey/matrix.h"
+
+int answer_with_matrix(enum record_command command, const struct options *options,
+		       struct error *err)
 {
+	auto_survey_setup struct survey_setup survey = { 0 };
 	CLEANUP(matrix_clear) struct matrix matrix = { 0 };
-	auto_strv struct strv outputs = { 0 };
+	auto_record struct record record = { 0 };
+
+	if (survey_setup_load(&survey, command, options, err) < 0)
+		return -1;
+
+	const struct seeds one_seed = { .first = options->settings.seed, .count = 1 };
 	const struct matrix_spec spec = {
-		.plan = &survey->plan,
-		.catalog = &survey->catalog,
-		.recipe = &options->recipe,
-		.sites = &survey->sites,
-		.cases = survey->cases,
-		.case_count = survey->case_count,
+		.environments = &survey.environments,
+		.cases = survey.cases,
+		.case_count = survey.case_count,
 		.scripts = &options->operands,
 		.axes = &options->axes,
-		.seeds = options->seeds.count ? options->seeds
-					      : (struct seeds){ options->settings.seed, 1 },
-		.outputs = &outputs,
-		.jobs = options->jobs,
+		.settings = &options->settings,
 		.gpus_given = options->gpus_given,
-		.cold = options->cold,
-		.drop = options->drop,
-		.fresh = options->fresh,
+		.seeds = options->seeds.count ? options->seeds : one_seed,
 	};
 
-	for (size_t i = 0; i < FORMAT_COUNT; i++)
-		if (options->reports[i])
-			strv_add(&outputs, options->reports[i]);
 	if (matrix_plan(&matrix, &spec, err) < 0)
 		return -1;
-	survey_announce(survey, options);
-	if (matrix.resumed)
-		console_warn("resuming: %zu of %zu cells are done; --fresh runs them again",
-			     matrix.resumed, matrix.cell_count);
-	if (matrix.journal.outdated_by)
-		console_warn("not resuming the interrupted matrix: '%s' has changed",
-			     matrix.journal.outdated_by);
-	matrix_run(&matrix, board_watcher(options->quiet));
-	console_show_block("");
-
-	auto_json json_t *record = matrix_record(&matrix, command);
-	int status = conclude(record, &survey->catalog, options, err);
-
-	if (status >= 0)
-		matrix_retire(&matrix);
-	return status;
+	survey_setup_announce(&survey, options);
+	matrix_run(&record, command, &matrix, survey.runner);
+	return survey_setup_conclude(&survey, &record, options, err);
 }
 
 static int run_matrix(struct options *options, struct error *err)
 {
-	CLEANUP(survey_clear) struct survey survey = { 0 };
-
-	return survey_load(&survey, options, err) < 0
-		       ? -1
-		       : matrix_answer(&survey, options, "matrix", err);
+	return answer_with_matrix(RECORD_MATRIX, options, err);
 }
 
 const struct cli_command matrix_command = {

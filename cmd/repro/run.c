@@ -1,35 +1,37 @@
 /* repro run: does it reproduce here? */
-#include "cli.h"
+#include "board.h"
 #include "console.h"
-#include "record/old.h"
+#include "matrix.h"
 #include "trial/save.h"
 
+/* One cold run, with its output shown as it comes. */
 static int run_once(const struct setup *setup, const struct options *options, struct error *err)
 {
-	const struct trial_plan *plan = &setup->plan;
-	CLEANUP(trial_clear) struct trial trial = { 0 };
-	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
-	auto_json json_t *record = old_record_new("run", plan->bug);
+	auto_runner struct runner *runner = board_open_runner("run", &setup->guest, options);
+	auto_error struct error unsaved = { 0 };
+	auto_record struct record record = { 0 };
+	struct cell cell = { 0 };
+	const struct cell_request request = {
+		.bug = &setup->bug,
+		.environment = &setup->environment,
+		.settings = &options->settings,
+		.is_unannounced = true,
+		.on_output = options->quiet ? NULL : console_show_output,
+		.unsaved = &unsaved,
+	};
 
+	record_init(&record, RECORD_RUN, &setup->bug);
 	console_begin_output(options->json);
-	trial_run(&trial, plan);
+	runner_run(&cell, runner, &request, 1);
 	console_end_output();
-	judge(&judgement, &trial.seen, &plan->bug->expect);
-	old_record_add_cell(record, old_record_cell(plan, &trial, &judgement));
+	record_add_cell(&record, &cell);
 
-	int status = conclude(record, &setup->catalog, options, err);
-	if (status >= 0 && trial.unsaved.cause == CAUSE_SAVE)
-		return error_move(err, &trial.unsaved);
+	int status = conclude_record(&record, &setup->catalog, options, err);
+
+	/* The verdict stands, and has been shown, whether or not the files were saved. */
+	if (status >= 0 && unsaved.message)
+		return error_move(err, &unsaved);
 	return status;
-}
-
-/* A matrix of one cell. */
-static int run_seeds(const struct options *options, struct error *err)
-{
-	CLEANUP(survey_clear) struct survey survey = { 0 };
-
-	return survey_load(&survey, options, err) < 0 ? -1
-						      : matrix_answer(&survey, options, "run", err);
 }
 
 static int run(struct options *options, struct error *err)
@@ -43,14 +45,13 @@ static int run(struct options *options, struct error *err)
 	    setup_choose_image(&setup, options, err) < 0)
 		return -1;
 	if (options->seeds.count)
-		return run_seeds(options, err);
+		return answer_with_matrix(RECORD_RUN, options, err);
 	if (case_load(bug, script, options->dir, &options->after_dashes, err) < 0 ||
 	    (case_runs_python(bug) &&
 	     recipe_add_script_header(&options->recipe, str_text(&bug->text), err) < 0) ||
 	    setup_finish(&setup, options, err) < 0)
 		return -1;
 	bug->expect = options->expect;
-	setup.plan.on_output = options->quiet ? NULL : console_show_output;
 	return run_once(&setup, options, err);
 }
 

@@ -1,9 +1,10 @@
-/* From the options of a command with several trials to its scripts and environments. */
+#include "survey.h"
+
 #include "base/units.h"
-#include "cli.h"
+#include "board.h"
 #include "console.h"
 
-static int load_cases(struct survey *survey, const struct options *options, struct error *err)
+static int load_cases(struct survey_setup *survey, const struct options *options, struct error *err)
 {
 	const struct strv *scripts = &options->operands;
 
@@ -20,46 +21,52 @@ static int load_cases(struct survey *survey, const struct options *options, stru
 	return 0;
 }
 
-int survey_load(struct survey *survey, const struct options *options, struct error *err)
+int survey_setup_load(struct survey_setup *survey, enum record_command command,
+		      const struct options *options, struct error *err)
 {
 	if (options_check(options, err) < 0 || conclusion_check(options, err) < 0 ||
 	    options_load_catalog(&survey->catalog, options, err) < 0 ||
 	    load_cases(survey, options, err) < 0)
 		return -1;
 	survey->guest = embedded_guest();
-	survey->plan = (struct trial_plan){ .bug = survey->cases,
-					    .settings = &options->settings,
-					    .guest = &survey->guest,
-					    .progress = console_progress(),
-					    .cancel = interrupts_fd() };
-	return sites_choose(&survey->sites, &options->where, &survey->catalog, &options->recipe,
-			    &survey->plan, err);
+	survey->runner = board_open_runner(record_command_name(command), &survey->guest, options);
+	return env_list_choose(&survey->environments, &options->where, &survey->catalog,
+			       &options->recipe, survey->runner, &options->settings, err);
 }
 
 /* Registries do not say an image's size before its pull starts, which then shows it. */
-void survey_announce(const struct survey *survey, const struct options *options)
+void survey_setup_announce(const struct survey_setup *survey, const struct options *options)
 {
-	int64_t bytes = 0;
+	const struct env_list *environments = &survey->environments;
 
-	for (size_t i = 0; i < survey->sites.count; i++)
-		bytes += survey->sites.items[i].download;
-	if (survey->sites.count < 2)
+	if (environments->count < 2)
 		return;
-	if (bytes)
+	if (environments->download)
 		console_warn("%zu environments; their wheels are %s in all, without dependencies",
-			     survey->sites.count, size_text(bytes).text);
+			     environments->count, size_text(environments->download).text);
 	else
 		console_warn("%zu environments; the size of each is shown as it is fetched",
-			     survey->sites.count);
+			     environments->count);
 	if (!options->drop)
 		console_warn("  what is fetched is kept; --drop removes each one after use");
 }
 
-void survey_clear(struct survey *survey)
+int survey_setup_conclude(const struct survey_setup *survey, struct record *record,
+			  const struct options *options, struct error *err)
 {
+	int status = conclude_record(record, &survey->catalog, options, err);
+
+	if (status >= 0)
+		runner_finish(survey->runner);
+	return status;
+}
+
+void survey_setup_clear(struct survey_setup *survey)
+{
+	runner_close(&survey->runner);
 	for (size_t i = 0; i < survey->case_count; i++)
 		case_clear(&survey->cases[i]);
 	free(survey->cases);
-	sites_clear(&survey->sites);
+	env_list_clear(&survey->environments);
 	catalog_clear(&survey->catalog);
 }

@@ -1,4 +1,7 @@
-/* One JSON object on each line: first the inputs' stamps, then a cell at a time. */
+/*
+ * Each line is a JSON object: {"input", "stamps"} or {"key", "entry"}. A second line for the same
+ * input means that it changed, and voids the entries above that line.
+ */
 #include "runner/journal.h"
 
 #include <fcntl.h>
@@ -30,32 +33,36 @@ static bool is_output(const struct stat *file, const struct strv *outputs)
 	return !file->st_size;
 }
 
-/* Level by level, so that a large data set does not crowd out the code beside it. */
-static json_t *stamp_inputs(const struct journal_spec *spec)
+/* A file's size and time; null for an output, which is expected to change. */
+static json_t *stamp_file(const char *path, const struct stat *status, const struct strv *outputs)
+{
+	if (is_output(status, outputs) && !ends_with(path, ".py"))
+		return json_null();
+	return json_sprintf("%lld %lld.%ld", (long long)status->st_size,
+			    (long long)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+}
+
+/* This goes level by level, so that a large data set does not crowd out the code beside it. */
+static json_t *stamp_input(const char *input, const struct strv *outputs)
 {
 	json_t *stamps = must(json_object());
 	auto_error struct error ignored = { 0 };
 	auto_strv struct strv queue = { 0 };
 
-	strv_add_all(&queue, spec->inputs);
+	strv_add(&queue, input);
 	for (size_t i = 0; i < queue.len && i < MOST_FILES; i++) {
 		const char *path = queue.items[i], *name = path_name(path);
 		auto_strv struct strv names = { 0 };
 		auto_json json_t *key = json_text(path);
-		bool is_given = i < spec->inputs->len;
+		bool is_top = i == 0;
 		struct stat status;
 
-		if ((is_given ? stat : lstat)(path, &status) < 0 || streq(name, "__pycache__") ||
-		    (*name == '.' && !is_given && S_ISDIR(status.st_mode)))
+		if ((is_top ? stat : lstat)(path, &status) < 0 || streq(name, "__pycache__") ||
+		    (*name == '.' && !is_top && S_ISDIR(status.st_mode)))
 			continue;
-		if (S_ISREG(status.st_mode))
-			json_object_set_new(
-				stamps, json_string_value(key),
-				is_output(&status, spec->outputs) && !ends_with(path, ".py")
-					? json_null()
-					: json_sprintf("%lld %lld.%ld", (long long)status.st_size,
-						       (long long)status.st_mtim.tv_sec,
-						       status.st_mtim.tv_nsec));
+		if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
+			json_object_set_new(stamps, json_string_value(key),
+					    stamp_file(path, &status, outputs));
 		if (S_ISDIR(status.st_mode) && queue.len < MOST_FILES)
 			list_folder(&names, path, &ignored);
 		strv_foreach(child, &names)
@@ -79,72 +86,99 @@ static char *find_change(json_t *then, json_t *now)
 	return NULL;
 }
 
-/* Returns whether it can be gone on with. A line that was cut short is passed over. */
-static bool load(struct journal *journal, json_t *stamps)
+/* A line that was cut short is passed over. */
+static void load(struct journal *journal)
 {
 	auto_error struct error ignored = { 0 };
 	auto_str struct str text = { 0 };
-	bool has_head = false;
 
 	stream_read(&text, journal->fd, journal->path, JOURNAL_LIMIT, &ignored);
 	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
-		auto_json json_t *entry = json_loads(line, JSON_ALLOW_NUL, NULL);
+		auto_json json_t *object = json_loads(line, JSON_ALLOW_NUL, NULL);
+		const char *input = json_get_string(object, "input");
+		const char *key = json_get_string(object, "key");
 
-		if (entry && has_head)
-			json_object_update(journal->cells, entry);
-		else if (entry && (journal->outdated_by = find_change(entry, stamps)))
-			return false;
-		has_head |= entry != NULL;
+		if (input && json_object_get(journal->stamps, input))
+			json_object_clear(journal->entries);
+		if (input)
+			json_object_set(journal->stamps, input, json_object_get(object, "stamps"));
+		else if (key)
+			json_object_set(journal->entries, key, json_object_get(object, "entry"));
 	}
-	return has_head;
+	journal->has_entries = json_object_size(journal->entries) > 0;
 }
 
-static void append(struct journal *journal, const json_t *entry)
+/* Takes the object. The line end comes first, in case the last line was cut short. */
+static void append(struct journal *journal, json_t *owned_object)
 {
-	auto_free char *text = must(json_dumps(entry, JSON_COMPACT));
+	auto_json json_t *object = must(owned_object);
+	auto_free char *text = must(json_dumps(object, JSON_COMPACT));
 	auto_free char *line = xformat("\n%s", text);
 
-	if (write_all(journal->fd, line, strlen(line)) < 0)
-		close_fd(&journal->fd);
+	if (write_all(journal->fd, line, strlen(line)) == 0 || journal->fd < 0)
+		return;
+	/* Nobody could add to this file now, or would remove it at the end. */
+	unlink(journal->path);
+	close_fd(&journal->fd);
 }
 
-void journal_open(struct journal *out, const struct journal_spec *spec)
+void journal_open(struct journal *out, const char *name, bool fresh)
 {
-	auto_free char *name = xformat("matrices/%.32s", hash_text(spec->identity).hex);
 	auto_free char *folder = user_path(FOLDER_CACHE, "matrices");
-	auto_json json_t *stamps = stamp_inputs(spec);
 	auto_error struct error ignored = { 0 };
 
-	*out = (struct journal){ user_path(FOLDER_CACHE, name), .cells = must(json_object()) };
+	*out = (struct journal){ .path = path_join(folder, name),
+				 .entries = must(json_object()),
+				 .stamps = must(json_object()) };
 	make_folders(folder, 0700, &ignored);
 	out->fd = open(out->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-	if (flock(out->fd, LOCK_EX | LOCK_NB) < 0)
+	if (flock(out->fd, LOCK_EX | LOCK_NB) < 0 || (fresh && ftruncate(out->fd, 0) < 0))
 		close_fd(&out->fd);
-	if (out->fd < 0 || (!spec->fresh && load(out, stamps)))
+	if (out->fd >= 0)
+		load(out);
+}
+
+char *journal_check_input(struct journal *journal, const char *input, const struct strv *outputs)
+{
+	if (journal->fd < 0 || strv_has(&journal->checked, input))
+		return NULL;
+	strv_add(&journal->checked, input);
+
+	const struct hash name = hash_text(input); /* a path need not be UTF-8 */
+	json_t *then = json_object_get(journal->stamps, name.hex);
+	auto_json json_t *now = stamp_input(input, outputs);
+	char *changed = then ? find_change(then, now) : NULL;
+
+	if (changed) {
+		json_object_clear(journal->entries);
+		journal->has_entries = false;
+	}
+	if (changed || !then)
+		append(journal, json_pack("{ss sO}", "input", name.hex, "stamps", now));
+	return changed;
+}
+
+const json_t *journal_find(const struct journal *journal, const char *key)
+{
+	return json_object_get(journal->entries, key);
+}
+
+void journal_add(struct journal *journal, const char *key, json_t *entry)
+{
+	append(journal, json_pack("{ss sO}", "key", key, "entry", entry));
+	journal->has_entries = true;
+}
+
+void journal_close(struct journal *journal, bool keep)
+{
+	if (!journal->path)
 		return;
-	if (ftruncate(out->fd, 0) < 0)
-		close_fd(&out->fd);
-	append(out, stamps);
-}
-
-void journal_add(struct journal *journal, const char *key, json_t *cell)
-{
-	auto_json json_t *entry = must(json_pack("{sO}", key, cell));
-
-	append(journal, entry);
-}
-
-void journal_discard(struct journal *journal)
-{
-	if (journal->fd >= 0)
+	if (journal->fd >= 0 && !(keep && journal->has_entries))
 		unlink(journal->path);
-}
-
-void journal_close(struct journal *journal)
-{
-	if (journal->path)
-		close_fd(&journal->fd);
+	close_fd(&journal->fd);
 	free(journal->path);
-	free(journal->outdated_by);
-	json_decref(journal->cells);
+	json_decref(journal->entries);
+	json_decref(journal->stamps);
+	strv_clear(&journal->checked);
+	*journal = (struct journal){ 0 };
 }

@@ -1,27 +1,33 @@
 /*
- * The finished cells of a matrix, kept until the whole of it has finished, so that the
- * same command can go on where it was interrupted. Trouble here only means starting again.
+ * A file of what a command has finished, kept until the whole command has, so that the same
+ * command can go on where it was interrupted. Trouble here only means starting again.
  */
 #pragma once
 
 #include "base/json.h"
 
+/* A zeroed journal is not open. */
 struct journal {
 	char *path;
-	int fd;		   /* -1 if there is none, or another process has it */
-	json_t *cells;	   /* of the earlier attempt, by key */
-	char *outdated_by; /* the file whose change made those worthless, or NULL */
+	int fd;		     /* -1 if it cannot be written, or another process has it */
+	json_t *entries;     /* of earlier attempts, by key */
+	json_t *stamps;	     /* of earlier attempts: for each input, the state of its files */
+	struct strv checked; /* the inputs that this attempt has looked at */
+	bool has_entries;    /* of any attempt */
 };
 
-struct journal_spec {
-	const char *identity;	    /* all that the results depend on, but for these: */
-	const struct strv *inputs;  /* files and folders */
-	const struct strv *outputs; /* files that this command writes, which may be among them */
-	bool fresh;
-};
-
-void journal_open(struct journal *out, const struct journal_spec *spec);
-void journal_add(struct journal *journal, const char *key, json_t *cell);
-/* The matrix is finished. */
-void journal_discard(struct journal *journal);
-void journal_close(struct journal *journal);
+/* Open the journal of that name. Unless `fresh`, read what earlier attempts left. */
+void journal_open(struct journal *out, const char *name, bool fresh);
+/*
+ * Call this for each file or folder that an entry depends on, before that entry is made or looked
+ * for. If the input has changed since an earlier attempt, all earlier entries are forgotten, and
+ * the changed file's path is returned; otherwise NULL. `outputs` are the files that this command
+ * writes, which may be inside it. Each input is walked only once.
+ */
+char *journal_check_input(struct journal *journal, const char *input, const struct strv *outputs);
+/* An earlier attempt's entry, or NULL. */
+const json_t *journal_find(const struct journal *journal, const char *key);
+/* Write an entry for a later attempt. */
+void journal_add(struct journal *journal, const char *key, json_t *entry);
+/* Close the journal, if it is open. The file stays only if `keep`, and it has an entry. */
+void journal_close(struct journal *journal, bool keep);

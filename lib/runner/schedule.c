@@ -1,302 +1,288 @@
 /*
- * Runs a matrix: a thread for each fetch and each cell, within the slots. Workers touch only their
- * own job and station; everything else, the journal and the watcher too, is this thread's.
+ * There is a thread for each fetch and each cell. A worker touches only its own job; everything
+ * else, the journal and the watcher too, belongs to the caller's thread.
  */
-#include <inttypes.h>
+#include "runner/schedule.h"
+
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 
+#include "policy/gpu.h"
 #include "runner/task.h"
-#include "survey/matrix.h"
 
 #define TICK_MS 100
 #define FETCHERS 2
 /* How far past a cell that must wait we look for one that need not. */
 #define LOOK_AHEAD 256
+#define NO_GPU_SLOT (-1)
 
 struct job {
 	struct task task; /* first */
-	bool in_use;
-	struct stop *stop;
-	struct planned_cell *cell; /* NULL for a fetch */
-	int gpu_slot;		   /* -1 for none */
-	struct variant variant;
+	bool in_use, is_fetch;
+	struct batch_cell *cell; /* for a fetch, the one that shows its activity */
+	struct attempt attempt;
+
+	/* For a cell. */
+	int gpu_slot;
 	struct strv devices;
-	struct trial_plan plan;
-	struct sweep sweep;
+
+	/* For a fetch. */
+	struct holdings holdings;
+	struct error failure;
 };
 
 struct scheduler {
-	struct matrix *matrix;
-	const struct matrix_watcher *watcher;
+	struct batch *batch;
 	struct slots slots;
 	struct job *jobs;
 	size_t job_count;
 	int64_t running, fetching;
-	int64_t stops_in_use; /* fetched or being fetched, with cells still to finish */
-	bool alone;	      /* what runs has all the memory */
+	bool is_alone; /* the cell that runs has all the memory */
 	bool gpu_busy[MOST_JOBS];
-	size_t first_waiting, next_stop;
+	size_t first_waiting, first_unfetched; /* no cell before these is */
 	int wake;
 };
 
-static struct job *new_job(struct scheduler *at, const struct planned_cell *like)
+static bool wants_gpu(const struct batch_cell *cell)
 {
-	const struct matrix_spec *spec = at->matrix->spec;
-	struct job *job = at->jobs;
+	return gpus_wanted(&cell->request->settings->gpus);
+}
+
+static struct job *new_job(struct scheduler *scheduler, struct batch_cell *cell)
+{
+	struct job *job = scheduler->jobs;
 
 	while (job->in_use)
 		job++;
-	*job = (struct job){
-		.in_use = true, .stop = like->stop, .gpu_slot = -1, .plan = *spec->plan
-	};
-	matrix_variant(&job->variant, at->matrix, like);
-	job->plan.bug = &spec->cases[like->bug];
-	job->plan.settings = &job->variant.settings;
-	job->plan.progress = &job->task.progress;
+	*job = (struct job){ .in_use = true, .cell = cell, .gpu_slot = NO_GPU_SLOT };
+	attempt_init(&job->attempt, scheduler->batch, cell);
+	job->attempt.plan.progress = &job->task.progress;
 	return job;
 }
 
-static void fetch(struct task *task)
+static void do_fetch(struct task *task)
 {
 	struct job *job = (struct job *)task;
 
-	station_fetch(&job->stop->station, &job->plan);
+	fetch_run(&job->holdings, &job->attempt.plan, &job->failure);
 }
 
 /* A fetch for a GPU that is not there is refused, so it is made for a cell that needs none, if any.
  */
-static const struct planned_cell *least_demanding(const struct matrix *matrix,
-						  const struct stop *stop)
+static struct batch_cell *least_demanding(const struct batch *batch, struct batch_cell *first)
 {
-	const struct planned_cell *first = &matrix->cells[stop->first_cell];
-
-	for (const struct planned_cell *cell = first;
-	     cell < matrix->cells + matrix->cell_count && cell->stop == stop; cell++)
-		if (!cell->wants_gpu)
+	for (struct batch_cell *cell = first; cell < batch->cells + batch->count; cell++)
+		if (cell->fetch == first->fetch && cell->state == CELL_WAITING && !wants_gpu(cell))
 			return cell;
 	return first;
 }
 
-static void start_fetches(struct scheduler *at)
+/* Fetching runs only a little ahead of the cells, so that --drop can bound the disk's use. */
+static bool has_room_to_fetch(const struct scheduler *scheduler)
 {
-	struct matrix *matrix = at->matrix;
+	const struct fetches *fetches = &scheduler->batch->runner->fetches;
+	int64_t in_use = 0;
 
-	while (at->next_stop < matrix->stop_count && at->fetching < MIN(FETCHERS, at->slots.jobs) &&
-	       at->stops_in_use <= at->slots.jobs) {
-		struct stop *stop = &matrix->stops[at->next_stop++];
+	if (scheduler->fetching >= MIN(FETCHERS, scheduler->slots.jobs))
+		return false;
+	for (size_t i = 0; i < fetches->count; i++)
+		in_use += fetches->items[i]->state != FETCH_NEEDED && fetches->items[i]->cells_left;
+	return in_use <= scheduler->slots.jobs || (!scheduler->running && !scheduler->fetching);
+}
 
-		if (!stop->cells_left)
+static void start_fetches(struct scheduler *scheduler)
+{
+	struct batch *batch = scheduler->batch;
+
+	for (; scheduler->first_unfetched < batch->count; scheduler->first_unfetched++) {
+		struct batch_cell *cell = &batch->cells[scheduler->first_unfetched];
+
+		if (cell->state != CELL_WAITING || cell->fetch->state != FETCH_NEEDED)
 			continue;
-		stop->stage = WORKING;
-		at->fetching++;
-		at->stops_in_use++;
-		task_start(&new_job(at, least_demanding(matrix, stop))->task, fetch, at->wake);
+		if (!has_room_to_fetch(scheduler))
+			return;
+
+		struct job *job = new_job(scheduler, least_demanding(batch, cell));
+
+		job->is_fetch = true;
+		job->cell = cell;
+		cell->fetch->state = FETCH_RUNNING;
+		scheduler->fetching++;
+		task_start(&job->task, do_fetch, scheduler->wake);
 	}
 }
 
-static void sweep_all(struct task *task)
+static void do_cell(struct task *task)
 {
-	struct sweep *sweep = &((struct job *)task)->sweep;
-
-	sweep_run(sweep, sweep->seeds.count, false);
+	attempt_run(&((struct job *)task)->attempt);
 }
 
-static struct job *new_cell_job(struct scheduler *at, struct planned_cell *cell)
+static void start_cell(struct scheduler *scheduler, struct batch_cell *cell, int gpu_slot)
 {
-	const struct matrix_spec *spec = at->matrix->spec;
-	struct job *job = new_job(at, cell);
+	struct job *job = new_job(scheduler, cell);
+	struct trial_settings *settings = &job->attempt.settings;
+	bool shares_memory = !cell->needs_all_memory && !scheduler->slots.is_elastic;
 
-	job->cell = cell;
-	job->plan = station_plan(&cell->stop->station, &job->plan);
-	job->variant.settings.limits.sharers =
-		cell->needs_all_memory || at->slots.is_elastic ? 1 : at->slots.jobs;
-	job->sweep =
-		(struct sweep){ .plan = &job->plan, .seeds = spec->seeds, .cold_only = spec->cold };
-	cell->stage = WORKING;
-	at->running++;
-	return job;
-}
-
-static void start_cell(struct scheduler *at, struct planned_cell *cell, int gpu_slot)
-{
-	struct job *job = new_cell_job(at, cell);
-
-	at->alone = cell->needs_all_memory;
-	if (cell->wants_gpu) {
-		at->gpu_busy[job->gpu_slot = gpu_slot] = true;
-		slots_devices(&job->devices, &at->slots, gpu_slot);
+	settings->limits.sharers = shares_memory ? scheduler->slots.jobs : 1;
+	if (wants_gpu(cell)) {
+		job->gpu_slot = gpu_slot;
+		scheduler->gpu_busy[gpu_slot] = true;
+		slots_devices(&job->devices, &scheduler->slots, gpu_slot);
 	}
 	if (job->devices.len)
-		job->variant.settings.gpus = (struct gpu_request){ .devices = job->devices };
-	task_start(&job->task, sweep_all, at->wake);
+		settings->gpus = (struct gpu_request){ .devices = job->devices };
+	cell->state = CELL_RUNNING;
+	scheduler->is_alone = cell->needs_all_memory;
+	scheduler->running++;
+	task_start(&job->task, do_cell, scheduler->wake);
 }
 
-static void start_cells(struct scheduler *at)
+static int free_gpu_slot(const struct scheduler *scheduler)
 {
-	struct matrix *matrix = at->matrix;
+	for (int slot = 0; slot < scheduler->slots.gpu_jobs; slot++)
+		if (!scheduler->gpu_busy[slot])
+			return slot;
+	return NO_GPU_SLOT;
+}
 
-	while (at->first_waiting < matrix->cell_count &&
-	       matrix->cells[at->first_waiting].stage != WAITING)
-		at->first_waiting++;
-	for (size_t i = at->first_waiting;
-	     i < MIN(matrix->cell_count, at->first_waiting + LOOK_AHEAD); i++) {
-		struct planned_cell *cell = &matrix->cells[i];
-		int gpu_slot = 0;
+static void start_cells(struct scheduler *scheduler)
+{
+	struct batch *batch = scheduler->batch;
 
-		if (cell->stage != WAITING || cell->stop->stage != FINISHED)
+	while (scheduler->first_waiting < batch->count &&
+	       batch->cells[scheduler->first_waiting].state != CELL_WAITING)
+		scheduler->first_waiting++;
+
+	size_t end = MIN(batch->count, scheduler->first_waiting + LOOK_AHEAD);
+
+	for (size_t i = scheduler->first_waiting; i < end; i++) {
+		struct batch_cell *cell = &batch->cells[i];
+
+		if (cell->state != CELL_WAITING || cell->fetch->state != FETCH_DONE)
 			continue;
-		if (at->running == at->slots.jobs ||
-		    (at->running && (at->alone || cell->needs_all_memory)))
+		if (scheduler->running == scheduler->slots.jobs ||
+		    (scheduler->running && (scheduler->is_alone || cell->needs_all_memory)))
 			return;
-		while (gpu_slot < at->slots.gpu_jobs && at->gpu_busy[gpu_slot])
-			gpu_slot++;
-		if (!cell->wants_gpu || gpu_slot < at->slots.gpu_jobs)
-			start_cell(at, cell, gpu_slot);
+
+		int gpu_slot = free_gpu_slot(scheduler);
+
+		if (!wants_gpu(cell) || gpu_slot != NO_GPU_SLOT)
+			start_cell(scheduler, cell, gpu_slot);
 	}
 }
 
-/* An image stays until the last stop that uses it is done. */
-static void drop(struct matrix *matrix, struct stop *stop)
+/* The cell's share of memory was our choice, and so must not decide its verdict. */
+static bool deserves_all_memory(const struct attempt *attempt)
 {
-	bool in_use = false;
+	const struct limits *limits = &attempt->settings.limits;
 
-	for (const struct stop *other = matrix->stops; other < matrix->stops + matrix->stop_count;
-	     other++)
-		in_use |= other->cells_left && other->site->entry == stop->site->entry;
-	station_drop(&stop->station, matrix->spec->plan, in_use);
-	for (struct stop *other = matrix->stops;
-	     !in_use && other < matrix->stops + matrix->stop_count; other++)
-		if (other->site->entry == stop->site->entry)
-			station_drop(&other->station, matrix->spec->plan, false);
+	return limits->sharers > 1 && !limits->memory && !attempt->sweep->interrupted &&
+	       attempt->sweep->met_limit;
 }
 
-/* Its share of memory was our choice, and so must not decide its verdict. */
-static bool deserves_all_memory(const struct job *job)
+static void end_cell(struct scheduler *scheduler, struct job *job)
 {
-	const struct limits *limits = &job->variant.settings.limits;
+	struct batch *batch = scheduler->batch;
+	struct batch_cell *cell = job->cell;
 
-	return limits->sharers > 1 && !limits->memory && !job->sweep.interrupted &&
-	       job->sweep.met_limit;
-}
-
-static void end_cell(struct scheduler *at, struct job *job)
-{
-	struct matrix *matrix = at->matrix;
-	struct planned_cell *cell = job->cell;
-
-	at->running--;
-	if (job->gpu_slot >= 0)
-		at->gpu_busy[job->gpu_slot] = false;
-	if (deserves_all_memory(job)) {
-		cell->stage = WAITING;
-		cell->needs_all_memory = true;
-		at->first_waiting = MIN(at->first_waiting, (size_t)(cell - matrix->cells));
+	scheduler->running--;
+	if (job->gpu_slot != NO_GPU_SLOT)
+		scheduler->gpu_busy[job->gpu_slot] = false;
+	if (!deserves_all_memory(&job->attempt)) {
+		batch_finish_cell(batch, cell, job->attempt.sweep);
 		return;
 	}
-	matrix->interrupted |= job->sweep.interrupted;
-	matrix_finish_cell(matrix, cell, sweep_cell(&job->sweep), !job->sweep.stopped);
-	if (!matrix->interrupted && job->sweep.no_engine.message) {
-		error_copy(&matrix->no_engine, &job->sweep.no_engine);
-		matrix->no_engine.code = ERROR_CANCELLED;
-		matrix->interrupted = true;
-	}
-	at->stops_in_use -= !cell->stop->cells_left;
-	if (matrix->interrupted)
-		return;
-	if (at->watcher->on_cell)
-		at->watcher->on_cell(matrix, cell);
-	if (!cell->stop->cells_left && matrix->spec->drop)
-		drop(matrix, cell->stop);
+	fetch_hold(cell->fetch, &job->attempt.sweep->holdings);
+	cell->state = CELL_WAITING;
+	cell->needs_all_memory = true;
+	scheduler->first_waiting = MIN(scheduler->first_waiting, (size_t)(cell - batch->cells));
 }
 
-static void end_job(struct scheduler *at, struct job *job)
+static void end_fetch(struct scheduler *scheduler, struct job *job)
 {
-	if (job->cell) {
-		end_cell(at, job);
-	} else {
-		job->stop->stage = FINISHED;
-		at->fetching--;
-	}
-	sweep_clear(&job->sweep);
-	variant_clear(&job->variant);
+	struct fetch *fetch = job->cell->fetch;
+
+	scheduler->fetching--;
+	fetch->state = FETCH_DONE;
+	fetch_hold(fetch, &job->holdings);
+	error_move(&fetch->failure, &job->failure);
+}
+
+static void end_job(struct scheduler *scheduler, struct job *job)
+{
+	task_join(&job->task);
+	batch_set_activity(scheduler->batch, job->cell, NULL);
+	if (job->is_fetch)
+		end_fetch(scheduler, job);
+	else
+		end_cell(scheduler, job);
+	attempt_clear(&job->attempt);
 	strv_clear(&job->devices);
 	job->in_use = false;
 }
 
-static void attend(struct scheduler *at, struct job *job)
+/* What a job is doing when it has not said so itself. */
+static char *usual_activity(const struct job *job)
 {
-	struct progress *progress = at->matrix->spec->plan->progress;
-	struct planned_cell *cell =
-		job->cell ? job->cell : &at->matrix->cells[job->stop->first_cell];
+	if (job->is_fetch)
+		return xstrdup(_("fetching"));
+
+	char *seeds = describe_seeds_so_far(job->attempt.sweep);
+
+	return seeds ? seeds : xstrdup(_("running"));
+}
+
+static void attend(struct scheduler *scheduler, struct job *job)
+{
+	struct progress *progress = scheduler->batch->runner->options.progress;
 	auto_strv struct strv notices = { 0 };
-	bool ended = job->task.ended;
-	auto_free char *activity = task_listen(&job->task, &notices);
+	bool has_ended = job->task.ended; /* read first, so that no notice comes after */
+	char *activity = task_listen(&job->task, &notices);
 
 	strv_foreach(notice, &notices)
 		progress->notice(progress, *notice);
-	if (!activity && job->cell && job->sweep.seeds.count > 1)
-		activity = xformat("%" PRId64 " of %" PRId64 " so far",
-				   (int64_t)job->sweep.reproduced, (int64_t)job->sweep.done);
-	set_owned(&cell->activity, ended      ? NULL
-				   : activity ? TAKE(activity)
-					      : xstrdup(job->cell ? "running" : "fetching"));
-	if (ended) {
-		task_join(&job->task);
-		end_job(at, job);
-	}
+	batch_set_activity(scheduler->batch, job->cell, activity ? activity : usual_activity(job));
+	if (has_ended)
+		end_job(scheduler, job);
 }
 
-static void wait_for_news(struct scheduler *at)
+static void wait_for_news(struct scheduler *scheduler)
 {
-	struct pollfd fds[] = { { .fd = at->wake, .events = POLLIN },
-				{ .fd = at->matrix->interrupted ? -1
-								: at->matrix->spec->plan->cancel,
-				  .events = POLLIN } };
+	const struct runner *runner = scheduler->batch->runner;
+	struct pollfd fds[] = {
+		{ .fd = scheduler->wake, .events = POLLIN },
+		{ .fd = runner->stopped ? -1 : runner->options.cancel, .events = POLLIN },
+	};
 	eventfd_t count;
 
 	poll(fds, COUNT(fds), TICK_MS);
-	eventfd_read(at->wake, &count);
-	at->matrix->interrupted |= fds[1].revents != 0;
-	for (size_t i = 0; i < at->job_count; i++)
-		if (at->jobs[i].in_use)
-			attend(at, &at->jobs[i]);
-	if (at->watcher->on_tick)
-		at->watcher->on_tick(at->matrix);
+	eventfd_read(scheduler->wake, &count);
+	if (fds[1].revents)
+		batch_interrupt(scheduler->batch);
+	for (size_t i = 0; i < scheduler->job_count; i++)
+		if (scheduler->jobs[i].in_use)
+			attend(scheduler, &scheduler->jobs[i]);
+	batch_tick(scheduler->batch);
 }
 
-static void abandon(struct scheduler *at, struct planned_cell *cell)
+void schedule_run(struct batch *batch, struct slots slots)
 {
-	static const struct error interrupt = { ERROR_CANCELLED, CAUSE_INTERRUPTED, "interrupted",
-						NULL };
-	struct job *job = new_cell_job(at, cell);
+	struct scheduler scheduler = { .batch = batch,
+				       .slots = slots,
+				       .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
 
-	job->plan.unavailable = at->matrix->no_engine.message ? &at->matrix->no_engine : &interrupt;
-	sweep_all(&job->task);
-	end_job(at, job);
-}
-
-void matrix_run(struct matrix *matrix, const struct matrix_watcher *watcher)
-{
-	struct scheduler at = { matrix, watcher,
-				station_slots(matrix->spec->plan, matrix->spec->jobs),
-				.wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
-
-	at.slots.jobs = MIN(at.slots.jobs, (int64_t)matrix->cell_count);
-	at.job_count = (size_t)at.slots.jobs + FETCHERS;
-	at.jobs = xcalloc(at.job_count, sizeof(*at.jobs));
-	while (at.running || at.fetching ||
-	       (matrix->finished < matrix->cell_count && !matrix->interrupted)) {
-		if (!matrix->interrupted) {
-			start_fetches(&at);
-			start_cells(&at);
+	scheduler.slots.jobs = MIN(slots.jobs, (int64_t)batch->count);
+	scheduler.job_count = (size_t)scheduler.slots.jobs + FETCHERS;
+	scheduler.jobs = xcalloc(scheduler.job_count, sizeof(*scheduler.jobs));
+	while (scheduler.running || scheduler.fetching ||
+	       (batch->finished < batch->count && !batch->runner->stopped)) {
+		if (!batch->runner->stopped) {
+			start_cells(&scheduler);
+			start_fetches(&scheduler);
 		}
-		wait_for_news(&at);
+		wait_for_news(&scheduler);
 	}
-	for (size_t i = 0; i < matrix->cell_count; i++)
-		if (matrix->cells[i].stage == WAITING)
-			abandon(&at, &matrix->cells[i]);
-	free(at.jobs);
-	close_fd(&at.wake);
+	free(scheduler.jobs);
+	close_fd(&scheduler.wake);
 }

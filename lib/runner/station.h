@@ -1,5 +1,5 @@
-/* A site with the packages that one script asks for: fetched once, used by many trials, then
- * dropped. */
+/* OLD: runner.h. A site with the packages that one script asks for: fetched once, used by many
+ * trials, then dropped. */
 #pragma once
 
 #include "runner/slots.h"

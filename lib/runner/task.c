@@ -2,16 +2,19 @@
 
 #include <sys/eventfd.h>
 
+#include "base/message.h"
 #include "base/units.h"
 
 static void on_update(struct progress *progress, const char *doing, int64_t done, int64_t total)
 {
 	struct task *task = (struct task *)progress;
-	char *text =
-		!doing	? NULL
-		: total ? xformat("%s %s of %s", doing, size_text(done).text, size_text(total).text)
-			: xstrdup(doing);
+	char *text = NULL;
 
+	if (doing && total)
+		text = xformat(_("%s %s of %s"), doing, size_text(done).text,
+			       size_text(total).text);
+	else if (doing)
+		text = xstrdup(doing);
 	pthread_mutex_lock(&task->lock);
 	set_owned(&task->activity, text);
 	pthread_mutex_unlock(&task->lock);
@@ -38,9 +41,10 @@ static void *run(void *context)
 
 void task_start(struct task *task, void (*work)(struct task *), int wake)
 {
-	*task = (struct task){
-		{ on_update, on_notice }, work, wake, .lock = PTHREAD_MUTEX_INITIALIZER
-	};
+	*task = (struct task){ .progress = { .update = on_update, .notice = on_notice },
+			       .work = work,
+			       .wake = wake,
+			       .lock = PTHREAD_MUTEX_INITIALIZER };
 	thread_start(&task->thread, run, task);
 }
 

@@ -5,7 +5,7 @@
 #include "base/str.h"
 #include "base/thread.h"
 
-/* It must stay where it is. */
+/* A task must stay where it is. */
 struct task {
 	struct progress progress; /* for the work to report to */
 	void (*work)(struct task *);
@@ -17,9 +17,9 @@ struct task {
 	struct strv notices;
 };
 
-/* If the machine has no thread to give, this does the work itself. */
+/* Start the work. If the machine has no thread to give, this does the work itself. */
 void task_start(struct task *task, void (*work)(struct task *), int wake);
-/* The latest thing that it said it was doing, or NULL. Its notices move to `notices`. */
+/* What the task last said it was doing, or NULL. Its notices move to `notices`. */
 char *task_listen(struct task *task, struct strv *notices);
-/* Wait for its end. */
+/* Wait for the task to end, and free what it holds. */
 void task_join(struct task *task);

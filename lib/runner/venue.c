@@ -28,7 +28,8 @@ json_t *venue_run(const struct env_spec *venue, const struct catalog *catalog,
 {
 	const struct env_spec request = venue_request(venue, catalog);
 	struct trial_plan plan = *like;
-	CLEANUP(sweep_clear) struct sweep sweep = { .plan = &plan, .seeds = seeds };
+	CLEANUP(sweep_clear)
+	struct sweep sweep = { .plan = &plan, .seeds = seeds, .time_limit_ms = plan.sweep_ms };
 
 	plan.environment = &request;
 	sweep_run(&sweep, seeds.count, until_reproduced);

@@ -1,8 +1,7 @@
 /* Where each project shows what changed between two releases. */
+#include "framework/framework.h"
+#include "survey/candidates.h"
 #include "survey/history.h"
-
-#include "env/project.h"
-#include "record/old.h"
 
 /* "2.1.0" of "2.1.0+cu118". Projects spell the tags of pre-releases in their own ways. */
 static char *link_between(const struct project *project, const char *one, const char *other)
@@ -19,37 +18,43 @@ static char *link_between(const struct project *project, const char *one, const 
 		       project->tag_prefix, from.items[1], project->tag_prefix, to.items[1]);
 }
 
-/* The project that --across varied, or NULL. Its dependencies change too, and are not the subject.
+/* The package that --across varied, or NULL. Its dependencies change too, and are not the subject.
  */
-static char *varied_project(const json_t *one, const json_t *other)
+static char *varied_package(const struct strv *chosen_before, const struct strv *chosen_after)
 {
-	auto_strv struct strv ours = { 0 }, theirs = { 0 };
-
-	json_get_texts(&ours, json_object_get(one, "pip"), "chosen");
-	json_get_texts(&theirs, json_object_get(other, "pip"), "chosen");
-	strv_foreach(requirement, &ours)
-		if (!strv_has(&theirs, *requirement))
+	strv_foreach(requirement, chosen_before)
+		if (!strv_has(chosen_after, *requirement))
 			return requirement_name(*requirement);
 	return NULL;
 }
 
-char *compare_link(const json_t *before, const json_t *after)
+char *changes_link(const struct recorded_environment *before,
+		   const struct recorded_environment *after)
 {
 	static const struct project python = { .repository = "python/cpython", .tag_prefix = "v" };
-	const json_t *one = json_object_get(before, "environment"),
-		     *other = json_object_get(after, "environment");
-	auto_free char *varied = varied_project(one, other);
-	char *link = NULL;
+	auto_free char *varied = varied_package(&before->pip.chosen, &after->pip.chosen);
 
 	/* Frameworks come before what they bring along. */
-	for (const struct project *project = known_projects; !link && project->repository;
-	     project++)
-		if (!varied || project_of_package(varied) == project)
-			link = link_between(
-				project,
-				package_version(old_record_cell_packages(before), project->package),
-				package_version(old_record_cell_packages(after), project->package));
-	return link || varied ? link
-			      : link_between(&python, json_get_text(one, "python"),
-					     json_get_text(other, "python"));
+	project_foreach(project) {
+		if (!project->repository || (varied && project_of_package(varied) != project))
+			continue;
+
+		char *link =
+			link_between(project, package_version(&before->packages, project->package),
+				     package_version(&after->packages, project->package));
+
+		if (link)
+			return link;
+	}
+	return varied ? NULL : link_between(&python, before->python, after->python);
+}
+
+/* OLD: changes_link(). */
+char *compare_link(const json_t *before, const json_t *after)
+{
+	auto_cell struct cell one = { 0 }, other = { 0 };
+
+	cell_from_json(&one, before);
+	cell_from_json(&other, after);
+	return changes_link(&one.environment, &other.environment);
 }

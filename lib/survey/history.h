@@ -1,4 +1,4 @@
-/* Bisection over real environments, and its record. */
+/* OLD: boundaries.h. */
 #pragma once
 
 #include "runner/station.h"

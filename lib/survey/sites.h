@@ -1,7 +1,7 @@
-/* The environments of a search, in order: images, and the releases of packages on each. */
+/* OLD: environments.h. */
 #pragma once
 
-#include "trial/trial.h"
+#include "survey/environments.h"
 
 struct site {
 	char *name;
@@ -18,11 +18,7 @@ struct sites {
 	struct strv notes;
 };
 
-struct site_choice {
-	struct strv images;
-	struct strv across; /* requirements */
-	struct strv also;   /* "pre", "yanked" */
-};
+#define site_choice env_choice
 
 /* `plan` gives the engine, the guest, the progress and the cancel descriptor. */
 int sites_choose(struct sites *out, const struct site_choice *, struct catalog *,

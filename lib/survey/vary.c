@@ -1,6 +1,7 @@
 #include "survey/vary.h"
 
-#include "record/old.h"
+#include "framework/framework.h"
+#include "privacy/variables.h"
 
 #define DEVICE "device"
 #define MODE "mode"
@@ -16,12 +17,24 @@ static struct axis *find_or_add(struct axes *axes, const char *name)
 	return axis;
 }
 
+/* The modes that the frameworks have, with `separator` between them. */
+static char *list_modes(const char *separator)
+{
+	auto_strv struct strv modes = { 0 };
+
+	frameworks_modes(&modes);
+	return strv_join(&modes, separator);
+}
+
 static int add_value(struct axis *axis, const char *value, struct error *err)
 {
 	if (streq(axis->name, DEVICE) && !streq(value, "cpu") && !streq(value, "gpu"))
 		return error_usage(err, "a device is cpu or gpu, not '%s'", value);
-	if (streq(axis->name, MODE) && !streq(value, "graph") && !streq(value, "pynative"))
-		return error_usage(err, "a mode is graph or pynative, not '%s'", value);
+	if (streq(axis->name, MODE) && !project_with_mode(value)) {
+		auto_free char *modes = list_modes(_(" or "));
+
+		return error_usage(err, "a mode is %s, not '%s'", modes, value);
+	}
 	if (!strv_has(&axis->values, value))
 		strv_add(&axis->values, value);
 	return 0;
@@ -33,10 +46,12 @@ int axes_add(struct axes *axes, const char *text, struct error *err)
 	auto_strv struct strv groups = { 0 };
 	auto_str struct str value = { 0 };
 
-	if (!pattern_capture(&groups, &syntax, text))
-		return error_usage(
-			err, "expected NAME=A,B or device=cpu,gpu or mode=graph,pynative, not '%s'",
-			text);
+	if (!pattern_capture(&groups, &syntax, text)) {
+		auto_free char *modes = list_modes(",");
+
+		return error_usage(err, "expected NAME=A,B or device=cpu,gpu or mode=%s, not '%s'",
+				   modes, text);
+	}
 
 	struct axis *axis = find_or_add(axes, groups.items[1]);
 	for (const char *c = text + strlen(groups.items[0]);; c++) {
@@ -73,27 +88,36 @@ void axes_clear(struct axes *axes)
 	*axes = (struct axes){ 0 };
 }
 
-static void apply(struct trial_settings *settings, const char *name, const char *value)
+static void apply_device(struct trial_settings *settings, const char *device)
 {
-	if (streq(name, MODE))
-		strv_add_owned(&settings->env, xformat("REPRO_MODE=%s", value));
-	else if (!streq(name, DEVICE))
-		strv_add_owned(&settings->env,
-			       *value ? xformat("%s=%s", name, value) : xstrdup(name));
-	else if (streq(value, "cpu"))
+	if (streq(device, "cpu"))
 		settings->gpus = (struct gpu_request){ 0 };
 	else if (!gpus_wanted(&settings->gpus))
 		settings->gpus.count = -1;
 }
 
-/* Secrets are numbered, so that their cells can still be told apart. */
-static json_t *show_value(const struct axis *axis, size_t place)
+static void apply(struct trial_settings *settings, const char *name, const char *value)
 {
-	const char *value = axis->values.items[place];
-	auto_free char *setting = xformat("%s=%s", axis->name, value);
+	if (streq(name, DEVICE))
+		apply_device(settings, value);
+	else if (streq(name, MODE))
+		strv_add_format(&settings->env, "REPRO_MODE=%s", value);
+	else if (*value)
+		strv_add_format(&settings->env, "%s=%s", name, value);
+	else
+		strv_add(&settings->env, name); /* which unsets it */
+}
 
-	return *value && record_is_secret(setting) ? json_sprintf("****%zu", place + 1)
-						   : json_text(value);
+/* A value as the record has it. Secrets are numbered, so that their cells can still be told apart.
+ */
+static char *shown_value(const struct axis *axis, size_t index)
+{
+	const char *value = axis->values.items[index];
+	auto_free char *assignment = xformat("%s=%s", axis->name, value);
+
+	if (*value && variable_privacy(assignment) == VARIABLE_SECRET)
+		return xformat("****%zu", index + 1);
+	return xstrdup(value);
 }
 
 void variant_init(struct variant *out, const struct axes *axes, size_t which,
@@ -102,22 +126,23 @@ void variant_init(struct variant *out, const struct axes *axes, size_t which,
 {
 	size_t stride = axes_variants(axes);
 
-	out->vary = must(json_object());
-	out->settings = *settings;
+	*out = (struct variant){ .settings = *settings };
 	out->settings.env = (struct strv){ 0 };
 	strv_add_all(&out->settings.env, &settings->env);
 	settings_suit_image(&out->settings, gpus_given, entry);
 	for (const struct axis *axis = axes->items; axis < axes->items + axes->count; axis++) {
 		stride /= axis->values.len;
 
-		size_t place = which / stride % axis->values.len;
-		apply(&out->settings, axis->name, axis->values.items[place]);
-		json_object_set_new(out->vary, axis->name, show_value(axis, place));
+		size_t index = which / stride % axis->values.len;
+		auto_free char *shown = shown_value(axis, index);
+
+		apply(&out->settings, axis->name, axis->values.items[index]);
+		map_set(&out->vary, axis->name, shown);
 	}
 }
 
 void variant_clear(struct variant *variant)
 {
 	strv_clear(&variant->settings.env);
-	json_decref(TAKE(variant->vary));
+	map_clear(&variant->vary);
 }

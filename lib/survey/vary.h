@@ -1,4 +1,4 @@
-/* The axes of --vary: variables, the device, and MindSpore's mode. */
+/* The axes of --vary: variables, the device, and a framework's mode. */
 #pragma once
 
 #include "trial/trial.h"
@@ -11,7 +11,7 @@ struct axes {
 	size_t count;
 };
 
-/* "NAME=A,B". Fails with ERROR_USAGE. */
+/* Add the values of "NAME=A,B" to that axis. Fails with ERROR_USAGE. */
 int axes_add(struct axes *axes, const char *text, struct error *err);
 /* How many combinations there are, or SIZE_MAX. */
 size_t axes_variants(const struct axes *axes);
@@ -20,11 +20,11 @@ void axes_clear(struct axes *axes);
 /* The operator's settings, as one combination changes them for one image. */
 struct variant {
 	struct trial_settings settings; /* owns `env` alone */
-	json_t *vary;			/* for the record */
+	struct map vary;		/* for the record */
 };
 
-/* The last two are as for settings_suit_image. */
-void variant_init(struct variant *out, const struct axes *, size_t which,
-		  const struct trial_settings *, bool gpus_given,
+/* Make combination number `which`. The last two arguments are as for settings_suit_image(). */
+void variant_init(struct variant *out, const struct axes *axes, size_t which,
+		  const struct trial_settings *settings, bool gpus_given,
 		  const struct catalog_entry *entry);
 void variant_clear(struct variant *variant);

@@ -1,0 +1,8 @@
+/* What `matrix` shares with `run --seeds`, which is a matrix of one cell. */
+#pragma once
+
+#include "survey.h"
+
+/* Run every cell that the options ask for, and conclude. Returns the exit status, or -1. */
+int answer_with_matrix(enum record_command command, const struct options *options,
+		       struct error *err);

@@ -1,0 +1,27 @@
+/* From the options of a command with several cells to its scripts, environments and runner. */
+#pragma once
+
+#include "cli.h"
+#include "record/record.h"
+#include "survey/environments.h"
+
+/* It must stay where it is. */
+struct survey_setup {
+	struct catalog catalog;
+	struct bug_case *cases;
+	size_t case_count;
+	struct env_list environments;
+	struct guest_kit guest;
+	struct runner *runner;
+};
+
+/* Check the options, load the scripts, open the runner and list the environments. */
+int survey_setup_load(struct survey_setup *survey, enum record_command command,
+		      const struct options *options, struct error *err);
+/* Say what is about to be fetched. */
+void survey_setup_announce(const struct survey_setup *survey, const struct options *options);
+/* As conclude(), and then let the runner forget its journal. */
+int survey_setup_conclude(const struct survey_setup *survey, struct record *record,
+			  const struct options *options, struct error *err);
+void survey_setup_clear(struct survey_setup *survey);
+#define auto_survey_setup CLEANUP(survey_setup_clear)

@@ -1,0 +1,24 @@
+/* Bisection over real environments, and its record. */
+#pragma once
+
+#include "record/record.h"
+#include "search/bisect.h"
+#include "survey/environments.h"
+
+struct boundary_search {
+	const struct bug_case *bug;
+	const struct trial_settings *settings;
+	bool gpus_given; /* as for settings_suit_image() */
+	const struct env_list *environments;
+	size_t bad, good;   /* NO_CANDIDATE if not given */
+	struct seeds seeds; /* all that may be used */
+	bool seeds_given;   /* then all of them are, until the bug is first seen */
+	double confidence;
+};
+
+/*
+ * Bisect, and fill `out` with the cells that were tested, the boundaries, the notes and the
+ * finding. The record names no boundary if none could be found, and its finding says why.
+ */
+int boundaries_find(struct record *out, struct runner *runner, const struct boundary_search *search,
+		    struct error *err);
