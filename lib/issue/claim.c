@@ -26,16 +26,9 @@ static const struct project *framework_under(const struct project *project)
 /* By where it was filed, or else by the first framework that it names. */
 static const struct project *project_discussed(const char *repository, const char *text)
 {
-	auto_strv struct strv groups = { 0 };
+	const struct project *filed_with = repository ? project_of_repository(repository) : NULL;
 
-	for (const struct project *project = known_projects; project->repository; project++)
-		if (strcasecmp(project->repository, repository) == 0)
-			return framework_under(project);
-	for (size_t i = 1;
-	     pattern_capture(&groups, vocabulary(SAYS_PROJECT), text) && i < groups.len; i++)
-		if (*groups.items[i])
-			return project_called(groups.items[i]);
-	return NULL;
+	return filed_with ? framework_under(filed_with) : project_mentioned(text);
 }
 
 /* Forms have Chinese headings whatever the reporter writes in. A character says about as much as
@@ -103,11 +96,10 @@ static void prefer_versioned_subject(struct claim *claim)
 	    map_has(&claim->versions, claim->subject->package))
 		return;
 	python_imports(&modules, str_text(&claim->scripts[0].text));
-	for (const struct project *other = known_projects; other->kind == PROJECT_FRAMEWORK;
-	     other++)
-		if (map_has(&claim->versions, other->package) &&
-		    (!claim->script_count || strv_has(&modules, other->module)))
-			claim->subject = other;
+	framework_foreach(project)
+		if (map_has(&claim->versions, project->package) &&
+		    (!claim->script_count || strv_has(&modules, project->module)))
+			claim->subject = project;
 }
 
 static void read_symptom(struct claim *claim, const char *title, const struct pieces *texts,
@@ -150,8 +142,7 @@ void claim_of_issue(struct claim *out, const struct issue *issue)
 		pieces_read(&texts[i], text);
 		str_add_format(&whole, "\n%s", text);
 	}
-	const struct project *discussed =
-		project_discussed(issue->repository ? issue->repository : "", whole.data);
+	const struct project *discussed = project_discussed(issue->repository, whole.data);
 	size_t source = read_scripts(out, texts, count, discussed);
 
 	choose_subject(out, discussed);

@@ -15,7 +15,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "env/project.h"
+#include "framework/framework.h"
 #include "issue/issue.h"
 #include "issue/old.h"
 #include "issue/pieces.h"

@@ -31,16 +31,11 @@ const char *platform_name(enum platform platform)
 	return names[platform];
 }
 
-/* These use a GPU whenever their build has one. */
+/* Whether a script that names no device, or falls back on the CPU, used a GPU for the reporter. */
 static bool defaults_to_gpu(const struct claim *claim, const char *code, const char *text)
 {
-	static struct pattern paddle_build = {
-		.source =
-			"(?i)paddle(?:paddle)?[-_ ]gpu|Paddle With CUDA: *True|paddle:[\\d.]+-gpu|\\d\\.post1\\d\\d"
-	};
-
-	if (claim->subject && streq(claim->subject->module, "paddle"))
-		return pattern_matches(&paddle_build, text);
+	if (claim->subject && claim->subject->gpu_build)
+		return pattern_matches(frameworks_pattern(claim->subject->gpu_build), text);
 	return pattern_matches(vocabulary(SAYS_ASKS_FOR_GPU), code) &&
 	       !pattern_matches(vocabulary(SAYS_HAS_NO_GPU), text);
 }

@@ -93,14 +93,10 @@ static bool says_it_works(const char *clause)
 	       !pattern_matches(vocabulary(SAYS_VERSION_FAILS), clause);
 }
 
-/* Paddle is not at 11.8, nor NumPy at 3.9. */
+/* Whether a version with no name can be the project's, and not CUDA's 11.8 or Python's 3.9. */
 static bool is_plausible(const struct project *project, const char *version)
 {
-	long major = strtol(version, NULL, 10);
-
-	return major <= 2 ||
-	       (major <= 4 && !streq(project->module, "torch") &&
-		!streq(project->module, "numpy") && version_compare(version, "3.6") < 0);
+	return version_compare(version, project->versions_below) < 0;
 }
 
 /* `before` is the text up to the version. Returns the package, "python", or NULL. */

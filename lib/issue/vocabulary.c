@@ -5,6 +5,7 @@
 #include "base/embed.h"
 #include "base/map.h"
 #include "env/ini_file.h"
+#include "framework/framework.h"
 
 EMBED(vocabulary_conf, "lib/issue/vocabulary.conf");
 
@@ -12,7 +13,7 @@ EMBED(vocabulary_conf, "lib/issue/vocabulary.conf");
 static const char *const keys[VOCABULARY_SIZE] = { VOCABULARY(AS_KEY) };
 
 /* Filled once, and constant from then on. */
-static struct pattern patterns[VOCABULARY_SIZE];
+static char *sources[VOCABULARY_SIZE];
 
 static int add_entry(void *context, const struct ini_entry *entry, struct error *err)
 {
@@ -35,7 +36,7 @@ static _Noreturn void give_up(const char *problem)
 	abort();
 }
 
-/* The value of `key`, with each {{name}} in it replaced by the value of that name. */
+/* The value of `key`, with each {{name}} of a fragment in it replaced by that fragment. */
 static char *expand(const struct map *values, const char *key)
 {
 	static struct pattern reference = { .source = "\\{\\{[a-z-]+\\}\\}" };
@@ -48,11 +49,11 @@ static char *expand(const struct map *values, const char *key)
 	while (pattern_search(&found, &reference, text, strlen(text), 0) == SEARCH_FOUND) {
 		auto_free char *name =
 			xstrndup(text + found.start + 2, found.end - found.start - 4);
+		const char *fragment = map_get(values, name);
 
-		if (!map_get(values, name))
-			give_up(name);
-		str_add(&expanded, text, found.start);
-		str_add_text(&expanded, map_get(values, name));
+		str_add(&expanded, text, fragment ? found.start : found.end);
+		if (fragment)
+			str_add_text(&expanded, fragment);
 		text += found.end;
 	}
 	str_add_text(&expanded, text);
@@ -67,7 +68,7 @@ static void load(void)
 	if (ini_file_parse(vocabulary_conf_start, "line", INI_PYTHON, add_entry, &values, &err) < 0)
 		give_up(err.message);
 	for (size_t i = 0; i < VOCABULARY_SIZE; i++)
-		patterns[i].source = expand(&values, keys[i]);
+		sources[i] = expand(&values, keys[i]);
 }
 
 struct pattern *vocabulary(enum words words)
@@ -75,5 +76,5 @@ struct pattern *vocabulary(enum words words)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, load);
-	return &patterns[words];
+	return frameworks_pattern(sources[words]);
 }

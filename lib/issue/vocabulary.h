@@ -9,7 +9,6 @@
 /* clang-format off */
 #define VOCABULARY(X) \
 	/* The whole report. */ \
-	X(SAYS_PROJECT) \
 	X(SAYS_OF_THE_FORM) \
 	X(SAYS_NOT_COMMON_ENGLISH) \
 	/* Markdown, code and output. */ \
@@ -96,5 +95,5 @@ enum words {
 #undef AS_MEMBER
 /* clang-format on */
 
-/* The expression for those words. It lasts as long as the process, and any thread may use it. */
+/* The expression for those words. Any thread may use it. */
 struct pattern *vocabulary(enum words words);
