@@ -11,7 +11,7 @@ enum boundary_change {
 	CHANGE_COUNT
 };
 
-/* The id that a record has for it; NULL for CHANGE_NONE. */
+/* A change's id in a record; NULL for CHANGE_NONE. */
 const char *boundary_change_name(enum boundary_change value);
 
 /* What a bisection concludes. */
@@ -27,7 +27,7 @@ enum bisect_finding_id {
 	BISECTION_COUNT
 };
 
-/* The id that a record has for it; NULL for BISECTION_NONE. */
+/* A finding's id in a record; NULL for BISECTION_NONE. */
 const char *bisect_finding_id_name(enum bisect_finding_id value);
 
 /* The skipped environment next to the bug. */
@@ -37,6 +37,7 @@ struct boundary_neighbour {
 	char *summary;
 };
 
+/* Two environments between which the bug comes or goes, and the names of those between them. */
 struct recorded_boundary {
 	enum boundary_change change;
 	char *before; /* NULL if nothing on that side was clean */
@@ -52,6 +53,7 @@ struct bisect_finding {
 	char *text;
 };
 
+/* The members of a record that only `bisect` writes. */
 struct bisect_part {
 	struct bisect_finding finding;
 	struct strv untested;

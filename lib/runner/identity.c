@@ -108,5 +108,6 @@ struct hash identity_of_request(const struct cell_request *request, const struct
 	add_number(&text, request->until_reproduced);
 	add_number(&text, request->time_limit_ms);
 	add_number(&text, cold);
+	add_number(&text, messages_language()); /* of the cell's sentences */
 	return hash_bytes(text.data, text.len);
 }

@@ -28,25 +28,29 @@ static bool is_decided(const struct tally *tally)
 	return tally->standing == GOOD || tally->standing == BAD;
 }
 
-static enum standing look(const struct bisection *b, size_t from, size_t step, size_t *skips)
+/* Going from `from` by `step`, the standing of the first good or bad candidate. Counts the skips.
+ */
+static enum standing nearest_decided(const struct bisection *search, size_t from, size_t step,
+				     size_t *skips)
 {
-	for (size_t i = from; i < b->count; i += step) {
-		if (is_decided(&b->tallies[i]))
-			return b->tallies[i].standing;
-		*skips += b->tallies[i].standing == SKIPPED;
+	for (size_t i = from; i < search->count; i += step) {
+		if (is_decided(&search->tallies[i]))
+			return search->tallies[i].standing;
+		*skips += search->tallies[i].standing == SKIPPED;
 	}
 	return UNTESTED;
 }
 
-static struct gap gap_at(const struct bisection *b, size_t first)
+static struct gap gap_at(const struct bisection *search, size_t first)
 {
-	struct gap gap = { .first = first, .left = first ? &b->tallies[first - 1] : NULL };
+	struct gap gap = { .first = first, .left = first ? &search->tallies[first - 1] : NULL };
 
-	while (first + gap.len < b->count && b->tallies[first + gap.len].standing == UNTESTED)
+	while (first + gap.len < search->count &&
+	       search->tallies[first + gap.len].standing == UNTESTED)
 		gap.len++;
-	gap.right = first + gap.len < b->count ? &b->tallies[first + gap.len] : NULL;
-	gap.before = look(b, first - 1, (size_t)-1, &gap.skips);
-	gap.after = look(b, first + gap.len, 1, &gap.skips);
+	gap.right = first + gap.len < search->count ? &search->tallies[first + gap.len] : NULL;
+	gap.before = nearest_decided(search, first - 1, (size_t)-1, &gap.skips);
+	gap.after = nearest_decided(search, first + gap.len, 1, &gap.skips);
 	return gap;
 }
 
@@ -56,76 +60,100 @@ static bool is_amid_like_skips(const struct gap *gap)
 	       gap->right->standing == SKIPPED && gap->left->trouble == gap->right->trouble;
 }
 
-static size_t count_standing(const struct bisection *b, enum standing standing)
+static size_t count_standing(const struct bisection *search, enum standing standing)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < b->count; i++)
-		count += b->tallies[i].standing == standing;
+	for (size_t i = 0; i < search->count; i++)
+		count += search->tallies[i].standing == standing;
 	return count;
 }
 
 /* While hunting, the landmark nearest to the gap's middle; else NO_CANDIDATE. */
-static size_t find_landmark(const struct bisection *b, const struct gap *gap)
+static size_t find_landmark(const struct bisection *search, const struct gap *gap)
 {
-	if (!b->landmarks || count_standing(b, BAD))
+	if (!search->landmarks || count_standing(search, BAD))
 		return NO_CANDIDATE;
 	for (size_t i = 0; i < gap->len; i++) {
-		size_t middle = gap->first + gap->len / 2,
-		       at = i % 2 ? middle - (i + 1) / 2 : middle + i / 2;
+		size_t middle = gap->first + gap->len / 2;
+		/* Outwards from the middle, on each side in turn. */
+		size_t candidate = i % 2 ? middle - (i + 1) / 2 : middle + i / 2;
 
-		if (b->landmarks[at])
-			return at;
+		if (search->landmarks[candidate])
+			return candidate;
 	}
 	return NO_CANDIDATE;
 }
 
-/* 0 if it is not worth testing; the highest goes first. */
-static size_t worth(const struct bisection *b, const struct gap *gap)
+/* How much a gap is worth testing: the highest goes first, and 0 never. */
+static size_t worth(const struct bisection *search, const struct gap *gap)
 {
 	bool at_edge = (gap->before == BAD) != (gap->after == BAD);
 	bool closed = gap->before != UNTESTED && gap->after != UNTESTED;
 
-	if (count_standing(b, BAD) && !at_edge)
-		return !count_standing(b, GOOD) && gap->len > b->count / EXPLORED_PARTS ? gap->len
-											: 0;
-	if (is_amid_like_skips(gap))
-		return !at_edge || (closed && gap->skips < MOST_SKIPS) ? gap->len : 0;
+	/* Away from the bug's edges, only a wide gap among bad candidates may hide a good stretch.
+	 */
+	if (count_standing(search, BAD) && !at_edge) {
+		if (count_standing(search, GOOD) || gap->len <= search->count / EXPLORED_PARTS)
+			return 0;
+		return gap->len;
+	}
+	if (is_amid_like_skips(gap)) {
+		if (at_edge && (!closed || gap->skips >= MOST_SKIPS))
+			return 0;
+		return gap->len;
+	}
 	/* An end of the list settles a whole side at once. */
 	if (!gap->left || !gap->right)
-		return gap->len + 3 * b->count;
-	return gap->len + b->count * (find_landmark(b, gap) == NO_CANDIDATE ? 1 : 2);
+		return gap->len + 3 * search->count;
+	if (find_landmark(search, gap) != NO_CANDIDATE)
+		return gap->len + 2 * search->count;
+	return gap->len + search->count;
 }
 
-static size_t next_candidate(const struct bisection *b)
+/* The candidate to test in a gap: an end of the list, a landmark, or the middle. */
+static size_t choose_in_gap(const struct bisection *search, const struct gap *gap)
+{
+	size_t landmark = find_landmark(search, gap);
+
+	if (!gap->right)
+		return search->count - 1;
+	if (!gap->left)
+		return 0;
+	if (landmark != NO_CANDIDATE)
+		return landmark;
+	return gap->first + gap->len / 2;
+}
+
+/* NO_CANDIDATE if no gap is worth testing. Of equal gaps, the last one wins. */
+static size_t next_candidate(const struct bisection *search)
 {
 	size_t best = NO_CANDIDATE, most = 1;
 
-	for (size_t i = 0; i < b->count; i++) {
-		if (b->tallies[i].standing != UNTESTED)
+	for (size_t i = 0; i < search->count; i++) {
+		if (search->tallies[i].standing != UNTESTED)
 			continue;
 
-		struct gap gap = gap_at(b, i);
-		size_t landmark = find_landmark(b, &gap);
+		struct gap gap = gap_at(search, i);
+		size_t gap_worth = worth(search, &gap);
 
-		if (worth(b, &gap) >= most) {
-			most = worth(b, &gap);
-			best = !gap.right		  ? b->count - 1
-			       : !gap.left		  ? 0
-			       : landmark != NO_CANDIDATE ? landmark
-							  : i + gap.len / 2;
+		if (gap_worth >= most) {
+			most = gap_worth;
+			best = choose_in_gap(search, &gap);
 		}
 		i += gap.len;
 	}
 	return best;
 }
 
-/* Single runs all have the same seed, and so say nothing about a rate. */
-static struct tally pool_bad(const struct bisection *b)
+/* The runs of all the bad candidates together. Single runs all have the same seed, and so say
+ * nothing about a rate. */
+static struct tally pool_bad(const struct bisection *search)
 {
 	struct tally all = { 0 };
 
-	for (const struct tally *tally = b->tallies; tally < b->tallies + b->count; tally++) {
+	for (const struct tally *tally = search->tallies; tally < search->tallies + search->count;
+	     tally++) {
 		if (tally->standing == BAD && tally->runs > 1) {
 			all.runs += tally->runs;
 			all.failures += tally->failures;
@@ -138,129 +166,141 @@ static struct tally pool_bad(const struct bisection *b)
  * The chance that some bad candidate of a search passes that many runs. The bug's rate is
  * unknown, so this is averaged over it: from an even prior, given the runs so far.
  */
-static double chance_of_luck(const struct bisection *b, int64_t runs)
+static double chance_of_luck(const struct bisection *search, int64_t runs)
 {
-	struct tally seen = pool_bad(b);
+	struct tally seen = pool_bad(search);
 	double passes = (double)(seen.runs - seen.failures), all = (double)seen.runs;
-	double candidates = MIN(2 * log2((double)b->count) + 2, (double)b->count);
+	double candidates = MIN(2 * log2((double)search->count) + 2, (double)search->count);
 
 	return candidates * exp(lgamma(passes + 1 + (double)runs) - lgamma(passes + 1) -
 				lgamma(all + 2 + (double)runs) + lgamma(all + 2));
 }
 
-static int64_t runs_for_confidence(const struct bisection *b)
+static int64_t runs_for_confidence(const struct bisection *search)
 {
 	int64_t runs = 1;
 
-	while (runs < b->most_runs && chance_of_luck(b, runs) > 1 - b->confidence)
+	while (runs < search->most_runs && chance_of_luck(search, runs) > 1 - search->confidence)
 		runs++;
 	return runs;
 }
 
-static void run(struct bisection *b, size_t candidate, int64_t runs, bool until_failure)
+static void run(struct bisection *search, size_t candidate, int64_t runs, bool until_failure)
 {
-	struct tally *tally = &b->tallies[candidate];
+	struct tally *tally = &search->tallies[candidate];
 
-	if (b->end == BISECT_DONE &&
-	    !b->test(tally, b->context, candidate, MIN(runs, b->most_runs), until_failure))
-		b->end = BISECT_STOPPED;
-	if (b->end == BISECT_DONE && candidate == b->good && tally->standing == BAD)
-		b->end = BISECT_GOOD_IS_BAD;
+	if (search->end == BISECT_DONE &&
+	    !search->test(tally, search->context, candidate, MIN(runs, search->most_runs),
+			  until_failure))
+		search->end = BISECT_STOPPED;
+	if (search->end == BISECT_DONE && candidate == search->good && tally->standing == BAD)
+		search->end = BISECT_GOOD_IS_BAD;
 }
 
 /* The first bad candidate, and the first that is bad only sometimes, are run on to learn the rate.
  */
-static void test(struct bisection *b, size_t candidate, int64_t runs)
+static void test(struct bisection *search, size_t candidate, int64_t runs)
 {
-	const struct tally *tally = &b->tallies[candidate];
-	struct tally known = pool_bad(b);
+	const struct tally *tally = &search->tallies[candidate];
+	struct tally known = pool_bad(search);
 
-	run(b, candidate, runs, true);
+	run(search, candidate, runs, true);
 	if (tally->standing == BAD && !known.runs)
-		run(b, candidate, b->steady_runs, false);
+		run(search, candidate, search->steady_runs, false);
 	if (tally->standing == BAD && tally->failures < tally->runs && known.failures == known.runs)
-		run(b, candidate, FLAKY_RUNS, false);
+		run(search, candidate, FLAKY_RUNS, false);
 }
 
-static int64_t runs_for_search(const struct bisection *b)
+static int64_t runs_for_search(const struct bisection *search)
 {
-	struct tally seen = pool_bad(b);
+	struct tally seen = pool_bad(search);
 
-	if (!count_standing(b, BAD))
-		return b->hunting_runs;
-	return seen.failures == seen.runs ? 1 : runs_for_confidence(b);
+	if (!count_standing(search, BAD))
+		return search->hunting_runs;
+	return seen.failures == seen.runs ? 1 : runs_for_confidence(search);
 }
 
-static void find_boundaries(struct bisection *b)
+static void add_boundary(struct bisection *search, bool introduced, size_t before, size_t after)
 {
-	size_t last = NO_CANDIDATE;
+	search->boundaries[search->boundary_count++] =
+		(struct boundary){ .introduced = introduced, .before = before, .after = after };
+}
 
-	b->boundary_count = 0;
-	for (size_t i = 0; i < b->count; i++) {
-		bool is_bad = b->tallies[i].standing == BAD;
+static void find_boundaries(struct bisection *search)
+{
+	size_t last = NO_CANDIDATE; /* the latest good or bad one */
+	bool was_bad = false;
 
-		if (!is_decided(&b->tallies[i]))
+	search->boundary_count = 0;
+	for (size_t i = 0; i < search->count; i++) {
+		bool is_bad = search->tallies[i].standing == BAD;
+
+		if (!is_decided(&search->tallies[i]))
 			continue;
-		if (last == NO_CANDIDATE ? is_bad && i
-					 : b->tallies[last].standing != b->tallies[i].standing)
-			b->boundaries[b->boundary_count++] = (struct boundary){ is_bad, last, i };
+		/* A bug in the very first candidate has no boundary before it. */
+		if (i > 0 && is_bad != was_bad)
+			add_boundary(search, is_bad, last, i);
 		last = i;
+		was_bad = is_bad;
 	}
-	if (last < b->count - 1 && b->tallies[last].standing == BAD)
-		b->boundaries[b->boundary_count++] = (struct boundary){ false, last, NO_CANDIDATE };
+	if (was_bad && last < search->count - 1)
+		add_boundary(search, false, last, NO_CANDIDATE);
 }
 
 /* The good candidate at a boundary that has had the fewest runs. */
-static size_t least_certain(const struct bisection *b)
+static size_t least_certain(const struct bisection *search)
 {
 	size_t found = NO_CANDIDATE;
 
-	for (const struct boundary *at = b->boundaries; at < b->boundaries + b->boundary_count;
-	     at++) {
-		size_t good = at->introduced ? at->before : at->after;
+	for (size_t i = 0; i < search->boundary_count; i++) {
+		const struct boundary *boundary = &search->boundaries[i];
+		size_t good = boundary->introduced ? boundary->before : boundary->after;
 
 		if (good != NO_CANDIDATE &&
-		    (found == NO_CANDIDATE || b->tallies[good].runs < b->tallies[found].runs))
+		    (found == NO_CANDIDATE ||
+		     search->tallies[good].runs < search->tallies[found].runs))
 			found = good;
 	}
 	return found;
 }
 
 /* Returns whether there was anything left to do. */
-static bool step(struct bisection *b)
+static bool step(struct bisection *search)
 {
-	size_t candidate = next_candidate(b);
+	size_t candidate = next_candidate(search);
 
 	if (candidate != NO_CANDIDATE) {
-		test(b, candidate, runs_for_search(b));
+		test(search, candidate, runs_for_search(search));
 		return true;
 	}
-	find_boundaries(b);
-	candidate = least_certain(b);
-	if (candidate == NO_CANDIDATE || b->tallies[candidate].runs >= runs_for_confidence(b))
+	find_boundaries(search);
+	candidate = least_certain(search);
+	if (candidate == NO_CANDIDATE ||
+	    search->tallies[candidate].runs >= runs_for_confidence(search))
 		return false;
-	test(b, candidate, runs_for_confidence(b));
+	test(search, candidate, runs_for_confidence(search));
 	return true;
 }
 
-void bisect(struct bisection *b)
+void bisect(struct bisection *search)
 {
-	b->tallies = xcalloc(b->count, sizeof(*b->tallies));
-	b->boundaries = xcalloc(b->count + 1, sizeof(*b->boundaries));
-	b->reached = -1;
-	if (b->bad != NO_CANDIDATE) {
-		test(b, b->bad, MAX(b->hunting_runs, FLAKY_RUNS));
-		if (b->end == BISECT_DONE && b->tallies[b->bad].standing != BAD)
-			b->end = BISECT_BAD_IS_NOT;
+	search->tallies = xcalloc(search->count, sizeof(*search->tallies));
+	search->boundaries = xcalloc(search->count + 1, sizeof(*search->boundaries));
+	search->reached = -1;
+	if (search->bad != NO_CANDIDATE) {
+		test(search, search->bad, MAX(search->hunting_runs, FLAKY_RUNS));
+		if (search->end == BISECT_DONE && search->tallies[search->bad].standing != BAD)
+			search->end = BISECT_BAD_IS_NOT;
 	}
-	if (b->good != NO_CANDIDATE)
-		test(b, b->good, runs_for_search(b));
-	while (b->end == BISECT_DONE && step(b))
+	if (search->good != NO_CANDIDATE)
+		test(search, search->good, runs_for_search(search));
+	while (search->end == BISECT_DONE && step(search))
 		;
-	if (b->end != BISECT_DONE)
-		b->boundary_count = 0;
-	if (least_certain(b) != NO_CANDIDATE && b->most_runs > 1)
-		b->reached = MAX(1 - chance_of_luck(b, b->tallies[least_certain(b)].runs), 0);
+	if (search->end != BISECT_DONE)
+		search->boundary_count = 0;
+	if (least_certain(search) != NO_CANDIDATE && search->most_runs > 1)
+		search->reached = MAX(
+			1 - chance_of_luck(search, search->tallies[least_certain(search)].runs), 0);
 }
 
 void bisection_clear(struct bisection *bisection)

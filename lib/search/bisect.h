@@ -12,12 +12,14 @@ enum standing {
 	SKIPPED
 };
 
+/* What is known of one candidate. */
 struct tally {
 	enum standing standing; /* BAD if any run showed the bug, GOOD if all were clean */
 	int64_t runs, failures;
 	uint64_t trouble; /* equal for candidates that were skipped for the same kind of reason */
 };
 
+/* A place where the bug comes or goes. */
 struct boundary {
 	bool introduced;
 	/* All between them are skipped or untested. NO_CANDIDATE: none on that side was good. */
@@ -56,5 +58,7 @@ struct bisection {
 			   a clean run */
 };
 
+/* Run the search that the first members describe, and fill in the results. */
 void bisect(struct bisection *bisection);
+/* Free the results. */
 void bisection_clear(struct bisection *bisection);

@@ -1,8 +1,10 @@
 #include "search/culprit.h"
 
+#include <sys/param.h>
+
 #include "base/base.h"
 
-/* Test those that were kept, with the candidates among the first `prefix`. */
+/* Test the changes that were kept, together with the candidates among the first `prefix`. */
 static bool test_prefix(const struct culprit_search *search, const bool *kept,
 			const bool *candidates, size_t prefix)
 {
@@ -21,11 +23,14 @@ static size_t shortest_prefix(const struct culprit_search *search, const bool *k
 
 	/* The likeliest are first, so look near the start before halving. */
 	for (size_t step = 1; enough - too_few > 1; step *= 2) {
-		size_t half = (enough - too_few) / 2,
-		       prefix = too_few + (step < half ? step : half);
+		step = MIN(step, (enough - too_few) / 2);
 
-		*(test_prefix(search, kept, candidates, prefix) ? &enough : &too_few) = prefix;
-		step = step < half ? step : half;
+		size_t prefix = too_few + step;
+
+		if (test_prefix(search, kept, candidates, prefix))
+			enough = prefix;
+		else
+			too_few = prefix;
 	}
 	return enough;
 }

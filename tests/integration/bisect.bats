@@ -47,3 +47,25 @@
 	run -2 repro bisect "${images[@]}" --bad absent -- true
 	run -2 repro bisect -i "$PYTHON" -- true
 }
+
+@test "an interrupted bisection goes on with its seeds, to the same answer" {
+	serve_index
+	script 'import random, time, numpy' 'random.seed(f"{random.random()} {numpy.version}")' \
+		'time.sleep(0.1 * (numpy.version == "1.9"))' 'assert numpy.version in "1.8 1.9" or random.random() > 0.3'
+	local search=(bug.py -i "$PYTHON" --across numpy --expect AssertionError) whole trials
+	local answer='[.boundaries, .confidence, (.cells[] | .runs, .failing_seeds)]'
+	answers 0 bisect "${search[@]}"
+	whole=$(jq -c "$answer" <<<"$record") trials=$(jq .trials <<<"$record")
+
+	"$REPRO" bisect "${search[@]}" --json >../record.json 2>../log 3>&- &
+	client=$!
+	wait_until 120 grep -q 'numpy==2.0: reproduced' ../log
+	kill -TERM "$client"
+	finish_in_background
+	equals "$status $(jq -r .finding.id <<<"$record")" "143 stopped"
+	answers 0 bisect "${search[@]}"
+	contains "$(cat ../stderr)" resuming
+	equals "$(jq -c "$answer" <<<"$record")" "$whole"
+	[ "$(jq .trials <<<"$record")" -lt "$trials" ]
+	equals "$(ls "$XDG_CACHE_HOME/repro/matrices")" ""
+}
