@@ -162,6 +162,7 @@ struct pattern *frameworks_pattern(const char *source);
 #define WORDS_BLANK_FORM "{{blank-form}}"	      /* devices that an unfilled form lists */
 #define WORDS_NATIVE_ERROR "{{native-error}}"	  /* the start of a type that native code raises */
 #define WORDS_NATIVE_MESSAGE "{{native-message}}" /* a message that native code wrote */
+#define WORDS_MESSAGE_NOISE "{{message-noise}}"	  /* the part of a message that varies by build */
 #define WORDS_MISSING_GPU "{{missing-gpu}}"	  /* an error for want of a GPU */
 #define WORDS_CUDA_VERSION "{{cuda-version}}"	  /* a build's CUDA: major and minor are groups */
 

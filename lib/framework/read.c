@@ -70,6 +70,7 @@ static struct key {
 	{ "cuda-version", .shape = EXPRESSIONS },
 	{ "native-error", .shape = EXPRESSIONS },
 	{ "native-message", .shape = EXPRESSIONS },
+	{ "message-noise", .shape = EXPRESSIONS },
 
 	{ "array-ones", ONE_LINE, .flags = FOR_GUEST },
 	{ "array-random", ONE_LINE, .flags = FOR_GUEST },

@@ -8,8 +8,11 @@
 
 struct clues {
 	bool may_be[1 << 12]; /* by the hash of four bytes */
+	uint32_t starts[128]; /* the first four bytes of each clue */
+	size_t count;
 };
 
+/* Gather the clues of every format. */
 void clues_init(struct clues *clues);
 /* The start of the first line that has a clue, or `len`. `text` starts a line. */
 size_t clues_find_line(const struct clues *clues, const char *text, size_t len);

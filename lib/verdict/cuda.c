@@ -39,7 +39,7 @@ static void read_fact(char fact[8], struct pattern *pattern, const char *text)
 {
 	auto_strv struct strv groups = { 0 };
 
-	if (*fact || !pattern_capture(&groups, pattern, text))
+	if (*fact || !pattern_capture(&groups, pattern, text) || groups.len < 3)
 		return;
 
 	auto_free char *version = xformat("%s.%s", groups.items[1], groups.items[2]);
@@ -58,10 +58,6 @@ void gpu_facts_from_environment(struct gpu_facts *facts, const json_t *environme
 
 void gpu_facts_from_text(struct gpu_facts *facts, const char *text)
 {
-	static struct pattern cuda = {
-		.source =
-			"(?|(?:Runtime API Version|CUDA used to build PyTorch): *(\\d\\d?)\\.(\\d)|(?:torch|PyTorch version:)[= ]+[\\d.]+\\+cu(\\d\\d)(\\d)\\b|paddlepaddle.gpu[= ]+[\\d.]+\\.post(1\\d)(\\d)\\b)"
-	};
 	static struct pattern driver = {
 		.source =
 			"(?:Driver API Version|Driver Version: [\\d.]+ +CUDA Version): *(\\d\\d?)\\.(\\d)"
@@ -71,7 +67,7 @@ void gpu_facts_from_text(struct gpu_facts *facts, const char *text)
 			"(?|Compute Capability: *(\\d\\d?)\\.(\\d)|with CUDA capability sm_(\\d\\d?)(\\d)\\b)"
 	};
 
-	read_fact(facts->cuda, &cuda, text);
+	read_fact(facts->cuda, frameworks_pattern(WORDS_CUDA_VERSION), text);
 	read_fact(facts->driver, &driver, text);
 	read_fact(facts->capability, &capability, text);
 	for (size_t i = 0; !*facts->capability && *facts->cuda && i < COUNT(cards); i++)
@@ -121,8 +117,11 @@ bool driver_is_too_old(const struct gpu_facts *facts)
 {
 	long built = strtol(facts->cuda, NULL, 10), driven = strtol(facts->driver, NULL, 10);
 
-	return built && driven &&
-	       (built < 11 ? version_compare(facts->driver, facts->cuda) < 0 : driven < built);
+	if (!built || !driven)
+		return false;
+	if (built < 11)
+		return version_compare(facts->driver, facts->cuda) < 0;
+	return driven < built;
 }
 
 const struct catalog_entry *gpu_fitting_image(const struct gpu_facts *facts,

@@ -17,15 +17,20 @@ struct expectation {
 	bool exit_is_plain; /* and not by an exception, which gives status 1 too */
 };
 
+/* Whether nothing is expected, so that any failure is the bug. */
 bool expectation_is_empty(const struct expectation *want);
+/* Expect a text in the output. */
 int expectation_add_text(struct expectation *want, const char *text, struct error *err);
+/* Expect a match for a regular expression in the output. */
 int expectation_add_regex(struct expectation *want, const char *regex, struct error *err);
-/* `log` is UTF-8, as pasted. Fails if it shows no failure. */
+/* Expect the failure of a log, which is UTF-8, as pasted. Fails if the log shows none. */
 int expectation_add_log(struct expectation *want, const struct str *log, struct error *err);
 /* Refuse what no run could satisfy. */
 int expectation_check(const struct expectation *want, struct error *err);
 /* Whether a text, a regular expression or a logged failure that is expected has these words. */
 bool expectation_mentions(const struct expectation *want, struct pattern *words);
-/* One phrase for each thing expected. */
+/* Append a phrase for each thing expected. They describe a case in its record, so they are English.
+ */
 void expectation_describe(struct strv *out, const struct expectation *want);
+/* Free what an expectation holds. */
 void expectation_clear(struct expectation *want);

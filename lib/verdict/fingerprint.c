@@ -22,6 +22,13 @@ char *summary_without_sizes(const char *summary)
 	return pattern_replace(&shape, blanked, "#");
 }
 
+static const char *last_line(const char *text)
+{
+	const char *newline = strrchr(text, '\n');
+
+	return newline ? newline + 1 : text;
+}
+
 static char *describe_error(const struct observation *seen, const struct failure *failure,
 			    bool is_own)
 {
@@ -37,8 +44,7 @@ static char *describe_error(const struct observation *seen, const struct failure
 	/* A status alone is too easily had. */
 	const char *words = seen->last_words[1] && *seen->last_words[1] ? seen->last_words[1]
 									: seen->last_words[0];
-	const char *line = !words ? "" : strrchr(words, '\n') ? strrchr(words, '\n') + 1 : words;
-	auto_free char *both = xformat("%s %s", failure->summary, line);
+	auto_free char *both = xformat("%s %s", failure->summary, last_line(words ? words : ""));
 
 	return summary_without_sizes(both);
 }
@@ -97,14 +103,18 @@ bool has_same_error(const struct fingerprint *target, const struct fingerprint *
 	       streq(seen->error.hex, target->error.hex);
 }
 
+bool has_only_just_reached_mark(const struct fingerprint *print)
+{
+	return print->kind == FAILURE_TIMEOUT && print->arrival_ms > print->duration_ms / 2;
+}
+
 bool has_same_cause(const struct fingerprint *target, const struct fingerprint *seen)
 {
 	for (size_t i = 0; i < COUNT(seen->traits); i++)
 		if ((seen->traits[i] & ~target->traits[i]) ||
 		    (target->traits[i] & ~seen->traits[i] & LASTING_TRAITS))
 			return false;
-	/* What has only just come to the mark may be slow, or be going round elsewhere. */
-	if (seen->kind == FAILURE_TIMEOUT && seen->arrival_ms > seen->duration_ms / 2)
+	if (has_only_just_reached_mark(seen))
 		return false;
 	return has_same_error(target, seen) && streq(seen->place.hex, target->place.hex) &&
 	       seen->state == target->state && seen->spoiled == target->spoiled;

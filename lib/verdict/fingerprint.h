@@ -21,11 +21,15 @@ struct fingerprint {
 	int64_t duration_ms, arrival_ms; /* the second is when it last came to the mark */
 };
 
+/* The fingerprint of a judged run. */
 struct fingerprint fingerprint_of(const struct observation *seen, const struct judgement *);
 /* A summary in which sizes, and only they, are blanked. */
 char *summary_without_sizes(const char *summary);
-/* Zero, empty or None. */
+/* Whether an operand at the failure was zero, empty or None. */
 bool has_degenerate_operand(const struct fingerprint *print);
+/* Whether a run timed out soon after it came to the mark: it may be slow, or looping elsewhere. */
+bool has_only_just_reached_mark(const struct fingerprint *print);
+/* Whether `seen` reproduced the bug, with the error of `target`. */
 bool has_same_error(const struct fingerprint *target, const struct fingerprint *seen);
-/* Also at the same mark, and on values that are degenerate in no new way. */
+/* Whether it also did so at the same mark, and on values that are degenerate in no new way. */
 bool has_same_cause(const struct fingerprint *target, const struct fingerprint *seen);

@@ -54,52 +54,53 @@ struct reading {
 	const char *origin;
 };
 
-static int set_key(struct hint_rule *rule, const struct ini_entry *at, struct error *err)
+static int set_key(struct hint_rule *rule, const struct ini_entry *entry, struct error *err)
 {
-	struct suggestion nearest = { .typed = at->key };
+	struct suggestion nearest = { .typed = entry->key };
 
-	if (streq(at->key, "package")) {
-		strv_add(&rule->packages, at->value);
-		return requirement_is_plain(at->value)
-			       ? 0
-			       : error_set(err, "'%s' is not a requirement such as 'numpy>=2'",
-					   at->value);
+	if (streq(entry->key, "package")) {
+		strv_add(&rule->packages, entry->value);
+		if (!requirement_is_plain(entry->value))
+			return error_set(err, "'%s' is not a requirement such as 'numpy>=2'",
+					 entry->value);
+		return 0;
 	}
 	suggestion_offer(&nearest, "package");
 	for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
 		char **field = field_of(rule, key);
 
 		suggestion_offer(&nearest, key->name);
-		if (!streq(at->key, key->name))
+		if (!streq(entry->key, key->name))
 			continue;
-		if (*field && !at->continues)
-			return error_set(err, "'%s' is in [%s] twice", at->key, at->section);
-		set_owned(field, *field ? xformat("%s %s", *field, at->value) : xstrdup(at->value));
+		if (*field && !entry->continues)
+			return error_set(err, "'%s' is in [%s] twice", entry->key, entry->section);
+		set_owned(field,
+			  *field ? xformat("%s %s", *field, entry->value) : xstrdup(entry->value));
 		return 0;
 	}
 
 	auto_free char *hint = suggestion_text(&nearest, "");
 
-	return error_set(err, "unknown key '%s' in [%s]%s", at->key, at->section, hint);
+	return error_set(err, "unknown key '%s' in [%s]%s", entry->key, entry->section, hint);
 }
 
-static int visit(void *context, const struct ini_entry *at, struct error *err)
+static int visit(void *context, const struct ini_entry *entry, struct error *err)
 {
 	static struct pattern id = { .source = "^\\w[\\w.-]{0,63}\\z" };
 	struct reading *reading = context;
 	struct hint_rules *rules = &reading->rules;
 
-	if (at->key)
-		return set_key(&rules->items[rules->count - 1], at, err);
-	if (!pattern_matches(&id, at->section))
+	if (entry->key)
+		return set_key(&rules->items[rules->count - 1], entry, err);
+	if (!pattern_matches(&id, entry->section))
 		return error_set(err,
 				 "'%s' cannot be a rule's id: use up to 64 letters, digits and _.-",
-				 at->section);
+				 entry->section);
 	if (rules->count == MOST_RULES)
 		return error_set(err, "a file may have at most %d rules", MOST_RULES);
 	*APPEND(rules->items, rules->count) =
-		(struct hint_rule){ .id = xstrdup(at->section),
-				    .origin = xformat("%s:%d", reading->origin, at->line) };
+		(struct hint_rule){ .id = xstrdup(entry->section),
+				    .origin = xformat("%s:%d", reading->origin, entry->line) };
 	return 0;
 }
 
@@ -169,9 +170,9 @@ static int add_file(struct hint_rules *rules, char *owned_path, struct error *er
 
 	if (!path_exists(path))
 		return 0;
-	return text_read_file(&text, path, MIB, err) < 0
-		       ? -1
-		       : hint_rules_add_text(rules, str_text(&text), path, err);
+	if (text_read_file(&text, path, MIB, err) < 0)
+		return -1;
+	return hint_rules_add_text(rules, str_text(&text), path, err);
 }
 
 int hint_rules_load(struct hint_rules *out, const char *built_in, const struct catalog *catalog,

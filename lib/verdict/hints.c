@@ -50,26 +50,30 @@ bool hint_condition_exists(const char *name)
 static bool has_package(const struct situation *situation, const char *requirement)
 {
 	auto_free char *name = requirement_name(requirement);
-	const char *version = package_version(situation->packages, name);
+	const char *version = package_version(situation->versions, name);
 
 	return version && version_is_allowed(version, requirement + strcspn(requirement, "<>=!~"));
 }
 
-static bool has_hint(const json_t *hints, const char *id)
+static bool has_hint(const struct hints *hints, const char *id)
 {
-	const json_t *hint;
-	size_t i;
-
-	json_array_foreach(hints, i, hint)
-		if (streq(json_get_string(hint, "id"), id))
+	for (size_t i = 0; i < hints->count; i++)
+		if (streq(hints->items[i].id, id))
 			return true;
 	return false;
 }
 
+static bool failed_as_wanted(const struct hint_rule *rule, enum failure_kind kind)
+{
+	if (!rule->failure)
+		return true;
+	return kind != FAILURE_NONE &&
+	       (streq(rule->failure, "any") || streq(rule->failure, failure_kind_name(kind)));
+}
+
 static bool fires(struct strv *groups, struct hint_rule *rule, const struct situation *situation)
 {
-	if (rule->failure && (!situation->failure || (!streq(rule->failure, "any") &&
-						      !streq(rule->failure, situation->failure))))
+	if (!failed_as_wanted(rule, situation->failure_kind))
 		return false;
 	strv_foreach(requirement, &rule->packages)
 		if (!has_package(situation, *requirement))
@@ -81,6 +85,7 @@ static bool fires(struct strv *groups, struct hint_rule *rule, const struct situ
 	       (*situation->output && pattern_capture(groups, &rule->compiled, situation->output));
 }
 
+/* What "{name}" stands for in a rule's text; NULL if nothing. */
 static const char *value_of(const char *name, const struct strv *groups,
 			    const struct situation *situation)
 {
@@ -88,32 +93,45 @@ static const char *value_of(const char *name, const struct strv *groups,
 
 	if (parse_integer(&number, name, 1, (int64_t)groups->len - 1))
 		return groups->items[number];
-	return streq(name, "cuda")	    ? situation->gpu.cuda
-	       : streq(name, "capability")  ? situation->gpu.capability
-	       : streq(name, "needed_cuda") ? gpu_needs_cuda(&situation->gpu)
-					    : package_version(situation->packages, name);
+	if (streq(name, "cuda"))
+		return situation->gpu.cuda;
+	if (streq(name, "capability"))
+		return situation->gpu.capability;
+	if (streq(name, "needed_cuda"))
+		return gpu_needs_cuda(&situation->gpu);
+	return package_version(situation->versions, name);
 }
 
-static json_t *fill_in(const char *text, const struct strv *groups,
-		       const struct situation *situation, const char *lead,
-		       const struct catalog_entry *image)
+/* A rule's text with each "{name}" replaced. */
+static char *fill_in(const char *text, const struct strv *groups, const struct situation *situation)
 {
 	auto_str struct str out = { 0 };
 
-	for (const char *at = text; *at; at++) {
-		auto_free char *name = *at == '{' ? xstrndup(at + 1, strcspn(at + 1, "}")) : NULL;
-		const char *value =
-			name && at[strlen(name) + 1] ? value_of(name, groups, situation) : NULL;
-		auto_free char *shown = value ? text_one_line(value, 80) : xstrndup(at, 1);
+	while (*text) {
+		const char *end = *text == '{' ? strchr(text, '}') : NULL;
+		auto_free char *name = end ? xstrndup(text + 1, (size_t)(end - text) - 1) : NULL;
+		const char *value = name ? value_of(name, groups, situation) : NULL;
 
-		str_add_text(&out, shown);
-		at += value ? strlen(name) + 1 : 0;
+		if (value) {
+			auto_free char *shown = text_one_line(value, 80);
+
+			str_add_text(&out, shown);
+			text = end + 1;
+		} else {
+			str_add_char(&out, *text++);
+		}
 	}
-	if (image)
-		str_add_format(&out, "%s --image %s", lead, image->name);
-	return json_text(str_text(&out));
+	return str_take(&out);
 }
 
+static void offer_image(char **text, enum language language, const struct catalog_entry *image)
+{
+	if (*text && image)
+		set_owned(text, xformat(translate_to(language, "%s; try --image %s"), *text,
+					image->name));
+}
+
+/* The image that would mend what the rule found; NULL if there is none. */
 static const struct catalog_entry *suggest_image(const struct hint_rule *rule,
 						 const struct catalog *catalog,
 						 const struct situation *situation)
@@ -121,9 +139,8 @@ static const struct catalog_entry *suggest_image(const struct hint_rule *rule,
 	if (!rule->when || !find_condition(rule->when)->wants_image ||
 	    !(gpu_is_newer_than_cuda(&situation->gpu) || driver_is_too_old(&situation->gpu)))
 		return NULL;
-	for (const struct project *project = known_projects; project->kind == PROJECT_FRAMEWORK;
-	     project++) {
-		const char *version = package_version(situation->packages, project->package);
+	framework_foreach(project) {
+		const char *version = package_version(situation->versions, project->package);
 
 		if (version)
 			return gpu_fitting_image(&situation->gpu, catalog, project, version);
@@ -131,8 +148,8 @@ static const struct catalog_entry *suggest_image(const struct hint_rule *rule,
 	return NULL;
 }
 
-void hints_find(json_t *hints, const struct hint_rules *rules, const struct catalog *catalog,
-		const struct situation *given)
+void hints_add_found(struct hints *hints, const struct hint_rules *rules,
+		     const struct catalog *catalog, const struct situation *given)
 {
 	struct situation situation = *given;
 
@@ -146,14 +163,52 @@ void hints_find(json_t *hints, const struct hint_rules *rules, const struct cata
 			continue;
 
 		const struct catalog_entry *image = suggest_image(rule, catalog, &situation);
+		struct hint *hint = APPEND(hints->items, hints->count);
 
+		hint->id = xstrdup(rule->id);
+		hint->source = xstrdup(rule->source);
+		hint->text = fill_in(rule->text, &groups, &situation);
+		if (rule->zh)
+			hint->text_zh = fill_in(rule->zh, &groups, &situation);
+		offer_image(&hint->text, ENGLISH, image);
+		offer_image(&hint->text_zh, CHINESE, image);
+	}
+}
+
+void hints_clear(struct hints *hints)
+{
+	for (size_t i = 0; i < hints->count; i++) {
+		free(hints->items[i].id);
+		free(hints->items[i].text);
+		free(hints->items[i].text_zh);
+		free(hints->items[i].source);
+	}
+	free(hints->items);
+	*hints = (struct hints){ 0 };
+}
+
+/* OLD: */
+void hints_find(json_t *hints, const struct hint_rules *rules, const struct catalog *catalog,
+		const struct situation *given)
+{
+	CLEANUP(hints_clear) struct hints found = { 0 };
+	const struct map versions = { (json_t *)given->packages };
+	struct situation situation = *given;
+	size_t known = json_array_size(hints);
+
+	situation.versions = &versions;
+	for (enum failure_kind kind = FAILURE_NONE; kind <= FAILURE_OOM; kind++)
+		if (streq(given->failure, failure_kind_name(kind)))
+			situation.failure_kind = kind;
+	for (size_t i = 0; i < known; i++)
+		APPEND(found.items, found.count)->id =
+			xstrdup(json_get_text(json_array_get(hints, i), "id"));
+	hints_add_found(&found, rules, catalog, &situation);
+	for (const struct hint *hint = found.items + known; hint < found.items + found.count;
+	     hint++)
 		json_array_append_new(
 			hints,
-			json_pack(
-				"{ss so so so}", "id", rule->id, "text",
-				fill_in(rule->text, &groups, &situation, "; try", image), "text_zh",
-				rule->zh ? fill_in(rule->zh, &groups, &situation, "；可尝试", image)
-					 : json_null(),
-				"source", json_text(rule->source)));
-	}
+			json_pack("{ss so so so}", "id", hint->id, "text", json_text(hint->text),
+				  "text_zh", hint->text_zh ? json_text(hint->text_zh) : json_null(),
+				  "source", json_text(hint->source)));
 }

@@ -1,7 +1,7 @@
 /* Whether a failure from one machine and a failure from another are the same. */
 #include "verdict/signature.h"
 
-#include "base/pattern.h"
+#include "verdict/wording.h"
 
 /* How many of the innermost frames may stand in for the innermost one, across releases. */
 #define NEAR_FRAMES 3
@@ -9,7 +9,7 @@
 
 /* Applied in order. */
 static struct {
-	struct pattern varying;
+	struct wording varying;
 	const char *replacement;
 } normalisations[] = {
 	/* What only some Python versions add. */
@@ -18,11 +18,9 @@ static struct {
 	{ { .source = "(?:float|integer)(?: floor)? (?:division|modulo)(?: or modulo)? by zero" },
 	  "division by zero" },
 	{ { .source = "(recursion depth exceeded) (?:while|in) .*" }, "$1" },
-	/* Paddle: the source line, and the other spelling of an error's class. */
-	{ { .source = "\\s*(?:\\(at \\S+:\\d+\\)|\\[operator <.*> error\\])" }, "" },
+	/* Native code's source line, and the other spelling of an error's class. */
+	{ { .source = WORDS_MESSAGE_NOISE }, "" },
 	{ { .source = "^\\((\\w+)\\) " }, "$1Error: " },
-	/* PyTorch: the source line. */
-	{ { .source = "\\(Triggered internally at [^)]*\\)" }, "" },
 	/* Paths keep their last component. A quoted one, or one with a drive, may hold spaces. */
 	{ { .source = "\\b[A-Z]:\\\\+(?:[^\\\\:'\",]{1,60}\\\\+)*" }, "" },
 	{ { .source =
@@ -48,7 +46,7 @@ static struct {
 	{ { .source = "cpython-\\d+m?" }, "cpython" },
 	/* Compilers' quotes follow the locale, and so does the C library's text. */
 	{ { .source = "[‘’`]" }, "'" },
-	{ { .source = "没有那个文件或目录" }, "No such file or directory" },
+	{ { .source = "{{zh-no-such-file}}" }, "No such file or directory" },
 	{ { .source = "\\s+" }, " " },
 	{ { .source = "^ |[ .]+$" }, "" },
 };
@@ -58,7 +56,7 @@ char *message_normalise(const char *message)
 	char *text = xstrdup(message);
 
 	for (size_t i = 0; i < COUNT(normalisations); i++)
-		set_owned(&text, pattern_replace(&normalisations[i].varying, text,
+		set_owned(&text, pattern_replace(wording_pattern(&normalisations[i].varying), text,
 						 normalisations[i].replacement));
 	return text;
 }
@@ -108,11 +106,12 @@ static bool is_wrapped_copy(const struct signature *wanted, const char *seen_tex
 /* Reporters type on after the last line of what they paste. */
 static bool is_followed_by_prose(const char *wanted, const char *seen)
 {
-	static struct pattern prose = { .source = "^[ '*]*(?:$|[\\p{Han}。，？！（])" };
+	static struct wording prose = { .source = "^[ '*]*(?:$|{{zh-prose}})" };
 	static struct pattern chinese = { .source = "\\p{Han}" };
 	const char *rest = after_prefix(wanted, seen);
 
-	return *seen && rest && pattern_matches(&prose, rest) && !pattern_matches(&chinese, seen);
+	return *seen && rest && pattern_matches(wording_pattern(&prose), rest) &&
+	       !pattern_matches(&chinese, seen);
 }
 
 static char *telling_message(const struct signature *signature, bool with_next_line)

@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "verdict/scan.h"
+#include "verdict/wording.h"
 
 /* What copying adds, removed in this order. */
 static struct {
@@ -21,7 +22,8 @@ static struct {
 	{ { .source = "(?m)^[ \\t]*(?:```|~~~)\\w*[ \\t]*$" }, "" },
 	/* Prose before an exception line, and Markdown's emphasis around one. */
 	{ { .source =
-		    "(?m)^[^\\n\\p{Han}]{0,20}\\p{Han}[^\\nA-Za-z]{0,60}(?=[\\w.]+(?:Error|Exception)[:：])" },
+		    "(?m)^[^\\n\\p{Han}]{0,20}\\p{Han}[^\\nA-Za-z]{0,60}(?=[\\w.]+(?:Error|Exception)[:" WIDE_COLON
+		    "])" },
 	  "" },
 	{ { .source = "(?m)^(\\*\\*|`)([\\w.]+(?:Error|Exception)\\b.*?)\\1" }, "$2" },
 	/* BuildKit, CI runners, Compose, and launchers of several ranks. */

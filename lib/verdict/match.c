@@ -28,7 +28,7 @@ static bool match_sighting(struct match *match, const struct sighting *sighting)
 	} else if (sighting->in_deprecation) {
 		strv_add_owned(
 			&match->notes,
-			xformat("a deprecation warning has the expected name, which does not count: %s",
+			xformat(_("a deprecation warning has the expected name, which does not count: %s"),
 				sighting->in_deprecation));
 	}
 	return sighting->line != NULL;
@@ -89,7 +89,7 @@ static bool match_hang(struct match *match, const struct observation *seen,
 	if (seen->silence_ms < seen->duration_ms / 10)
 		strv_add(
 			&match->notes,
-			"the script was still printing at the deadline: if it is only slow, a longer --timeout will show that");
+			_("the script was still printing at the deadline: if it is only slow, a longer --timeout will show that"));
 	strv_add(&match->evidence, failure->summary);
 	return true;
 }
@@ -155,6 +155,23 @@ static void look_for_crash(struct nearest *nearest, const struct signature *want
 	consider(nearest, wanted, &crash, true);
 }
 
+static void explain_other_place(struct match *match, const struct signature *wanted)
+{
+	const struct frame *frame = signature_innermost(wanted);
+
+	if (!frame || wanted->native.len)
+		strv_add(&match->notes,
+			 _("the signal is the same, but the log has it in other code"));
+	else if (frame->source)
+		strv_add_format(&match->notes,
+				_("the error is the same, but the log has it at %s:%ld in %s: %s"),
+				frame->file, frame->line, frame->function, frame->source);
+	else
+		strv_add_format(&match->notes,
+				_("the error is the same, but the log has it at %s:%ld in %s"),
+				frame->file, frame->line, frame->function);
+}
+
 static void explain_near_miss(struct match *match, const struct nearest *nearest,
 			      const struct signatures *log, const struct failure *failure)
 {
@@ -163,23 +180,14 @@ static void explain_near_miss(struct match *match, const struct nearest *nearest
 	if (logged && strstr(logged->file, ":\\"))
 		strv_add(
 			&match->notes,
-			"the log is from Windows and the sandbox is Linux: a bug of Windows alone cannot show here");
+			_("the log is from Windows and the sandbox is Linux: a bug of Windows alone cannot show here"));
 	if (nearest->likeness == ALIKE_BUT_NUMBERS) {
-		strv_add(&match->notes, "the messages differ only in their numbers");
+		strv_add(&match->notes, _("the messages differ only in their numbers"));
 	} else if (nearest->likeness == ALIKE_BUT_PLACE) {
-		const struct frame *frame = signature_innermost(nearest->wanted);
-
-		strv_add_owned(
-			&match->notes,
-			frame && !nearest->wanted->native.len
-				? xformat("the error is the same, but the log has it at %s:%ld in %s%s%s",
-					  frame->file, frame->line, frame->function,
-					  frame->source ? ": " : "",
-					  frame->source ? frame->source : "")
-				: xstrdup("the signal is the same, but the log has it in other code"));
+		explain_other_place(match, nearest->wanted);
 	} else if (nearest->survived && failure->kind != FAILURE_NONE) {
 		strv_add(&match->notes,
-			 "the log's error was printed too, but the script did not end of it");
+			 _("the log's error was printed too, but the script did not end of it"));
 	} else if (nearest->survived) {
 		const struct signature *final = signatures_final(log);
 		auto_free char *text =

@@ -51,6 +51,7 @@ struct observation {
 	struct error doubt;
 };
 
+/* Free what an observation holds. */
 void observation_clear(struct observation *seen);
 
 enum failure_kind {
@@ -64,7 +65,7 @@ enum failure_kind {
 
 struct failure {
 	enum failure_kind kind;
-	char *summary;
+	char *summary; /* failures are compared by it, so it is never translated */
 	/* Borrowed from the observation; may be NULL. For an exit, the last error printed. */
 	const struct signature *signature;
 	int signal; /* of FAILURE_SIGNAL */
@@ -72,6 +73,7 @@ struct failure {
 
 /* How the run failed, if it did. */
 struct failure failure_of(const struct observation *seen);
+/* The id of a kind of failure in JSON and in hints.conf. */
 const char *failure_kind_name(enum failure_kind kind);
 /* The last crash by that signal in a list, or NULL. Signal 0 means any. */
 const struct signature *find_crash(const struct signatures *list, int signal);

@@ -3,127 +3,128 @@
 #include <signal.h>
 
 #include "base/units.h"
+#include "verdict/wording.h"
 
-#define NO_NETWORK "the script needs the network"
 /* How the driver and the frameworks say that a build has no kernels for the GPU. */
 #define NO_KERNELS \
 	"(?i)no.?kernel.?image|NO_BINARY_FOR_GPU|invalid device function|sm_\\d+ is not compatible|(?:Mismatched|Unsupported) GPU architecture"
 /* EMFILE, and what it becomes when a descriptor is passed between processes. */
 #define TOO_MANY_FILES "(?i)Too many open files|received 0 items of ancdata"
 
-/* Matched against "Type: message"; the first that fits wins. $1 in `meaning` is the first group. */
+/*
+ * Matched against "Type: message"; the first that fits wins. $1 in `meaning` is the first group,
+ * and $1 in `advice` is a framework whose images have a compiler.
+ */
 static struct rule {
 	enum cause cause;
-	struct pattern words;
+	struct wording words;
 	const char *meaning, *advice;
 } rules[] = {
 	{ CAUSE_MISSING_MODULE,
 	  { .source = "No module named '?([\\w.]+)" },
-	  "the image has no module '$1'",
-	  "add its package with --with; if its absence is the bug, add --expect 'No module named'" },
+	  N_("the image has no module '$1'"),
+	  N_("add its package with --with; if its absence is the bug, add --expect 'No module named'") },
 	{ CAUSE_MISSING_MODULE,
 	  { .source =
 		    "(?i)^(?:ImportError|ModuleNotFoundError|[\\w.]*(?:DependencyNotInstalled|DistributionNotFound|"
 		    "PackageNotFoundError))\\b(?!: cannot import name).*(?:not installed|not found|is required|requires|"
-		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError|^please install|^请先?安装|^No matching distribution" },
-	  "the image lacks a package that the script needs",
-	  "add it with --with" },
+		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError|^please install|^{{zh-please-install}}|^No matching distribution" },
+	  N_("the image lacks a package that the script needs"),
+	  N_("add it with --with") },
 	{ CAUSE_GPU,
 	  { .source =
 		    "(?i)found no NVIDIA driver|no CUDA(?: GPUs are available|-capable device)|"
 		    "not compiled with (?:CUDA|GPU)|CUDA driver version is insufficient|NVIDIA driver on your "
-		    "system is too old|Cannot use GPU because|installed CPU version PaddlePaddle|"
-		    "torch\\.cuda\\.is_available\\(\\) is False|libcuda\\.so|invalid device ordinal|"
-		    "(?:unsupported|not support) device.target|device.target.{0,40}not support|Invalid CUDAPlace|"
-		    "CPU-only PaddlePaddle|not compiled with [NXM][PL]U|device must be a string which is like|"
+		    "system is too old|Cannot use GPU because|libcuda\\.so|invalid device ordinal|"
+		    "not compiled with [NXM][PL]U|device must be a string which is like|"
 		    "nvidia-smi.*(?:not found|No such file)|No such file.*nvidia-smi|CUDA_HOME .*not set|"
 		    "(?:needs|requires) (?:a )?(?:CUDA|GPU)\\b(?! tensor| [\\d>])|(?:CUDA|GPU) (?:is )?(?:not |un)available|"
 		    "no (?:CUDA|GPU)s?(?: devices?)?(?: (?:is|was))?(?: (?:found|available|detected)|\\W*$)|"
-		    "(?:CUDA|GPU) (?:is )?required" },
-	  "the script needs a GPU that it could not use",
-	  "run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU" },
+		    "(?:CUDA|GPU) (?:is )?required|" WORDS_MISSING_GPU },
+	  N_("the script needs a GPU that it could not use"),
+	  N_("run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU") },
 	{ CAUSE_GPU,
 	  { .source =
 		    "(?i)CUDA out of memory|CUDA error: out of memory|Out of memory error on GPU" },
-	  "the GPU ran out of memory",
-	  "free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'" },
+	  N_("the GPU ran out of memory"),
+	  N_("free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'") },
 	{ CAUSE_GPU,
 	  { .source = NO_KERNELS },
-	  "the script's libraries have no kernels for this GPU",
-	  "use a build for this GPU; if that is the bug, add --expect 'no kernel image'" },
+	  N_("the script's libraries have no kernels for this GPU"),
+	  N_("use a build for this GPU; if that is the bug, add --expect 'no kernel image'") },
 	{ CAUSE_LIMIT,
 	  { .source = TOO_MANY_FILES },
-	  "the script reached the limit on open files",
-	  "raise --open-files; if it leaks them, add --expect 'Too many open files'" },
+	  N_("the script reached the limit on open files"),
+	  N_("raise --open-files; if it leaks them, add --expect 'Too many open files'") },
 	{ CAUSE_MISSING_FILE,
 	  { .source = "(\\S+): cannot open shared object file" },
-	  "the image has no library '$1'",
-	  "choose an image that has it" },
+	  N_("the image has no library '$1'"),
+	  N_("choose an image that has it") },
 	{ CAUSE_NETWORK,
 	  { .source =
 		    "(?i)Temporary failure in name resolution|Name or service not known|Network is unreachable|"
 		    "Could not resolve host|unable to resolve host|Failed to (?:establish a new connection|resolve)|"
 		    "gaierror|NameResolutionError|URLError|Max retries exceeded|couldn't connect to 'http|"
 		    "Download from \\S+ failed|Cannot download|Error downloading|ConnectError" },
-	  NO_NETWORK,
-	  "put what it downloads beside the script, or grant the network with --network" },
+	  N_("the script needs the network"),
+	  N_("put what it downloads beside the script, or grant the network with --network") },
 	{ CAUSE_LIMIT,
 	  { .source =
 		    "(?i)No space left on device|out of shared memory|insufficient shared memory" },
-	  "the sandbox's scratch space is full",
-	  "raise --scratch" },
+	  N_("the sandbox's scratch space is full"),
+	  N_("raise --scratch") },
 	{ CAUSE_LIMIT,
 	  { .source =
 		    "(?i)^[\\w.]*MemoryError\\b|Cannot allocate memory|can't allocate memory|std::bad_alloc|Fail to alloc memory" },
-	  "the script could not get the memory that it asked for",
-	  "use a machine with more memory; if this is the bug, name the error with --expect" },
+	  N_("the script could not get the memory that it asked for"),
+	  N_("use a machine with more memory; if this is the bug, name the error with --expect") },
 	{ CAUSE_LIMIT,
 	  { .source =
 		    "can't start new thread|^BlockingIOError: \\[Errno 11\\]|(?:fork|pthread_create).*temporarily unavailable" },
-	  "the script could not start another process or thread",
-	  "raise --processes" },
+	  N_("the script could not start another process or thread"),
+	  N_("raise --processes") },
 	{ CAUSE_READ_ONLY,
 	  { .source = "Read-only file system|Invalid cross-device link|Device or resource busy" },
-	  "the script tried to change a read-only part of the sandbox",
-	  "have it write under /workspace or /tmp; for a large file of its own folder, raise --copy-limit" },
+	  N_("the script tried to change a read-only part of the sandbox"),
+	  N_("have it write under /workspace or /tmp; for a large file of its own folder, raise --copy-limit") },
 	{ CAUSE_PERMISSION,
 	  { .source =
 		    "^PermissionError|Permission denied|Operation not permitted|Function not implemented" },
-	  "the sandbox denied the script something",
-	  "the script is not root there; make large data files readable by all (chmod -R a+rX)" },
+	  N_("the sandbox denied the script something"),
+	  N_("the script is not root there; make large data files readable by all (chmod -R a+rX)") },
 	{ CAUSE_MISSING_COMMAND,
 	  { .source = "(?m)([^\\s:]+): (?:command )?not found$" },
-	  "the image has no command '$1'",
-	  "choose an image that has it" },
+	  N_("the image has no command '$1'"),
+	  N_("choose an image that has it") },
 	{ CAUSE_MISSING_COMMAND,
 	  { .source = "No working C\\+\\+ compiler|Failed to find C compiler|Ninja is required" },
-	  "the image has no compiler",
-	  "choose an image that has one, such as a -devel image of PyTorch" },
+	  N_("the image has no compiler"),
+	  N_("choose an image that has one, such as a -devel image of $1") },
 	{ CAUSE_GPU,
 	  { .source = "not linked with support for (\\w+) devices" },
-	  "the script needs a device that is not here: $1",
-	  "run it on a machine that has one" },
+	  N_("the script needs a device that is not here: $1"),
+	  N_("run it on a machine that has one") },
 	{ CAUSE_MISSING_FILE,
 	  { .source =
-		    "(?i)^FileNotFoundError|No such file or directory|Cannot open file|can't cd to|(?:文件|路径|目录).{0,30}不存在|找不到.{0,30}文件|"
+		    "(?i)^FileNotFoundError|No such file or directory|Cannot open file|can't cd to|{{zh-missing-file}}|"
 		    "(?:\\b(?:file|path|directory|folder|dataset|checkpoint)|\\w/\\w+|"
 		    "\\.(?:txt|csv|json|ya?ml|np[yz]|pth?|pd[a-z]+|ckpt|h5|pkl|jpe?g|png))\\b"
 		    ".*(?:not found|not exist|n't exist)" },
-	  "a file that the script needs is missing",
-	  "put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect" },
+	  N_("a file that the script needs is missing"),
+	  N_("put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect") },
 	{ CAUSE_MISSING_INPUT,
 	  { .source = "error: (?:the following arguments are required|unrecognized arguments)" },
-	  "the script's arguments are not what it needs",
-	  "give them after --" },
+	  N_("the script's arguments are not what it needs"),
+	  N_("give them after --") },
 	{ CAUSE_MISSING_INPUT,
 	  { .source = "^EOFError: EOF when reading a line|^(?:bdb\\.)?BdbQuit" },
-	  "the script waits for a keyboard",
-	  "replace its input() or breakpoint() with a value" },
+	  N_("the script waits for a keyboard"),
+	  N_("replace its input() or breakpoint() with a value") },
 	{ CAUSE_MISSING_DISPLAY,
 	  { .source =
 		    "(?i)no display name|NoSuchDisplayException|(?:not|n't) (?:connect to|open) (?:X )?(?:display|server)" },
-	  "the script needs a display",
-	  "remove the part that opens a window" },
+	  N_("the script needs a display"),
+	  N_("remove the part that opens a window") },
 };
 
 bool obstruct(struct error *why, enum cause cause, const char *message, const char *advice)
@@ -135,27 +136,33 @@ bool obstruct(struct error *why, enum cause cause, const char *message, const ch
 	return true;
 }
 
+/* A sentence of a rule in the operator's language, with `value` for its $1. */
+static char *fill_in(const char *english, const char *value)
+{
+	const char *sentence = translate(english), *slot = strstr(sentence, "$1");
+
+	if (!slot)
+		return xstrdup(sentence);
+	return xformat("%.*s%s%s", (int)(slot - sentence), sentence, value, slot + strlen("$1"));
+}
+
 static bool apply_rules(struct error *why, const struct observation *seen, const char *words)
 {
-	static struct pattern placeholder = { .source = "\\$1" };
 	auto_strv struct strv groups = { 0 };
 
 	for (struct rule *rule = rules; rule < rules + COUNT(rules); rule++) {
-		if (!pattern_capture(&groups, &rule->words, words))
+		if (!pattern_capture(&groups, wording_pattern(&rule->words), words))
 			continue;
 
-		struct span slot = { strlen(rule->meaning), strlen(rule->meaning) };
-		bool named = pattern_search(&slot, &placeholder, rule->meaning, slot.end, 0) ==
-			     SEARCH_FOUND;
-		bool granted = seen->network && streq(rule->meaning, NO_NETWORK);
+		auto_free char *message =
+			fill_in(rule->meaning, groups.len > 1 ? groups.items[1] : "");
+		auto_free char *advice =
+			fill_in(rule->advice, frameworks_example(EXAMPLE_COMPILER));
 
-		error_fill(why, ERROR_OTHER, "%.*s%s%s", (int)slot.start, rule->meaning,
-			   named ? groups.items[1] : "", rule->meaning + slot.end);
-		error_add_advice(why, "%s",
-				 granted ? "check that this machine reaches that address"
-					 : rule->advice);
-		error_blame(why, rule->cause);
-		return true;
+		if (rule->cause == CAUSE_NETWORK && seen->network)
+			set_owned(&advice,
+				  xstrdup(_("check that this machine reaches that address")));
+		return obstruct(why, rule->cause, message, advice);
 	}
 	return false;
 }
@@ -222,9 +229,10 @@ static bool ran_no_test(struct error *why, const struct observation *seen)
 	if (!pattern_matches(&none, seen->last_words[0]) &&
 	    !pattern_matches(&none, seen->last_words[1]))
 		return false;
-	return obstruct(why, CAUSE_SKIPPED,
-			"no test ran: each was skipped or could not be set up, or none was found",
-			"see why with the runner's -v; tests are often skipped for want of a GPU");
+	return obstruct(
+		why, CAUSE_SKIPPED,
+		_("no test ran: each was skipped or could not be set up, or none was found"),
+		_("see why with the runner's -v; tests are often skipped for want of a GPU"));
 }
 
 /* Scripts often end with "no GPU, skipping" and status 0. Libraries say the like on standard error.
@@ -262,8 +270,8 @@ static bool crash_lacks_prerequisite(struct error *why, const struct observation
 	if (signal == SIGBUS)
 		return obstruct(
 			why, CAUSE_LIMIT,
-			"the script died of SIGBUS, as it would on filling shared memory",
-			"raise --scratch; if the crash is the bug, add --expect-signal BUS");
+			_("the script died of SIGBUS, as it would on filling shared memory"),
+			_("raise --scratch; if the crash is the bug, add --expect-signal BUS"));
 	/* A C++ exception that nobody catches is an abort, with its reason printed. */
 	return crash && *crash->message && signature_lacks_prerequisite(why, seen, crash);
 }
@@ -320,16 +328,37 @@ bool was_refused(struct error *why, const struct observation *seen)
 	if (!*list)
 		return false;
 	error_clear(why);
-	error_fill(why, ERROR_OTHER,
-		   offline ? "the script tried to reach the network (%s)"
-			   : "the sandbox blocked this call: %s",
-		   list);
-	error_add_advice(
-		why, "%s; if that is beside the point, say what the bug looks like with --expect",
-		offline ? "put what it downloads beside the script, or grant the network with --network"
-			: "remove the part that needs it");
-	error_blame(why, offline ? CAUSE_NETWORK : CAUSE_PERMISSION);
+	if (offline) {
+		error_fill(why, ERROR_OTHER, "the script tried to reach the network (%s)", list);
+		error_add_advice(
+			why,
+			"put what it downloads beside the script, or grant the network with --network; if that is beside the point, say what the bug looks like with --expect");
+		error_blame(why, CAUSE_NETWORK);
+	} else {
+		error_fill(why, ERROR_OTHER, "the sandbox blocked this call: %s", list);
+		error_add_advice(
+			why,
+			"remove the part that needs it; if that is beside the point, say what the bug looks like with --expect");
+		error_blame(why, CAUSE_PERMISSION);
+	}
 	return true;
+}
+
+static void describe_memory_kill(struct error *why, const struct observation *seen,
+				 bool script_was_killed)
+{
+	auto_free char *limit = xstrdup(size_text(seen->limits.memory).text);
+
+	if (seen->oom_kills < 0)
+		error_fill(why, ERROR_OTHER,
+			   "the script may have been killed for passing the memory limit of %s",
+			   limit);
+	else if (script_was_killed)
+		error_fill(why, ERROR_OTHER,
+			   "the script was killed for passing the memory limit of %s", limit);
+	else
+		error_fill(why, ERROR_OTHER,
+			   "a child process was killed for passing the memory limit of %s", limit);
 }
 
 bool hit_a_limit(struct error *why, const struct observation *seen)
@@ -339,11 +368,7 @@ bool hit_a_limit(struct error *why, const struct observation *seen)
 
 	if (seen->oom_kills > 0 || seen->oom_nearby ||
 	    (seen->oom_kills < 0 && killed && !seen->refused_forks && !seen->full_folders.len)) {
-		error_fill(why, ERROR_OTHER, "%s killed for passing the memory limit of %s",
-			   seen->oom_kills < 0 ? "the script may have been"
-			   : killed	       ? "the script was"
-					       : "a child process was",
-			   size_text(limits->memory).text);
+		describe_memory_kill(why, seen, killed);
 		error_add_advice(
 			why,
 			"raise --memory; if running out of memory is the bug, add --expect-signal KILL");

@@ -14,8 +14,9 @@ bool lacks_prerequisite(struct error *why, const struct observation *seen,
 			const struct failure *failure);
 /* Whether the build has no kernels for the GPU, by the probe or by the run's own error. */
 bool lacks_kernels(const struct observation *seen, const struct failure *failure);
-/* Whether the bug that is expected is that very obstacle. */
+/* Whether the expected bug is that the build has no kernels for the GPU. */
 bool expects_missing_kernels(const struct expectation *want);
+/* Whether the expected bug is running out of open files. */
 bool expects_too_many_files(const struct expectation *want);
-/* Fill `why` and return true. `advice` may be NULL. */
+/* Fill `why` and return true. The caller translates both sentences. `advice` may be NULL. */
 bool obstruct(struct error *why, enum cause cause, const char *message, const char *advice);

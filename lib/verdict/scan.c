@@ -8,10 +8,8 @@
 #define MESSAGE_LINES 40
 #define MESSAGE_LIMIT (8 * KIB)
 
-static line_reader *const formats[] = {
-	read_paddle_start, read_mindspore_start, read_pytest_start,
-	read_crash_start,  read_shell_start,	 read_python_start
-};
+static line_reader *const formats[] = { read_framework_start, read_pytest_start, read_crash_start,
+					read_shell_start, read_python_start };
 
 struct scanner *scanner_new(scan_listener *listener, void *context, bool from_shell)
 {
@@ -115,7 +113,8 @@ void scan_replace_line(struct scanner *scanner, const char *text)
 
 static void read_lines(struct scanner *scanner, const char *text, size_t len);
 
-/* Paddle passes a worker's traceback on inside a KeyError's repr(), and loggers inside JSON. */
+/* A data loader may pass a worker's traceback on inside a KeyError's repr(), and a logger inside
+ * JSON. */
 static bool read_escaped_traceback(struct scanner *scanner, const char *text, size_t len)
 {
 	static const char sign[] = "(most recent call last):\\n";
@@ -151,25 +150,25 @@ static void read_line(struct scanner *scanner, const char *text, size_t len)
 }
 
 /* Where the next line that needs parsing starts. */
-static size_t skip_plain_lines(struct scanner *scanner, const char *text, size_t len, size_t at)
+static size_t skip_plain_lines(struct scanner *scanner, const char *text, size_t len, size_t done)
 {
 	if (scanner->inside || scanner->message_lines)
-		return at;
-	return at + clues_find_line(&scanner->clues, text + at, len - at);
+		return done;
+	return done + clues_find_line(&scanner->clues, text + done, len - done);
 }
 
 static void read_lines(struct scanner *scanner, const char *text, size_t len)
 {
-	for (size_t at = 0; at < len;) {
-		size_t start = skip_plain_lines(scanner, text, len, at);
+	for (size_t done = 0; done < len;) {
+		size_t start = skip_plain_lines(scanner, text, len, done);
 		const char *newline = memchr(text + start, '\n', len - start);
 		size_t end = newline ? (size_t)(newline - text) + 1 : len;
 
-		tell(scanner, text + at, start - at, LINE_OUTPUT);
-		scanner->since_crash += (start - at) / 80;
+		tell(scanner, text + done, start - done, LINE_OUTPUT);
+		scanner->since_crash += (start - done) / 80;
 		if (start < end)
 			read_line(scanner, text + start, end - start);
-		at = end;
+		done = end;
 	}
 }
 

@@ -18,11 +18,13 @@ typedef void scan_listener(void *context, const char *text, size_t len, enum lin
 
 struct scanner;
 
-/* `listener` may be NULL. `from_shell` says that lines like "+ command" are a trace. */
+/* Start reading a stream. `listener` may be NULL. `from_shell` says that lines like "+ command" are
+ * a trace. */
 struct scanner *scanner_new(scan_listener *listener, void *context, bool from_shell);
+/* Read the next bytes of the stream, which may end anywhere. */
 void scanner_feed(struct scanner *scanner, const char *bytes, size_t len);
 /* Append what was found to `out`, and free the scanner. */
 void scanner_finish(struct signatures *out, struct scanner *scanner);
 
-/* All three steps at once. */
+/* Append the failures of a whole text to `out`. */
 void scan_text(struct signatures *out, const char *text, scan_listener *listener, void *context);

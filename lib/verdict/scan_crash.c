@@ -7,19 +7,19 @@
 /* Lines between two reports of one crash, such as a stack and then the shell's word. */
 #define SAME_CRASH_WITHIN 40
 
-/* As bash, zsh, faulthandler, Paddle and Windows put it, in English and Chinese. */
-#define SEGV_WORDS "segmentation fault|access violation|段错误|段錯誤|0xC0000005|-1073741819"
+/* As bash, zsh, faulthandler, the frameworks and Windows put it, in English and Chinese. */
+#define SEGV_WORDS "segmentation fault|access violation|{{zh-sigsegv}}|0xC0000005|-1073741819"
 #define FPE_WORDS \
-	"floating[ -]point exception|erroneous arithmetic operation|浮点数?(?:例外|异常)|0xC0000094|-1073741676"
-#define ABRT_WORDS "aborted|abort(?: trap)?|IOT instruction|process abort signal|已放弃|已中止"
-#define BUS_WORDS "bus error|access to an undefined portion of a memory object|总线错误"
-#define ILL_WORDS "illegal (?:hardware )?instruction|非法指令"
-#define KILL_WORDS "killed|已杀死"
+	"floating[ -]point exception|erroneous arithmetic operation|{{zh-sigfpe}}|0xC0000094|-1073741676"
+#define ABRT_WORDS "aborted|abort(?: trap)?|IOT instruction|process abort signal|{{zh-sigabrt}}"
+#define BUS_WORDS "bus error|access to an undefined portion of a memory object|{{zh-sigbus}}"
+#define ILL_WORDS "illegal (?:hardware )?instruction|{{zh-sigill}}"
+#define KILL_WORDS "killed|{{zh-sigkill}}"
 
 int signal_from_words(const char *words)
 {
 	static struct {
-		struct pattern words;
+		struct wording words;
 		int signal;
 	} wordings[] = {
 		{ { .source = "(?i)" SEGV_WORDS }, SIGSEGV },
@@ -32,7 +32,7 @@ int signal_from_words(const char *words)
 	};
 
 	for (size_t i = 0; i < COUNT(wordings); i++)
-		if (pattern_matches(&wordings[i].words, words))
+		if (pattern_matches(wording_pattern(&wordings[i].words), words))
 			return wordings[i].signal;
 	return parse_signal(words);
 }
@@ -110,19 +110,22 @@ static bool read_dump_heading(struct scanner *scanner, const char *line)
 
 static bool read_shell_report(struct scanner *scanner, const char *line)
 {
-	static struct pattern shell = {
-		.source = "(?i)^\\s*(?:zsh: |\\[\\d+\\][+-]?\\s+(?:\\d+\\s+)?|\\S.*[:：] *\\d+ +)?"
+	static struct wording shell = {
+		.source = "(?i)^\\s*(?:zsh: |\\[\\d+\\][+-]?\\s+(?:\\d+\\s+)?|\\S.*[:" WIDE_COLON
+			  "] *\\d+ +)?"
 			  "(" SEGV_WORDS "|" FPE_WORDS "|" ABRT_WORDS "|" BUS_WORDS "|" ILL_WORDS
 			  "|" KILL_WORDS ")"
-			  "(?:$|: \\d+$| *[(（](?:core dumped|核心已转储|吐核)|\\s{2,}\\S)"
+			  "(?:$|: \\d+$| *[(" WIDE_OPEN_PARENTHESIS
+			  "](?:core dumped|{{zh-core-dumped}})|\\s{2,}\\S)"
 	};
-	static struct pattern runner = {
+	static struct wording runner = {
 		.source = "(?|(?:interrupted|terminated) by signal (SIG[A-Z]+|\\d+)"
-			  "|(?:finished with exit code|退出代码为?) ?(-107374\\d+))"
+			  "|(?:finished with exit code|{{zh-exit-code}}) ?(-107374\\d+))"
 	};
 	auto_strv struct strv groups = { 0 };
 
-	if (!pattern_capture(&groups, &shell, line) && !pattern_capture(&groups, &runner, line))
+	if (!pattern_capture(&groups, wording_pattern(&shell), line) &&
+	    !pattern_capture(&groups, wording_pattern(&runner), line))
 		return false;
 
 	int signal = signal_from_words(groups.items[1]);
@@ -158,15 +161,17 @@ static bool read_quoted_code(struct scanner *scanner, const char *line)
 /* GCC and Clang, nvcc and MSVC. */
 static bool read_compiler_error(struct scanner *scanner, const char *line)
 {
-	static struct pattern error = {
+	static struct wording error = {
 		.source =
-			"\\.(?:c|cc|cpp|cxx|cu|cuh|h|hpp)(?::\\d+(?::\\d+)?|\\([\\d,]+\\)) ?[:：] *"
-			"(?:fatal error|error|致命错误|错误)(?: C\\d+)?[:：] *(.+)"
+			"\\.(?:c|cc|cpp|cxx|cu|cuh|h|hpp)(?::\\d+(?::\\d+)?|\\([\\d,]+\\)) ?[:" WIDE_COLON
+			"] *"
+			"(?:fatal error|error|{{zh-compiler-error}})(?: C\\d+)?[:" WIDE_COLON
+			"] *(.+)"
 	};
 	static struct pattern msvc_missing = { .source = "^Cannot open include file: '(.*)'" };
 	auto_strv struct strv groups = { 0 };
 
-	if (!pattern_capture(&groups, &error, line))
+	if (!pattern_capture(&groups, wording_pattern(&error), line))
 		return false;
 	scan_enter(scanner, read_quoted_code);
 	scanner->message_lines = 0;

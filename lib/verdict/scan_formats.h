@@ -3,8 +3,10 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "framework/log_format.h"
 #include "verdict/clues.h"
 #include "verdict/scan.h"
+#include "verdict/wording.h"
 
 /* A reader of one line. It sees a block's first line only if clues.c has a clue for it. It returns
  * false to leave the line to the others. */
@@ -24,6 +26,7 @@ struct scanner {
 	line_reader *inside; /* the reader of the block that we are in, or NULL */
 	enum line_kind kind; /* of the current line; a reader may change it */
 	size_t lines_inside;
+	const struct log_format *log_format; /* of the native stack that we are in */
 
 	char *prefix;	     /* what a logger put before each line of this block */
 	size_t indent;	     /* of the block's first line */
@@ -40,6 +43,8 @@ struct scanner {
 };
 
 /* scan.c */
+
+/* Start a block whose lines `reader` gets first, or leave the block for NULL. Clears the draft. */
 void scan_enter(struct scanner *, line_reader *reader);
 /* The last failure found, or NULL. */
 struct signature *scan_last(struct scanner *);
@@ -68,5 +73,5 @@ int signal_from_words(const char *words);
 /* One crash is reported by several layers in a row; this returns the one that they share. */
 struct signature *scan_crash(struct scanner *, int signal);
 
-/* scan_paddle.c and scan_mindspore.c */
-line_reader read_paddle_start, read_mindspore_start;
+/* scan_framework.c: the formats of lib/framework */
+line_reader read_framework_start;

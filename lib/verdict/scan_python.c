@@ -12,7 +12,8 @@ static size_t indent_of(const char *line)
 bool split_exception(struct strv *parts, bool *sounds_like_error, const char *line)
 {
 	static struct pattern exception = { .source =
-						    "^\\s*([\\pL_][\\pL\\w.<>]*+)((?::|：).*)?$" };
+						    "^\\s*([\\pL_][\\pL\\w.<>]*+)((?::|" WIDE_COLON
+						    ").*)?$" };
 	static struct pattern error_name = {
 		.source =
 			"(?:Error|Exception|Interrupt|Exit|Iteration|Warning|NotMet|\\.(?:gai)?error|\\.timeout)$"
@@ -23,8 +24,9 @@ bool split_exception(struct strv *parts, bool *sounds_like_error, const char *li
 	*sounds_like_error = pattern_matches(&error_name, parts->items[1]);
 
 	const char *tail = parts->items[2];
-	set_owned(&parts->items[2],
-		  *tail ? xstrdup(tail + (*tail == ':' ? 1 : strlen("："))) : NULL);
+	size_t colon_len = *tail == ':' ? 1 : strlen(WIDE_COLON);
+
+	set_owned(&parts->items[2], *tail ? xstrdup(tail + colon_len) : NULL);
 	return true;
 }
 
@@ -188,7 +190,7 @@ static bool read_lone_frame(struct scanner *scanner, const char *line)
 	if (!pattern_matches(&start, line))
 		return false;
 	enter_traceback(scanner);
-	/* Paddle indents the exception after "In user code:" as far as the frames. */
+	/* After "In user code:", the exception is indented as far as the frames. */
 	scanner->indent = indent_of(line) >= 4 ? indent_of(line) : 0;
 	read_frame(scanner, line);
 	return true;

@@ -12,9 +12,9 @@ static bool read_trace(struct scanner *scanner, const char *line)
 
 bool read_shell_start(struct scanner *scanner, const char *line)
 {
-	static struct pattern failure = {
+	static struct wording failure = {
 		.source =
-			"^(?|\\S++ (?:line |行 ?)?\\d++: ((?:cd: |source: )?\\S++ (?:\\S++ bad interpreter: |cannot execute: required file )?(?:(?:command )?not found|No such file or directory|Permission denied)|cd: can't cd .*)$"
+			"^(?|\\S++ (?:line |{{zh-line}} ?)?\\d++: ((?:cd: |source: )?\\S++ (?:\\S++ bad interpreter: |cannot execute: required file )?(?:(?:command )?not found|No such file or directory|Permission denied)|cd: can't cd .*)$"
 			"|\\S*(python[\\d.]*: (?:can't open file|No module named|Error while finding module).*)"
 			"|ERROR: (No matching distribution found .*))"
 	};
@@ -22,7 +22,7 @@ bool read_shell_start(struct scanner *scanner, const char *line)
 
 	if (read_trace(scanner, line))
 		return true;
-	if (!pattern_capture(&groups, &failure, line))
+	if (!pattern_capture(&groups, wording_pattern(&failure), line))
 		return false;
 	scanner->message_lines = 0;
 	/* Libraries try commands such as nvidia-smi and manage without; a script that starts Python

@@ -118,7 +118,8 @@ bool signature_is_wrapper(const struct signature *signature)
 			  "DataLoader worker \\(pid\\(s\\) .*\\) exited unexpectedly)"
 	};
 
-	/* Launchers stop the other workers when one fails, and Paddle reports that too. */
+	/* Launchers stop the other workers when one fails, and a crash handler may report that too.
+	 */
 	if (signature->kind == SIGNATURE_SIGNAL)
 		return signature->signal == parse_signal("TERM");
 	return signature->kind == SIGNATURE_EXCEPTION &&

@@ -39,13 +39,14 @@ struct signature {
 	struct strv native; /* outermost first */
 };
 
+/* The id of a kind of signature in JSON. */
 const char *signature_kind_name(enum signature_kind kind);
 /* A trimmed copy, short enough that a flood of tracebacks stays small in memory. */
 char *frame_text(const char *text);
-/* `text` is the line that names the frame, which may hold its line number. */
+/* Add an innermost frame. `text` is the line that names it, which may hold its line number. */
 void signature_add_frame(struct signature *, const char *file, const char *function,
 			 const char *text);
-/* NULL if there are no frames. */
+/* A signature's innermost frame; NULL if it has none. */
 struct frame *signature_innermost(const struct signature *);
 /* "void phi::Kernel<float>(int)" is "phi::Kernel". */
 char *symbol_without_types(const char *symbol);
@@ -55,6 +56,7 @@ char *signature_summary(const struct signature *);
 char *signature_next_line(const struct signature *);
 /* Whether it only says that something else failed, as "Error compiling objects" does. */
 bool signature_is_wrapper(const struct signature *);
+/* Free what a signature holds. */
 void signature_clear(struct signature *);
 
 /* In the order printed. A flood keeps its first and its last ones. */
@@ -65,13 +67,14 @@ struct signatures {
 
 /* Takes the contents of `signature`. Returns its place, good until the next call. */
 struct signature *signatures_add(struct signatures *, struct signature *signature);
+/* Append the signatures of `from` to `to`, and leave `from` empty. */
 void signatures_move(struct signatures *to, struct signatures *from);
 /* The one that the text ends in, seen through wrappers; NULL if there is none. */
 const struct signature *signatures_final(const struct signatures *);
+/* Free the signatures. */
 void signatures_clear(struct signatures *);
 #define auto_signatures CLEANUP(signatures_clear)
 
-/* likeness.c */
 enum likeness {
 	UNLIKE,
 	ALIKE_BUT_NUMBERS, /* the messages differ in numbers alone */
@@ -79,8 +82,9 @@ enum likeness {
 	SAME,
 };
 
+/* likeness.c: How alike a logged failure and a seen one are. */
 enum likeness signature_compare(const struct signature *wanted, const struct signature *seen);
-/* As opposed to a script of the reporter's own. */
+/* likeness.c: Whether a frame is in a library, and not in a script of the reporter's own. */
 bool in_library(const struct frame *frame);
-/* A message without what varies between machines and runs. */
+/* likeness.c: A message without what varies between machines and runs. */
 char *message_normalise(const char *message);

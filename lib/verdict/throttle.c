@@ -50,19 +50,24 @@ void allow_for_cpu_limit(struct judgement *judgement, const struct observation *
 {
 	if (!was_slowed(seen))
 		return;
-	auto_free char *fact =
-		xformat("the script ran at its limit of %g CPU for %s of %s",
-			(double)seen->cpu_limit / 1000, duration_text(seen->cpu_limited_ms).text,
-			duration_text(seen->duration_ms).text);
+
+	double cpus = (double)seen->cpu_limit / 1000;
+	auto_free char *limited = xstrdup(duration_text(seen->cpu_limited_ms).text);
+	auto_free char *whole = xstrdup(duration_text(seen->duration_ms).text);
 
 	if (!rests_on_time(judgement, seen, want)) {
-		strv_add_owned(&judgement->notes,
-			       xformat("%s, which changes timing and races", fact));
+		strv_add_format(
+			&judgement->notes,
+			_("the script ran at its limit of %g CPU for %s of %s, which changes timing and races"),
+			cpus, limited, whole);
 		return;
 	}
-	auto_free char *message = xformat("%s, so it may only have been slow", fact);
+
+	auto_free char *message = xformat(
+		_("the script ran at its limit of %g CPU for %s of %s, so it may only have been slow"),
+		cpus, limited, whole);
 
 	obstruct(&judgement->obstacle, CAUSE_LIMIT, message,
-		 "raise REPRO_KUBE_CPU, or use a namespace that demands no CPU limit");
+		 _("raise REPRO_KUBE_CPU, or use a namespace that demands no CPU limit"));
 	judgement->verdict = VERDICT_INCONCLUSIVE;
 }

@@ -61,10 +61,10 @@ static bool ran_out_of_time(struct error *why, const struct observation *seen,
 	if (seen->ending != ENDED_BY_DEADLINE || want->hang)
 		return false;
 
-	auto_free char *message = xformat("the script did not finish within %s",
+	auto_free char *message = xformat(_("the script did not finish within %s"),
 					  duration_text(seen->limits.timeout_ms).text);
 	return obstruct(why, CAUSE_TIMEOUT, message,
-			"raise --timeout; if the hang is the bug, add --expect-hang");
+			_("raise --timeout; if the hang is the bug, add --expect-hang"));
 }
 
 /* A thread, a worker or one program of a shell script that died while the whole went on. */
@@ -84,27 +84,28 @@ static bool ended_cleanly_in_vain(struct judgement *out, const struct observatio
 	const struct signature *casualty = find_casualty(seen);
 
 	if (seen->only_defines_tests)
-		return obstruct(&out->obstacle, CAUSE_SKIPPED,
-				"the script only defines tests, and nothing runs them",
-				"run them with: repro run --image NAME -- python -m pytest FILE");
+		return obstruct(
+			&out->obstacle, CAUSE_SKIPPED,
+			_("the script only defines tests, and nothing runs them"),
+			_("run them with: repro run --image NAME -- python -m pytest FILE"));
 	if (seen->left_processes && !seen->is_python)
 		return obstruct(
 			&out->obstacle, CAUSE_AMBIGUOUS,
-			"the script ended while a program that it had started was still running",
-			"end the shell script with 'wait', or stop that program in it");
+			_("the script ended while a program that it had started was still running"),
+			_("end the shell script with 'wait', or stop that program in it"));
 	if (!casualty)
 		return false;
 
 	auto_free char *summary = signature_summary(casualty);
 	auto_free char *message =
-		xformat("the exit status was 0, but a part of the run failed: %s", summary);
+		xformat(_("the exit status was 0, but a part of the run failed: %s"), summary);
 	if (seen->is_python && casualty->kind != SIGNATURE_SIGNAL) {
 		strv_add(&out->notes, message);
 		return false;
 	}
 	return obstruct(
 		&out->obstacle, CAUSE_AMBIGUOUS, message,
-		"say what the bug looks like with --expect, or make the script fail when a part does");
+		_("say what the bug looks like with --expect, or make the script fail when a part does"));
 }
 
 static bool find_obstacle(struct judgement *out, const struct observation *seen,
@@ -117,12 +118,13 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 	if (seen->doubt.message)
 		return obstruct(why, seen->doubt.cause, seen->doubt.message, seen->doubt.advice);
 	if (seen->runs_pip && seen->unreached_hosts.len && !seen->network)
-		return obstruct(why, CAUSE_NETWORK,
-				"the script tried to install packages, and has no network",
-				"name them with --with, and take the installing out of the script");
+		return obstruct(
+			why, CAUSE_NETWORK,
+			_("the script tried to install packages, and has no network"),
+			_("name them with --with, and take the installing out of the script"));
 	if (seen->unfit_python && out->failure.kind != FAILURE_NONE)
 		return obstruct(why, CAUSE_MISSING_COMMAND, seen->unfit_python,
-				"choose another image, or leave --image out to have one chosen");
+				_("choose another image, or leave --image out to have one chosen"));
 
 	bool lacking = lacks_prerequisite(why, seen, &out->failure);
 	/* A script may swallow a refusal, and fail later for want of what it asked for. */
@@ -222,7 +224,7 @@ static enum verdict decide(struct judgement *out, const struct observation *seen
 	    !(obstructed && names_no_error(want))) {
 		if (obstructed && out->obstacle.cause != CAUSE_AMBIGUOUS)
 			strv_add_owned(&out->notes,
-				       xformat("this counts because it was expected: %s",
+				       xformat(_("this counts because it was expected: %s"),
 					       out->obstacle.message));
 		error_clear(&out->obstacle);
 		return VERDICT_REPRODUCED;
@@ -241,17 +243,24 @@ static const char *next_step(const struct judgement *judgement, const struct exp
 
 	switch (judgement->verdict) {
 	case VERDICT_REPRODUCED:
-		return guided ? "run it in a newer image to see whether it is fixed, and write the issue with 'repro report'"
-			      : "add --expect-log FILE to check that this is the reported failure";
+		if (guided)
+			return _(
+				"run it in a newer image to see whether it is fixed, and write the issue with 'repro report'");
+		return _("add --expect-log FILE to check that this is the reported failure");
 	case VERDICT_NOT_REPRODUCED:
 		if (expects_too_many_files(want))
-			return "give the reporter's limit on open files ('ulimit -n'), often --open-files 1024";
-		return guided ? "compare the versions above with the reporter's; if it fails only sometimes, try --seeds 0..99"
-			      : "if the bug is a wrong result, say what it looks like with --expect or --expect-nan";
+			return _(
+				"give the reporter's limit on open files ('ulimit -n'), often --open-files 1024");
+		if (guided)
+			return _(
+				"compare the versions above with the reporter's; if it fails only sometimes, try --seeds 0..99");
+		return _(
+			"if the bug is a wrong result, say what it looks like with --expect or --expect-nan");
 	case VERDICT_DIFFERENT_FAILURE:
-		return "try the reporter's versions; if this is the same bug in other words, match it with --expect TEXT";
+		return _(
+			"try the reporter's versions; if this is the same bug in other words, match it with --expect TEXT");
 	default:
-		return judgement->obstacle.advice ? judgement->obstacle.advice : "run again";
+		return judgement->obstacle.advice ? judgement->obstacle.advice : _("run again");
 	}
 }
 
@@ -284,7 +293,7 @@ void judge(struct judgement *out, const struct observation *seen, const struct e
 			strv_add(&out->notes, refusal.message);
 		if (failed_to_parse(&out->failure))
 			strv_add(&out->notes,
-				 "the script is not valid Python here, so none of it ran");
+				 _("the script is not valid Python here, so none of it ran"));
 	}
 	out->next = xstrdup(next_step(out, want));
 }

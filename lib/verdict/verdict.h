@@ -19,11 +19,13 @@ struct judgement {
 	char *next;	       /* what to do now */
 };
 
-/* `out` borrows from `seen`. */
+/* Decide what a trial says about the expected bug. `out` borrows from `seen`. */
 void judge(struct judgement *out, const struct observation *seen, const struct expectation *want);
+/* Free what a judgement holds. */
 void judgement_clear(struct judgement *judgement);
+/* The id of a verdict in JSON. */
 const char *verdict_name(enum verdict verdict);
-/* Inconclusive for an unknown name. */
+/* The verdict with that id; inconclusive for an unknown id. */
 enum verdict verdict_named(const char *name);
 /* The verdict of two runs or cells together. */
 enum verdict verdict_of_both(enum verdict one, enum verdict other);

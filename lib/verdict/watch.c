@@ -1,6 +1,7 @@
 #include "verdict/watch.h"
 
 #include "base/text.h"
+#include "verdict/wording.h"
 
 #define BATCH (256 * KIB)
 /* How long a match can be and still be found across two batches. */
@@ -30,14 +31,16 @@ static enum search_result find(struct span *found, const struct expectation *wan
 	 * NaN as a value: not inside a name or a path, and not in a report that there is
 	 * none ("no NaN found", "has nan: False", "NaN count: 0") or that it is being sought.
 	 */
-	static struct pattern nan = {
+	static struct wording nan = {
 		.source =
 			"(?i)(?:\\b(?:no|not|non|without|zero|for|if|any)[ -](?:(?:inf|or|a|any)[ /])*nan\\b"
-			"|(?:没有?|不是|不含|无|未|是否|不存在|检查)\\p{Han}{0,4} ?nan(?!.{0,12}true)"
+			"|{{zh-nan-denied}}\\p{Han}{0,4} ?nan(?!.{0,12}true)"
 			"|\\b0 nan (?:values|elements|entries)|\\w\\[nan\\]|(?:fill|default)\\w*=nan"
 			"|(?<![:=,(\\[] |[:=,(\\[])\\bnan\\b"
 			"(?:[ /](?:counts?|check|found|detected|present|values?|(?:or )?inf|in(?: \\w+){1,2})| ?\\p{Han}{1,4})* ?"
-			"(?:[:=?：]? *(?:tensor\\(|\\[)?(?:false|none|no)|[:=：] *0(?![.\\d]))\\b)"
+			"(?:[:=?" WIDE_COLON
+			"]? *(?:tensor\\(|\\[)?(?:false|none|no)|[:=" WIDE_COLON
+			"] *0(?![.\\d]))\\b)"
 			"(*SKIP)(*FAIL)"
 			"|(?<![\\w/.])nan(?:j\\b|(?![\\w/]|\\.\\w|-[a-z]))"
 			"|\\b(?:has|is|any|contains?)_?nan\\b ?[:=?]? *(?:tensor\\()?true"
@@ -46,15 +49,19 @@ static enum search_result find(struct span *found, const struct expectation *wan
 	if (which >= want->texts.len) {
 		which -= want->texts.len;
 		return pattern_search(found,
-				      which < want->regexes.len ? &want->compiled[which] : &nan,
+				      which < want->regexes.len ? &want->compiled[which]
+								: wording_pattern(&nan),
 				      text, len, from);
 	}
 
 	const char *wanted = want->texts.items[which];
-	const char *at = memmem(text, len, wanted, strlen(wanted));
-	if (at)
-		*found = (struct span){ (size_t)(at - text), (size_t)(at - text) + strlen(wanted) };
-	return at ? SEARCH_FOUND : SEARCH_NONE;
+	const char *start = memmem(text, len, wanted, strlen(wanted));
+
+	if (!start)
+		return SEARCH_NONE;
+	found->start = (size_t)(start - text);
+	found->end = found->start + strlen(wanted);
+	return SEARCH_FOUND;
 }
 
 static char *line_around(const char *text, size_t len, struct span match)

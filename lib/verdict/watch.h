@@ -16,7 +16,9 @@ struct sightings {
 	size_t count;
 };
 
+/* Make an empty sighting for each thing that `want` expects in the output. */
 void sightings_init(struct sightings *out, const struct expectation *want);
+/* Free the sightings. */
 void sightings_clear(struct sightings *sightings);
 
 /* One for each stream; they share their sightings. */
@@ -29,4 +31,5 @@ struct watch {
 
 /* A scan_listener whose context is a struct watch. */
 scan_listener watch_listen;
+/* Search what is left of a stream that has ended, and free the window. */
 void watch_finish(struct watch *watch);

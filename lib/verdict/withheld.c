@@ -27,11 +27,11 @@ static bool is_in_word(char c)
 /* Whether `text` has `word` whole, at its start or after one of the characters in `before`. */
 static bool has_word(const char *text, const char *word, const char *before)
 {
-	for (const char *at = text; *word && (at = strstr(at, word)); at++) {
-		const char *after = at + strlen(word);
+	for (const char *start = text; *word && (start = strstr(start, word)); start++) {
+		const char *after = start + strlen(word);
 		bool goes_on = is_in_word(*after) || (*after == '.' && is_in_word(after[1]));
 
-		if (!goes_on && (at == text || strchr(before, at[-1])))
+		if (!goes_on && (start == text || strchr(before, start[-1])))
 			return true;
 	}
 	return false;

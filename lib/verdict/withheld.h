@@ -10,7 +10,9 @@ struct withheld {
 	struct strv variables; /* NAME=PATH for each variable that one of them would have set */
 };
 
+/* Append each list of `from` to the same list of `out`. */
 void withheld_copy(struct withheld *out, const struct withheld *from);
+/* Free the lists. */
 void withheld_clear(struct withheld *withheld);
 
 /* Whether code or a message has the file at `path`, and not only a word that is spelt like it. */

@@ -32,32 +32,30 @@ static char *read_source(const char *path)
 static char *hint_for(const char *id, const json_t *sample, const struct hint_rules *rules,
 		      const struct catalog *catalog)
 {
-	auto_json json_t *packages = json_object(), *hints = json_array();
+	CLEANUP(hints_clear) struct hints hints = { 0 };
+	auto_map struct map versions = { 0 };
 	auto_strv struct strv words = { 0 }, gpu = { 0 };
-	const char *failure = json_get_string(sample, "failure");
 	struct situation situation = { .output = json_get_text(sample, "output"),
-				       .failure = !failure		   ? "exception"
-						  : streq(failure, "none") ? NULL
-									   : failure,
-				       .packages = packages,
+				       .failure_kind = FAILURE_EXCEPTION,
+				       .versions = &versions,
 				       .graph_mode_only =
 					       json_object_get(sample, "graph-mode-only") };
 	char *const facts[] = { situation.gpu.cuda, situation.gpu.driver,
 				situation.gpu.capability };
-	const json_t *hint;
-	size_t i;
 
+	for (enum failure_kind kind = FAILURE_NONE; kind <= FAILURE_OOM; kind++)
+		if (streq(json_get_string(sample, "failure"), failure_kind_name(kind)))
+			situation.failure_kind = kind;
 	strv_add_split(&words, json_get_text(sample, "packages"), " =");
 	strv_add_split(&gpu, json_get_text(sample, "gpu"), " ");
-	for (i = 0; i + 1 < words.len; i += 2)
-		json_object_set_new(packages, words.items[i], json_string(words.items[i + 1]));
-	for (i = 0; i < gpu.len && i < COUNT(facts); i++)
+	for (size_t i = 0; i + 1 < words.len; i += 2)
+		map_set(&versions, words.items[i], words.items[i + 1]);
+	for (size_t i = 0; i < gpu.len && i < COUNT(facts); i++)
 		snprintf(facts[i], 8, "%s", gpu.items[i]);
-	hints_find(hints, rules, catalog, &situation);
-	json_array_foreach(hints, i, hint)
-		if (streq(json_get_string(hint, "id"), id))
-			return xformat("%s %s", json_get_text(hint, "text"),
-				       json_get_text(hint, "text_zh"));
+	hints_add_found(&hints, rules, catalog, &situation);
+	for (size_t i = 0; i < hints.count; i++)
+		if (streq(hints.items[i].id, id))
+			return xformat("%s %s", hints.items[i].text, hints.items[i].text_zh);
 	return NULL;
 }
 

@@ -1,0 +1,1 @@
+$(call objects,lib/verdict/wording.c): lib/verdict/chinese.conf
