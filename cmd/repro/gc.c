@@ -7,47 +7,117 @@
 #include "cli.h"
 #include "console.h"
 #include "env/pulled.h"
+#include "report/terminal.h"
+
+#define KIND_WIDTH 11
+#define OUTCOME_WIDTH 22
 
 /* Made again as they are needed. */
 static const char *const caches[] = {
 	"guest", "probes", "choices", "engines", "matrices", "triaged"
 };
 
-struct tidying {
-	json_t *rows;
-	bool dry_run, troubled;
+enum fate {
+	REMOVED_NOW,
+	WOULD_BE_REMOVED,
+	KEPT_WITHOUT_IMAGES,
+	KEPT_WITHOUT_RECORDS,
+	IN_USE,
+	FAILED,
 };
 
-/* `kept_unless` names the option that would remove it, or is NULL if it is to go. */
-static bool consider(struct tidying *tidying, const char *kind, const struct item *item,
-		     const char *kept_unless)
-{
-	auto_free char *kept = kept_unless ? xformat("kept without %s", kept_unless) : NULL;
+/* In English, these are also the ids that --json gives. */
+static const char *const outcome_names[] = {
+	[REMOVED_NOW] = N_("removed"),
+	[WOULD_BE_REMOVED] = N_("would be removed"),
+	[KEPT_WITHOUT_IMAGES] = N_("kept without --images"),
+	[KEPT_WITHOUT_RECORDS] = N_("kept without --records"),
+	[IN_USE] = N_("in use"),
+	[FAILED] = N_("failed"),
+};
 
-	json_array_append_new(
-		tidying->rows,
-		json_pack("{ss so so ss}", "kind", kind, "name", json_text(item->name), "bytes",
-			  item->bytes < 0 ? json_null() : json_integer(item->bytes), "outcome",
-			  kept		     ? kept
-			  : tidying->dry_run ? "would be removed"
-					     : "removed"));
-	return !kept && !tidying->dry_run;
+enum kind {
+	KIND_CONTAINER,
+	KIND_ENVIRONMENT,
+	KIND_IMAGE,
+	KIND_CACHE,
+	KIND_RECORDS,
+};
+
+static const char *const kind_names[] = {
+	[KIND_CONTAINER] = N_("container"), [KIND_ENVIRONMENT] = N_("environment"),
+	[KIND_IMAGE] = N_("image"),	    [KIND_CACHE] = N_("cache"),
+	[KIND_RECORDS] = N_("records"),
+};
+
+/* One thing that repro made. */
+struct row {
+	enum kind kind;
+	char *name;
+	int64_t bytes; /* negative if unknown */
+	enum fate outcome;
+};
+
+struct tidying {
+	struct row *rows;
+	size_t count;
+	bool dry_run, with_images, with_records;
+	bool troubled; /* something failed, and the operator has been told */
+};
+
+static void tidying_clear(struct tidying *tidying)
+{
+	for (size_t i = 0; i < tidying->count; i++)
+		free(tidying->rows[i].name);
+	free(tidying->rows);
 }
 
-static void note_failure(struct tidying *tidying, struct error *err)
+static enum fate planned_outcome(const struct tidying *tidying, enum kind kind)
 {
-	json_t *row = json_array_get(tidying->rows, json_array_size(tidying->rows) - 1);
+	if (kind == KIND_IMAGE && !tidying->with_images)
+		return KEPT_WITHOUT_IMAGES;
+	if (kind == KIND_RECORDS && !tidying->with_records)
+		return KEPT_WITHOUT_RECORDS;
+	return tidying->dry_run ? WOULD_BE_REMOVED : REMOVED_NOW;
+}
 
-	json_object_set_new(row, "outcome",
-			    json_string(err->code == ERROR_PASSING ? "in use" : "failed"));
-	if (err->code != ERROR_PASSING) {
-		console_report(err);
-		tidying->troubled = true;
+static int remove_item(struct engine *engine, enum kind kind, const char *name, struct error *err)
+{
+	switch (kind) {
+	case KIND_CONTAINER:
+		return engine->ops->remove(engine, ITEM_CONTAINER, name, err);
+	case KIND_ENVIRONMENT:
+		return layer_remove(engine, name, err);
+	case KIND_IMAGE:
+		return pulled_remove(engine, name, err);
+	default:
+		return remove_tree(name, err);
 	}
 }
 
-static int tidy_engine(struct tidying *tidying, struct engine *engine,
-		       const struct options *options, struct error *err)
+/* Add a row for the item, and remove it if the options say so. `engine` is NULL for a folder. */
+static void tidy_item(struct tidying *tidying, struct engine *engine, enum kind kind,
+		      const struct item *item)
+{
+	struct row *row = APPEND(tidying->rows, tidying->count);
+	auto_error struct error err = { 0 };
+
+	*row = (struct row){ .kind = kind,
+			     .name = xstrdup(item->name),
+			     .bytes = item->bytes,
+			     .outcome = planned_outcome(tidying, kind) };
+	if (row->outcome != REMOVED_NOW || remove_item(engine, kind, item->name, &err) == 0)
+		return;
+	if (err.code == ERROR_PASSING) {
+		row->outcome = IN_USE;
+		return;
+	}
+	row->outcome = FAILED;
+	console_report(&err);
+	tidying->troubled = true;
+}
+
+static int tidy_engine(struct tidying *tidying, struct engine *engine, struct error *err)
 {
 	auto_items struct items containers = { 0 }, layers = { 0 }, images = { 0 };
 
@@ -55,34 +125,39 @@ static int tidy_engine(struct tidying *tidying, struct engine *engine,
 	    layer_list(&layers, engine, err) < 0 || pulled_list(&images, engine, err) < 0)
 		return -1;
 	for (size_t i = 0; i < containers.count; i++)
-		if (consider(tidying, "container", &containers.items[i], NULL) &&
-		    engine->ops->remove(engine, ITEM_CONTAINER, containers.items[i].name, err) < 0)
-			note_failure(tidying, err);
+		tidy_item(tidying, engine, KIND_CONTAINER, &containers.items[i]);
 	for (size_t i = 0; i < layers.count; i++)
-		if (consider(tidying, "environment", &layers.items[i], NULL) &&
-		    layer_remove(engine, layers.items[i].name, err) < 0)
-			note_failure(tidying, err);
+		tidy_item(tidying, engine, KIND_ENVIRONMENT, &layers.items[i]);
 	for (size_t i = 0; i < images.count; i++)
-		if (consider(tidying, "image", &images.items[i],
-			     options->gc_images ? NULL : "--images") &&
-		    pulled_remove(engine, images.items[i].name, err) < 0)
-			note_failure(tidying, err);
+		tidy_item(tidying, engine, KIND_IMAGE, &images.items[i]);
 	return 0;
 }
 
-static void tidy_folder(struct tidying *tidying, const char *kind, char *owned_path,
-			const char *kept_unless)
+/* Unless it `must_exist`, an engine that this machine does not have has nothing of ours. */
+static void tidy_engine_named(struct tidying *tidying, const char *name, bool must_exist)
 {
-	auto_free char *path = owned_path;
+	auto_engine struct engine *engine = NULL;
 	auto_error struct error err = { 0 };
+	int result = engine_open(&engine, name, interrupts_fd(), &err);
 
-	if (path_exists(path) &&
-	    consider(tidying, kind, &(struct item){ path, tree_size(path) }, kept_unless) &&
-	    remove_tree(path, &err) < 0)
-		note_failure(tidying, &err);
+	if (result < 0 && !must_exist && err.code == ERROR_NOT_FOUND)
+		return;
+	if (result < 0 || tidy_engine(tidying, engine, &err) < 0) {
+		console_report(&err);
+		tidying->troubled = true;
+	}
 }
 
-/* Each is named for the process that made it. */
+static void tidy_folder(struct tidying *tidying, enum kind kind, char *owned_path)
+{
+	auto_free char *path = owned_path;
+
+	if (path_exists(path))
+		tidy_item(tidying, NULL, kind,
+			  &(struct item){ .name = path, .bytes = tree_size(path) });
+}
+
+/* Each scratch folder is named for the process that made it. */
 static void tidy_scratch(struct tidying *tidying)
 {
 	auto_free char *folder = user_path(FOLDER_CACHE, "scratch");
@@ -92,59 +167,72 @@ static void tidy_scratch(struct tidying *tidying)
 	list_folder(&names, folder, &ignored);
 	strv_foreach(name, &names)
 		if (kill((pid_t)strtol(*name, NULL, 10), 0) < 0 && errno == ESRCH)
-			tidy_folder(tidying, "cache", path_join(folder, *name), NULL);
+			tidy_folder(tidying, KIND_CACHE, path_join(folder, *name));
 }
 
-static int print_rows(const struct tidying *tidying, struct error *err)
+static int print_json(const struct tidying *tidying, struct error *err)
+{
+	auto_json json_t *list = must(json_array());
+
+	for (size_t i = 0; i < tidying->count; i++) {
+		const struct row *row = &tidying->rows[i];
+		json_t *bytes = row->bytes < 0 ? json_null() : json_integer(row->bytes);
+
+		json_array_append_new(list,
+				      json_pack("{ss so so ss}", "kind", kind_names[row->kind],
+						"name", json_text(row->name), "bytes", bytes,
+						"outcome", outcome_names[row->outcome]));
+	}
+	return console_print_json(list, err);
+}
+
+static int print_table(const struct tidying *tidying, struct error *err)
 {
 	auto_str struct str text = { 0 };
-	const json_t *row;
 	int64_t freed = 0;
-	size_t i;
 
-	json_array_foreach(tidying->rows, i, row) {
-		auto_free char *name = text_one_line(json_get_text(row, "name"), 300);
-		const char *outcome = json_get_text(row, "outcome");
-		int64_t bytes = json_get_integer(row, "bytes");
+	for (size_t i = 0; i < tidying->count; i++) {
+		const struct row *row = &tidying->rows[i];
+		auto_free char *name = text_one_line(row->name, 300);
 
-		freed += ends_with(outcome, "removed") ? bytes : 0;
-		str_add_format(&text, "%-11s  %9s  %-22s  %s\n", json_get_text(row, "kind"),
-			       json_is_null(json_object_get(row, "bytes")) ? "?"
-									   : size_text(bytes).text,
-			       outcome, name);
+		if (row->bytes > 0 &&
+		    (row->outcome == REMOVED_NOW || row->outcome == WOULD_BE_REMOVED))
+			freed += row->bytes;
+		terminal_pad(&text, _(kind_names[row->kind]), KIND_WIDTH);
+		str_add_format(&text, "  %9s  ", row->bytes < 0 ? "?" : size_text(row->bytes).text);
+		terminal_pad(&text, _(outcome_names[row->outcome]), OUTCOME_WIDTH);
+		str_add_format(&text, "  %s\n", name);
 	}
-	str_add_format(&text, "%s %s\n", tidying->dry_run ? "would free up to" : "freed up to",
-		       size_text(freed).text);
+	if (tidying->dry_run)
+		str_add_format(&text, _("would free up to %s\n"), size_text(freed).text);
+	else
+		str_add_format(&text, _("freed up to %s\n"), size_text(freed).text);
 	return console_print(text.data, err);
 }
 
 static int gc(struct options *options, struct error *err)
 {
-	static const char *const engines[] = { "docker", "bwrap" };
-	auto_json json_t *rows = must(json_array());
-	struct tidying tidying = { .rows = rows, .dry_run = options->dry_run };
-	const char *chosen = options->settings.engine;
+	CLEANUP(tidying_clear)
+	struct tidying tidying = { .dry_run = options->dry_run,
+				   .with_images = options->gc_images,
+				   .with_records = options->gc_records };
 
 	if (options_refuse_operands(options, err) < 0)
 		return -1;
-	/* A cluster is shared, and is touched only when it is named. */
-	for (size_t i = 0; i < (chosen ? 1 : COUNT(engines)); i++) {
-		auto_engine struct engine *engine = NULL;
-
-		/* An engine that this machine does not have has nothing of ours. */
-		if ((engine_open(&engine, chosen ? chosen : engines[i], interrupts_fd(), err) < 0 &&
-		     (chosen || err->code != ERROR_NOT_FOUND)) ||
-		    (engine && tidy_engine(&tidying, engine, options, err) < 0)) {
-			console_report(err);
-			tidying.troubled = true;
-		}
+	if (options->settings.engine) {
+		tidy_engine_named(&tidying, options->settings.engine, true);
+	} else {
+		/* A cluster is shared, and is touched only when it is named. */
+		tidy_engine_named(&tidying, "docker", false);
+		tidy_engine_named(&tidying, "bwrap", false);
 	}
 	for (size_t i = 0; i < COUNT(caches); i++)
-		tidy_folder(&tidying, "cache", user_path(FOLDER_CACHE, caches[i]), NULL);
+		tidy_folder(&tidying, KIND_CACHE, user_path(FOLDER_CACHE, caches[i]));
 	tidy_scratch(&tidying);
-	tidy_folder(&tidying, "records", user_path(FOLDER_DATA, "records"),
-		    options->gc_records ? NULL : "--records");
-	if ((options->json ? console_print_json(rows, err) : print_rows(&tidying, err)) < 0)
+	tidy_folder(&tidying, KIND_RECORDS, user_path(FOLDER_DATA, "records"));
+
+	int printed = options->json ? print_json(&tidying, err) : print_table(&tidying, err);
+	if (printed < 0)
 		return -1;
 	return tidying.troubled ? EXIT_NO_ANSWER : EXIT_FINE;
 }

@@ -1,11 +1,16 @@
 /* repro images: list, pull, lock, update and unlock. */
+#include <sys/param.h>
+
 #include "base/file.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "cli.h"
 #include "console.h"
 #include "env/lock.h"
+#include "report/terminal.h"
 
 #define SHORT_DIGEST 19
+#define GAP 2 /* between columns */
 
 typedef int image_action(struct pin *, struct engine *, struct error *);
 
@@ -81,49 +86,101 @@ static const struct action {
 	bool needs_engine;
 	bool (*by_default)(const struct pin *); /* which entries are meant when none is named */
 } actions[] = {
-	{ "list", NULL, false, any_entry },	 { "pull", pull, true, NULL },
-	{ "lock", lock, true, is_the_projects }, { "update", update, true, is_pinned },
-	{ "unlock", unlock, false, NULL },
+	{ .name = "list", .by_default = any_entry },
+	{ .name = "pull", .act = pull, .needs_engine = true },
+	{ .name = "lock", .act = lock, .needs_engine = true, .by_default = is_the_projects },
+	{ .name = "update", .act = update, .needs_engine = true, .by_default = is_pinned },
+	{ .name = "unlock", .act = unlock },
 };
 
-/* Whether the image is on the engine is null where no engine answers. */
-static json_t *describe(const struct pin *pin, struct engine *engine)
+enum presence {
+	PRESENCE_UNKNOWN, /* no engine answers */
+	ABSENT,
+	PRESENT
+};
+
+/* One image, as it is after the action. */
+struct row {
+	struct pin pin;
+	enum presence presence;
+};
+
+struct rows {
+	struct row *items;
+	size_t count;
+};
+
+static void rows_clear(struct rows *rows)
+{
+	for (size_t i = 0; i < rows->count; i++)
+		pin_clear(&rows->items[i].pin);
+	free(rows->items);
+}
+
+/* `engine` may be NULL. */
+static enum presence presence_of(const struct pin *pin, struct engine *engine)
 {
 	auto_image struct image image = { 0 };
 	auto_error struct error ignored = { 0 };
-	bool known = engine && pin_find(&image, pin, engine, &ignored) == 0;
+
+	if (!engine || pin_find(&image, pin, engine, &ignored) < 0)
+		return PRESENCE_UNKNOWN;
+	return image.id ? PRESENT : ABSENT;
+}
+
+static json_t *row_to_json(const struct row *row)
+{
+	const struct pin *pin = &row->pin;
+	json_t *pulled = row->presence == PRESENCE_UNKNOWN ? json_null()
+							   : json_boolean(row->presence == PRESENT);
 
 	return must(json_pack("{so so so sb so so so}", "name", json_text(pin->entry->name),
 			      "aliases", json_texts(&pin->entry->aliases), "image",
 			      json_text(pin->entry->image), "gpu", pin->entry->gpu, "digest",
 			      json_text(pin->ref.digest), "lock", json_text(pin->lock), "pulled",
-			      known ? json_boolean(image.id) : json_null()));
+			      pulled));
 }
 
-static int print_table(const json_t *rows, struct error *err)
+static int print_json(const struct rows *rows, struct error *err)
 {
+	auto_json json_t *list = must(json_array());
+
+	for (size_t i = 0; i < rows->count; i++)
+		json_array_append_new(list, row_to_json(&rows->items[i]));
+	return console_print_json(list, err);
+}
+
+static const char *presence_word(enum presence presence)
+{
+	if (presence == PRESENCE_UNKNOWN)
+		return "?";
+	return presence == PRESENT ? _("yes") : "-";
+}
+
+static int print_table(const struct rows *rows, struct error *err)
+{
+	const char *const headings[] = { _("NAME"), "GPU", _("PULLED"), _("PIN") };
+	size_t widths[] = { text_width(headings[0]), text_width(headings[1]),
+			    text_width(headings[2]), SHORT_DIGEST };
 	auto_str struct str text = { 0 };
-	int width = (int)strlen("NAME");
-	const json_t *row;
-	size_t i;
 
-	json_array_foreach(rows, i, row)
-		if ((int)strlen(json_get_text(row, "name")) > width)
-			width = (int)strlen(json_get_text(row, "name"));
-	str_add_format(&text, "%-*s  %-3s  %-6s  %-*s  %s\n", width, "NAME", "GPU", "PULLED",
-		       SHORT_DIGEST, "PIN", "IMAGE");
-	json_array_foreach(rows, i, row) {
-		const json_t *pulled = json_object_get(row, "pulled");
-		const char *digest = json_get_string(row, "digest");
+	if (!rows->count)
+		return 0;
+	for (size_t i = 0; i < rows->count; i++)
+		widths[0] = MAX(widths[0], text_width(rows->items[i].pin.entry->name));
+	for (size_t column = 0; column < COUNT(widths); column++)
+		terminal_pad(&text, headings[column], widths[column] + GAP);
+	str_add_format(&text, "%s\n", _("IMAGE"));
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct pin *pin = &rows->items[i].pin;
+		auto_free char *digest =
+			xstrndup(pin->ref.digest ? pin->ref.digest : "-", SHORT_DIGEST);
+		const char *const words[] = { pin->entry->name, pin->entry->gpu ? _("yes") : "-",
+					      presence_word(rows->items[i].presence), digest };
 
-		str_add_format(&text, "%-*s  %-3s  %-6s  %-*.*s  %s\n", width,
-			       json_get_text(row, "name"),
-			       json_is_true(json_object_get(row, "gpu")) ? "yes" : "-",
-			       json_is_null(pulled)   ? "?"
-			       : json_is_true(pulled) ? "yes"
-						      : "-",
-			       SHORT_DIGEST, SHORT_DIGEST, digest ? digest : "-",
-			       json_get_text(row, "image"));
+		for (size_t column = 0; column < COUNT(widths); column++)
+			terminal_pad(&text, words[column], widths[column] + GAP);
+		str_add_format(&text, "%s\n", pin->entry->image);
 	}
 	return console_print(text.data, err);
 }
@@ -139,8 +196,10 @@ static int find_action(const struct action **out, const char *name, struct error
 	}
 
 	auto_free char *hint = suggestion_text(&nearest, "");
-	return error_usage(err, "unknown action '%s'%s", name,
-			   *hint ? hint : "; use list, pull, lock, update or unlock");
+	if (*hint)
+		return error_usage(err, "unknown action '%s'%s", name, hint);
+	return error_usage(err, "unknown action '%s'; use list, pull, lock, update or unlock",
+			   name);
 }
 
 static int choose(struct selection *out, struct catalog *catalog, const struct action *action,
@@ -157,12 +216,15 @@ static int choose(struct selection *out, struct catalog *catalog, const struct a
 		if (action->by_default(&pin))
 			*APPEND(out->items, out->count) = catalog->entries[i];
 	}
-	return out->count ? 0 : error_usage(err, "name the images to %s", action->name);
+	if (!out->count)
+		return error_usage(err, "name the images to %s", action->name);
+	return 0;
 }
 
 /* One image's trouble does not stop the rest. Returns whether all went well. */
-static bool act_on_each(json_t *rows, const struct selection *chosen, const struct catalog *catalog,
-			const struct action *action, struct engine *engine)
+static bool act_on_each(struct rows *rows, const struct selection *chosen,
+			const struct catalog *catalog, const struct action *action,
+			struct engine *engine)
 {
 	bool fine = true;
 
@@ -172,9 +234,11 @@ static bool act_on_each(json_t *rows, const struct selection *chosen, const stru
 
 		if (pin_load(&pin, catalog, chosen->items[i], &err) == 0 &&
 		    (!action->act || action->act(&pin, engine, &err) == 0)) {
-			json_array_append_new(rows, describe(&pin, engine));
 			if (action->act == lock && pin.lock && i + 1 == chosen->count)
 				console_warn("pinned in %s, which you can commit", pin.lock);
+			*APPEND(rows->items, rows->count) =
+				(struct row){ .pin = pin, .presence = presence_of(&pin, engine) };
+			pin = (struct pin){ 0 };
 			continue;
 		}
 		console_report(&err);
@@ -190,7 +254,7 @@ static int images(struct options *options, struct error *err)
 	auto_catalog struct catalog catalog = { 0 };
 	auto_selection struct selection chosen = { 0 };
 	auto_engine struct engine *engine = NULL;
-	auto_json json_t *rows = must(json_array());
+	CLEANUP(rows_clear) struct rows rows = { 0 };
 	const struct action *action = NULL;
 
 	strv_add_all(&options->operands, &options->after_dashes);
@@ -204,9 +268,10 @@ static int images(struct options *options, struct error *err)
 	    action->needs_engine)
 		return -1;
 
-	bool fine = act_on_each(rows, &chosen, &catalog, action, engine);
-	if (options->json ? console_print_json(rows, err) < 0
-			  : json_array_size(rows) && print_table(rows, err) < 0)
+	bool fine = act_on_each(&rows, &chosen, &catalog, action, engine);
+	int printed = options->json ? print_json(&rows, err) : print_table(&rows, err);
+
+	if (printed < 0)
 		return -1;
 	return fine ? EXIT_FINE : EXIT_NO_ANSWER;
 }

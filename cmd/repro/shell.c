@@ -6,100 +6,101 @@
 #include "env/version.h"
 #include "keyboard.h"
 #include "policy/gpu.h"
-#include "record/old.h"
 #include "record/restore.h"
+#include "record/store.h"
 
 #define INPUT_LIMIT (16 * MIB)
 #define ANY_SHELL "command -v bash >/dev/null && exec bash --norc; exec sh"
 
-static int restore_packages(struct options *options, const json_t *pip, struct error *err)
+static int restore_packages(struct recipe *recipe, const struct recorded_packages *pip,
+			    struct error *err)
 {
-	auto_strv struct strv requirements = { 0 };
-	const char *date = json_get_string(pip, "exclude_newer");
-
-	json_get_texts(&requirements, pip, "requirements");
-	strv_foreach(requirement, &requirements)
-		if (recipe_add(&options->recipe, *requirement, err) < 0)
+	strv_foreach(requirement, &pip->requirements)
+		if (recipe_add(recipe, *requirement, err) < 0)
 			return -1;
-	strv_clear(&options->recipe.chosen);
-	json_get_texts(&options->recipe.chosen, pip, "chosen");
-	options->recipe.allow_source |= json_is_true(json_object_get(pip, "source_builds"));
-	options->recipe.no_deps |= json_is_true(json_object_get(pip, "no_deps"));
-	return date ? recipe_set_date(&options->recipe, date, err) : 0;
+	strv_clear(&recipe->chosen);
+	strv_add_all(&recipe->chosen, &pip->chosen);
+	recipe->allow_source |= pip->source_builds;
+	recipe->no_deps |= pip->no_deps;
+	return pip->exclude_newer ? recipe_set_date(recipe, pip->exclude_newer, err) : 0;
+}
+
+/* The reference comes first: by now a name may mean another image, or be another project's. */
+static const char *recorded_image(const struct recorded_environment *environment)
+{
+	if (environment->image)
+		return environment->image;
+	return *environment->base ? environment->base : environment->name;
 }
 
 /* The network and mounts are grants, which the operator makes afresh. */
-static int restore_options(struct options *options, const json_t *cell, struct error *err)
+static int restore_options(struct options *options, const struct cell *cell, struct error *err)
 {
-	const json_t *environment = json_object_get(cell, "environment"),
-		     *seed = json_object_get(cell, "seed");
-	const json_t *sandbox = json_object_get(cell, "sandbox");
-	const char *gpus = json_get_string(sandbox, "gpus");
-
-	if (!json_is_object(sandbox))
+	if (!cell || !cell->sandbox)
 		return error_set(err, "that run never had a sandbox: %s",
-				 json_get_text(json_object_get(cell, "cause"), "text"));
-	/* By now the name may mean another image, or belong to another project. */
-	strv_add(&options->where.images,
-		 json_get_text(environment, json_get_string(environment, "image")  ? "image"
-					    : json_get_string(environment, "base") ? "base"
-										   : "name"));
-	options->settings.deterministic |=
-		json_is_true(json_object_get(json_object_get(cell, "seeding"), "deterministic"));
-	if (!options->settings.engine)
-		options->settings.engine = json_get_string(environment, "engine");
-	if (!options->seed_given)
-		options->settings.seed = json_is_integer(seed) ? json_integer_value(seed) : NO_SEED;
-	if (!options->settings.limits.open_files)
-		options->settings.limits.open_files =
-			json_get_integer(sandbox, "chosen_open_files");
-	if (!options->gpus_given && gpus &&
-	    gpu_request_parse(&options->settings.gpus, gpus, err) < 0)
+				 cell && cell->cause ? cell->cause->text : "");
+	strv_add(&options->where.images, recorded_image(&cell->environment));
+	if (!options->settings.engine && *cell->environment.engine)
+		options->settings.engine = cell->environment.engine;
+	/* The record is the operator's own, so its limit on open files needs no bound. */
+	restore_settings_of(&options->settings, cell, options->seed_given, INT64_MAX);
+	if (!options->gpus_given && cell->sandbox->gpus && *cell->sandbox->gpus &&
+	    gpu_request_parse(&options->settings.gpus, cell->sandbox->gpus, err) < 0)
 		return -1;
 	options->gpus_given = true;
-	old_restore_variables(&options->settings.env, cell);
-	return restore_packages(options, json_object_get(environment, "pip"), err);
+	return restore_packages(&options->recipe, &cell->environment.pip, err);
 }
 
-static int restore_files(struct bug_case *bug, const struct options *options, const json_t *record,
-			 struct error *err)
+/* Ask for the very image, Python and versions that the run had. */
+static void pin_environment(struct env_spec *spec, const struct recorded_environment *recorded)
 {
-	const json_t *cell = old_record_main_cell(record);
-	const json_t *recorded = old_record_case_of(record, cell),
-		     *text = json_object_get(recorded, "script");
-	const char *script = json_get_string(recorded, "path");
-	const char *folder = options->dir ? options->dir : json_get_string(recorded, "folder");
+	if (recorded->python)
+		spec->required_python = version_minor(recorded->python);
+	if (is_digest(recorded->image_id))
+		spec->image_id = xstrdup(recorded->image_id);
+	if (is_digest(recorded->digest) && !recorded->local_only)
+		spec->digest = xstrdup(recorded->digest);
+	map_set_all(&spec->installed, &recorded->pip.installed);
+}
+
+static int restore_files(struct bug_case *bug, const struct options *options,
+			 const struct recorded_case *recorded, struct error *err)
+{
+	const char *folder = options->dir ? options->dir : recorded->folder;
 
 	if (folder && !(bug->folder = realpath(folder, NULL))) {
 		error_fill_errno(err, "cannot use the run's folder '%s'", folder);
 		return error_advise(err, "name another with --dir");
 	}
-	if (script) {
-		bug->script = xstrdup(script);
-		str_add(&bug->text, json_string_value(text), json_string_length(text));
+	if (recorded->path) {
+		bug->script = xstrdup(recorded->path);
+		str_add(&bug->text, recorded->script.data, recorded->script.len);
 	}
 	return 0;
 }
 
-static int set_up_from_record(struct setup *setup, struct options *options, const json_t *record,
+/* `options` then borrows from `record`. */
+static int set_up_from_record(struct setup *setup, struct record *record, struct options *options,
 			      struct error *err)
 {
-	const json_t *cell = old_record_main_cell(record);
-	const json_t *environment = json_object_get(cell, "environment");
-	const char *digest = json_get_string(environment, "digest"),
-		   *version = json_get_string(environment, "python");
+	if (record_load(record, options->operands.len ? options->operands.items[0] : NULL, err) < 0)
+		return -1;
+
+	const struct cell *cell = record_main_cell(record);
 
 	if (restore_options(options, cell, err) < 0 || setup_choose_image(setup, options, err) < 0)
 		return -1;
-	setup->environment.required_python = version ? version_minor(version) : NULL;
-	if (is_digest(json_get_string(environment, "image_id")))
-		setup->environment.image_id = xstrdup(json_get_string(environment, "image_id"));
-	if (is_digest(digest) && !json_is_true(json_object_get(environment, "local_only")))
-		setup->environment.digest = xstrdup(digest);
-	map_set_all(
-		&setup->environment.installed,
-		&(struct map){ json_object_get(json_object_get(environment, "pip"), "installed") });
-	return restore_files(&setup->bug, options, record, err);
+	pin_environment(&setup->environment, &cell->environment);
+	return restore_files(&setup->bug, options, record_case_of(record, cell), err);
+}
+
+static int set_up_from_options(struct setup *setup, struct options *options, struct error *err)
+{
+	const struct strv no_command = { 0 };
+
+	if (setup_choose_image(setup, options, err) < 0)
+		return -1;
+	return case_load(&setup->bug, NULL, options->dir, &no_command, err);
 }
 
 static void show_output(void *unused, bool is_stderr, const char *bytes, size_t len)
@@ -116,11 +117,15 @@ static int open_shell(struct setup *setup, const char *local_image, struct error
 	bool on_terminal = isatty(STDIN_FILENO);
 
 	if (!on_terminal &&
-	    stream_read(&input, STDIN_FILENO, "standard input", INPUT_LIMIT, err) < 0)
+	    stream_read(&input, STDIN_FILENO, _("standard input"), INPUT_LIMIT, err) < 0)
 		return -1;
-	setup->plan.input = on_terminal ? NULL : &input;
-	setup->plan.terminal = on_terminal ? keyboard_open() : NULL;
-	setup->plan.on_output = on_terminal ? show_output : console_show_output;
+	if (on_terminal) {
+		setup->plan.terminal = keyboard_open();
+		setup->plan.on_output = show_output;
+	} else {
+		setup->plan.input = &input;
+		setup->plan.on_output = console_show_output;
+	}
 	console_begin_output(false);
 
 	trial_run(&trial, &setup->plan);
@@ -139,18 +144,16 @@ static int shell(struct options *options, struct error *err)
 {
 	bool from_record = !options->where.images.len && !options->recipe.requirements.len;
 	CLEANUP(setup_clear) struct setup setup = { 0 };
-	auto_json json_t *record = NULL;
-	auto_strv struct strv none = { 0 };
+	size_t most_operands = from_record ? 1 : 0;
+	auto_record struct record record = { 0 };
 
-	if (options->operands.len > from_record)
+	if (options->operands.len > most_operands)
 		return error_usage(err, "unexpected '%s': give a record's id, or --image or --with",
-				   options->operands.items[from_record]);
-	if (from_record ? old_record_load(&record,
-					  options->operands.len ? options->operands.items[0] : NULL,
-					  err) < 0 ||
-				  set_up_from_record(&setup, options, record, err) < 0
-			: setup_choose_image(&setup, options, err) < 0 ||
-				  case_load(&setup.bug, NULL, options->dir, &none, err) < 0)
+				   options->operands.items[most_operands]);
+
+	int result = from_record ? set_up_from_record(&setup, &record, options, err)
+				 : set_up_from_options(&setup, options, err);
+	if (result < 0)
 		return -1;
 	if (options->after_dashes.len)
 		strv_add_all(&setup.bug.command, &options->after_dashes);
@@ -164,9 +167,9 @@ static int shell(struct options *options, struct error *err)
 	if (setup_finish(&setup, options, err) < 0)
 		return -1;
 
-	const json_t *recorded = json_object_get(old_record_main_cell(record), "environment");
-	return open_shell(
-		&setup, setup.environment.digest ? NULL : json_get_string(recorded, "digest"), err);
+	if (from_record && !setup.environment.digest)
+		return open_shell(&setup, record_main_cell(&record)->environment.digest, err);
+	return open_shell(&setup, NULL, err);
 }
 
 const struct cli_command shell_command = {

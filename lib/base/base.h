@@ -31,19 +31,25 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
-/* Running out of memory aborts, so none of these returns NULL. */
+/* Return `allocated`, or abort if it is NULL. Running out of memory is never handled. */
 void *must(void *allocated) __attribute__((returns_nonnull));
+/* calloc() that cannot fail. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+/* strdup() that cannot fail. */
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 /* A copy of `text`, or NULL for NULL. */
 char *copy_or_null(const char *text);
+/* strndup() that cannot fail. */
 char *xstrndup(const char *text, size_t len) __attribute__((returns_nonnull));
+/* A new string, formatted as by printf(). */
 char *xformat(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
+/* A new string, formatted as by vprintf(). */
 char *xvformat(const char *format, va_list args) PRINTF(1, 0) __attribute__((returns_nonnull));
 
 /* Add a zeroed element to a heap array of `len` elements, and yield a pointer to it. */
 #define APPEND(array, len) \
 	((array) = array_grow(array, len, sizeof(__typeof__(*(array)))), &(array)[(len)++])
+/* For APPEND(): make room for one more element, and zero it. */
 void *array_grow(void *array, size_t len, size_t size) __attribute__((returns_nonnull));
 
 /* Free the string in *slot and put `owned` there. */
@@ -60,11 +66,13 @@ static inline void *take_pointer(void *slot)
 	return taken;
 }
 
+/* For auto_free: free the pointer in *slot, and leave NULL. */
 static inline void free_pointer(void *slot)
 {
 	free(take_pointer(slot));
 }
 
+/* Close *fd unless it is -1, and leave -1. Keeps errno. */
 static inline void close_fd(int *fd)
 {
 	int saved = errno;

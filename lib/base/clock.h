@@ -15,6 +15,7 @@ struct patience {
 	int cancel;	  /* a descriptor that becomes readable to cancel, or -1 */
 };
 
+/* Patience that runs out `ms` from now. */
 static inline struct patience patience_for(int64_t ms, int cancel)
 {
 	return (struct patience){ .deadline = now_ms() + ms, .cancel = cancel };
@@ -22,5 +23,5 @@ static inline struct patience patience_for(int64_t ms, int cancel)
 
 /* Wait for poll() events on `fd`. Fails with ERROR_TIMEOUT or ERROR_CANCELLED. */
 int wait_for_fd(int fd, short events, struct patience patience, struct error *err);
-/* Fails only with ERROR_CANCELLED. */
+/* Sleep for `ms`; with 0, only look for a cancellation. Fails only with ERROR_CANCELLED. */
 int pause_for(int64_t ms, int cancel, struct error *err);

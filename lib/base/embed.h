@@ -1,5 +1,4 @@
-/* Carrying a file in the binary. The Makefile must list the file as a prerequisite of the object.
- */
+/* Carrying a file in the binary. The file must be a prerequisite of the object, for make. */
 #pragma once
 
 #include "base/base.h"

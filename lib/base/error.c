@@ -58,7 +58,9 @@ void error_add_advice(struct error *err, const char *format, ...)
 int error_copy(struct error *to, const struct error *from)
 {
 	error_clear(to);
-	*to = (struct error){ from->code, from->cause, xstrdup(from->message),
-			      from->advice ? xstrdup(from->advice) : NULL };
+	*to = (struct error){ .code = from->code,
+			      .cause = from->cause,
+			      .message = xstrdup(from->message),
+			      .advice = copy_or_null(from->advice) };
 	return -1;
 }

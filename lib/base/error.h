@@ -26,13 +26,19 @@ struct error {
 	char *advice; /* what to do next; may be NULL */
 };
 
+/* Free the error, and leave it empty. */
 void error_clear(struct error *err);
 #define auto_error CLEANUP(error_clear)
 
 /* Each of these translates its format, so a caller does not write _() around it. */
+
+/* Replace the error with a code and a message. */
 void error_fill(struct error *err, enum error_code code, const char *format, ...) PRINTF(3, 4);
+/* Replace the error with the message, followed by what errno says. */
 void error_fill_errno(struct error *err, const char *format, ...) PRINTF(2, 3);
+/* Put the context and ": " in front of the message. */
 void error_add_context(struct error *err, const char *format, ...) PRINTF(2, 3);
+/* Set what the operator should do next. */
 void error_add_advice(struct error *err, const char *format, ...) PRINTF(2, 3);
 
 /* Follow the message with ": " and another's words, untranslated. NULL or "" adds nothing. */

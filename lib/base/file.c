@@ -9,7 +9,9 @@
 
 char *path_join(const char *dir, const char *name)
 {
-	return xformat("%s%s%s", dir, !*dir || !*name || ends_with(dir, "/") ? "" : "/", name);
+	bool needs_slash = *dir && *name && !ends_with(dir, "/");
+
+	return xformat("%s%s%s", dir, needs_slash ? "/" : "", name);
 }
 
 const char *path_name(const char *path)
@@ -53,15 +55,15 @@ char *user_path(enum user_folder folder, const char *name)
 {
 	static const struct {
 		const char *variable, *fallback;
-	} places[] = {
+	} folders[] = {
 		[FOLDER_CONFIG] = { "XDG_CONFIG_HOME", ".config" },
 		[FOLDER_DATA] = { "XDG_DATA_HOME", ".local/share" },
 		[FOLDER_CACHE] = { "XDG_CACHE_HOME", ".cache" },
 	};
-	const char *set = env_value(places[folder].variable);
+	const char *set = env_value(folders[folder].variable);
 	auto_free char *base = set && *set == '/'
 				       ? xstrdup(set)
-				       : path_join(home_folder(), places[folder].fallback);
+				       : path_join(home_folder(), folders[folder].fallback);
 	auto_free char *ours = path_join(base, "repro");
 
 	return path_join(ours, name);
@@ -112,7 +114,9 @@ int remove_tree(const char *path, struct error *err)
 		if (remove_tree(child, err) < 0)
 			return -1;
 	}
-	return rmdir(path) < 0 ? error_errno(err, "cannot remove '%s'", path) : 0;
+	if (rmdir(path) < 0)
+		return error_errno(err, "cannot remove '%s'", path);
+	return 0;
 }
 
 int scratch_folder_make(char **out, struct error *err)
@@ -166,8 +170,9 @@ int file_read(struct str *out, const char *path, int64_t limit, struct error *er
 {
 	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	return fd < 0 ? error_errno(err, "cannot read '%s'", path)
-		      : stream_read(out, fd, path, limit, err);
+	if (fd < 0)
+		return error_errno(err, "cannot read '%s'", path);
+	return stream_read(out, fd, path, limit, err);
 }
 
 int file_read_plain(struct str *out, const char *path, int64_t limit, struct error *err)
@@ -309,7 +314,7 @@ static bool is_stream(const char *path)
 	       (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
-static char *followed(const char *path)
+static char *resolve_links(const char *path)
 {
 	char *real = realpath(path, NULL);
 
@@ -318,7 +323,7 @@ static char *followed(const char *path)
 
 int file_check_output(const char *path, struct error *err)
 {
-	auto_free char *real = followed(path), *folder = path_parent(real);
+	auto_free char *real = resolve_links(path), *folder = path_parent(real);
 
 	if ((path_exists(path) && access(path, W_OK) < 0) ||
 	    (!is_stream(path) && access(folder, W_OK) < 0))
@@ -329,14 +334,16 @@ int file_check_output(const char *path, struct error *err)
 int file_write_output(const char *path, const void *bytes, size_t len, mode_t mode,
 		      struct error *err)
 {
-	auto_free char *real = followed(path);
+	auto_free char *real = resolve_links(path);
 	auto_draft struct draft draft = { 0 };
 	struct stat old;
 
 	if (is_stream(path)) {
 		auto_close int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
 
-		return fd < 0 || write_all(fd, bytes, len) < 0 ? cannot_write(path, err) : 0;
+		if (fd < 0 || write_all(fd, bytes, len) < 0)
+			return cannot_write(path, err);
+		return 0;
 	}
 	if (draft_open(&draft, real, mode, err) < 0)
 		return -1;

@@ -1,5 +1,4 @@
-/* A map from names to texts, such as packages to their versions. It keeps the order of insertion.
- */
+/* A map from names to texts, such as packages to their versions, in the order of insertion. */
 #pragma once
 
 #include "base/json.h"

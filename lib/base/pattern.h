@@ -15,6 +15,7 @@ struct pattern {
 
 /* Compile a user's expression, in which ^ and $ match at each line. `source` is borrowed. */
 int pattern_compile(struct pattern *out, const char *source, struct error *err);
+/* Free a pattern that pattern_compile() made. */
 void pattern_clear(struct pattern *pattern);
 
 enum search_result {
@@ -27,8 +28,10 @@ struct span {
 	size_t start, end;
 };
 
+/* Find the first match in `text` that starts at or after the offset `from`. */
 enum search_result pattern_search(struct span *found, struct pattern *, const char *text,
 				  size_t len, size_t from);
+/* Whether the pattern matches anywhere in `text`. Giving up counts as no match. */
 bool pattern_matches(struct pattern *, const char *text);
 /* On a match, `groups` becomes the whole match and then each group, "" where unset. */
 bool pattern_capture(struct strv *groups, struct pattern *, const char *text);

@@ -14,13 +14,19 @@
 
 #define OUTPUT_LIMIT (64 * MIB)
 
+/* The variables as posix_spawn() wants them. */
+static char *const *variables_of(const struct spawn *spawn)
+{
+	static char *const none[] = { NULL };
+
+	if (!spawn->env)
+		return environ;
+	return spawn->env->len ? spawn->env->items : none;
+}
+
 int process_start(pid_t *out, const struct spawn *spawn, struct error *err)
 {
 	const int streams[] = { spawn->in, spawn->out, spawn->errors };
-	char *const no_variables[] = { NULL };
-	char *const *env = !spawn->env	     ? environ
-			   : spawn->env->len ? spawn->env->items
-					     : no_variables;
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t all;
@@ -42,7 +48,7 @@ int process_start(pid_t *out, const struct spawn *spawn, struct error *err)
 						      (spawn->detached ? POSIX_SPAWN_SETSID : 0));
 
 	int number = posix_spawnp(out, spawn->args->items[0], &actions, &attributes,
-				  spawn->args->items, env);
+				  spawn->args->items, variables_of(spawn));
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	if (number)
@@ -121,28 +127,32 @@ int process_run_with(struct str *output, const struct strv *args, const struct s
 		return error_errno(err, "cannot run '%s'", args->items[0]);
 
 	auto_close int reading = ends[0];
-	int result = process_start(
-		&pid, &(struct spawn){ args, env, in, ends[1], errors, false, NULL }, err);
+	const struct spawn spawn = {
+		.args = args, .env = env, .in = in, .out = ends[1], .errors = errors
+	};
+	int result = process_start(&pid, &spawn, err);
 
 	close(ends[1]);
 	if (result < 0)
 		return -1;
-	result = read_to_end(output, reading, patience, err);
-	if (process_finish(pid, result < 0 ? 0 : MAX(patience.deadline - now_ms(), 0)) &&
-	    result == 0)
-		return 0;
-	if (result < 0)
+	if (read_to_end(output, reading, patience, err) < 0) {
+		process_finish(pid, 0);
 		return error_wrap(err, "'%s'", args->items[0]);
+	}
+	if (process_finish(pid, MAX(patience.deadline - now_ms(), 0)))
+		return 0;
 
 	auto_free char *said = scratch_file_last_line(errors);
 	if (!said)
 		said = last_line(str_text(output));
-	return error_set(err, "%s", said ? said : "it failed, and did not say why");
+	if (!said)
+		return error_set(err, "it failed, and did not say why");
+	return error_set(err, "%s", said);
 }
 
 #define TICK_MS 50
 
-/* Returns whether there was any. */
+/* Pass on the output that is waiting. Returns whether there was any. */
 static bool pass_on(struct pollfd streams[2], int wait_ms, output_handler *on_output, void *context)
 {
 	char block[16 * KIB];
@@ -165,20 +175,26 @@ int process_follow(int *status, const struct spawn *spawn, output_handler *on_ou
 		   struct patience patience, struct error *err)
 {
 	int out[2] = { -1, -1 }, errors[2] = { -1, -1 };
-	int result = pipe2(out, O_CLOEXEC) < 0 || pipe2(errors, O_CLOEXEC) < 0
-			     ? error_errno(err, "cannot run '%s'", spawn->args->items[0])
-			     : 0;
+	int result = 0;
+
+	if (pipe2(out, O_CLOEXEC) < 0 || pipe2(errors, O_CLOEXEC) < 0)
+		result = error_errno(err, "cannot run '%s'", spawn->args->items[0]);
+
 	auto_close int reading = out[0], reading_errors = errors[0];
 	struct pollfd streams[] = { { .fd = reading, .events = POLLIN },
 				    { .fd = reading_errors, .events = POLLIN } };
 	siginfo_t end = { 0 };
+	const struct spawn piped = { .args = spawn->args,
+				     .env = spawn->env,
+				     .in = -1,
+				     .out = out[1],
+				     .errors = errors[1],
+				     .detached = true,
+				     .dir = spawn->dir };
 	pid_t pid = 0;
 
 	if (result == 0)
-		result = process_start(&pid,
-				       &(struct spawn){ spawn->args, spawn->env, -1, out[1],
-							errors[1], true, spawn->dir },
-				       err);
+		result = process_start(&pid, &piped, err);
 	close_fd(&out[1]);
 	close_fd(&errors[1]);
 	if (result < 0)
@@ -186,12 +202,14 @@ int process_follow(int *status, const struct spawn *spawn, output_handler *on_ou
 	/* It is left unreaped, so that its group's number cannot go to another. */
 	while (result == 0 && waitid(P_PID, (id_t)pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
 	       !end.si_pid) {
-		pass_on(streams, streams[0].fd < 0 && streams[1].fd < 0 ? 1 : TICK_MS, on_output,
-			context);
-		result = now_ms() < patience.deadline
-				 ? pause_for(0, patience.cancel, err)
-				 : error_set_code(err, ERROR_TIMEOUT, "'%s' took too long",
-						  spawn->args->items[0]);
+		bool both_closed = streams[0].fd < 0 && streams[1].fd < 0;
+
+		pass_on(streams, both_closed ? 1 : TICK_MS, on_output, context);
+		if (now_ms() < patience.deadline)
+			result = pause_for(0, patience.cancel, err);
+		else
+			result = error_set_code(err, ERROR_TIMEOUT, "'%s' took too long",
+						spawn->args->items[0]);
 	}
 	kill(-pid, SIGKILL);
 	waitpid(pid, status, 0);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/str.h"
 
+/* Receives a piece of what a command printed. */
 typedef void output_handler(void *context, bool is_stderr, const char *bytes, size_t len);
 
 struct spawn {
@@ -16,9 +17,9 @@ struct spawn {
 	const char *dir;	 /* NULL for "/" */
 };
 
-/* A program that does not exist is ERROR_NOT_FOUND. */
+/* Start a program. One that does not exist is ERROR_NOT_FOUND. */
 int process_start(pid_t *out, const struct spawn *spawn, struct error *err);
-/* Wait for it, and kill it if that takes longer than `ms`. Returns whether it exited 0. */
+/* Wait for a process, and kill it if that takes longer than `ms`. Returns whether it exited 0. */
 bool process_finish(pid_t pid, int64_t ms);
 
 /*
@@ -27,7 +28,7 @@ bool process_finish(pid_t pid, int64_t ms);
  */
 int process_run(struct str *output, const struct strv *args, const char *input,
 		struct patience patience, struct error *err);
-/* The same, with `env` for its variables. NULL stands for our own. */
+/* As process_run(), with `env` for the program's variables. NULL stands for our own. */
 int process_run_with(struct str *output, const struct strv *args, const struct strv *env,
 		     const char *input, struct patience patience, struct error *err);
 
@@ -38,6 +39,7 @@ int process_run_with(struct str *output, const struct strv *args, const struct s
 int process_follow(int *status, const struct spawn *spawn, output_handler *on_output, void *context,
 		   struct patience, struct error *err);
 
-/* A file in memory to give a child as a stream, and the last line that it wrote there, or NULL. */
+/* A file in memory, to give a child as a stream; -1 on failure. */
 int scratch_file(void);
+/* The last line in a scratch file, safe to show; NULL if it has none. */
 char *scratch_file_last_line(int fd);

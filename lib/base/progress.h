@@ -4,8 +4,9 @@
 #include "base/base.h"
 
 struct progress {
-	/* `done` of `total` bytes; with a total of 0, `task` is all there is to show. NULL `task`
-	 * ends the display.
+	/*
+	 * Show that `done` of `total` bytes of a task are done. With a total of 0, `task` is all
+	 * there is to show. A NULL `task` ends the display.
 	 */
 	void (*update)(struct progress *, const char *task, int64_t done, int64_t total);
 	/* Something that should stay on the screen. */

@@ -30,22 +30,27 @@ int reference_parse(struct reference *out, const char *text, struct error *err)
 	const char *tag = parts.items[3], *digest = parts.items[4];
 	bool on_hub =
 		!*registry || streq(registry, DOCKER_HUB) || streq(registry, "index." DOCKER_HUB);
+	bool is_official = on_hub && !strchr(repository, '/');
 
 	*out = (struct reference){
 		.registry = xstrdup(on_hub ? DOCKER_HUB : registry),
-		.repository = xformat("%s%s", on_hub && !strchr(repository, '/') ? "library/" : "",
-				      repository),
-		/* With no tag, Docker would pull every tag there is. */
-		.tag = *tag || !*digest ? xstrdup(*tag ? tag : "latest") : NULL,
-		.digest = *digest ? xstrdup(digest) : NULL,
+		.repository = xformat("%s%s", is_official ? "library/" : "", repository),
 	};
+	if (*digest)
+		out->digest = xstrdup(digest);
+	if (*tag)
+		out->tag = xstrdup(tag);
+	else if (!*digest)
+		out->tag =
+			xstrdup("latest"); /* with no tag, Docker would pull every tag there is */
 	return 0;
 }
 
 char *reference_text(const struct reference *ref)
 {
-	return xformat("%s/%s%c%s", ref->registry, ref->repository, ref->digest ? '@' : ':',
-		       ref->digest ? ref->digest : ref->tag);
+	if (ref->digest)
+		return xformat("%s/%s@%s", ref->registry, ref->repository, ref->digest);
+	return xformat("%s/%s:%s", ref->registry, ref->repository, ref->tag);
 }
 
 void reference_clear(struct reference *ref)

@@ -13,9 +13,12 @@ struct reference {
 	char *digest; /* may be NULL */
 };
 
+/* Split a reference into its parts, and complete them. */
 int reference_parse(struct reference *out, const char *text, struct error *err);
 /* The complete spelling. With a digest the tag is left out, as engines ignore it. */
 char *reference_text(const struct reference *ref);
+/* Whether `text`, which may be NULL, is "sha256:" and 64 hexadecimal digits. */
 bool is_digest(const char *text);
+/* Free the reference, and leave it empty. */
 void reference_clear(struct reference *ref);
 #define auto_reference CLEANUP(reference_clear)

@@ -2,123 +2,124 @@
 
 #include <ctype.h>
 
-void str_add(struct str *s, const void *bytes, size_t len)
+void str_add(struct str *string, const void *bytes, size_t len)
 {
-	if (!s->data || s->len + len >= s->capacity) {
-		s->capacity = (s->len + len) / 2 * 3 + 32;
-		s->data = must(realloc(s->data, s->capacity));
+	if (!string->data || string->len + len >= string->capacity) {
+		string->capacity = (string->len + len) / 2 * 3 + 32;
+		string->data = must(realloc(string->data, string->capacity));
 	}
 	if (len)
-		memcpy(s->data + s->len, bytes, len);
-	s->len += len;
-	s->data[s->len] = '\0';
+		memcpy(string->data + string->len, bytes, len);
+	string->len += len;
+	string->data[string->len] = '\0';
 }
 
-void str_add_text(struct str *s, const char *text)
+void str_add_text(struct str *string, const char *text)
 {
-	str_add(s, text, strlen(text));
+	str_add(string, text, strlen(text));
 }
 
-void str_add_char(struct str *s, char c)
+void str_add_char(struct str *string, char c)
 {
-	str_add(s, &c, 1);
+	str_add(string, &c, 1);
 }
 
-void str_add_format(struct str *s, const char *format, ...)
+void str_add_format(struct str *string, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
 	auto_free char *text = xvformat(format, args);
 	va_end(args);
-	str_add_text(s, text);
+	str_add_text(string, text);
 }
 
-void str_truncate(struct str *s, size_t len)
+void str_truncate(struct str *string, size_t len)
 {
-	if (len < s->len) {
-		s->len = len;
-		s->data[len] = '\0';
+	if (len < string->len) {
+		string->len = len;
+		string->data[len] = '\0';
 	}
 }
 
-void str_drop_front(struct str *s, size_t len)
+void str_drop_front(struct str *string, size_t len)
 {
-	if (len >= s->len) {
-		str_truncate(s, 0);
+	if (len >= string->len) {
+		str_truncate(string, 0);
 	} else if (len) {
-		s->len -= len;
-		memmove(s->data, s->data + len, s->len + 1);
+		string->len -= len;
+		memmove(string->data, string->data + len, string->len + 1);
 	}
 }
 
-char *str_take(struct str *s)
+char *str_take(struct str *string)
 {
-	char *text = s->data ? s->data : xstrdup("");
+	char *text = string->data ? string->data : xstrdup("");
 
-	*s = (struct str){ 0 };
+	*string = (struct str){ 0 };
 	return text;
 }
 
-void str_clear(struct str *s)
+void str_clear(struct str *string)
 {
-	free(s->data);
-	*s = (struct str){ 0 };
+	free(string->data);
+	*string = (struct str){ 0 };
 }
 
-void strv_add_owned(struct strv *v, char *text)
+void strv_add_owned(struct strv *vector, char *text)
 {
-	if (!v->items || v->len + 2 > v->capacity) {
-		v->capacity = v->len * 2 + 8;
-		v->items = must(reallocarray(v->items, v->capacity, sizeof(*v->items)));
+	if (!vector->items || vector->len + 2 > vector->capacity) {
+		vector->capacity = vector->len * 2 + 8;
+		vector->items =
+			must(reallocarray(vector->items, vector->capacity, sizeof(*vector->items)));
 	}
-	v->items[v->len++] = text;
-	v->items[v->len] = NULL;
+	vector->items[vector->len++] = text;
+	vector->items[vector->len] = NULL;
 }
 
-void strv_add(struct strv *v, const char *text)
+void strv_add(struct strv *vector, const char *text)
 {
-	strv_add_owned(v, xstrdup(text));
+	strv_add_owned(vector, xstrdup(text));
 }
 
-void strv_add_format(struct strv *v, const char *format, ...)
+void strv_add_format(struct strv *vector, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	strv_add_owned(v, xvformat(format, args));
+	strv_add_owned(vector, xvformat(format, args));
 	va_end(args);
 }
 
-void strv_add_all(struct strv *v, const struct strv *more)
+void strv_add_all(struct strv *vector, const struct strv *more)
 {
 	strv_foreach(item, more)
-		strv_add(v, *item);
+		strv_add(vector, *item);
 }
 
-void strv_add_each(struct strv *v, ...)
+void strv_add_each(struct strv *vector, ...)
 {
 	va_list args;
 
-	va_start(args, v);
+	va_start(args, vector);
 	for (const char *text; (text = va_arg(args, const char *));)
-		strv_add(v, text);
+		strv_add(vector, text);
 	va_end(args);
 }
 
-void strv_add_split(struct strv *v, const char *text, const char *separators)
+void strv_add_split(struct strv *vector, const char *text, const char *separators)
 {
 	while (*(text += strspn(text, separators))) {
 		size_t len = strcspn(text, separators);
 
-		strv_add_owned(v, xstrndup(text, len));
+		strv_add_owned(vector, xstrndup(text, len));
 		text += len;
 	}
 }
 
-bool strv_has(const struct strv *v, const char *text)
+bool strv_has(const struct strv *vector, const char *text)
 {
-	strv_foreach(item, v)
+	strv_foreach(item, vector)
 		if (streq(*item, text))
 			return true;
 	return false;
@@ -133,30 +134,30 @@ static int compare_items(const void *a, const void *b, void *order)
 	return ((struct order *)order)->compare(*(char *const *)a, *(char *const *)b);
 }
 
-void strv_sort(struct strv *v, int (*compare)(const char *, const char *))
+void strv_sort(struct strv *vector, int (*compare)(const char *, const char *))
 {
-	if (v->len)
-		qsort_r(v->items, v->len, sizeof(*v->items), compare_items,
+	if (vector->len)
+		qsort_r(vector->items, vector->len, sizeof(*vector->items), compare_items,
 			&(struct order){ compare });
 }
 
-char *strv_join(const struct strv *v, const char *separator)
+char *strv_join(const struct strv *vector, const char *separator)
 {
 	struct str joined = { 0 };
 
-	for (size_t i = 0; i < v->len; i++) {
+	for (size_t i = 0; i < vector->len; i++) {
 		str_add_text(&joined, i ? separator : "");
-		str_add_text(&joined, v->items[i]);
+		str_add_text(&joined, vector->items[i]);
 	}
 	return str_take(&joined);
 }
 
-void strv_clear(struct strv *v)
+void strv_clear(struct strv *vector)
 {
-	for (size_t i = 0; i < v->len; i++)
-		free(v->items[i]);
-	free(v->items);
-	*v = (struct strv){ 0 };
+	for (size_t i = 0; i < vector->len; i++)
+		free(vector->items[i]);
+	free(vector->items);
+	*vector = (struct strv){ 0 };
 }
 
 bool streq(const char *a, const char *b)

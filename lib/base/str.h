@@ -9,20 +9,28 @@ struct str {
 	size_t len, capacity;
 };
 
-static inline const char *str_text(const struct str *s)
+/* The string's bytes, with a NUL after them; never NULL. */
+static inline const char *str_text(const struct str *string)
 {
-	return s->data ? s->data : "";
+	return string->data ? string->data : "";
 }
 
-void str_add(struct str *s, const void *bytes, size_t len);
-void str_add_text(struct str *s, const char *text);
-void str_add_char(struct str *s, char c);
-void str_add_format(struct str *s, const char *format, ...) PRINTF(2, 3);
-void str_truncate(struct str *s, size_t len);
-void str_drop_front(struct str *s, size_t len);
+/* Append any bytes. */
+void str_add(struct str *string, const void *bytes, size_t len);
+/* Append a C string. */
+void str_add_text(struct str *string, const char *text);
+/* Append one byte. */
+void str_add_char(struct str *string, char c);
+/* Append text formatted as by printf(). */
+void str_add_format(struct str *string, const char *format, ...) PRINTF(2, 3);
+/* Keep at most the first `len` bytes. */
+void str_truncate(struct str *string, size_t len);
+/* Remove the first `len` bytes, or all if there are fewer. */
+void str_drop_front(struct str *string, size_t len);
 /* Hand the text to the caller, and leave the string empty. */
-char *str_take(struct str *s);
-void str_clear(struct str *s);
+char *str_take(struct str *string);
+/* Free the string, and leave it empty. */
+void str_clear(struct str *string);
 #define auto_str CLEANUP(str_clear)
 
 /* Owns its strings. `items` ends with NULL once there is an item, as execv() wants. */
@@ -34,31 +42,41 @@ struct strv {
 #define strv_foreach(item, vector) \
 	for (char **item = (vector)->items; item && *item; item++) /* NOLINT(*-parentheses) */
 
-void strv_add(struct strv *v, const char *text);
-void strv_add_owned(struct strv *v, char *text);
+/* Append a copy of `text`. */
+void strv_add(struct strv *vector, const char *text);
+/* Append `text` itself, which the vector then owns. */
+void strv_add_owned(struct strv *vector, char *text);
 /* Append a string formatted as by printf(). */
-void strv_add_format(struct strv *v, const char *format, ...) PRINTF(2, 3);
-void strv_add_all(struct strv *v, const struct strv *more);
+void strv_add_format(struct strv *vector, const char *format, ...) PRINTF(2, 3);
+/* Append a copy of each string of `more`. */
+void strv_add_all(struct strv *vector, const struct strv *more);
 /* Add each string up to a NULL. */
-void strv_add_each(struct strv *v, ...) __attribute__((sentinel));
+void strv_add_each(struct strv *vector, ...) __attribute__((sentinel));
 /* Add the non-empty pieces of `text` between any of the `separators`. */
-void strv_add_split(struct strv *v, const char *text, const char *separators);
-bool strv_has(const struct strv *v, const char *text);
-void strv_sort(struct strv *v, int (*compare)(const char *, const char *));
-char *strv_join(const struct strv *v, const char *separator);
-void strv_clear(struct strv *v);
+void strv_add_split(struct strv *vector, const char *text, const char *separators);
+/* Whether one of the strings equals `text`. */
+bool strv_has(const struct strv *vector, const char *text);
+/* Sort the strings by a function such as strcmp(). */
+void strv_sort(struct strv *vector, int (*compare)(const char *, const char *));
+/* A new string of them all, with `separator` between each two. */
+char *strv_join(const struct strv *vector, const char *separator);
+/* Free the vector, and leave it empty. */
+void strv_clear(struct strv *vector);
 #define auto_strv CLEANUP(strv_clear)
 
-/* NULL equals nothing. */
+/* Whether two strings are equal. NULL equals nothing, not even NULL. */
 bool streq(const char *a, const char *b);
+/* Whether `text` starts with `prefix`. */
 bool starts_with(const char *text, const char *prefix);
+/* Whether `text` ends with `suffix`. */
 bool ends_with(const char *text, const char *suffix);
 /* What follows the prefix, or NULL if `text` does not start with it. */
 const char *after_prefix(const char *text, const char *prefix);
+/* What follows the white space at the start of `text`. */
 const char *skip_spaces(const char *text);
 /* A copy without white space at either end. */
 char *trimmed(const char *text);
 /* The value of an environment variable; NULL if it is unset or empty. */
 const char *env_value(const char *name);
-/* A decimal integer from `min` to `max`, and nothing else. */
+/* Read a decimal integer from `min` to `max`. Returns false for anything else, and for NULL. */
 bool parse_integer(int64_t *out, const char *text, int64_t min, int64_t max);

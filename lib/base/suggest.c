@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <sys/param.h>
 
+#include "base/message.h"
 #include "base/str.h"
 
 #define LONGEST 64
@@ -56,5 +57,5 @@ char *suggestion_text(const struct suggestion *suggestion, const char *prefix)
 {
 	if (!suggestion->best)
 		return xstrdup("");
-	return xformat("; did you mean '%s%s'?", prefix, suggestion->best);
+	return xformat(_("; did you mean '%s%s'?"), prefix, suggestion->best);
 }

@@ -11,5 +11,5 @@ struct suggestion {
 
 /* Offer a known word, which is borrowed. Of equally near words the first wins. */
 void suggestion_offer(struct suggestion *, const char *word);
-/* "; did you mean 'PREFIXword'?", or "". */
+/* The end of an error message: "; did you mean 'PREFIXword'?" translated, or "". */
 char *suggestion_text(const struct suggestion *, const char *prefix);

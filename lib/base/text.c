@@ -36,12 +36,12 @@ bool utf8_is_valid(const char *bytes, size_t len)
 
 void utf8_add_repaired(struct str *out, const char *bytes, size_t len)
 {
-	for (size_t at = 0; at < len; at++) {
-		size_t good = valid_prefix(bytes + at, len - at);
+	for (size_t offset = 0; offset < len; offset++) {
+		size_t good = valid_prefix(bytes + offset, len - offset);
 
-		str_add(out, bytes + at, good);
-		at += good;
-		if (at < len)
+		str_add(out, bytes + offset, good);
+		offset += good;
+		if (offset < len)
 			str_add_text(out, REPLACEMENT);
 	}
 }
@@ -89,14 +89,31 @@ static bool is_mostly_utf8(const struct str *text)
 {
 	size_t good = 0, bad = 0;
 
-	for (size_t at = 0; at < text->len;) {
-		size_t step = utf8_length(text->data + at, text->len - at);
+	for (size_t offset = 0; offset < text->len;) {
+		size_t step = utf8_length(text->data + offset, text->len - offset);
 
 		good += step > 2;
 		bad += step == 0;
-		at += step ? step : 1;
+		offset += step ? step : 1;
 	}
 	return good >= bad;
+}
+
+/* Convert a text that is not valid UTF-8, and return the encoding that it had. */
+static const char *decode_invalid_utf8(struct str *text)
+{
+	struct str repaired = { 0 };
+
+	if (!is_mostly_utf8(text)) {
+		if (convert(text, "GB18030"))
+			return "GB18030";
+		if (convert(text, "CP1252"))
+			return "Windows-1252";
+	}
+	utf8_add_repaired(&repaired, text->data, text->len);
+	str_clear(text);
+	*text = repaired;
+	return N_("damaged UTF-8");
 }
 
 const char *text_decode(struct str *text)
@@ -105,23 +122,11 @@ const char *text_decode(struct str *text)
 
 	if (encoding && !convert(text, encoding))
 		encoding = NULL;
-	if (!encoding && !utf8_is_valid(text->data, text->len)) {
-		encoding = is_mostly_utf8(text)	      ? NULL
-			   : convert(text, "GB18030") ? "GB18030"
-			   : convert(text, "CP1252")  ? "Windows-1252"
-						      : NULL;
-		if (!encoding) {
-			struct str repaired = { 0 };
-
-			utf8_add_repaired(&repaired, text->data, text->len);
-			str_clear(text);
-			*text = repaired;
-			encoding = "damaged UTF-8";
-		}
-	}
+	if (!encoding && !utf8_is_valid(text->data, text->len))
+		encoding = decode_invalid_utf8(text);
 	if (starts_with(str_text(text), "\xef\xbb\xbf")) {
 		str_drop_front(text, 3);
-		return encoding ? encoding : "UTF-8 with a byte-order mark";
+		return encoding ? encoding : N_("UTF-8 with a byte-order mark");
 	}
 	return encoding;
 }
@@ -152,10 +157,17 @@ char *text_plain_spaces(const char *text)
 {
 	struct str out = { 0 };
 
-	for (const char *rest; *text; text = rest ? rest : text + 1) {
-		if (!(rest = after_prefix(text, "\u00a0")))
-			rest = after_prefix(text, "\u3000");
-		str_add(&out, rest ? " " : text, 1);
+	while (*text) {
+		const char *after_space = after_prefix(text, "\u00a0");
+
+		if (!after_space)
+			after_space = after_prefix(text, "\u3000");
+		if (after_space) {
+			str_add_char(&out, ' ');
+			text = after_space;
+		} else {
+			str_add_char(&out, *text++);
+		}
 	}
 	return str_take(&out);
 }
@@ -276,14 +288,17 @@ static bool filter_byte(struct text_filter *filter, struct str *out, char c)
 
 void text_filter_feed(struct text_filter *filter, struct str *out, const char *bytes, size_t len)
 {
-	for (size_t at = 0; at < len;) {
-		size_t end = at;
+	for (size_t offset = 0; offset < len;) {
+		size_t end = offset;
 
 		while (filter->state == IN_TEXT && end < len && is_plain((unsigned char)bytes[end]))
 			end++;
-		if (end > at)
-			str_add(out, bytes + at, end - at);
-		at = end > at ? end : at + filter_byte(filter, out, bytes[at]);
+		if (end > offset) {
+			str_add(out, bytes + offset, end - offset);
+			offset = end;
+		} else if (filter_byte(filter, out, bytes[offset])) {
+			offset++;
+		}
 	}
 }
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/str.h"
 
+/* Whether the bytes are whole UTF-8 characters. */
 bool utf8_is_valid(const char *bytes, size_t len);
 /* Append bytes, with U+FFFD for each one that is not part of a UTF-8 character. */
 void utf8_add_repaired(struct str *out, const char *bytes, size_t len);
@@ -12,16 +13,17 @@ size_t utf8_cut(const char *bytes, size_t len, size_t limit);
 
 /*
  * Convert a file as people save it to UTF-8 with no byte-order mark. Returns the
- * encoding that it had ("UTF-16LE", "GB18030", ...), or NULL if nothing changed.
+ * encoding that it had ("UTF-16LE", "GB18030", ...), or NULL if nothing changed. That name
+ * is in English; translate it to show it.
  */
 const char *text_decode(struct str *text);
-/* Turn CRLF into LF. Returns whether there was any. */
+/* Turn CRLF into LF, and CR too in a text that has no LF. Returns whether anything changed. */
 bool text_unix_newlines(struct str *text);
-/* With plain spaces for the no-break and ideographic ones that pages and input methods leave. */
+/* A copy with plain spaces for the no-break and ideographic ones that web pages leave. */
 char *text_plain_spaces(const char *text);
 /* Read a file through text_decode and text_unix_newlines. */
 int text_read_file(struct str *out, const char *path, int64_t limit, struct error *err);
-/* The same, as file_read_plain() reads. Returns false, with no reason, if the file is not read. */
+/* As text_read_file(), for what file_read_plain() accepts. Returns whether the file was read. */
 bool text_read_plain_file(struct str *out, const char *path, int64_t limit);
 
 /*
@@ -35,7 +37,9 @@ struct text_filter {
 	char held[32]; /* the start of a character or of an escape sequence */
 };
 
+/* Append what passes the filter of the stream's next piece. */
 void text_filter_feed(struct text_filter *, struct str *out, const char *bytes, size_t len);
+/* End the stream. A character that was cut short becomes U+FFFD. */
 void text_filter_finish(struct text_filter *, struct str *out);
 
 /* Append a whole text through such a filter, with no colours. */

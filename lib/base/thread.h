@@ -10,7 +10,7 @@ struct thread {
 	bool is_joinable;
 };
 
-/* If the machine has no thread to give, this does the work itself. */
+/* Run work(context) in a thread. If the machine has none to give, this does the work itself. */
 void thread_start(struct thread *out, void *(*work)(void *), void *context);
-/* Wait for its end. Doing so again does nothing. */
+/* Wait for the thread's end. Doing so again does nothing. */
 void thread_join(struct thread *thread);

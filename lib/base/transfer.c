@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 
-static int is_cancelled(void *cancel, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+static int is_cancelled(void *cancel, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+			curl_off_t sent)
 {
 	auto_error struct error err = { 0 };
 
-	(void)a, (void)b, (void)c, (void)d;
+	(void)to_get, (void)got, (void)to_send, (void)sent;
 	return pause_for(0, *(const int *)cancel, &err) < 0;
 }
 

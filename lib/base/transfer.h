@@ -3,5 +3,5 @@
 
 #include <curl/curl.h>
 
-/* End the transfer once that descriptor becomes readable. */
+/* End the transfer once the descriptor *cancel becomes readable. */
 void transfer_obey_cancel(CURL *handle, const int *cancel);

@@ -33,8 +33,9 @@ struct short_text size_text(int64_t bytes)
 
 	for (; value >= 1024 && unit + 1 < COUNT(units); unit++)
 		value /= 1024;
-	return short_format("%.*f %s", value < 100 && value != (double)(int64_t)value, value,
-			    units[unit]);
+
+	bool needs_decimal = value < 100 && value != (double)(int64_t)value;
+	return short_format("%.*f %s", needs_decimal ? 1 : 0, value, units[unit]);
 }
 
 struct short_text duration_text(int64_t ms)

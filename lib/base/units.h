@@ -8,7 +8,9 @@ struct short_text {
 	char text[32];
 };
 
+/* A size such as "1.5 GiB". Units are not translated, as they are part of some identities. */
 struct short_text size_text(int64_t bytes);
+/* A duration such as "2.5 s". */
 struct short_text duration_text(int64_t ms);
 /* "SIGSEGV", or "SIG40" for a signal with no name. */
 struct short_text signal_text(int number);

@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/ini_file.h"
 #include "base/pattern.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "env/ini_file.h"
 #include "env/lock.h"
 #include "env/mirror.h"
 #include "env/recipe.h"
@@ -21,9 +21,9 @@ struct reading {
 	const char *origin;
 	struct catalog_entry *entry; /* NULL in [mirrors] */
 	bool overrides;		     /* this is the project's file, and that name was known */
-	json_t *sections;	     /* seen in this file */
+	struct map sections;	     /* seen in this file */
 	struct strv keys;	     /* seen in this section */
-	json_t *taken;		     /* every name and alias, so that a new one needs no search */
+	struct map taken;	     /* every name and alias, so that a new one needs no search */
 };
 
 /* A name belongs to whoever claimed it last. */
@@ -43,28 +43,25 @@ static void withdraw_alias(struct catalog *catalog, const char *alias)
 	}
 }
 
-/* Returns the entry that has it as its own name, or NULL. */
+/* Take a name away from any entry that has it as an alias. Returns the entry so named, or NULL. */
 static struct catalog_entry *claim_name(struct reading *reading, const char *name)
 {
-	bool is_taken = json_object_get(reading->taken, name);
+	bool is_taken = map_has(&reading->taken, name);
 
-	json_object_set_new_nocheck(reading->taken, name, json_true());
+	map_set(&reading->taken, name, NULL);
 	if (!is_taken)
 		return NULL;
 	withdraw_alias(reading->catalog, name);
 	return (struct catalog_entry *)catalog_find(reading->catalog, name);
 }
 
-static json_t *names_of(const struct catalog *catalog)
+static void add_known_names(struct map *names, const struct catalog *catalog)
 {
-	json_t *names = must(json_object());
-
 	for (size_t i = 0; i < catalog->count; i++) {
-		json_object_set_new_nocheck(names, catalog->entries[i]->name, json_true());
+		map_set(names, catalog->entries[i]->name, NULL);
 		strv_foreach(alias, &catalog->entries[i]->aliases)
-			json_object_set_new_nocheck(names, *alias, json_true());
+			map_set(names, *alias, NULL);
 	}
-	return names;
 }
 
 static int check_name(const char *name, struct error *err)
@@ -78,36 +75,36 @@ static int check_name(const char *name, struct error *err)
 	return 0;
 }
 
-static int open_section(struct reading *reading, const struct ini_entry *at, struct error *err)
+static int open_section(struct reading *reading, const struct ini_entry *line, struct error *err)
 {
 	struct catalog *catalog = reading->catalog;
 
-	if (json_object_get(reading->sections, at->section))
-		return error_set(err, "[%s] is in this file twice", at->section);
-	json_object_set_new_nocheck(reading->sections, at->section, json_true());
+	if (map_has(&reading->sections, line->section))
+		return error_set(err, "[%s] is in this file twice", line->section);
+	map_set(&reading->sections, line->section, NULL);
 	strv_clear(&reading->keys);
 	reading->entry = NULL;
-	/* A project may be a stranger's, and its mirror would decide the user's pins. */
-	if (streq(at->section, "mirrors"))
-		return catalog->project
-			       ? error_set(
-					 err,
-					 "a project cannot set mirrors; put them in ~/.config/repro/" CATALOG_FILE
-					 " or use --mirror")
-			       : 0;
-	if (check_name(at->section, err) < 0)
+	if (streq(line->section, "mirrors")) {
+		/* A project may be a stranger's, and its mirror would decide the user's pins. */
+		if (catalog->project)
+			return error_set(
+				err,
+				"a project cannot set mirrors; put them in ~/.config/repro/images.conf or use --mirror");
+		return 0;
+	}
+	if (check_name(line->section, err) < 0)
 		return -1;
 	if (catalog->count == MOST_ENTRIES)
 		return error_set(err, "the catalog may have at most %d images", MOST_ENTRIES);
 
-	reading->overrides = catalog->project && json_object_get(reading->taken, at->section);
-	reading->entry = claim_name(reading, at->section);
+	reading->overrides = catalog->project && map_has(&reading->taken, line->section);
+	reading->entry = claim_name(reading, line->section);
 	if (!reading->entry) {
 		reading->entry = xcalloc(1, sizeof(*reading->entry));
-		reading->entry->name = xstrdup(at->section);
+		reading->entry->name = xstrdup(line->section);
 		*APPEND(catalog->entries, catalog->count) = reading->entry;
 	}
-	set_owned(&reading->entry->origin, xformat("%s:%d", reading->origin, at->line));
+	set_owned(&reading->entry->origin, xformat("%s:%d", reading->origin, line->line));
 	return 0;
 }
 
@@ -194,7 +191,7 @@ static int set_fallback(struct reading *reading, const char *value, struct error
 	if (reading->catalog->project)
 		return error_set(
 			err,
-			"a project cannot set 'fallback'; put it in ~/.config/repro/" CATALOG_FILE);
+			"a project cannot set 'fallback'; put it in ~/.config/repro/images.conf");
 	strv_clear(registries);
 	strv_add_split(registries, value, " \t,");
 	strv_foreach(registry, registries)
@@ -232,9 +229,9 @@ static int set_python(struct reading *reading, const char *value, struct error *
 
 	reading->entry->redefined |= reading->overrides && !streq(reading->entry->python, value);
 	set_owned(&reading->entry->python, xstrdup(value));
-	return pattern_matches(&version, value)
-		       ? 0
-		       : error_set(err, "'python' must be a version such as 3.11, not '%s'", value);
+	if (!pattern_matches(&version, value))
+		return error_set(err, "'python' must be a version such as 3.11, not '%s'", value);
+	return 0;
 }
 
 static int add_aliases(struct reading *reading, const char *value, struct error *err)
@@ -246,7 +243,7 @@ static int add_aliases(struct reading *reading, const char *value, struct error 
 		if (check_name(*alias, err) < 0)
 			return -1;
 		reading->entry->redefined |= reading->catalog->project &&
-					     json_object_get(reading->taken, *alias) &&
+					     map_has(&reading->taken, *alias) &&
 					     !strv_has(&reading->entry->aliases, *alias);
 		if (claim_name(reading, *alias))
 			return error_set(err, "the alias '%s' is already the name of an image",
@@ -267,29 +264,29 @@ static const struct {
 	{ "fallback", set_fallback }, { "oldest-gpu", set_oldest_gpu },
 };
 
-static int visit(void *context, const struct ini_entry *at, struct error *err)
+static int read_line(void *context, const struct ini_entry *line, struct error *err)
 {
 	static struct pattern quotes = { .source = "^([\"'])(.*)\\1$" };
 	struct reading *reading = context;
-	struct suggestion nearest = { .typed = at->key };
+	struct suggestion nearest = { .typed = line->key };
 
-	if (!at->key)
-		return open_section(reading, at, err);
-	if (strv_has(&reading->keys, at->key))
-		return error_set(err, "'%s' is in [%s] twice", at->key, at->section);
-	strv_add(&reading->keys, at->key);
+	if (!line->key)
+		return open_section(reading, line, err);
+	if (strv_has(&reading->keys, line->key))
+		return error_set(err, "'%s' is in [%s] twice", line->key, line->section);
+	strv_add(&reading->keys, line->key);
 
-	auto_free char *value = pattern_replace(&quotes, at->value, "$2");
+	auto_free char *value = pattern_replace(&quotes, line->value, "$2");
 	if (!reading->entry)
-		return mirror_set(reading->catalog->mirrors, at->key, value, err);
+		return mirror_set(reading->catalog->mirrors, line->key, value, err);
 	for (size_t i = 0; i < COUNT(keys); i++) {
-		if (strcasecmp(at->key, keys[i].name) == 0)
+		if (strcasecmp(line->key, keys[i].name) == 0)
 			return keys[i].set(reading, value, err);
 		suggestion_offer(&nearest, keys[i].name);
 	}
 
 	auto_free char *hint = suggestion_text(&nearest, "");
-	return error_set(err, "unknown key '%s' in [%s]%s", at->key, at->section, hint);
+	return error_set(err, "unknown key '%s' in [%s]%s", line->key, line->section, hint);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -301,16 +298,16 @@ static int compare_entries(const void *a, const void *b)
 int catalog_add_text(struct catalog *catalog, const char *text, const char *origin,
 		     struct error *err)
 {
-	auto_json json_t *sections = must(json_object()), *taken = names_of(catalog);
-	struct reading reading = {
-		.catalog = catalog, .origin = origin, .sections = sections, .taken = taken
-	};
+	struct reading reading = { .catalog = catalog, .origin = origin };
 
+	add_known_names(&reading.taken, catalog);
 	if (!catalog->mirrors)
 		catalog->mirrors = must(json_object());
 
-	int result = ini_file_parse(text, origin, INI_PLAIN, visit, &reading, err);
+	int result = ini_file_parse(text, origin, INI_PLAIN, read_line, &reading, err);
 	strv_clear(&reading.keys);
+	map_clear(&reading.sections);
+	map_clear(&reading.taken);
 	if (result < 0) {
 		err->code = ERROR_OTHER; /* a bad file is not a bad command line */
 		return -1;
@@ -338,22 +335,20 @@ static int add_file(struct catalog *catalog, const char *path, struct error *err
 	return catalog_add_text(catalog, str_text(&text), path, err);
 }
 
-static bool has(const char *folder, const char *name)
+static bool folder_has(const char *folder, const char *name)
 {
 	auto_free char *path = path_join(folder, name);
 
 	return path_exists(path);
 }
 
-/* Upward to the root of a repository, but never into a folder such as /tmp, where anyone can plant
- * a file. */
-static char *find_project(void)
+char *catalog_find_project(void)
 {
 	auto_free char *folder = getcwd(NULL, 0);
 	struct stat status;
 
-	while (folder && !has(folder, CATALOG_FILE) && !has(folder, LOCK_FILE)) {
-		if (has(folder, ".git") || streq(folder, "/"))
+	while (folder && !folder_has(folder, CATALOG_FILE) && !folder_has(folder, LOCK_FILE)) {
+		if (folder_has(folder, ".git") || streq(folder, "/"))
 			return NULL;
 		set_owned(&folder, path_parent(folder));
 		if (stat(folder, &status) < 0 || (status.st_mode & S_ISVTX))
@@ -364,15 +359,17 @@ static char *find_project(void)
 
 int catalog_load(struct catalog *out, const char *built_in, struct error *err)
 {
-	auto_free char *users = user_path(FOLDER_CONFIG, CATALOG_FILE);
+	auto_free char *user_file = user_path(FOLDER_CONFIG, CATALOG_FILE);
 
 	if (catalog_add_text(out, built_in, "built-in " CATALOG_FILE, err) < 0 ||
-	    add_file(out, users, err) < 0)
+	    add_file(out, user_file, err) < 0)
 		return -1;
-	out->project = find_project();
+	out->project = catalog_find_project();
+	if (!out->project)
+		return 0;
 
-	auto_free char *projects = out->project ? path_join(out->project, CATALOG_FILE) : NULL;
-	return projects && !streq(projects, users) ? add_file(out, projects, err) : 0;
+	auto_free char *project_file = path_join(out->project, CATALOG_FILE);
+	return streq(project_file, user_file) ? 0 : add_file(out, project_file, err);
 }
 
 void catalog_clear(struct catalog *catalog)

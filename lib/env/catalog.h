@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "env/project.h"
+#include "env/project.h" /* OLD: framework/framework.h */
 
 struct catalog_entry {
 	char *name;
@@ -31,22 +31,31 @@ struct catalog {
 	char *project; /* the folder of the project's images.conf or images.lock, or NULL */
 };
 
-/* Read the built-in text, then the user's file, then that of the project around the current folder.
+/*
+ * The nearest folder, from the current one, that has an images.conf or an images.lock; NULL if
+ * there is none. The search goes up to the root of a repository, but never into a folder such as
+ * /tmp, where anyone can plant a file.
+ */
+char *catalog_find_project(void);
+/*
+ * Read the built-in text, then the user's file, then the file of the project that the current
+ * folder is in.
  */
 int catalog_load(struct catalog *out, const char *built_in, struct error *err);
-/* Extend the catalog by one file's text. */
+/* Extend the catalog by one file's text. `origin` names the file in errors. */
 int catalog_add_text(struct catalog *catalog, const char *text, const char *origin,
 		     struct error *err);
+/* Free the catalog and its entries, and leave it empty. */
 void catalog_clear(struct catalog *catalog);
 #define auto_catalog CLEANUP(catalog_clear)
 
-/* By name or alias; NULL if there is none. */
+/* The entry with that name or alias; NULL if there is none. */
 const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name);
 
 /* The version of `project` that an entry is the image of, or NULL. */
 const char *entry_release(const struct catalog_entry *entry, const struct project *project);
 
-/* The same, but a GPU variant also goes by the entry that it names as `cpu`. */
+/* As entry_release(), but a GPU variant goes by the entry that it names as `cpu`. */
 const char *catalog_release(const struct catalog *, const struct catalog_entry *,
 			    const struct project *);
 
@@ -56,6 +65,7 @@ struct selection {
 	size_t count;
 };
 
+/* Free the selection, but not its entries. */
 static inline void selection_clear(struct selection *selection)
 {
 	free(selection->items);

@@ -25,8 +25,8 @@ static int add_dependencies(struct recipe *recipe, const json_t *dependencies, s
 			if (recipe_add_plain(recipe, requirement, err) < 0)
 				return -1;
 		} else if (strpbrk(requirement, "=<>") && !strv_has(&given, requirement)) {
-			strv_add_owned(&recipe->notes,
-				       xformat("the header's %s gave way to yours", requirement));
+			strv_add_format(&recipe->notes, _("the header's %s gave way to yours"),
+					requirement);
 		}
 	}
 	return 0;
@@ -99,7 +99,7 @@ int recipe_add_script_header(struct recipe *recipe, const char *script, struct e
 	if (!pattern_capture(&groups, &block, text)) {
 		if (pattern_matches(&opening, text))
 			strv_add(&recipe->notes,
-				 "the script's header was ignored: it has no closing '# ///'");
+				 _("the script's header was ignored: it has no closing '# ///'"));
 		return 0;
 	}
 

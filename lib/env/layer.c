@@ -12,7 +12,9 @@
 #define LAYER_FORMAT 1
 #define RETRY_MS 100
 
-/* Made once. Containers from one image can share an engine, a machine id and a home folder's name.
+/*
+ * Append a random name for this user, which is made once. Containers from one image can share an
+ * engine, a machine id and a home folder's name.
  */
 static void add_owner(struct str *out)
 {
@@ -200,8 +202,7 @@ static int try_to_build(struct layer *layer, struct engine *engine,
 	return build(layer, engine, request, err) < 0 ? -1 : 1;
 }
 
-/* This polls, since whoever builds a layer goes on to hold its lock, shared, for their whole run.
- */
+/* This polls, since whoever builds a layer then holds its lock, shared, for their whole run. */
 int layer_obtain(struct layer *out, struct engine *engine, const struct layer_request *request,
 		 struct progress *progress, struct error *err)
 {

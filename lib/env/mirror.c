@@ -18,8 +18,7 @@ int mirror_set(json_t *mirrors, const char *registry, const char *host, struct e
 	auto_free char *bare = pattern_replace(&decoration, host, "");
 
 	if (!is_registry(registry))
-		return error_usage(err, "'%s' is not a registry such as '" DOCKER_HUB "'",
-				   registry);
+		return error_usage(err, "'%s' is not a registry such as 'docker.io'", registry);
 	if (!*bare || streq(bare, "none"))
 		json_object_del(mirrors, registry);
 	else if (is_registry(bare))

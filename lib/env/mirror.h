@@ -1,5 +1,4 @@
-/* Registry mirrors. A mirror changes where an image is fetched, never what it is called or pinned
- * as. */
+/* Registry mirrors. A mirror changes where an image is fetched, never its name or its pin. */
 #pragma once
 
 #include "base/map.h"

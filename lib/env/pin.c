@@ -13,6 +13,7 @@ struct fetching {
 	struct progress *progress;
 };
 
+/* Take the pin from the lock at that path, unless an earlier place gave one. */
 static int look_in(struct pin *pin, char *owned_path, struct error *err)
 {
 	auto_free char *path = owned_path;
@@ -67,17 +68,17 @@ static char *at_fallback(const struct pin *pin, const struct reference *ref, con
 	struct reference moved = *ref;
 
 	moved.registry = (char *)registry;
-	return mirror_apply(pin->catalog->mirrors, &moved);
+	return mirrored_reference(&pin->catalog->registry_mirrors, &moved);
 }
 
-/* *name is the reference under which the image was found, if it was. */
+/* Look on the engine. *name is the reference under which the image was found, if it was. */
 static int find(struct image *out, char **name, const struct pin *pin, struct engine *engine,
 		struct error *err)
 {
 	auto_free char *direct = reference_text(&pin->ref);
 	auto_strv struct strv names = { 0 };
 
-	strv_add_owned(&names, mirror_apply(pin->catalog->mirrors, &pin->ref));
+	strv_add_owned(&names, mirrored_reference(&pin->catalog->registry_mirrors, &pin->ref));
 	if (!strv_has(&names, direct))
 		strv_add(&names, direct);
 	strv_foreach(registry, &pin->entry->fallbacks)
@@ -111,14 +112,12 @@ static int fetch_from_fallbacks(struct image *out, char **name, const struct pin
 				const struct reference *ref, const struct fetching *how,
 				struct error *failure)
 {
-	auto_free char *list = strv_join(&pin->entry->fallbacks, " or ");
+	auto_free char *list = strv_join(&pin->entry->fallbacks, _(" or "));
 	auto_error struct error latest = { 0 };
 
 	error_copy(&latest, failure);
 	strv_foreach(registry, &pin->entry->fallbacks) {
-		auto_free char *notice = xformat("%s; trying %s", latest.message, *registry);
-
-		how->progress->notice(how->progress, notice);
+		progress_notice(how->progress, _("%s; trying %s"), latest.message, *registry);
 		set_owned(name, at_fallback(pin, ref, *registry));
 		if (how->engine->ops->resolve(out, how->engine, *name, how->mode, how->progress,
 					      &latest) == 0) {
@@ -129,7 +128,7 @@ static int fetch_from_fallbacks(struct image *out, char **name, const struct pin
 			return error_move(failure, &latest);
 	}
 	set_owned(&failure->message,
-		  xformat("%s; nor could it be had from %s", failure->message, list));
+		  xformat(_("%s; nor could it be had from %s"), failure->message, list));
 	return -1;
 }
 
@@ -140,13 +139,13 @@ static int fetch(struct image *out, char **name, const struct pin *pin, const st
 	const struct strv *fallbacks = &pin->entry->fallbacks;
 	int result;
 
-	set_owned(name, mirror_apply(pin->catalog->mirrors, ref));
+	set_owned(name, mirrored_reference(&pin->catalog->registry_mirrors, ref));
 	result = how->engine->ops->resolve(out, how->engine, *name, how->mode, how->progress, err);
 	if (result < 0 && fallbacks->len && is_registrys_fault(err)) {
 		/* Whoever sets a mirror has said where images may come from. */
-		if (json_object_get(pin->catalog->mirrors, ref->registry))
+		if (map_has(&pin->catalog->registry_mirrors, ref->registry))
 			return error_advise(err, "%s; the project's own registry is --mirror %s",
-					    err->advice ? err->advice : "run again",
+					    err->advice ? err->advice : _("run again"),
 					    fallbacks->items[0]);
 		result = fetch_from_fallbacks(out, name, pin, ref, how, err);
 	}
@@ -163,16 +162,20 @@ static int fetch_tag(struct image *out, char **name, const struct pin *pin,
 	tag.digest = NULL;
 	if (fetch(out, name, pin, &tag, how, err) < 0)
 		return -1;
-	return out->digest ? 0 : error_set(err, "the engine reports no digest for '%s'", *name);
+	if (!out->digest)
+		return error_set(err, "the engine reports no digest for '%s'", *name);
+	return 0;
 }
 
 int pin_resolve_tag(struct image *out, const struct pin *pin, struct engine *engine,
 		    struct progress *progress, struct error *err)
 {
+	const struct fetching asking = { .engine = engine,
+					 .mode = RESOLVE_DIGEST,
+					 .progress = progress };
 	auto_free char *name = NULL;
 
-	return fetch_tag(out, &name, pin, &(struct fetching){ engine, RESOLVE_DIGEST, progress },
-			 err);
+	return fetch_tag(out, &name, pin, &asking, err);
 }
 
 static int pull_pinned(struct image *out, struct pin *pin, const struct fetching *how,
@@ -193,7 +196,9 @@ static int pull_pinned(struct image *out, struct pin *pin, const struct fetching
 int pin_obtain(struct image *out, struct pin *pin, struct engine *engine, struct progress *progress,
 	       struct error *err)
 {
-	const struct fetching pulling = { engine, RESOLVE_PULL, progress };
+	const struct fetching pulling = { .engine = engine,
+					  .mode = RESOLVE_PULL,
+					  .progress = progress };
 	auto_free char *name = NULL;
 
 	if (find(out, &name, pin, engine, err) < 0)
@@ -212,9 +217,7 @@ int pin_obtain(struct image *out, struct pin *pin, struct engine *engine, struct
 
 	auto_free char *lock = lock_user_path();
 	if (pin_store(pin, lock, out->digest, err) < 0) {
-		auto_free char *warning = xformat("the image is not pinned: %s", err->message);
-
-		progress->notice(progress, warning);
+		progress_notice(progress, _("the image is not pinned: %s"), err->message);
 		error_clear(err);
 	}
 	return 0;

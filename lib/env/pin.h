@@ -15,9 +15,10 @@ struct pin {
 	char *pulled;	      /* the reference that pin_obtain() had to pull, or NULL */
 };
 
-/* Look in the reference itself, then the project's lock, then the user's. */
+/* Find the entry's pin: in its reference itself, then in the project's lock, then in the user's. */
 int pin_load(struct pin *out, const struct catalog *, const struct catalog_entry *,
 	     struct error *err);
+/* Free the pin, and leave it empty. */
 void pin_clear(struct pin *pin);
 #define auto_pin CLEANUP(pin_clear)
 
@@ -32,5 +33,5 @@ int pin_obtain(struct image *out, struct pin *, struct engine *, struct progress
 /* Ask the registry where the tag points now, whatever the pin says. */
 int pin_resolve_tag(struct image *out, const struct pin *, struct engine *, struct progress *,
 		    struct error *err);
-/* Write the pin to a lock. */
+/* Pin the reference to `digest`, in `pin` and in the lock at that path. */
 int pin_store(struct pin *pin, const char *lock, const char *digest, struct error *err);

@@ -3,13 +3,12 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "base/ini_file.h"
 #include "base/text.h"
-#include "env/ini_file.h"
 
 #define SPACES " \t\r\n"
 
-/* Only where packages come from. Settings such as `user` or `no-binary` would change what is built.
- */
+/* Only where packages come from. Others, such as `no-binary`, would change what is built. */
 static const char *const honoured[] = { "index-url",	   "extra-index-url", "find-links",
 					"no-index",	   "trusted-host",    "cert",
 					"client-cert",	   "proxy",	      "timeout",

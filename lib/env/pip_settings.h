@@ -1,5 +1,4 @@
-/* How pip reaches an index on this machine: its configuration files, its variables, and the
- * proxy's. */
+/* How pip reaches an index from this machine: its files, its variables, and the proxy. */
 #pragma once
 
 #include "base/json.h"
@@ -11,13 +10,15 @@ struct pip_settings {
 	char *netrc;	   /* the logins of the indexes' own hosts, and of no other; may be NULL */
 };
 
+/* Read the settings as pip would, keeping only those that say where packages come from. */
 int pip_settings_load(struct pip_settings *out, struct error *err);
+/* Free the settings, and leave them empty. */
 void pip_settings_clear(struct pip_settings *settings);
 #define auto_pip_settings CLEANUP(pip_settings_clear)
 
 /* The value of one of pip's options, such as "trusted-host"; "" if it is not set. */
 const char *pip_option(const struct pip_settings *settings, const char *name);
-/* The main index. */
+/* The URL of the main index. */
 const char *pip_index(const struct pip_settings *settings);
-/* The folders of this machine that the settings name as sources. */
+/* Append the folders of this machine that the settings name as sources. */
 void pip_local_sources(struct strv *out, const struct pip_settings *settings);

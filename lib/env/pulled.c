@@ -4,14 +4,20 @@
 #include "base/hash.h"
 #include "base/reference.h"
 
-/* A folder for each engine, with a file for each reference: that, and the image's id. */
-static char *note_path(const struct engine *engine, const char *reference)
+/* Each engine has a folder of notes. */
+static char *notes_folder(const struct engine *engine)
 {
-	auto_free char *name =
-		xformat("pulled/%.16s/%.*s", hash_text(engine->address).hex, reference ? 32 : 0,
-			hash_text(reference ? reference : "").hex);
+	auto_free char *name = xformat("pulled/%.16s", hash_text(engine->address).hex);
 
 	return user_path(FOLDER_DATA, name);
+}
+
+/* Each reference has a file there, which holds the reference and the image's id. */
+static char *note_path(const struct engine *engine, const char *reference)
+{
+	auto_free char *folder = notes_folder(engine);
+
+	return xformat("%s/%.32s", folder, hash_text(reference).hex);
 }
 
 void pulled_remember(const struct engine *engine, const char *reference, const char *id)
@@ -25,7 +31,7 @@ void pulled_remember(const struct engine *engine, const char *reference, const c
 
 int pulled_list(struct items *out, struct engine *engine, struct error *err)
 {
-	auto_free char *folder = note_path(engine, NULL);
+	auto_free char *folder = notes_folder(engine);
 	auto_strv struct strv names = { 0 };
 
 	if (path_exists(folder) && list_folder(&names, folder, err) < 0)
@@ -57,6 +63,7 @@ int pulled_remove(struct engine *engine, const char *reference, struct error *er
 {
 	auto_free char *path = note_path(engine, reference);
 
-	return engine->ops->remove(engine, ITEM_IMAGE, reference, err) < 0 ? -1
-									   : remove_tree(path, err);
+	if (engine->ops->remove(engine, ITEM_IMAGE, reference, err) < 0)
+		return -1;
+	return remove_tree(path, err);
 }

@@ -3,8 +3,9 @@
 
 #include "engine/engine.h"
 
-/* Failing to remember only means that gc leaves the image alone. */
+/* Note that repro pulled this image. If that fails, gc only leaves the image alone. */
 void pulled_remember(const struct engine *engine, const char *reference, const char *id);
-/* Those that are still on the engine. */
+/* Append the pulled images that are still on the engine. */
 int pulled_list(struct items *out, struct engine *engine, struct error *err);
+/* Remove a pulled image from the engine, and forget it. */
 int pulled_remove(struct engine *engine, const char *reference, struct error *err);

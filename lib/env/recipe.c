@@ -66,20 +66,22 @@ static int refuse(const char *requirement, struct error *err)
 	auto_free char *shown = without_credentials(requirement);
 
 	error_fill(err, ERROR_OTHER, "'%s' is not a requirement such as 'numpy==1.26.4'", shown);
-	error_add_advice(
-		err, "%s",
-		strstr(requirement, "@ file:")
-			? "that path is another machine's; 'pip list --format=freeze' there gives versions instead"
-		: strpbrk(requirement, "/@")
-			? "a file cannot name a URL or a path; if you trust it, give it with --with"
-			: "write one on each line, as 'pip list --format=freeze' does");
-	return -1;
+	if (strstr(requirement, "@ file:"))
+		return error_advise(
+			err,
+			"that path is another machine's; 'pip list --format=freeze' there gives versions instead");
+	if (strpbrk(requirement, "/@"))
+		return error_advise(
+			err,
+			"a file cannot name a URL or a path; if you trust it, give it with --with");
+	return error_advise(err, "write one on each line, as 'pip list --format=freeze' does");
 }
 
 int recipe_add_plain(struct recipe *recipe, const char *requirement, struct error *err)
 {
-	return requirement_is_plain(requirement) ? add(recipe, requirement, err)
-						 : refuse(requirement, err);
+	if (!requirement_is_plain(requirement))
+		return refuse(requirement, err);
+	return add(recipe, requirement, err);
 }
 
 static int add_chosen(struct recipe *recipe, const char *requirement, struct error *err)
@@ -104,8 +106,9 @@ int recipe_add(struct recipe *recipe, const char *requirement, struct error *err
 	if (ends_with(text, ".whl") && !strstr(text, "://")) {
 		auto_free char *path = realpath(text, NULL);
 
-		return path ? add_chosen(recipe, path, err)
-			    : error_errno(err, "cannot read '%s'", text);
+		if (!path)
+			return error_errno(err, "cannot read '%s'", text);
+		return add_chosen(recipe, path, err);
 	}
 	refuse(text, err);
 	err->code = ERROR_USAGE;
@@ -142,9 +145,9 @@ static int read_option(struct recipe *recipe, const char *line, const char *path
 	auto_strv struct strv groups = { 0 };
 
 	if (pattern_capture(&groups, &index, line)) {
-		strv_add_owned(&recipe->notes,
-			       xformat("%s in '%s' was ignored: a file can only name packages",
-				       groups.items[1], path));
+		strv_add_format(&recipe->notes,
+				_("%s in '%s' was ignored: a file can only name packages"),
+				groups.items[1], path);
 		return 0;
 	}
 	if (!pattern_capture(&groups, &include, line)) {
@@ -194,8 +197,12 @@ static int read_file(struct recipe *recipe, const char *path, int depth, struct 
 		/* Ubuntu's pip freeze lists this project, which does not exist. */
 		if (streq(entry, "pkg-resources==0.0.0") || streq(entry, "pkg_resources==0.0.0"))
 			continue;
-		if (*entry && (*entry == '-' ? read_option(recipe, entry, path, depth, err)
-					     : recipe_add_plain(recipe, entry, err)) < 0)
+		if (!*entry)
+			continue;
+
+		int result = *entry == '-' ? read_option(recipe, entry, path, depth, err)
+					   : recipe_add_plain(recipe, entry, err);
+		if (result < 0)
 			return error_wrap(err, "%s:%d", path, number);
 	}
 	return 0;
@@ -241,8 +248,8 @@ void recipe_prefer_chosen(struct recipe *recipe)
 		if (!is_overruled(recipe, *requirement))
 			strv_add(&kept, *requirement);
 		else if (strpbrk(*requirement, "=<>"))
-			strv_add_owned(&recipe->notes,
-				       xformat("the file's %s gave way to yours", *requirement));
+			strv_add_format(&recipe->notes, _("the file's %s gave way to yours"),
+					*requirement);
 	}
 	strv_clear(&recipe->requirements);
 	recipe->requirements = kept;

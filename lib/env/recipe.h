@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/str.h"
 
+/* OLD: a project's `needs`. */
 #define SETUPTOOLS_WITH_PKG_RESOURCES "setuptools<80"
 
 struct recipe {
@@ -12,41 +13,48 @@ struct recipe {
 	char *python;		  /* the versions that a script's header allows, or NULL */
 	char *exclude_newer;	  /* YYYY-MM-DD, or NULL */
 	bool allow_source, reinstall;
-	bool no_deps; /* the requirements are all there is to install, whatever they say they need
-		       */
+	bool no_deps;	    /* install only the requirements, whatever they say they need */
 	struct strv spares; /* pins to keep aside in SPARES_FOLDER/NAME, off the path */
 	struct strv notes;
-	/* Only while files are read: */
-	const char
-		*confined_to; /* a folder that they may include nothing outside of; may be NULL */
+
+	/* Only while files are read. They may include nothing outside `confined_to`, if it is set.
+	 */
+	const char *confined_to;
 	int files_read;
 };
 
-/* The operator's own word, which may also be a URL or a wheel file. */
+/* Add a requirement of the operator's own, which may also be a URL or a wheel file. */
 int recipe_add(struct recipe *recipe, const char *requirement, struct error *err);
-/* These are data: they can name packages, and cannot choose an index, a URL or a path. */
+/* Add a requirement that is data: it can name a package, but no index, URL or path. */
 int recipe_add_plain(struct recipe *recipe, const char *requirement, struct error *err);
+/* Add the requirements of a requirements.txt and of the files that it includes, as data. */
 int recipe_add_file(struct recipe *recipe, const char *path, struct error *err);
+/* Add what a script's PEP 723 header asks for, as data. `script` is the script's text. */
 int recipe_add_script_header(struct recipe *recipe, const char *script, struct error *err);
 
 /* Drop what files say of a project whose version the operator gave. */
 void recipe_prefer_chosen(struct recipe *recipe);
-/* Forget all that it says of the requirement's project. */
+/* Forget all that the recipe says of the requirement's project. */
 void recipe_drop_project(struct recipe *recipe, const char *requirement);
+/* Leave out releases later than `date`, a day such as 2024-06-01. Fails with ERROR_USAGE. */
 int recipe_set_date(struct recipe *recipe, const char *date, struct error *err);
-/* Refuse what would be built from source without leave. */
+/* Refuse a recipe that would build from source without --allow-source-builds. */
 int recipe_check(const struct recipe *recipe, struct error *err);
 /* Add all of `recipe` to `out`. */
 void recipe_copy(struct recipe *out, const struct recipe *recipe);
 /* Everything in a recipe that decides what gets installed. */
 char *recipe_identity(const struct recipe *recipe);
+/* Free the recipe, and leave it empty. */
 void recipe_clear(struct recipe *recipe);
 
-/* A name, with any extras, versions and marker: no URL, path or option. */
+/*
+ * Whether a requirement is only a name with any extras, versions and marker: no URL, path or
+ * option.
+ */
 bool requirement_is_plain(const char *requirement);
 /* The project that a requirement names, normalised. */
 char *requirement_name(const char *requirement);
-/* Whether one of the list names the same project. */
+/* Whether one of `requirements` names the same project as `requirement`. */
 bool requirements_name_project(const struct strv *requirements, const char *requirement);
 /* Text without the passwords and queries of its URLs. */
 char *without_credentials(const char *text);

@@ -48,23 +48,22 @@ static int select_glob(struct selection *out, const struct catalog *catalog, con
 {
 	size_t had = out->count;
 
-	/* Aliases count only when no name matches, or 'paddle-2.6.*' would also mean their entries.
+	for (size_t i = 0; i < catalog->count; i++)
+		if (catalog->entries[i]->origin && fnmatch(glob, catalog->entries[i]->name, 0) == 0)
+			*APPEND(out->items, out->count) = catalog->entries[i];
+	/* Aliases count only when no name matches, or 'NAME-2.6.*' would also mean their entries.
 	 */
-	for (int by_alias = 0; by_alias < 2 && out->count == had; by_alias++) {
-		for (size_t i = 0; i < catalog->count; i++) {
-			const struct catalog_entry *entry = catalog->entries[i];
-
-			if (entry->origin && (by_alias ? any_matches(glob, &entry->aliases)
-						       : fnmatch(glob, entry->name, 0) == 0))
-				*APPEND(out->items, out->count) = entry;
-		}
-	}
+	if (out->count > had)
+		return 0;
+	for (size_t i = 0; i < catalog->count; i++)
+		if (catalog->entries[i]->origin && any_matches(glob, &catalog->entries[i]->aliases))
+			*APPEND(out->items, out->count) = catalog->entries[i];
 	if (out->count == had)
 		return error_usage(err, "no image matches '%s'; 'repro images' lists them", glob);
 	return 0;
 }
 
-/* Whether both start with one word and a version: "paddle-9.9" and "paddle-2.6-cpu". */
+/* Whether both start with one word and a version: "python-9.9" and "python-3.11". */
 static bool same_family(const char *typed, const char *known)
 {
 	size_t len = strcspn(known, "-:");
@@ -131,7 +130,7 @@ static void inherit_fallbacks(struct catalog_entry *entry, const struct catalog 
 
 static bool is_for_gpus(const struct reference *ref)
 {
-	/* NVIDIA's own tags, such as nvidia/pytorch:24.12-py3, do not say so. */
+	/* NVIDIA's own tags, such as nvidia/NAME:24.12-py3, do not say so. */
 	static struct pattern word = { .source =
 					       "(?:^|[-_/:])(?:gpu|cuda)(?![a-z])|(?:^|/)nvidia/" };
 	auto_free char *label = xformat("%s:%s", ref->repository, ref->tag ? ref->tag : "");
@@ -158,9 +157,9 @@ static int select_reference(struct selection *out, struct catalog *catalog, cons
 	entry->image = xstrdup(text);
 	entry->gpu = known ? known->gpu : is_for_gpus(&ref);
 	if (known) {
-		entry->cpu = known->cpu ? xstrdup(known->cpu) : NULL;
-		entry->python = known->python ? xstrdup(known->python) : NULL;
-		entry->oldest_gpu = known->oldest_gpu ? xstrdup(known->oldest_gpu) : NULL;
+		entry->cpu = copy_or_null(known->cpu);
+		entry->python = copy_or_null(known->python);
+		entry->oldest_gpu = copy_or_null(known->oldest_gpu);
 		strv_add_all(&entry->pip, &known->pip);
 		strv_add_all(&entry->with, &known->with);
 		strv_add_all(&entry->fallbacks, &known->fallbacks);

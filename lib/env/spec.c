@@ -69,12 +69,20 @@ void env_spec_pin(struct env_spec *spec, const char *package, const char *versio
 	env_spec_require(spec, pin);
 }
 
+/* Add the requirements from the index `first` on whose projects the recipe does not name yet. */
+static void add_unless_named(struct recipe *recipe, const struct strv *requirements, size_t first)
+{
+	for (size_t i = first; i < requirements->len; i++)
+		if (!requirements_name_project(&recipe->requirements, requirements->items[i]))
+			strv_add(&recipe->requirements, requirements->items[i]);
+}
+
 bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, const char *package,
 			  const char *version)
 {
 	const struct project *project = project_of_package(package);
 	auto_free char *minor = version_minor(version);
-	const struct catalog_entry *kin = NULL;
+	const struct catalog_entry *nearest = NULL;
 	bool is_known = false;
 
 	env_spec_pin(spec, package, version);
@@ -83,17 +91,15 @@ bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, 
 		auto_free char *own_minor = own ? version_minor(own) : NULL;
 
 		/* Past either end of the catalog, a framework still wants the likes of NumPy. */
-		if (own && (!kin || version_compare(own_minor, minor) <= 0))
-			kin = catalog->entries[i];
+		if (own && (!nearest || version_compare(own_minor, minor) <= 0))
+			nearest = catalog->entries[i];
 		is_known |= streq(own_minor, minor);
 	}
-	for (size_t i = 1; kin && i < kin->pip.len; i++)
-		if (!requirements_name_project(&spec->recipe.requirements, kin->pip.items[i]))
-			strv_add(&spec->recipe.requirements, kin->pip.items[i]);
-	/* Paddle imports it without saying so, and a new virtual environment lacks it. */
-	if (project && streq(project->module, "paddle") &&
-	    !requirements_name_project(&spec->recipe.requirements, "setuptools"))
-		strv_add(&spec->recipe.requirements, SETUPTOOLS_WITH_PKG_RESOURCES);
+	/* The entry's first wheel is its own release. */
+	if (nearest)
+		add_unless_named(&spec->recipe, &nearest->pip, 1);
+	if (project)
+		add_unless_named(&spec->recipe, &project->needs, 0);
 	return is_known;
 }
 

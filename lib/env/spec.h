@@ -3,8 +3,8 @@
 
 #include "base/map.h"
 #include "env/catalog.h"
-#include "env/project.h"
 #include "env/recipe.h"
+#include "framework/framework.h"
 
 /* It owns all but the catalog and the entry. Every string may be NULL. */
 struct env_spec {
@@ -25,6 +25,7 @@ struct env_spec {
 const char *env_spec_image_name(const struct env_spec *spec);
 /* Make `out` an independent copy. What `out` held is not freed. */
 void env_spec_copy(struct env_spec *out, const struct env_spec *spec);
+/* Free the spec, and leave it empty. */
 void env_spec_clear(struct env_spec *spec);
 #define auto_env_spec CLEANUP(env_spec_clear)
 

@@ -6,16 +6,16 @@
 #include "base/pattern.h"
 
 /* The next release number; 0 once they have run out. */
-static unsigned long next_number(const char **at)
+static unsigned long next_number(const char **cursor)
 {
 	char *end;
 
-	if (!isdigit((unsigned char)**at))
+	if (!isdigit((unsigned char)**cursor))
 		return 0;
 
-	unsigned long number = strtoul(*at, &end, 10);
+	unsigned long number = strtoul(*cursor, &end, 10);
 
-	*at = *end == '.' ? end + 1 : "";
+	*cursor = *end == '.' ? end + 1 : "";
 	return number;
 }
 
@@ -38,13 +38,13 @@ bool version_has_same_numbers(const char *a, const char *b)
 
 /* What follows the release numbers, as numbers that sort in PEP 440's order. */
 enum {
-	STAGE,
-	STAGE_NUMBER,
+	PHASE,
+	PHASE_NUMBER,
 	POST,
 	DEV,
 	SUFFIX_PARTS
 };
-enum stage {
+enum phase {
 	ONLY_DEV,
 	ALPHA,
 	BETA,
@@ -52,7 +52,7 @@ enum stage {
 	FINAL
 };
 
-static enum stage stage_named(const char *word)
+static enum phase phase_named(const char *word)
 {
 	if (!*word)
 		return FINAL;
@@ -76,10 +76,10 @@ static void read_suffix(long parts[SUFFIX_PARTS], const char *version)
 
 	bool is_post = *groups.items[3], is_dev = *groups.items[5];
 
-	parts[STAGE] = stage_named(groups.items[1]);
-	if (parts[STAGE] == FINAL && is_dev && !is_post)
-		parts[STAGE] = ONLY_DEV;
-	parts[STAGE_NUMBER] = strtol(groups.items[2], NULL, 10);
+	parts[PHASE] = phase_named(groups.items[1]);
+	if (parts[PHASE] == FINAL && is_dev && !is_post)
+		parts[PHASE] = ONLY_DEV;
+	parts[PHASE_NUMBER] = strtol(groups.items[2], NULL, 10);
 	parts[POST] = is_post ? strtol(groups.items[4], NULL, 10) : -1;
 	parts[DEV] = is_dev ? strtol(groups.items[6], NULL, 10) : LONG_MAX;
 }

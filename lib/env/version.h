@@ -12,11 +12,11 @@ int version_compare(const char *a, const char *b);
 bool version_has_same_numbers(const char *a, const char *b);
 /* Whether "3.11.7" meets clauses such as ">=3.9, <3.12". */
 bool version_is_allowed(const char *version, const char *clauses);
-/* "2.1.2" of "2.1.2+cpu", and "2.4.1" of Paddle's "2.4.1.post112": the name on the index. */
+/* The name on the index: "2.1.2" of "2.1.2+cpu", and "2.4.1" of the CUDA build "2.4.1.post112". */
 char *version_public(const char *version);
 /* "3.11" of "3.11.7". */
 char *version_minor(const char *version);
-/* A nightly or a build from source, which no index serves. */
+/* Whether a version is a nightly or a build from source, which no index serves. */
 bool version_is_unreleased(const char *version);
-/* An alpha, a beta or a release candidate. */
+/* Whether a version is an alpha, a beta or a release candidate. */
 bool version_is_preview(const char *version);

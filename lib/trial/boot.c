@@ -1,9 +1,6 @@
 #include "trial/boot.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
-#include "base/units.h"
 #include "env/pulled.h"
 #include "policy/gpu.h"
 #include "policy/syscalls.h"
@@ -12,46 +9,53 @@
 /* One for the GPU's group, and a few for closed folders that lead to other closed folders. */
 #define MOST_STARTS 6
 
-/* Takes the note. A session that is booted twice says each thing once. */
-static void add_note(struct session *session, char *note)
+/* A session that is booted twice says each thing once. */
+static PRINTF(2, 3) void add_note(struct session *session, const char *format, ...)
 {
+	va_list args;
+
+	va_start(args, format);
+	auto_free char *note = xvformat(format, args);
+	va_end(args);
 	if (!strv_has(&session->notes, note))
 		strv_add(&session->notes, note);
-	free(note);
 }
 
-static int start(struct session *session, const struct context *context,
-		 const struct session_spec *want, struct error *err)
+/* Start the sandbox, and keep what its guest says in its hello. */
+static int start_sandbox(struct session *session, const struct context *context,
+			 const struct session_spec *spec, struct error *err)
 {
+	struct engine *engine = context->engine;
 	auto_frame struct wire_frame hello = { 0 };
 	auto_strv struct strv syscalls = { 0 };
-	const char *store = want->layer ? want->layer->store : NULL;
-	const struct sandbox_spec spec = {
-		.image = session->opened.id ? &session->opened : want->image,
+	const char *store = spec->layer ? spec->layer->store : NULL;
+	const struct sandbox_spec sandbox = {
+		.image = session->opened.id ? &session->opened : spec->image,
 		.guest = context->guest->program,
-		.uid = want->user.uid,
-		.gid = want->user.gid,
+		.uid = spec->user.uid,
+		.gid = spec->user.gid,
 		.groups = &session->groups,
-		.memory = want->limits->memory,
-		.scratch = want->limits->scratch,
-		.processes = want->limits->processes,
-		.open_files = want->limits->open_files,
-		.network = want->network,
-		.syscalls = want->seeded ? &syscalls : NULL,
-		.gpus = want->gpus,
-		.mounts = want->mounts->items,
-		.mount_count = want->mounts->count,
+		.memory = spec->limits->memory,
+		.scratch = spec->limits->scratch,
+		.processes = spec->limits->processes,
+		.open_files = spec->limits->open_files,
+		.network = spec->network,
+		.syscalls = spec->seeded ? &syscalls : NULL,
+		.gpus = spec->gpus,
+		.mounts = spec->mounts->items,
+		.mount_count = spec->mounts->count,
 		.store = store,
-		.fills_store = store && !layer_is_finished(want->layer),
-		.refill = store && context->engine->forgets_stores ? want->refill : NULL,
+		.fills_store = store && !layer_is_finished(spec->layer),
+		.refill = store && engine->forgets_stores ? spec->refill : NULL,
 		.progress = context->progress,
 	};
 
 	syscall_policy_names(&syscalls);
-	session->link = (struct link){ .sandbox = want->borrowed, .is_borrowed = want->borrowed };
-	if ((!want->borrowed && context->engine->ops->start(&session->link.sandbox, context->engine,
-							    &spec, err) < 0) ||
-	    link_receive(&hello, &session->link, err) < 0)
+	session->link = (struct link){ .sandbox = spec->borrowed, .is_borrowed = spec->borrowed };
+	if (!spec->borrowed &&
+	    engine->ops->start(&session->link.sandbox, engine, &sandbox, err) < 0)
+		return -1;
+	if (link_receive(&hello, &session->link, err) < 0)
 		return -1;
 	if (hello.type != WIRE_HELLO)
 		return link_unexpected(&hello, err);
@@ -86,8 +90,8 @@ static int inspect(const struct str *facts, const struct session_spec *spec,
 	}
 	if (gpus < gpu_request_least(spec->gpus) && !wire_get(facts, "gpus_uncounted")) {
 		error_fill(err, ERROR_OTHER,
-			   "%s accepted the GPU request, but the sandbox has %" PRId64 " GPUs",
-			   engine->product, gpus);
+			   "%s accepted the GPU request, but the sandbox has %lld GPUs",
+			   engine->product, (long long)gpus);
 		error_add_advice(
 			err,
 			"check the driver and the NVIDIA Container Toolkit with 'repro doctor' (Podman needs 5.4 or later)");
@@ -97,36 +101,35 @@ static int inspect(const struct str *facts, const struct session_spec *spec,
 }
 
 /* Where the kernel holds no limit, the guest watches instead, which a quick script can outrun. */
-static int make_up_for_limits(struct session *session, struct error *err)
+static int watch_unenforced_limits(struct session *session, struct error *err)
 {
 	const struct str *facts = &session->enforced;
-	auto_strv struct strv loose = { 0 };
+	auto_strv struct strv unenforced = { 0 };
 	auto_str struct str fields = { 0 };
 
 	/* A cluster's namespace may have a minimum above our limit. */
 	if (wire_get_number(facts, "memory", -1) < 0 ||
 	    wire_get_number(facts, "memory", -1) > session->limits.memory + MIB) {
 		wire_put_number(&fields, "memory", session->limits.memory);
-		strv_add(&loose, "memory");
+		strv_add(&unenforced, _("memory"));
 	}
 	/* A limit that the sandbox inherits may be far above ours. */
 	if (wire_get_number(facts, "processes", -1) < 0 ||
 	    wire_get_number(facts, "processes", -1) > session->limits.processes) {
 		wire_put_number(&fields, "processes", session->limits.processes);
-		strv_add(&loose, "processes");
+		strv_add(&unenforced, _("processes"));
 	}
 	if (wire_get_number(facts, "scratch", 0) > session->limits.scratch + MIB) {
 		wire_put_number(&fields, "scratch", session->limits.scratch);
-		strv_add(&loose, "scratch space");
+		strv_add(&unenforced, _("scratch space"));
 	}
-	if (!loose.len)
+	if (!unenforced.len)
 		return 0;
 
-	auto_free char *list = strv_join(&loose, ", ");
-	add_note(
-		session,
-		xformat("limits that the kernel could not enforce here, and that were only watched: %s",
-			list));
+	auto_free char *list = strv_join(&unenforced, ", ");
+	add_note(session,
+		 _("limits that the kernel could not enforce here, and that were only watched: %s"),
+		 list);
 	return link_send(&session->link, WIRE_WATCH, fields.data, fields.len, err);
 }
 
@@ -135,11 +138,16 @@ static int send_kit(struct link *link, const struct guest_kit *kit, struct error
 	if (link_send_entry(link, "folder", GUEST_PYTHON, 0755, 0, NULL, err) < 0 ||
 	    link_send_file(link, GUEST_PRELOAD, 0755, kit->preload, err) < 0)
 		return -1;
-	for (const struct guest_file *file = kit->files; file->path; file++)
-		if ((file->content.bytes
-			     ? link_send_file(link, file->path, 0644, file->content, err)
-			     : link_send_entry(link, "folder", file->path, 0755, 0, NULL, err)) < 0)
+	for (const struct guest_file *file = kit->files; file->path; file++) {
+		int result;
+
+		if (file->content.bytes)
+			result = link_send_file(link, file->path, 0644, file->content, err);
+		else
+			result = link_send_entry(link, "folder", file->path, 0755, 0, NULL, err);
+		if (result < 0)
 			return -1;
+	}
 	return 0;
 }
 
@@ -238,8 +246,7 @@ static int handle_closed(struct session *session, const struct session_spec *spe
 	if (closed.len) {
 		auto_free char *list = strv_join(&closed, ", "), *safe = text_one_line(list, 200);
 
-		add_note(session,
-			 xformat("only root can reach what the image may have in %s", safe));
+		add_note(session, _("only root can reach what the image may have in %s"), safe);
 	}
 	return 0;
 }
@@ -251,7 +258,7 @@ static int boot_once(struct session *session, const struct context *context,
 {
 	auto_frame struct wire_frame settled = { 0 };
 
-	if (start(session, context, spec, err) < 0)
+	if (start_sandbox(session, context, spec, err) < 0)
 		return -1;
 	if (gpus_wanted(spec->gpus) && needs_gpu_group(session))
 		return stop_to_restart(session);
@@ -284,59 +291,10 @@ int boot_session(struct session *session, const struct context *context,
 	if (result < 0)
 		return -1;
 	if (engine->caveat)
-		add_note(session, xstrdup(engine->caveat));
+		add_note(session, "%s", engine->caveat);
 	if (session->open_files < session->limits.open_files &&
 	    session->limits.open_files != USUAL_OPEN_FILES)
-		add_note(session, xformat("the engine allows only %" PRId64 " open files",
-					  session->open_files));
-	return make_up_for_limits(session, err);
-}
-
-/* The stream broke, and only the engine can say why. */
-static void explain_loss(struct session *session, const struct sandbox_end *end, struct error *err)
-{
-	if (end->reason.message) {
-		error_copy(err, &end->reason);
-	} else if (end->engine_lost) {
-		error_fill(err, ERROR_OTHER, "the engine died or stopped answering during the run");
-		error_add_advice(err, "check that the engine is running, then run again");
-		error_blame(err, CAUSE_ENGINE);
-	} else if (end->out_of_memory) {
-		session->out_of_memory = true;
-		error_fill(err, ERROR_OTHER,
-			   "the whole sandbox was killed for passing the memory limit of %s",
-			   size_text(session->limits.memory).text);
-		error_add_advice(err,
-				 "raise --memory; files that the script writes count towards it");
-		error_blame(err, CAUSE_MEMORY);
-	} else if (err->code == ERROR_OTHER) {
-		error_fill(err, ERROR_OTHER, "%s%s%s", err->message, end->last_words ? ": " : "",
-			   end->last_words ? end->last_words : "");
-		error_add_advice(err, "something stopped the sandbox or its engine; run again");
-	}
-	error_blame(err, CAUSE_SANDBOX);
-}
-
-void session_close(struct session *session, struct error *failure)
-{
-	struct sandbox_end end = { 0 };
-	bool lost = failure && !failure->cause && !session->link.is_borrowed;
-
-	link_close(lost ? &end : NULL, &session->link);
-	if (lost)
-		explain_loss(session, &end, failure);
-	free(end.last_words);
-	error_clear(&end.reason);
-}
-
-void session_clear(struct session *session)
-{
-	str_clear(&session->enforced);
-	strv_clear(&session->env);
-	strv_clear(&session->inherited);
-	strv_clear(&session->notes);
-	strv_clear(&session->groups);
-	error_clear(&session->doubt);
-	image_clear(&session->opened);
-	inventory_clear(&session->inventory);
+		add_note(session, _("the engine allows only %lld open files"),
+			 (long long)session->open_files);
+	return watch_unenforced_limits(session, err);
 }

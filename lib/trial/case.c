@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "env/project.h"
+#include "framework/framework.h"
 
 /* Runs a shell script that names no shell. */
 #define ANY_SHELL "command -v bash >/dev/null && exec bash \"$0\" \"$@\"; exec sh \"$0\" \"$@\""
@@ -44,10 +44,10 @@ static int choose_folder(struct bug_case *bug, const char *usual, const char *ch
 	if (!S_ISDIR(status.st_mode))
 		return error_set(err, "'%s' is not a folder", folder);
 	if (!chosen && folder_is_too_broad(bug->folder)) {
-		strv_add_owned(
+		strv_add_format(
 			&bug->notes,
-			xformat("the other files of '%s' stayed out of the sandbox; give the script a folder of its own if it needs some",
-				bug->folder));
+			_("the other files of '%s' stayed out of the sandbox; give the script a folder of its own if it needs some"),
+			bug->folder);
 		set_owned(&bug->folder, NULL);
 	}
 	return 0;
@@ -66,8 +66,7 @@ static bool is_python_source(const struct bug_case *bug)
 	       !pattern_matches(&shell_name, bug->script);
 }
 
-/* Code copied from a web page has no-break spaces, which Python refuses outside strings and
- * comments. */
+/* Code from a web page has no-break spaces, which Python allows only in strings and comments. */
 static void repair_spaces(struct bug_case *bug)
 {
 	static struct pattern in_code = {
@@ -80,12 +79,11 @@ static void repair_spaces(struct bug_case *bug)
 	if (strlen(text) == bug->text.len && !streq(text, repaired)) {
 		str_truncate(&bug->text, 0);
 		str_add_text(&bug->text, repaired);
-		strv_add(&bug->repairs, "replaced no-break and full-width spaces in the code");
+		strv_add(&bug->repairs, _("replaced no-break and full-width spaces in the code"));
 	}
 }
 
-/* An editor's encoding and line ends are not the bug, so undo what would stop the script loading.
- */
+/* An editor's encoding and line ends are not the bug, so undo what would stop the script. */
 static void repair(struct bug_case *bug)
 {
 	static struct pattern declares = {
@@ -100,11 +98,11 @@ static void repair(struct bug_case *bug)
 
 	const char *encoding = text_decode(&bug->text);
 	if (encoding && !(is_python_source(bug) && starts_with(encoding, "UTF-8")))
-		strv_add_owned(&bug->repairs, xformat("converted from %s to UTF-8", encoding));
+		strv_add_format(&bug->repairs, _("converted from %s to UTF-8"), _(encoding));
 	if (is_python_source(bug))
 		repair_spaces(bug);
 	else if (text_unix_newlines(&bug->text))
-		strv_add(&bug->repairs, "converted line ends to LF");
+		strv_add(&bug->repairs, _("converted line ends to LF"));
 }
 
 /* A stranger's link to one of the operator's files would run it, and put it in the record. */
@@ -146,28 +144,36 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 	bug->script = xstrdup(relative);
 	repair(bug);
 	if (!bug->text.len)
-		strv_add(&bug->notes, "the script is an empty file");
+		strv_add(&bug->notes, _("the script is an empty file"));
 	return 0;
+}
+
+/* Begin the command with what starts the script. */
+static void add_script_command(struct bug_case *bug)
+{
+	const char *text = str_text(&bug->text);
+	bool is_python = is_python_source(bug);
+
+	if (is_python)
+		strv_add(&bug->command, "python");
+	else if (!starts_with(text, "#!") && !starts_with(text, "\177ELF"))
+		strv_add_each(&bug->command, "sh", "-c", ANY_SHELL, NULL);
+	/* Without "./", a program is sought on PATH, and "-name.py" is an option. */
+	if (is_python && *bug->script != '-')
+		strv_add(&bug->command, bug->script);
+	else
+		strv_add_format(&bug->command, "./%s", bug->script);
 }
 
 int case_load(struct bug_case *bug, const char *script, const char *folder, const struct strv *args,
 	      struct error *err)
 {
-	if ((script ? read_script(bug, script, folder, err)
-		    : choose_folder(bug, ".", folder, err)) < 0)
-		return -1;
 	if (script) {
-		bool python = is_python_source(bug);
-		bool by_shell = !python && !starts_with(str_text(&bug->text), "#!") &&
-				!starts_with(str_text(&bug->text), "\177ELF");
-
-		if (python)
-			strv_add(&bug->command, "python");
-		else if (by_shell)
-			strv_add_each(&bug->command, "sh", "-c", ANY_SHELL, NULL);
-		strv_add_owned(
-			&bug->command,
-			xformat("%s%s", python && *bug->script != '-' ? "" : "./", bug->script));
+		if (read_script(bug, script, folder, err) < 0)
+			return -1;
+		add_script_command(bug);
+	} else if (choose_folder(bug, ".", folder, err) < 0) {
+		return -1;
 	}
 	strv_add_all(&bug->command, args);
 	return 0;
@@ -239,11 +245,11 @@ void files_named_by(struct strv *out, const char *folder, const char *script, co
 	strv_foreach(name, &names) {
 		auto_free char *module =
 			xstrndup(*name, strlen(*name) - (ends_with(*name, ".py") ? 3 : 0));
-		const char *at = strstr(text, *name);
+		const char *mention = strstr(text, *name);
 
 		if (out->len < most && !streq(*name, script) &&
 		    (strv_has(&modules, module) || strv_has(command, *name) ||
-		     (at && at > text && strchr("\"'/", at[-1]))))
+		     (mention && mention > text && strchr("\"'/", mention[-1]))))
 			strv_add(out, *name);
 	}
 }

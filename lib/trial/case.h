@@ -19,8 +19,7 @@ struct bug_case {
 		struct map changed_files;
 		json_t *overlay; /* OLD: the same table */
 	};
-	bool is_unpacked; /* the folder is an archive's, so none of the operator's credentials is
-			     there */
+	bool is_unpacked; /* the folder is an archive's, with none of the operator's credentials */
 	struct strv notes;
 };
 
@@ -30,11 +29,15 @@ struct bug_case {
  */
 int case_load(struct bug_case *bug, const char *script, const char *folder, const struct strv *args,
 	      struct error *err);
-/* Folders that hold everything else as well: a stranger's script must not see them. */
+/*
+ * Whether a folder is a home, holds one or is shared, so that a stranger's script must not see it.
+ */
 bool folder_is_too_broad(const char *folder);
+/* Whether the case's command starts Python. */
 bool case_runs_python(const struct bug_case *bug);
-/* A file of pytest's, which exits 0 under plain Python without trying anything. */
+/* Whether the script is a file of pytest's, which exits 0 under plain Python and tries nothing. */
 bool case_only_defines_tests(const struct bug_case *bug);
+/* Free what the case owns, and leave it empty. */
 void case_clear(struct bug_case *bug);
 
 /*

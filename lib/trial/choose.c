@@ -1,12 +1,10 @@
-/* Choosing a Python that has wheels for a recipe. The index's answer is cached. */
-#include "trial/environment.h"
+#include "trial/choose.h"
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "trial/install.h"
 
-/* Among Pythons with the same wheels, those that most frameworks and their users are on come first.
- */
+/* Among Pythons with the same wheels, those that most frameworks and users are on come first. */
 #define USUAL_ORDER "3.11 3.12 3.10 3.13 3.9 3.14 3.8 3.7"
 
 int obtain_python(struct image *out, struct pin *pin, const struct context *context,
@@ -23,15 +21,16 @@ int obtain_python(struct image *out, struct pin *pin, const struct context *cont
 					    may_pull ? RESOLVE_PULL : RESOLVE_LOCAL,
 					    context->progress, err);
 	image_clear(out);
+	if (!entry && may_pull)
+		return error_set_code(err, ERROR_NOT_FOUND, "the catalog has no '%s'", name);
 	if (!entry)
-		return may_pull ? error_set_code(err, ERROR_NOT_FOUND, "the catalog has no '%s'",
-						 name)
-				: 0;
+		return 0;
 	pin_clear(pin);
 	if (pin_load(pin, catalog, entry, err) < 0)
 		return -1;
-	return may_pull ? pin_obtain(out, pin, engine, context->progress, err)
-			: pin_find(out, pin, engine, err);
+	if (may_pull)
+		return pin_obtain(out, pin, engine, context->progress, err);
+	return pin_find(out, pin, engine, err);
 }
 
 int obtain_any_python(struct image *out, const struct context *context,
@@ -41,10 +40,11 @@ int obtain_any_python(struct image *out, const struct context *context,
 	auto_strv struct strv versions = { 0 };
 	auto_pin struct pin pin = { 0 };
 
-	if (entry && context->engine->has_images)
-		return pin_load(&pin, catalog, entry, err) < 0
-			       ? -1
-			       : pin_obtain(out, &pin, context->engine, context->progress, err);
+	if (entry && context->engine->has_images) {
+		if (pin_load(&pin, catalog, entry, err) < 0)
+			return -1;
+		return pin_obtain(out, &pin, context->engine, context->progress, err);
+	}
 	strv_add_split(&versions, USUAL_ORDER, " ");
 	strv_foreach(version, &versions) {
 		if (obtain_python(out, &pin, context, catalog, *version, false, err) < 0)
@@ -56,66 +56,102 @@ int obtain_any_python(struct image *out, const struct context *context,
 }
 
 /* The entry's own wheel comes first in the recipe, unless the user has named that project. */
-static bool take_second_choice(struct recipe *recipe, const struct env_spec *request)
+static bool take_second_choice(struct recipe *recipe, const struct env_spec *spec)
 {
-	const struct catalog_entry *entry = request->entry;
+	const struct catalog_entry *entry = spec->entry;
 
-	/* An alias such as paddle-2.6.0-cpu names the release exactly. */
+	/* An alias such as NAME-2.6.0-cpu names the release exactly. */
 	if (!entry || !entry->pip_otherwise || !entry->pip.len ||
-	    !streq(env_spec_image_name(request), entry->name) || !recipe->requirements.len ||
+	    !streq(env_spec_image_name(spec), entry->name) || !recipe->requirements.len ||
 	    !streq(recipe->requirements.items[0], entry->pip.items[0]))
 		return false;
-	strv_add_owned(&recipe->notes,
-		       xformat("the index has no wheel for %s, the image's release, so this is %s",
-			       entry->pip.items[0], entry->pip_otherwise));
+	strv_add_format(&recipe->notes,
+			_("the index has no wheel for %s, the image's release, so this is %s"),
+			entry->pip.items[0], entry->pip_otherwise);
 	set_owned(&recipe->requirements.items[0], xstrdup(entry->pip_otherwise));
 	return true;
 }
 
-static int ask_index(json_t *choice, struct recipe *recipe, const struct context *context,
-		     const struct env_spec *request, const struct strv *versions, struct error *err)
-{
-	auto_image struct image helper = { 0 };
-	auto_strv struct strv ranked = { 0 };
+/* What the index said of a recipe. */
+struct choice {
+	struct strv pythons; /* that have its wheels, best first */
+	bool is_second;	     /* they are those of the entry's second choice */
+};
 
-	if (obtain_any_python(&helper, context, request->catalog, NULL, err) < 0 ||
-	    install_rank_pythons(&ranked, context, &helper, recipe, versions, err) < 0)
-		return -1;
-	if (!ranked.len && take_second_choice(recipe, request)) {
-		json_object_set_new(choice, "second", json_true());
-		if (install_rank_pythons(&ranked, context, &helper, recipe, versions, err) < 0)
-			return -1;
-	}
-	json_object_set_new(choice, "pythons", json_texts(&ranked));
-	return 0;
+static void choice_clear(struct choice *choice)
+{
+	strv_clear(&choice->pythons);
 }
 
-int choose_pythons(struct strv *out, struct recipe *recipe, const struct context *context,
-		   const struct env_spec *request, struct error *err)
+static char *choice_path(const struct recipe *recipe, const struct env_spec *spec)
 {
 	auto_free char *requirements = recipe_identity(recipe);
 	auto_free char *identity =
 		xformat("%s\n%s\n%s", requirements, recipe->python ? recipe->python : "",
-			request->entry ? env_spec_image_name(request) : "");
+			spec->entry ? env_spec_image_name(spec) : "");
 	auto_free char *name = xformat("choices/%.32s", hash_text(identity).hex);
-	auto_free char *cache = user_path(FOLDER_CACHE, name);
+
+	return user_path(FOLDER_CACHE, name);
+}
+
+/* Returns whether there is a cached choice. */
+static bool read_choice(struct choice *out, const char *path)
+{
 	auto_error struct error ignored = { 0 };
+	auto_json json_t *cached = NULL;
+
+	if (json_read_file(&cached, path, MIB, &ignored) < 0)
+		return false;
+	out->is_second = json_is_true(json_object_get(cached, "second"));
+	json_get_texts(&out->pythons, cached, "pythons");
+	return true;
+}
+
+static void write_choice(const char *path, const struct choice *choice)
+{
+	auto_error struct error ignored = { 0 };
+	auto_json json_t *cached = must(json_pack("{so}", "pythons", json_texts(&choice->pythons)));
+
+	/* Released versions go by whether the member is there. */
+	if (choice->is_second)
+		json_object_set_new(cached, "second", json_true());
+	json_write_file(path, cached, 0, 0644, &ignored);
+}
+
+static int ask_index(struct choice *out, struct recipe *recipe, const struct context *context,
+		     const struct env_spec *spec, struct error *err)
+{
+	auto_image struct image image = { 0 };
 	auto_strv struct strv versions = { 0 };
-	auto_json json_t *choice = NULL;
 
 	strv_add_split(&versions, USUAL_ORDER, " ");
-	if (!recipe->reinstall && json_read_file(&choice, cache, MIB, &ignored) == 0) {
-		if (json_object_get(choice, "second"))
-			take_second_choice(recipe, request);
-	} else if (ask_index(choice = must(json_object()), recipe, context, request, &versions,
-			     err) < 0) {
+	if (obtain_any_python(&image, context, spec->catalog, NULL, err) < 0 ||
+	    install_rank_pythons(&out->pythons, context, &image, recipe, &versions, err) < 0)
 		return -1;
-	} else if (json_array_size(json_object_get(choice, "pythons"))) {
-		json_write_file(cache, choice, 0, 0644, &ignored);
+	if (out->pythons.len || !take_second_choice(recipe, spec))
+		return 0;
+	out->is_second = true;
+	return install_rank_pythons(&out->pythons, context, &image, recipe, &versions, err);
+}
+
+int choose_pythons(struct strv *out, struct recipe *recipe, const struct context *context,
+		   const struct env_spec *spec, struct error *err)
+{
+	auto_free char *cache = choice_path(recipe, spec);
+	CLEANUP(choice_clear) struct choice choice = { 0 };
+
+	if (!recipe->reinstall && read_choice(&choice, cache)) {
+		if (choice.is_second)
+			take_second_choice(recipe, spec);
+	} else {
+		if (ask_index(&choice, recipe, context, spec, err) < 0)
+			return -1;
+		if (choice.pythons.len)
+			write_choice(cache, &choice);
 	}
-	json_get_texts(out, choice, "pythons");
+	strv_add_all(out, &choice.pythons);
 	/* With no wheels anywhere, let the installer try, and say what is missing. */
-	if (!out->len)
-		strv_add_all(out, &versions);
+	if (!choice.pythons.len)
+		strv_add_split(out, USUAL_ORDER, " ");
 	return 0;
 }

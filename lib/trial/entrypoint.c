@@ -5,9 +5,9 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "trial/boot.h"
+#include "trial/printed.h"
 
 #define TIMEOUT_MS (20 * SECONDS)
-#define OUTPUT_LIMIT MIB
 /* Each closed file that an entrypoint reads can name another. */
 #define MOST_ATTEMPTS 5
 
@@ -24,27 +24,8 @@
 	"grep -qIE '(^|[;& \t])(export|source|[.]) ' && echo " SETS_VARIABLES "; done; " \
 	"exec \"$@\""
 
-struct printed {
-	struct str output, errors;
-};
-
-static void printed_clear(struct printed *printed)
-{
-	str_clear(&printed->output);
-	str_clear(&printed->errors);
-}
-
-static void collect(void *context, bool is_stderr, const char *bytes, size_t len)
-{
-	struct printed *printed = context;
-	struct str *stream = is_stderr ? &printed->errors : &printed->output;
-
-	if (stream->len < OUTPUT_LIMIT)
-		str_add(stream, bytes, len);
-}
-
-static int run(struct printed *out, struct session *session, const struct session_spec *spec,
-	       struct error *err)
+static int run_entrypoint(struct printed *out, struct session *session,
+			  const struct session_spec *spec, struct error *err)
 {
 	const struct image_start *start = &spec->image->start;
 	auto_strv struct strv args = { 0 }, env = { 0 };
@@ -54,7 +35,7 @@ static int run(struct printed *out, struct session *session, const struct sessio
 					 .env = &env,
 					 .dir = "/",
 					 .timeout_ms = TIMEOUT_MS,
-					 .on_output = collect,
+					 .on_output = printed_collect,
 					 .context = out };
 
 	strv_add_each(&args, "sh", "-c", STARTER, start->folder, NULL);
@@ -62,9 +43,9 @@ static int run(struct printed *out, struct session *session, const struct sessio
 	strv_add(&args, PRINTER);
 	if (start->as_root)
 		strv_add(&env, "HOME=/root");
-	for (size_t i = 0; spec->given && i < spec->given->len; i++)
-		if (!starts_with(spec->given->items[i], "PATH="))
-			strv_add(&env, spec->given->items[i]);
+	strv_foreach(variable, &spec->given)
+		if (!starts_with(*variable, "PATH="))
+			strv_add(&env, *variable);
 	if (link_send_file(&session->link, PRINTER, 0755, printer, err) < 0)
 		return -1;
 	return link_run(&report, &session->link, &command, err);
@@ -92,6 +73,7 @@ static void add_usual_needs(struct strv *paths, const struct image_start *start)
 		strv_add_owned(paths, xformat("%s/", start->folder));
 }
 
+/* Run the entrypoint, and again each time that more of the image has been opened to it. */
 static int run_with_access(struct printed *out, struct session *session,
 			   const struct context *context, const struct session_spec *spec,
 			   struct error *err)
@@ -108,7 +90,7 @@ static int run_with_access(struct printed *out, struct session *session,
 		int opened = boot_open_paths(session, spec, &usual, err);
 		if (opened == 0) {
 			printed_clear(out);
-			if (run(out, session, spec, err) < 0)
+			if (run_entrypoint(out, session, spec, err) < 0)
 				return -1;
 			find_denied(&denied, &out->errors);
 			opened = boot_open_paths(session, spec, &denied, err);
@@ -120,15 +102,15 @@ static int run_with_access(struct printed *out, struct session *session,
 }
 
 /* Run the entrypoint in a sandbox of its own. */
-static int ask(struct printed *out, const struct context *context, const struct session_spec *like,
-	       struct error *err)
+static int run_in_own_sandbox(struct printed *out, const struct context *context,
+			      const struct session_spec *asked, struct error *err)
 {
-	CLEANUP(mounts_clear) struct mounts mounts = { 0 };
+	auto_mounts struct mounts mounts = { 0 };
 	CLEANUP(session_clear) struct session session = { 0 };
 	struct limits limits = { 0 };
-	const struct session_spec spec = { .image = like->image,
-					   .user = like->user,
-					   .given = like->given,
+	const struct session_spec spec = { .image = asked->image,
+					   .user = asked->user,
+					   .given = asked->given,
 					   .limits = &limits,
 					   .network = NETWORK_NONE,
 					   .gpus = &(struct gpu_request){ 0 },
@@ -143,7 +125,7 @@ static int ask(struct printed *out, const struct context *context, const struct 
 }
 
 /*
- * After the mark come settings that each end in NUL. Returns whether there is a mark.
+ * After the mark come variables that each end in NUL. Returns whether there is a mark.
  * Those that were `given` are for the script, and not for every command.
  */
 static bool read_variables(struct strv *out, const struct str *output, const struct strv *given)
@@ -153,15 +135,18 @@ static bool read_variables(struct strv *out, const struct str *output, const str
 		.source = "^(?:HOME|HOSTNAME|PWD|OLDPWD|SHLVL|_|(?:NVIDIA|CUDA)_VISIBLE_DEVICES)=|"
 			  "^[^=]+=(?:/tmp/|/var/tmp/|/root/\\.cache)[^:]*$"
 	};
-	static struct pattern setting = { .source = "^[A-Za-z_][\\w.]*=" };
+	static struct pattern assignment = { .source = "^[A-Za-z_][\\w.]*=" };
 	const char *text = str_text(output), *end = text + output->len;
 	const char *mark = memmem(text, output->len, MARK, strlen(MARK));
 
-	for (const char *at = mark ? mark + strlen(MARK) : end; at < end; at += strlen(at) + 1)
-		if (pattern_matches(&setting, at) && !pattern_matches(&of_that_sandbox, at) &&
-		    !(given && strv_has(given, at)))
-			strv_add(out, at);
-	return mark != NULL;
+	if (!mark)
+		return false;
+	for (const char *variable = mark + strlen(MARK); variable < end;
+	     variable += strlen(variable) + 1)
+		if (pattern_matches(&assignment, variable) &&
+		    !pattern_matches(&of_that_sandbox, variable) && !strv_has(given, variable))
+			strv_add(out, variable);
+	return true;
 }
 
 /* Without its variables, the script may meet another Python than the one that the image means. */
@@ -174,8 +159,9 @@ static void doubt_environment(struct error *doubt, const char *program, const st
 	auto_free char *last = text_one_line(lines.len ? lines.items[lines.len - 1] : "", 200);
 	error_fill(
 		doubt, ERROR_OTHER,
-		"the image's entrypoint '%s' sets variables, but did not get as far as starting a command%s%s",
-		program, *last ? ": " : "", last);
+		"the image's entrypoint '%s' sets variables, but did not get as far as starting a command",
+		program);
+	error_add_detail(doubt, last);
 	error_add_advice(
 		doubt,
 		"build an image from this one that sets them with ENV, and has 'ENTRYPOINT []'");
@@ -203,25 +189,25 @@ int entrypoint_variables(struct strv *out, struct session *session, const struct
 	auto_free char *name = xformat("probes/entrypoint-%.32s", hash_text(image->id).hex);
 	auto_free char *cache = user_path(FOLDER_CACHE, name);
 	auto_free char *program = text_one_line(image->start.entrypoint.items[0], 100);
-	CLEANUP(printed_clear) struct printed printed = { 0 };
+	auto_printed struct printed printed = { 0 };
 	auto_error struct error ignored = { 0 };
 	/* The answer may depend on the operator's variables, and would hold their secrets. */
-	bool may_cache = !spec->given || !spec->given->len;
+	bool may_cache = !spec->given.len;
 	bool is_cached =
-		may_cache && file_read(&printed.output, cache, 2 * OUTPUT_LIMIT, &ignored) == 0;
+		may_cache && file_read(&printed.output, cache, 2 * PRINTED_LIMIT, &ignored) == 0;
 
-	if (!is_cached && ask(&printed, context, spec, err) < 0)
+	if (!is_cached && run_in_own_sandbox(&printed, context, spec, err) < 0)
 		return -1;
-	if (!read_variables(out, &printed.output, spec->given)) {
+	if (!read_variables(out, &printed.output, &spec->given)) {
 		/* This is not cached: on a busy machine it may only have been slow. */
 		if (strstr(str_text(&printed.output), SETS_VARIABLES)) {
 			doubt_environment(&session->doubt, program, &printed.errors);
 			return 0;
 		}
-		strv_add_owned(
+		strv_add_format(
 			&session->notes,
-			xformat("the image's entrypoint '%s' starts no command, and was passed over",
-				program));
+			_("the image's entrypoint '%s' starts no command, and was passed over"),
+			program);
 	}
 	session->wraps_commands = out->len && !is_a_shell(&image->start.entrypoint);
 	if (may_cache && !is_cached)

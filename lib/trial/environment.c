@@ -3,30 +3,30 @@
 #include "base/pattern.h"
 #include "trial/install.h"
 
-int environment_check(const struct env_spec *request, struct error *err)
+int environment_check(const struct env_spec *spec, struct error *err)
 {
-	if (request->entry || request->recipe.requirements.len || request->recipe.python)
-		return recipe_check(&request->recipe, err);
+	if (spec->entry || spec->recipe.requirements.len || spec->recipe.python)
+		return recipe_check(&spec->recipe, err);
 	error_fill(
 		err, ERROR_USAGE,
-		"an image is needed, such as '--image paddle-2.6-cpu', or packages, such as '--with numpy==2.0.0'");
+		"an image is needed, such as '--image %s', or packages, such as '--with numpy==2.0.0'",
+		frameworks_example(EXAMPLE_IMAGE));
 	return error_advise(err, "'repro images' lists the images");
 }
 
-int environment_init(struct environment *out, const struct env_spec *request, struct error *err)
+int environment_init(struct environment *out, const struct env_spec *spec, struct error *err)
 {
-	const struct catalog_entry *entry = request->entry;
+	const struct catalog_entry *entry = spec->entry;
+	const char *name = env_spec_image_name(spec);
 
-	*out = (struct environment){ .name = xstrdup(env_spec_image_name(request)
-							     ? env_spec_image_name(request)
-							     : "python") };
+	*out = (struct environment){ .name = xstrdup(name ? name : "python") };
 	if (entry && entry->redefined)
-		strv_add_owned(&out->notes,
-			       xformat("%s changes what this image name means", entry->origin));
-	if (entry && pin_load(&out->pin, request->catalog, entry, err) < 0)
+		strv_add_format(&out->notes, _("%s changes what this image name means"),
+				entry->origin);
+	if (entry && pin_load(&out->pin, spec->catalog, entry, err) < 0)
 		return -1;
-	if (entry && request->digest) {
-		set_owned(&out->pin.ref.digest, xstrdup(request->digest));
+	if (entry && spec->digest) {
+		set_owned(&out->pin.ref.digest, xstrdup(spec->digest));
 		set_owned(&out->pin.lock, NULL);
 	}
 	return 0;
@@ -55,27 +55,29 @@ static bool is_displaced(const char *wheel, bool is_framework, const struct reci
 }
 
 /* The entry's wheels stand in for its image. */
-static int add_entrys_wheels(struct environment *env, const struct env_spec *request,
+static int add_entrys_wheels(struct environment *env, const struct env_spec *spec,
 			     const struct engine *engine, struct error *err)
 {
-	const struct catalog_entry *entry = request->entry;
+	const struct catalog_entry *entry = spec->entry;
 
 	if (!entry->pip.len && !entry->python) {
 		error_fill(
 			err, ERROR_OTHER,
-			"'%s' is an image with no pip equivalent, which the %s engine cannot run%s%s",
-			env->name, engine->name, engine->passed_over ? "; " : "",
-			engine->passed_over ? engine->passed_over : "");
+			"'%s' is an image with no pip equivalent, which the %s engine cannot run",
+			env->name, engine->name);
+		if (engine->passed_over)
+			set_owned(&err->message,
+				  xformat("%s; %s", err->message, engine->passed_over));
 		error_add_advice(
 			err, "start Docker, or name the packages with --with instead of --image");
 		return error_blame(err, CAUSE_ENGINE);
 	}
 	strv_foreach(wheel, &entry->pip) {
-		if (!is_displaced(*wheel, wheel == entry->pip.items, &request->recipe))
+		if (!is_displaced(*wheel, wheel == entry->pip.items, &spec->recipe))
 			strv_add(&env->recipe.requirements, *wheel);
 		else
-			strv_add_owned(&env->notes,
-				       xformat("as asked, this is not the image's own %s", *wheel));
+			strv_add_format(&env->notes, _("as asked, this is not the image's own %s"),
+					*wheel);
 	}
 	return 0;
 }
@@ -87,8 +89,8 @@ static void add_what_image_lacks(struct environment *env, const struct catalog_e
 		if (requirements_name_project(&env->recipe.requirements, *requirement))
 			continue;
 		strv_add(&env->recipe.requirements, *requirement);
-		strv_add_owned(&env->notes,
-			       xformat("the catalog adds %s, which the image lacks", *requirement));
+		strv_add_format(&env->notes, _("the catalog adds %s, which the image lacks"),
+				*requirement);
 	}
 }
 
@@ -106,22 +108,23 @@ static void put_first(struct strv *versions, const char *wished)
 
 /* Take the best of the Pythons that is to be had. */
 static int obtain_chosen_python(struct environment *env, const struct context *context,
-				const struct env_spec *request, struct error *err)
+				const struct env_spec *spec, struct error *err)
 {
 	auto_strv struct strv versions = { 0 };
 	auto_error struct error later = { 0 };
 
-	if (choose_pythons(&versions, &env->recipe, context, request, err) < 0)
+	if (choose_pythons(&versions, &env->recipe, context, spec, err) < 0)
 		return -1;
-	put_first(&versions, request->wished_python);
+	put_first(&versions, spec->wished_python);
 	strv_foreach(version, &versions) {
+		/* If none is to be had, the error is that of the best one. */
 		struct error *reason = version == versions.items ? err : &later;
 
-		if (request->required_python && !streq(*version, request->required_python))
+		if (spec->required_python && !streq(*version, spec->required_python))
 			continue;
-		if (obtain_python(&env->image, &env->pin, context, request->catalog, *version, true,
+		if (obtain_python(&env->image, &env->pin, context, spec->catalog, *version, true,
 				  reason) == 0) {
-			if (!request->entry)
+			if (!spec->entry)
 				set_owned(&env->name, xformat("python-%s", *version));
 			error_clear(err);
 			return 0;
@@ -131,32 +134,31 @@ static int obtain_chosen_python(struct environment *env, const struct context *c
 	}
 
 	auto_free char *list = strv_join(&versions, ", ");
-	if (!err->message)
-		return later.message ? error_move(err, &later)
-				     : error_set(err, "Python %s has no wheels for this",
-						 request->required_python);
-	return error_wrap(err, "these packages have wheels for Python %s", list);
+	if (err->message)
+		return error_wrap(err, "these packages have wheels for Python %s", list);
+	if (later.message)
+		return error_move(err, &later);
+	return error_set(err, "Python %s has no wheels for this", spec->required_python);
 }
 
 static int obtain_base(struct environment *env, const struct context *context,
-		       const struct env_spec *request, struct error *err)
+		       const struct env_spec *spec, struct error *err)
 {
-	const struct catalog_entry *entry = request->entry;
+	const struct catalog_entry *entry = spec->entry;
 	struct engine *engine = context->engine;
 
 	/* It may be there under a mirror's name, or under none. */
-	if (request->image_id && engine->has_images &&
-	    engine->ops->resolve(&env->image, engine, request->image_id, RESOLVE_LOCAL, NULL, err) <
-		    0)
+	if (spec->image_id && engine->has_images &&
+	    engine->ops->resolve(&env->image, engine, spec->image_id, RESOLVE_LOCAL, NULL, err) < 0)
 		return -1;
 	if (env->image.id)
 		return 0;
 	if (entry && engine->has_images)
 		return pin_obtain(&env->image, &env->pin, context->engine, context->progress, err);
 	if (entry && entry->python)
-		return obtain_python(&env->image, &env->pin, context, request->catalog,
-				     entry->python, true, err);
-	return obtain_chosen_python(env, context, request, err);
+		return obtain_python(&env->image, &env->pin, context, spec->catalog, entry->python,
+				     true, err);
+	return obtain_chosen_python(env, context, spec, err);
 }
 
 struct building {
@@ -177,31 +179,38 @@ static int obtain_layer(struct environment *env, const struct context *context, 
 			struct error *err)
 {
 	auto_free char *requirements = recipe_identity(&env->recipe);
-	auto_free char *identity = xformat("%s\n%s", env->image.id, requirements);
-	struct building building = { context, &env->image, &env->recipe };
-	const struct layer_request request = { identity, env->recipe.reinstall,
-					       may_build ? build_layer : NULL, &building };
+	auto_str struct str identity = { 0 };
+	struct building building = { .context = context,
+				     .image = &env->image,
+				     .recipe = &env->recipe };
+
+	str_add_format(&identity, "%s\n%s", env->image.id, requirements);
+	/* The installer treats frameworks specially, and the user's file may name more. */
+	if (*frameworks_identity())
+		str_add_format(&identity, "\n%s", frameworks_identity());
+
+	const struct layer_request request = { .identity = str_text(&identity),
+					       .rebuild = env->recipe.reinstall,
+					       .build = may_build ? build_layer : NULL,
+					       .context = &building };
 
 	layer_clear(&env->layer);
-	return layer_obtain(&env->layer, context->engine, &request, context->progress, err) < 0
-		       ? error_blame(err, CAUSE_INSTALL)
-		       : 0;
+	if (layer_obtain(&env->layer, context->engine, &request, context->progress, err) < 0)
+		return error_blame(err, CAUSE_INSTALL);
+	return 0;
 }
 
-/* The layer of an earlier run: itself if it is still there, or else one with the very same
- * versions. */
+/* Get an earlier run's layer: itself if it is still there, or else one with the same versions. */
 static int obtain_recorded_layer(struct environment *env, const struct context *context,
-				 const json_t *installed, struct error *err)
+				 const struct map *installed, struct error *err)
 {
-	const char *name;
-	json_t *version;
-
 	if (obtain_layer(env, context, false, err) < 0)
 		return -1;
-	if (json_equal(json_object_get(env->layer.manifest, "installed"), installed))
+	if (map_equals(&env->layer.contents.installed, installed))
 		return 0;
-	json_object_foreach((json_t *)installed, name, version) {
-		auto_free char *pin = xformat("%s==%s", name, json_get_text(installed, name));
+	map_foreach(name, installed) {
+		const char *version = map_get(installed, name);
+		auto_free char *pin = xformat("%s==%s", name, version ? version : "");
 
 		if (recipe_add(&env->recipe, pin, err) < 0)
 			return -1;
@@ -209,40 +218,63 @@ static int obtain_recorded_layer(struct environment *env, const struct context *
 	return obtain_layer(env, context, true, err);
 }
 
-int environment_prepare(struct environment *env, const struct context *context,
-			const struct env_spec *request, struct error *err)
+static int add_layer(struct environment *env, const struct context *context,
+		     const struct env_spec *spec, struct error *err)
 {
-	const struct engine *engine = context->engine;
+	int result;
 
-	if (!engine->has_images) {
-		pin_clear(&env->pin);
-		if (request->entry && add_entrys_wheels(env, request, engine, err) < 0)
-			return -1;
-	}
-	recipe_copy(&env->recipe, &request->recipe);
-	if (request->entry && engine->has_images)
-		add_what_image_lacks(env, request->entry);
-	if (obtain_base(env, context, request, err) < 0)
+	if (map_size(&spec->installed))
+		result = obtain_recorded_layer(env, context, &spec->installed, err);
+	else
+		result = obtain_layer(env, context, true, err);
+	if (result == 0)
+		strv_add_all(&env->notes, &env->layer.contents.notes);
+	return result;
+}
+
+static int prepare_on_image(struct environment *env, const struct context *context,
+			    const struct env_spec *spec, struct error *err)
+{
+	recipe_copy(&env->recipe, &spec->recipe);
+	if (spec->entry)
+		add_what_image_lacks(env, spec->entry);
+	if (obtain_base(env, context, spec, err) < 0)
 		return -1;
-	/* The host's Python always gets a layer, which hides the host's packages. */
-	if (engine->has_images && !env->recipe.requirements.len && !env->recipe.spares.len) {
-		if (env->recipe.exclude_newer)
-			strv_add(
-				&env->notes,
-				"the date changed nothing: it bounds only the packages that are added");
-		return 0;
-	}
-	if ((json_object_size(request->installed.table)
-		     ? obtain_recorded_layer(env, context, request->installed.table, err)
-		     : obtain_layer(env, context, true, err)) < 0)
-		return -1;
-	strv_add_all(&env->notes, &env->layer.contents.notes);
-	if (!engine->has_images)
-		strv_add_owned(
-			&env->notes,
-			xformat("this was %s on this machine's system libraries, not the official image",
-				env->recipe.requirements.len ? "the wheels" : "your Python"));
+	if (env->recipe.requirements.len || env->recipe.spares.len)
+		return add_layer(env, context, spec, err);
+	if (env->recipe.exclude_newer)
+		strv_add(&env->notes,
+			 _("the date changed nothing: it bounds only the packages that are added"));
 	return 0;
+}
+
+/* The host's Python always gets a layer, which hides the host's packages. */
+static int prepare_on_host(struct environment *env, const struct context *context,
+			   const struct env_spec *spec, struct error *err)
+{
+	pin_clear(&env->pin);
+	if (spec->entry && add_entrys_wheels(env, spec, context->engine, err) < 0)
+		return -1;
+	recipe_copy(&env->recipe, &spec->recipe);
+	if (obtain_base(env, context, spec, err) < 0 || add_layer(env, context, spec, err) < 0)
+		return -1;
+	if (env->recipe.requirements.len)
+		strv_add(
+			&env->notes,
+			_("this was the wheels on this machine's system libraries, not the official image"));
+	else
+		strv_add(
+			&env->notes,
+			_("this was your Python on this machine's system libraries, not the official image"));
+	return 0;
+}
+
+int environment_prepare(struct environment *env, const struct context *context,
+			const struct env_spec *spec, struct error *err)
+{
+	if (context->engine->has_images)
+		return prepare_on_image(env, context, spec, err);
+	return prepare_on_host(env, context, spec, err);
 }
 
 void environment_clear(struct environment *environment)

@@ -4,7 +4,7 @@
 #include "base/thread.h"
 #include "trial/link.h"
 
-/* It must stay where it is. */
+/* The thread points to this struct, so it must not move. */
 struct filters {
 	bool cuts_network;
 	struct thread thread;
@@ -12,6 +12,9 @@ struct filters {
 	struct error failure;
 };
 
+/* Start compiling the programs, in a thread. */
 void filters_begin(struct filters *);
+/* Wait for the programs, and send them to the guest. */
 int filters_send(struct filters *, struct link *, struct error *err);
+/* Wait for the thread, and free the programs. */
 void filters_clear(struct filters *);

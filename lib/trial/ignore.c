@@ -22,13 +22,15 @@ int ignore_load(struct strv *rules, const char *folder, struct error *err)
 		if (*rule && *rule != '#')
 			strv_add_owned(rules, TAKE(rule));
 	}
-	return rules->len > MOST_RULES
-		       ? error_set(err, "'%s' has more than %d rules", path, MOST_RULES)
-		       : 0;
+	if (rules->len > MOST_RULES)
+		return error_set(err, "'%s' has more than %d rules", path, MOST_RULES);
+	return 0;
 }
 
-/* A "**" component stands for any number of folders. Past the first, it is an ordinary "*" that
- * crosses them. */
+/*
+ * A "**" component stands for any number of folders. Past the first, it is an ordinary "*" that
+ * crosses them.
+ */
 static bool matches_path(const char *glob, const char *path)
 {
 	const char *stars = strstr(glob, "**/");
@@ -49,7 +51,9 @@ static bool matches(const char *rule, const char *path, bool is_folder)
 		return false;
 	if (!strchr(glob, '/'))
 		return fnmatch(glob, path_name(path), 0) == 0;
-	return matches_path(glob + (starts_with(glob, "./") ? 2 : *glob == '/'), path);
+	if (starts_with(glob, "./"))
+		return matches_path(glob + 2, path);
+	return matches_path(*glob == '/' ? glob + 1 : glob, path);
 }
 
 bool is_ignored(const struct strv *rules, const char *path, bool is_folder)

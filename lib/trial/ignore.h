@@ -8,5 +8,5 @@
 
 /* Append the folder's rules, if it has any. */
 int ignore_load(struct strv *rules, const char *folder, struct error *err);
-/* `path` is relative to that folder. */
+/* Whether the rules leave out `path`, which is relative to their folder. */
 bool is_ignored(const struct strv *rules, const char *path, bool is_folder);

@@ -44,8 +44,7 @@ static void on_output(void *context, bool is_stderr, const char *bytes, size_t l
 	}
 }
 
-/* The sandbox's copy of one of the host's files. Secrets travel this way, and never in the engine's
- * settings. */
+/* Copy a host's file in. Secrets travel this way, and never in the engine's settings. */
 static int send_copy(struct link *link, const char *source, const char *target, struct error *err)
 {
 	auto_close int fd = open(source, O_RDONLY | O_CLOEXEC);
@@ -172,9 +171,12 @@ static int try_installer(json_t **answer, json_t *request, const struct context 
 			 const struct image *image, const struct layer *layer,
 			 const struct recipe *recipe, struct sandbox *borrowed, struct error *err)
 {
-	struct installer installer = { context, recipe, .request = request,
-				       .answer = must(json_object()), .errors.limit = 4 * KIB };
-	CLEANUP(mounts_clear) struct mounts mounts = { 0 };
+	struct installer installer = { .context = context,
+				       .recipe = recipe,
+				       .request = request,
+				       .answer = must(json_object()),
+				       .errors.limit = 4 * KIB };
+	auto_mounts struct mounts mounts = { 0 };
 	auto_strv struct strv folders = { 0 };
 	bool online = recipe->requirements.len || recipe->spares.len || !layer;
 	struct limits limits = { 0 };
@@ -188,10 +190,10 @@ static int try_installer(json_t **answer, json_t *request, const struct context 
 		.mounts = &mounts,
 		.borrowed = borrowed,
 	};
-	int result = online && pip_settings_load(&installer.pip, err) < 0
-			     ? error_blame(err, CAUSE_INSTALL)
-			     : 0;
+	int result = 0;
 
+	if (online && pip_settings_load(&installer.pip, err) < 0)
+		result = error_blame(err, CAUSE_INSTALL);
 	limits_complete(&limits, context->engine, false);
 	mounts_add_scratch(&mounts);
 	if (!context->engine->is_remote)
@@ -199,9 +201,9 @@ static int try_installer(json_t **answer, json_t *request, const struct context 
 	strv_foreach(folder, &folders)
 		mounts_add(&mounts, *folder, *folder);
 	if (result == 0)
-		result = session_open(&installer.session, context, &spec, err) < 0
-				 ? -1
-				 : converse(&installer, err);
+		result = session_open(&installer.session, context, &spec, err);
+	if (result == 0)
+		result = converse(&installer, err);
 
 	context->progress->update(context->progress, NULL, 0, 0);
 	session_close(&installer.session, result < 0 ? err : NULL);
@@ -301,7 +303,11 @@ static int install_again(const struct refill *refill, struct sandbox *sandbox, s
 struct reinstallation install_refill(const struct context *context, const struct image *image,
 				     const struct layer *layer, const struct recipe *recipe)
 {
-	return (struct reinstallation){ { install_again }, context, image, layer, recipe };
+	return (struct reinstallation){ .refill = { install_again },
+					.context = context,
+					.image = image,
+					.layer = layer,
+					.recipe = recipe };
 }
 
 int install_rank_pythons(struct strv *out, const struct context *context, const struct image *image,

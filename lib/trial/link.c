@@ -44,7 +44,10 @@ static int receive_more(struct link *link, struct error *err)
 		return 0;
 	if (!terminal || err->code != ERROR_CANCELLED || pause_for(0, engine->cancel, err) < 0)
 		return blame_silence(err);
-	return terminal->on_wake(terminal, link, err) < 0 ? -1 : flush(link, err);
+	/* The wait ended for a key or a new size, not for an interrupt. */
+	if (terminal->on_wake(terminal, link, err) < 0)
+		return -1;
+	return flush(link, err);
 }
 
 static int next_frame(struct wire_frame *out, struct link *link, struct error *err)
@@ -54,11 +57,14 @@ static int next_frame(struct wire_frame *out, struct link *link, struct error *e
 	while (!(found = wire_decode(out, &link->inbox, err)))
 		if (receive_more(link, err) < 0)
 			return -1;
-	if (found < 0 || out->type != WIRE_FAULT)
-		return found < 0 ? -1 : 0;
+	if (found < 0)
+		return -1;
+	if (out->type != WIRE_FAULT)
+		return 0;
 
 	auto_free char *reason = text_one_line(str_text(&out->payload), 500);
 	error_fill(err, ERROR_OTHER, "the sandbox failed: %s", reason);
+	/* These are the guest's words, which are never translated. */
 	if (strstr(reason, strerror(ENOSPC)))
 		error_add_advice(err, "raise --scratch, or lower --copy-limit");
 	return error_blame(err, CAUSE_SANDBOX);
@@ -138,9 +144,9 @@ int link_send_file(struct link *link, const char *path, mode_t mode, struct blob
 {
 	if (link_send_entry(link, "file", path, mode, time(NULL), NULL, err) < 0)
 		return -1;
-	for (size_t at = 0; at < content.len; at += WIRE_BLOCK)
-		if (link_send(link, WIRE_DATA, content.bytes + at,
-			      MIN(content.len - at, (size_t)WIRE_BLOCK), err) < 0)
+	for (size_t offset = 0; offset < content.len; offset += WIRE_BLOCK)
+		if (link_send(link, WIRE_DATA, content.bytes + offset,
+			      MIN(content.len - offset, (size_t)WIRE_BLOCK), err) < 0)
 			return -1;
 	return 0;
 }
@@ -181,7 +187,8 @@ int link_run(struct str *result, struct link *link, const struct command *comman
 		wire_put_number(&request, "serves", 1);
 	if (command->input)
 		wire_put(&request, "input", command->input);
-	if ((link->terminal = command->terminal)) {
+	link->terminal = command->terminal;
+	if (link->terminal) {
 		link->terminal->on_start(link->terminal);
 		wire_put_number(&request, "rows", link->terminal->rows);
 		wire_put_number(&request, "columns", link->terminal->columns);

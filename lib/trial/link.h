@@ -26,18 +26,18 @@ struct link {
 	struct str inbox, outbox;
 };
 
-/* Frames are queued, and go out when enough have gathered or an answer is awaited. */
+/* Queue a frame. Frames go out when enough have gathered, or an answer is awaited. */
 int link_send(struct link *, enum wire_type type, const void *payload, size_t len,
 	      struct error *err);
-/* The next frame that is not a pulse. The guest's own fault is an error. */
+/* Wait for the next frame that is not a pulse. The guest's own fault is an error. */
 int link_receive(struct wire_frame *out, struct link *, struct error *err);
 
-/* `kind` is "file", "folder" or "link"; `target` is for a link. */
+/* Have the guest create something. `kind` is "file", "folder" or "link"; `target` is a link's. */
 int link_send_entry(struct link *, const char *kind, const char *path, mode_t mode, int64_t mtime,
 		    const char *target, struct error *err);
-/* The content of the file that an entry began. `name` is for errors. */
+/* Send what `fd` holds as the content of the file that an entry began. `name` is for errors. */
 int link_send_content(struct link *, int fd, const char *name, struct error *err);
-/* A whole file from memory. */
+/* Send a whole file from memory. */
 int link_send_file(struct link *, const char *path, mode_t mode, struct blob content,
 		   struct error *err);
 
@@ -56,10 +56,13 @@ struct command {
 
 /* Run a command to its end. `result` gets the fields of the guest's report. */
 int link_run(struct str *result, struct link *, const struct command *, struct error *err);
-/* The same for a trial of the fork server's. Only the seed, the timeout and the callback are used.
+/*
+ * As link_run(), for a trial of the fork server's. Of the command, only the seed, the timeout and
+ * the output handler are used.
  */
 int link_fork(struct str *result, struct link *, const struct command *, bool new_files,
 	      struct error *err);
+/* Fill `err` for a frame that the protocol does not allow here. Returns -1. */
 int link_unexpected(const struct wire_frame *frame, struct error *err);
 
 /* Stop the sandbox, if there is one. `end` may be NULL. */

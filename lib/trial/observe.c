@@ -27,9 +27,12 @@ static void read_ending(struct observation *seen, const struct str *report)
 {
 	int64_t signal = wire_get_number(report, "signal", 0);
 
-	seen->ending = wire_get(report, "timeout") ? ENDED_BY_DEADLINE
-		       : signal			   ? ENDED_BY_SIGNAL
-						   : ENDED_BY_EXIT;
+	if (wire_get(report, "timeout"))
+		seen->ending = ENDED_BY_DEADLINE;
+	else if (signal)
+		seen->ending = ENDED_BY_SIGNAL;
+	else
+		seen->ending = ENDED_BY_EXIT;
 	seen->status = (int)(signal ? signal : wire_get_number(report, "exit", 0));
 	seen->duration_ms = wire_get_number(report, "duration", 0);
 	seen->silence_ms = wire_get_number(report, "silence", 0);
@@ -55,7 +58,9 @@ static void read_refusals(struct observation *seen, const struct str *report)
 		strv_add_owned(&seen->refused_calls, syscall_name((int)strtol(*number, NULL, 10)));
 }
 
-static bool was_printed(struct observation *seen, const struct signature *error)
+/* Give ROLE_TASK to each printed error that is the same as `error`. Returns whether there was any.
+ */
+static bool mark_if_printed(struct observation *seen, const struct signature *error)
 {
 	bool found = false;
 
@@ -74,14 +79,14 @@ static bool was_printed(struct observation *seen, const struct signature *error)
  * Give ROLE_TASK to every error that ended some process. A Python script that hides
  * its child's error is handling it; a shell script has only redirected it.
  */
-static void mark_casualties(struct observation *seen, const char *child_exceptions, bool watched,
-			    struct watch *watch)
+static void mark_fatal_errors(struct observation *seen, const char *child_exceptions, bool watched,
+			      struct watch *watch)
 {
 	auto_signatures struct signatures children = { 0 }, all = { 0 };
 
 	scan_text(&children, child_exceptions, seen->is_python ? NULL : watch_listen, watch);
 	for (size_t i = 0; i < children.count; i++)
-		if (!was_printed(seen, &children.items[i]) && !seen->is_python)
+		if (!mark_if_printed(seen, &children.items[i]) && !seen->is_python)
 			signatures_add(&all, &children.items[i]);
 	signatures_move(&all, &seen->printed);
 	signatures_move(&seen->printed, &all);
@@ -96,7 +101,7 @@ static void mark_casualties(struct observation *seen, const char *child_exceptio
 	}
 }
 
-static void read_notes(struct observer *observer, const struct str *report)
+static void read_python_reports(struct observer *observer, const struct str *report)
 {
 	struct observation *seen = observer->seen;
 	const char *exception = wire_get(report, "exception"), *stacks = wire_get(report, "stacks");
@@ -114,7 +119,7 @@ static void read_notes(struct observer *observer, const struct str *report)
 	if (wire_get(report, "marks"))
 		seen->marks = xstrdup(wire_get(report, "marks"));
 	seen->marks_age_ms = wire_get_number(report, "marks_age", seen->duration_ms);
-	mark_casualties(seen, children ? children : "", wire_get(report, "seeded"), &watch);
+	mark_fatal_errors(seen, children ? children : "", wire_get(report, "seeded"), &watch);
 	watch_finish(&watch);
 }
 
@@ -131,5 +136,5 @@ void observer_finish(struct observer *observer, const struct str *report)
 	}
 	read_ending(seen, report);
 	read_refusals(seen, report);
-	read_notes(observer, report);
+	read_python_reports(observer, report);
 }

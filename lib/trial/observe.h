@@ -12,8 +12,12 @@ struct observer {
 	struct capture last_words[2];
 };
 
-/* The observer must stay where it is until it is finished. */
+/* Begin to fill `seen`. The observer must stay where it is until it is finished. */
 void observer_start(struct observer *out, struct observation *seen, const struct expectation *want);
+/* Take in the next piece of the command's output. */
 void observer_feed(struct observer *observer, bool is_stderr, const char *bytes, size_t len);
-/* `report` holds the fields of the guest's result; it is empty if none came. */
+/*
+ * Complete the observation, and free the observer. `report` holds the fields of the guest's result;
+ * it is empty if none came.
+ */
 void observer_finish(struct observer *observer, const struct str *report);

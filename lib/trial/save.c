@@ -66,7 +66,8 @@ int save_changes(int64_t *count, struct link *link, const char *folder, int64_t 
 		if (frame.type == WIRE_DONE)
 			return 0;
 		/* A sparse file can be far larger than the scratch space that held it. */
-		if ((bytes += (int64_t)frame.payload.len) > limit || *count == MOST_FILES)
+		bytes += (int64_t)frame.payload.len;
+		if (bytes > limit || *count == MOST_FILES)
 			return error_set(err, "it is more than %s or %d files",
 					 size_text(limit).text, MOST_FILES);
 		if (frame.type == WIRE_ENTRY) {

@@ -2,8 +2,12 @@
 
 #include <inttypes.h>
 
+#include "framework/framework.h"
 #include "trial/gpu_check.h"
 #include "trial/observe.h"
+#include "trial/withheld.h"
+
+#define MOST_LISTED 16 /* libraries, or notes */
 
 struct running {
 	struct trial *trial;
@@ -59,55 +63,79 @@ static void read_entropy(struct trial *trial, const struct trial_plan *plan,
 	if (plan->settings->seed != NO_SEED && !seeding->entropy)
 		strv_add(
 			&trial->notes,
-			"this kernel or engine does not let the seed replace the kernel's entropy, so it reached only the libraries' global generators");
+			_("this kernel or engine does not let the seed replace the kernel's entropy, so it reached only the libraries' global generators"));
 	else if (seeding->missed_draws)
 		strv_add(&trial->notes,
-			 "some requests for entropy could not be served from the seed");
+			 _("some requests for entropy could not be served from the seed"));
 	if (seeding->entropy && plan->settings->network)
 		strv_add(
 			&trial->notes,
-			"keys made under a seed can be predicted, TLS keys too: use --seed none if the script sends secrets");
+			_("keys made under a seed can be predicted, TLS keys too: use --seed none if the script sends secrets"));
 }
 
-static bool has_mode(const struct trial_settings *settings)
+/* A mode is a framework's own, and so does nothing to a script that does not import it. */
+static void note_unused_mode(struct trial *trial, const struct trial_settings *settings)
 {
-	strv_foreach(setting, &settings->env)
-		if (starts_with(*setting, "REPRO_MODE="))
-			return true;
-	return false;
+	const struct project *owner = NULL;
+
+	strv_foreach(variable, &settings->env) {
+		const char *mode = after_prefix(*variable, "REPRO_MODE=");
+
+		if (mode)
+			owner = project_with_mode(mode);
+	}
+	if (owner && !strv_has(&trial->seeding.libraries, owner->seed_module))
+		strv_add_format(&trial->notes,
+				_("the mode changed nothing, as %s was not imported"),
+				owner->title);
 }
 
-static void read_libraries(struct trial *trial, const struct trial_plan *plan, const char *notes)
+/* Each process reports for itself, and a script can write to that file too. */
+static void add_once(struct strv *list, const char *text)
+{
+	if (!strv_has(list, text) && list->len < MOST_LISTED)
+		strv_add(list, text);
+}
+
+/* Read one line of what the injected Python says it seeded and switched. */
+static void read_seeded_line(struct trial *trial, const char *line)
+{
+	const char *unseeded = after_prefix(line, "failed ");
+	const char *unswitched = after_prefix(line, "unswitched ");
+	auto_free char *note = NULL;
+
+	if (unseeded)
+		note = xformat(_("'%s' could not be seeded"), unseeded);
+	else if (unswitched)
+		note = xformat(_("%s could not be set"), unswitched);
+	else if (!starts_with(line, "started"))
+		add_once(&trial->seeding.libraries, line);
+	if (note)
+		add_once(&trial->notes, note);
+}
+
+/* `seeded` is NULL if the injected Python never ran. */
+static void read_libraries(struct trial *trial, const struct trial_plan *plan, const char *seeded)
 {
 	auto_strv struct strv lines = { 0 };
 
-	strv_add_split(&lines, notes ? notes : "", "\n");
-	strv_foreach(line, &lines) {
-		const char *failed = after_prefix(*line, "failed "),
-			   *unswitched = after_prefix(*line, "unswitched ");
-		struct strv *list =
-			failed || unswitched ? &trial->notes : &trial->seeding.libraries;
-		auto_free char *text = failed	    ? xformat("'%s' could not be seeded", failed)
-				       : unswitched ? xformat("%s could not be set", unswitched)
-						    : xstrdup(*line);
-
-		if (!starts_with(*line, "started") && !strv_has(list, text) && list->len < 16)
-			strv_add(list, text);
-	}
+	if (seeded)
+		strv_add_split(&lines, seeded, "\n");
+	strv_foreach(line, &lines)
+		read_seeded_line(trial, *line);
 	if (plan->settings->seed == NO_SEED)
 		return;
-	if (!notes && (trial->seen.is_python || strstr(str_text(&plan->bug->text), "python")))
+	if (!seeded && (trial->seen.is_python || strstr(str_text(&plan->bug->text), "python")))
 		strv_add(
 			&trial->notes,
-			"the seed reached no library: Python was not started, or was started with -I, -E or a replaced PYTHONPATH");
-	if (has_mode(plan->settings) && !strv_has(&trial->seeding.libraries, "mindspore"))
-		strv_add(&trial->notes, "the mode changed nothing, as MindSpore was not imported");
+			_("the seed reached no library: Python was not started, or was started with -I, -E or a replaced PYTHONPATH"));
+	note_unused_mode(trial, plan->settings);
 }
 
 /* The record would name versions that the script never met. */
-static int check_layer_was_used(const char *notes, struct error *err)
+static int check_layer_was_used(const char *seeded, struct error *err)
 {
-	if (!notes || !strstr(notes, "started outside\n") || strstr(notes, "started\n"))
+	if (!seeded || !strstr(seeded, "started outside\n") || strstr(seeded, "started\n"))
 		return 0;
 	error_fill(err, ERROR_OTHER,
 		   "the command started another Python than the one that has the packages");
@@ -136,6 +164,10 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 		.context = &run,
 	};
 
+	/* This reads the script's sources, and only a verdict needs it. A shell gets none. */
+	if (!plan->terminal && !plan->input)
+		withheld_assess(&trial->seen.withheld, &trial->workspace.credentials.withheld,
+				plan->bug);
 	script_command(&args, &env, trial, plan);
 	trial->ran = true;
 	observer_start(&run.observer, &trial->seen, &plan->bug->expect);
@@ -146,11 +178,12 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 	if (wire_get(&report, "exec_error")) {
 		error_fill(err, ERROR_OTHER, "cannot run '%s' in the image: %s", args.items[0],
 			   strerror((int)wire_get_number(&report, "exec_error", 0)));
-		error_add_advice(
-			err, "%s",
-			plan->bug->script
-				? "choose an image that has the interpreter on the script's #! line"
-				: "choose an image that has it");
+		if (plan->bug->script)
+			error_add_advice(
+				err,
+				"choose an image that has the interpreter on the script's #! line");
+		else
+			error_add_advice(err, "choose an image that has it");
 		return error_blame(err, CAUSE_MISSING_COMMAND);
 	}
 	read_entropy(trial, plan, &report);

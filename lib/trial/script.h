@@ -5,8 +5,8 @@
 
 #define INPUT_FILE GUEST_RUNTIME "/input"
 
-/* Its arguments and its variables. */
+/* Append the arguments and the variables with which the case's command is started. */
 void script_command(struct strv *args, struct strv *env, const struct trial *,
 		    const struct trial_plan *);
-/* Run it cold, and fill in what the trial saw. */
+/* Run the case's command cold, and fill in what the trial saw. */
 int script_run(struct trial *, const struct trial_plan *, struct error *err);

@@ -1,9 +1,9 @@
-/* A sandbox whose guest has spoken, has passed inspection, and has what it needs to run commands.
- */
+/* A sandbox whose guest has spoken, has passed inspection, and is ready to run commands. */
 #pragma once
 
 #include "env/layer.h"
 #include "policy/limits.h"
+#include "trial/mounts.h"
 #include "trial/probe.h"
 
 /* What repro carries for the inside of the sandbox. */
@@ -22,29 +22,19 @@ struct context {
 	struct progress *progress;
 };
 
-struct mounts {
-	struct sandbox_mount *items;
-	size_t count;
-};
-
-/* `source` may be NULL; see struct sandbox_mount. */
-void mounts_add(struct mounts *mounts, const char *source, const char *target);
-/* The writable folders that every sandbox has. */
-void mounts_add_scratch(struct mounts *mounts);
-void mounts_clear(struct mounts *mounts);
-
+/* The sandbox that a session is to have. */
 struct session_spec {
 	const struct image *image;
-	const struct layer *layer; /* may be NULL or empty; one with no manifest is to be filled */
+	const struct layer *layer; /* may be NULL or empty; an unfinished layer is to be filled */
 	struct identity user;
 	const struct limits *limits;
 	enum network network;
 	const struct gpu_request *gpus;
 	const struct mounts *mounts;
-	const struct strv *given;    /* the operator's variables, for the entrypoint; may be NULL */
+	struct strv given;	     /* borrowed: the operator's variables, for the entrypoint */
 	const struct refill *refill; /* for the layer, on an engine that forgets stores */
 	struct sandbox *borrowed;    /* one that is running, in place of a new one; may be NULL */
-	bool seeded;		     /* its command will be */
+	bool seeded;		     /* its command will have a seed */
 	bool covers_image;	     /* a mount may hide what the image has */
 };
 
@@ -56,8 +46,7 @@ struct session {
 	struct strv inherited; /* the variables that the image's entrypoint passed on */
 	struct inventory inventory;
 	struct strv notes;
-	struct error
-		doubt; /* has a message if this may not be the environment that the image means */
+	struct error doubt; /* set if this may not be the environment that the image means */
 	struct limits limits;
 	int64_t open_files;  /* the limit that is in force, which may be less than was asked for */
 	struct image opened; /* a copy of the image, if only root could reach its Python */
@@ -67,8 +56,13 @@ struct session {
 	bool out_of_memory;  /* the engine says that this is what ended it */
 };
 
+/* Start a sandbox, give it the variables of its image's entrypoint, and take its inventory. */
 int session_open(struct session *out, const struct context *, const struct session_spec *,
 		 struct error *err);
-/* boot.c: stop the sandbox. If `failure` is an error that names no cause, find out what it was. */
+/*
+ * Stop the sandbox. If `failure`, which may be NULL, names no cause, ask the engine what happened
+ * and put that in it.
+ */
 void session_close(struct session *session, struct error *failure);
+/* Free a session that has been closed. */
 void session_clear(struct session *session);

@@ -1,7 +1,9 @@
+#include "trial/settings.h"
+
 #include <inttypes.h>
 
+#include "framework/framework.h"
 #include "policy/gpu.h"
-#include "trial/trial.h"
 
 char *settings_identity(const struct trial_settings *settings)
 {
@@ -22,6 +24,8 @@ char *settings_identity(const struct trial_settings *settings)
 	for (size_t i = 0; i < settings->mounts.count; i++)
 		strv_add_each(&lines, settings->mounts.items[i].source,
 			      settings->mounts.items[i].target, NULL);
+	if (*frameworks_identity())
+		strv_add(&lines, frameworks_identity());
 	return strv_join(&lines, "\n");
 }
 

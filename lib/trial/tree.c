@@ -35,19 +35,27 @@ void node_clear(struct node *node)
 	*node = (struct node){ 0 };
 }
 
-static void note(struct planner *planner, char *owned)
+static PRINTF(2, 3) void add_note(struct planner *planner, const char *format, ...)
 {
-	if (planner->notes->len < MOST_NOTES)
-		strv_add(planner->notes, owned);
-	free(owned);
+	va_list args;
+
+	if (planner->notes->len >= MOST_NOTES)
+		return;
+	va_start(args, format);
+	strv_add_owned(planner->notes, xvformat(format, args));
+	va_end(args);
 }
 
 static bool can_read(const struct stat *status, struct identity user)
 {
-	int shift = status->st_uid == user.uid ? 6 : status->st_gid == user.gid ? 3 : 0;
-	mode_t needed = S_ISDIR(status->st_mode) ? 5 : 4;
+	mode_t needed = S_ISDIR(status->st_mode) ? S_IROTH | S_IXOTH : S_IROTH;
 
-	return (status->st_mode >> shift & needed) == needed;
+	/* The owner's bits, and the group's, are those of others moved left. */
+	if (status->st_uid == user.uid)
+		needed <<= 6;
+	else if (status->st_gid == user.gid)
+		needed <<= 3;
+	return (status->st_mode & needed) == needed;
 }
 
 static bool holds_script(const struct planner *planner, const char *path)
@@ -99,7 +107,7 @@ static bool note_if_left_out(struct planner *planner, const char *path, bool is_
 	if (is_listed_as_ignored(planner, path, is_folder)) {
 		if (planner->left_out.len <= MOST_NOTES)
 			strv_add(&planner->left_out,
-				 planner->left_out.len < MOST_NOTES ? relative : "and more");
+				 planner->left_out.len < MOST_NOTES ? relative : _("and more"));
 		return true;
 	}
 	if (!is_credential(planner, path, is_folder))
@@ -145,6 +153,7 @@ static bool is_safe_to_share(const struct planner *planner, const char *path, de
 	return true;
 }
 
+/* Have a node mounted whole, and forget what is below it. */
 static void share(struct planner *planner, struct node *node, const char *path)
 {
 	struct node shared = { .name = TAKE(node->name),
@@ -155,13 +164,15 @@ static void share(struct planner *planner, struct node *node, const char *path)
 			       .unreadable = node->unreadable };
 
 	if (node->unreadable)
-		note(planner,
-		     xformat("'%s' is too large to copy, and the script's user cannot read all of it: chmod -R a+rX it",
-			     path));
+		add_note(
+			planner,
+			_("'%s' is too large to copy, and the script's user cannot read all of it: chmod -R a+rX it"),
+			path);
 	node_clear(node);
 	*node = shared;
 }
 
+/* Add a child to its folder's totals, or with a `sign` of -1 take it away. */
 static void count_child(struct node *folder, const struct node *child, int sign)
 {
 	folder->bytes += sign * child->bytes;
@@ -177,9 +188,11 @@ static int64_t weight(const struct node *node)
 
 static int heaviest_first(const void *a, const void *b)
 {
-	const struct node *x = a, *y = b;
+	const struct node *one = a, *other = b;
 
-	return weight(x) != weight(y) ? (weight(x) < weight(y) ? 1 : -1) : strcmp(x->name, y->name);
+	if (weight(one) == weight(other))
+		return strcmp(one->name, other->name);
+	return weight(one) < weight(other) ? 1 : -1;
 }
 
 static int by_name(const void *a, const void *b)
@@ -212,12 +225,13 @@ static void share_children(struct planner *planner, struct node *folder, const c
 }
 
 /* What the sandbox's user could not read through a mount is copied for as long as is bearable. */
-static int64_t bearable(const struct limits *limits)
+static int64_t most_to_copy(const struct limits *limits)
 {
 	return MAX(limits->copy, MIN(limits->scratch / 2, GIB));
 }
 
-static void fit(struct planner *planner, struct node *folder, const char *path, bool is_top)
+/* Share enough of a folder for the rest to be within the limits on copying. */
+static void fit_limits(struct planner *planner, struct node *folder, const char *path, bool is_top)
 {
 	const struct limits *limits = planner->rules->limits;
 
@@ -226,8 +240,8 @@ static void fit(struct planner *planner, struct node *folder, const char *path, 
 		return;
 	qsort(folder->children, folder->child_count, sizeof(struct node), heaviest_first);
 	share_children(planner, folder, path, limits->copy, false, is_top);
-	if (folder->bytes > bearable(limits))
-		share_children(planner, folder, path, bearable(limits), true, is_top);
+	if (folder->bytes > most_to_copy(limits))
+		share_children(planner, folder, path, most_to_copy(limits), true, is_top);
 	qsort(folder->children, folder->child_count, sizeof(struct node), by_name);
 	if (!is_top && folder->mounts > FOLDER_MOUNTS && !folder->unsafe &&
 	    !holds_script(planner, path))
@@ -252,7 +266,7 @@ static int scan_child(struct planner *planner, struct node *folder, const char *
 		return 0;
 	}
 	if (!is_link && access(path, is_folder ? R_OK | X_OK : R_OK) < 0) {
-		note(planner, xformat("'%s' cannot be read, and was left out", path));
+		add_note(planner, _("'%s' cannot be read, and was left out"), path);
 		folder->unsafe |= is_folder;
 		return 0;
 	}
@@ -279,7 +293,7 @@ static int refuse(struct planner *planner, const char *path, const char *problem
 	error_fill(planner->err, ERROR_OTHER, "cannot bring '%s' into the sandbox: %s", path,
 		   problem);
 	error_add_advice(planner->err,
-			 "list what is not needed in " IGNORE_FILE ", and add data with --mount");
+			 "list what is not needed in .reproignore, and add data with --mount");
 	return error_blame(planner->err, CAUSE_WORKSPACE);
 }
 
@@ -288,9 +302,9 @@ static int refuse_to_send(struct planner *planner, const char *path)
 	error_fill(planner->err, ERROR_OTHER,
 		   "with '%s', the folder is more than the %s that is sent to a remote engine",
 		   path, size_text(planner->rules->limits->copy).text);
-	return error_advise(planner->err,
-			    "list what is not needed in " IGNORE_FILE
-			    ", raise --copy-limit, or --mount a copy that is on that machine");
+	return error_advise(
+		planner->err,
+		"list what is not needed in .reproignore, raise --copy-limit, or --mount a copy that is on that machine");
 }
 
 static int scan_folder(struct planner *planner, struct node *folder, const char *path, dev_t device,
@@ -300,7 +314,7 @@ static int scan_folder(struct planner *planner, struct node *folder, const char 
 	bool may_share = planner->rules->can_share && depth && !holds_script(planner, path);
 
 	if (depth > DEEPEST)
-		return refuse(planner, path, "it is more than 100 folders deep");
+		return refuse(planner, path, _("it is more than 100 folders deep"));
 	if (pause_for(0, planner->rules->cancel, planner->err) < 0 ||
 	    list_folder(&names, path, planner->err) < 0)
 		return error_blame(planner->err, CAUSE_WORKSPACE);
@@ -323,36 +337,42 @@ static int scan_folder(struct planner *planner, struct node *folder, const char 
 		if (folder->entries > MOST_ENTRIES)
 			return refuse(
 				planner, path,
-				"it holds more than 200,000 files that would have to be copied");
+				_("it holds more than 200,000 files that would have to be copied"));
 	}
-	fit(planner, folder, path, depth == 0);
+	fit_limits(planner, folder, path, depth == 0);
 	return 0;
 }
 
 int tree_plan(struct node *out, struct credential_files *credentials, struct strv *notes,
 	      const char *folder, const struct tree_rules *rules, struct error *err)
 {
-	struct planner planner = { rules, credentials, notes, err, .top = folder };
+	struct planner planner = { .rules = rules,
+				   .credentials = credentials,
+				   .notes = notes,
+				   .err = err,
+				   .top = folder };
 	struct stat status;
 
 	if (stat(folder, &status) < 0)
 		return error_errno(err, "cannot read '%s'", folder);
 	*out = (struct node){ .mode = status.st_mode,
 			      .unreadable = !can_read(&status, rules->user) };
-	int result = ignore_load(&planner.ignored, folder, err) < 0
-			     ? -1
-			     : scan_folder(&planner, out, folder, status.st_dev, 0);
-	auto_free char *left_out = strv_join(&planner.left_out, ", ");
 
+	int result = ignore_load(&planner.ignored, folder, err);
+	if (result == 0)
+		result = scan_folder(&planner, out, folder, status.st_dev, 0);
+
+	auto_free char *left_out = strv_join(&planner.left_out, ", ");
 	if (*left_out)
-		strv_add_owned(notes, xformat(IGNORE_FILE " left out %s", left_out));
+		strv_add_format(notes, _(".reproignore left out %s"), left_out);
 	strv_clear(&planner.left_out);
 	strv_clear(&planner.ignored);
 	if (result < 0)
 		return -1;
 	/* The script is copied whatever the limit. */
-	if (out->bytes > bearable(rules->limits) + SCRIPT_LIMIT || out->mounts > 16 * MOST_MOUNTS)
+	if (out->bytes > most_to_copy(rules->limits) + SCRIPT_LIMIT ||
+	    out->mounts > 16 * MOST_MOUNTS)
 		return refuse(&planner, folder,
-			      "it is too large to copy, and its large parts cannot be mounted");
+			      _("it is too large to copy, and its large parts cannot be mounted"));
 	return 0;
 }

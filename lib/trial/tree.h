@@ -9,11 +9,12 @@
 
 #include "policy/limits.h"
 
+/* How a file or a folder gets into the sandbox. */
 enum carriage {
 	COPIED,
 	SHARED,
-	LINKED, /* one of too many large files at the top: a link into one mount of the whole folder
-		 */
+	/* One of too many large files at the top: a link into one mount of the whole folder. */
+	LINKED,
 };
 
 struct node {
@@ -27,8 +28,9 @@ struct node {
 	/* Of this node and all below it. */
 	int64_t bytes, entries; /* to copy */
 	size_t mounts;
-	bool unsafe;	 /* holds a socket, another file system or what is left out, so cannot be
-			    mounted whole */
+	/* It holds a socket, another file system or what is left out, so cannot be mounted whole.
+	 */
+	bool unsafe;
 	bool unreadable; /* by the sandbox's user, were it mounted */
 };
 
@@ -48,7 +50,11 @@ struct tree_rules {
 	const struct strv *allowed;
 };
 
-/* `notes` gets what the operator should know, such as files that were left out. */
+/*
+ * Walk `folder` and decide how each part is carried. `notes` gets what the operator should know,
+ * such as files that were left out.
+ */
 int tree_plan(struct node *out, struct credential_files *credentials, struct strv *notes,
 	      const char *folder, const struct tree_rules *rules, struct error *err);
+/* Free a node and all below it, and leave it empty. */
 void node_clear(struct node *node);

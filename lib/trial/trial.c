@@ -5,7 +5,6 @@
 #include "trial/install.h"
 #include "trial/save.h"
 #include "trial/script.h"
-#include "trial/withheld.h"
 
 /* The verdict stands whether or not this works. */
 static void save_files(struct trial *trial, const char *folder)
@@ -14,8 +13,8 @@ static void save_files(struct trial *trial, const char *folder)
 
 	if (save_changes(&trial->saved_files, &trial->session.link, folder,
 			 trial->seen.limits.memory, err) < 0)
-		strv_add_owned(&trial->notes, xformat("not all that the script wrote was saved: %s",
-						      err->message));
+		strv_add_format(&trial->notes, _("not all that the script wrote was saved: %s"),
+				err->message);
 }
 
 void trial_init(struct trial *out, const struct trial_plan *plan)
@@ -48,17 +47,18 @@ int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct err
 	if (plan->unavailable)
 		return error_copy(err, plan->unavailable);
 
-	const struct context context = { trial->engine, plan->guest, plan->progress };
+	const struct context context = { .engine = trial->engine,
+					 .guest = plan->guest,
+					 .progress = plan->progress };
 	if (trial->engine->passed_over)
-		strv_add_owned(&trial->notes,
-			       xformat("ran without Docker: %s", trial->engine->passed_over));
+		strv_add_format(&trial->notes, _("ran without Docker: %s"),
+				trial->engine->passed_over);
 	engine_sweep(trial->engine);
 	limits_complete(&trial->seen.limits, trial->engine, plan->bug->expect.hang);
 	if (workspace_plan(&trial->workspace, plan->bug, &settings->mounts,
 			   &settings->allowed_files, &trial->seen.limits, trial->engine, err) < 0 ||
 	    gpu_check_before_pull(trial, plan, err) < 0)
 		return -1;
-	withheld_assess(&trial->seen.withheld, &trial->workspace.credentials.withheld, plan->bug);
 	return environment_prepare(&trial->environment, &context, plan->environment, err);
 }
 
@@ -68,17 +68,20 @@ static void check_python(struct trial *trial)
 		   *wanted = trial->environment.recipe.python;
 
 	if (python && wanted && !version_is_allowed(python, wanted))
-		trial->seen.unfit_python = xformat(
-			"the script's header asks for Python %s, and this is %s", wanted, python);
+		trial->seen.unfit_python =
+			xformat(_("the script's header asks for Python %s, and this is %s"), wanted,
+				python);
 }
 
 int trial_open(struct trial *trial, const struct trial_plan *plan, struct error *err)
 {
 	const struct trial_settings *settings = plan->settings;
-	const struct context context = { trial->engine, plan->guest, plan->progress };
+	const struct context context = { .engine = trial->engine,
+					 .guest = plan->guest,
+					 .progress = plan->progress };
 	struct session *session = &trial->session;
 	const struct environment *env = &trial->environment;
-	const struct reinstallation again =
+	const struct reinstallation reinstallation =
 		install_refill(&context, &env->image, &env->layer, &env->recipe);
 	const struct session_spec spec = {
 		.image = &trial->environment.image,
@@ -88,22 +91,25 @@ int trial_open(struct trial *trial, const struct trial_plan *plan, struct error 
 		.network = settings->network ? NETWORK_OWN : NETWORK_NONE,
 		.gpus = &settings->gpus,
 		.mounts = &trial->workspace.mounts,
-		.given = &settings->env,
-		.refill = &again.refill,
+		.given = settings->env,
+		.refill = &reinstallation.refill,
 		.seeded = settings->seed != NO_SEED,
 		.covers_image = settings->mounts.count,
 	};
 
-	if (session_open(session, &context, &spec, err) < 0 ||
-	    (streq(plan->bug->command.items[0], "python") &&
-	     inventory_needs_python(&session->inventory, err) < 0) ||
-	    workspace_send(&trial->workspace, &session->link, err) < 0)
+	if (session_open(session, &context, &spec, err) < 0)
+		return -1;
+	if (streq(plan->bug->command.items[0], "python") &&
+	    inventory_needs_python(&session->inventory, err) < 0)
+		return -1;
+	if (workspace_send(&trial->workspace, &session->link, err) < 0)
 		return -1;
 	check_python(trial);
-	return plan->input
-		       ? link_send_file(&session->link, INPUT_FILE, 0600,
-					(struct blob){ plan->input->data, plan->input->len }, err)
-		       : 0;
+	if (!plan->input)
+		return 0;
+
+	const struct blob input = { plan->input->data, plan->input->len };
+	return link_send_file(&session->link, INPUT_FILE, 0600, input, err);
 }
 
 static int attempt(struct trial *trial, const struct trial_plan *plan, struct error *err)
@@ -111,18 +117,23 @@ static int attempt(struct trial *trial, const struct trial_plan *plan, struct er
 	if (trial_prepare(trial, plan, err) < 0)
 		return -1;
 
-	int result = trial_open(trial, plan, err) < 0 ? -1 : script_run(trial, plan, err);
+	int result = trial_open(trial, plan, err);
 
+	if (result == 0)
+		result = script_run(trial, plan, err);
 	if (result == 0 && plan->settings->save)
 		save_files(trial, plan->settings->save);
 	session_close(&trial->session, result < 0 ? err : NULL);
-	trial->seen.oom_kills = trial->session.out_of_memory ? 1 : trial->seen.oom_kills;
+	if (trial->session.out_of_memory)
+		trial->seen.oom_kills = 1;
 	return result;
 }
 
-/* What a lost sandbox had shown is dropped with it. Someone at a terminal starts again themselves.
+/*
+ * Try again while the engine's trouble may pass. What a lost sandbox had shown is dropped with it.
+ * Someone at a terminal starts again themselves.
  */
-static int attempt_patiently(struct trial *trial, const struct trial_plan *plan)
+static int attempt_with_retries(struct trial *trial, const struct trial_plan *plan)
 {
 	struct error *broken = &trial->seen.broken;
 	auto_free char *note = NULL;
@@ -134,7 +145,7 @@ static int attempt_patiently(struct trial *trial, const struct trial_plan *plan)
 		if (result == 0 || !trial->engine || plan->unavailable || plan->terminal ||
 		    !engine_retries(broken, attempts))
 			break;
-		set_owned(&note, xformat("it was started again, as %s", broken->message));
+		set_owned(&note, xformat(_("it was started again, as %s"), broken->message));
 		plan->progress->notice(plan->progress, note);
 		if (pause_for(SECONDS * attempts, plan->cancel, broken) < 0)
 			break;
@@ -160,14 +171,14 @@ void trial_run(struct trial *out, const struct trial_plan *plan)
 	const struct catalog_entry *entry = plan->environment->entry;
 	struct error *broken = &out->seen.broken;
 
-	if (attempt_patiently(out, plan) == 0)
+	if (attempt_with_retries(out, plan) == 0)
 		error_clear(broken);
 	else if (broken->cause == CAUSE_GPU)
 		suggest_cpu(entry, broken);
 	if (!broken->message && entry && entry->gpu && !gpus_wanted(&settings->gpus))
 		strv_add(
 			&out->notes,
-			"this GPU image ran on the CPU, as asked: that says nothing about a GPU bug");
+			_("this GPU image ran on the CPU, as asked: that says nothing about a GPU bug"));
 }
 
 void trial_notes(struct strv *out, const struct trial *trial)

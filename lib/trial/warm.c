@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "trial/observe.h"
 #include "trial/script.h"
+#include "trial/withheld.h"
 
 #define LONGEST_GREETING MIB
 
@@ -16,7 +17,7 @@ static void keep_greeting(void *context, bool is_stderr, const char *bytes, size
 
 static int start_server(struct warm *warm, const struct trial_plan *plan, struct error *err)
 {
-	auto_strv struct strv plain = { 0 }, args = { 0 }, env = { 0 };
+	auto_strv struct strv cold_args = { 0 }, args = { 0 }, env = { 0 };
 	auto_str struct str report = { 0 };
 	const struct command command = { .args = &args,
 					 .env = &env,
@@ -27,18 +28,20 @@ static int start_server(struct warm *warm, const struct trial_plan *plan, struct
 					 .on_output = keep_greeting,
 					 .context = warm };
 
-	script_command(&plain, &env, &warm->base, plan);
-	strv_add_each(&args, plain.items[0], GUEST_FORK_SERVER, NULL);
-	for (size_t i = 1; i < plain.len; i++)
-		strv_add(&args, plain.items[i]);
+	script_command(&cold_args, &env, &warm->base, plan);
+	strv_add_each(&args, cold_args.items[0], GUEST_FORK_SERVER, NULL);
+	for (size_t i = 1; i < cold_args.len; i++)
+		strv_add(&args, cold_args.items[i]);
 	if (link_run(&report, &warm->base.session.link, &command, err) < 0)
 		return -1;
 	if (wire_get_number(&report, "serving", 0))
 		return 0;
 
 	const char *said = wire_get(&report, "unforkable");
-	auto_free char *reason =
-		text_one_line(said ? said : "the imports start a process, or do not finish", 200);
+	if (!said)
+		return error_set(err, "the imports start a process, or do not finish");
+
+	auto_free char *reason = text_one_line(said, 200);
 	return error_set(err, "%s", reason);
 }
 
@@ -53,6 +56,7 @@ int warm_start(struct warm *out, const struct trial_plan *plan, struct error *er
 		return error_set(err, "only a Python script can be forked");
 	if (trial_prepare(&out->base, plan, err) < 0 || trial_open(&out->base, plan, err) < 0)
 		return -1;
+	withheld_assess(&out->base.seen.withheld, &out->base.workspace.credentials.withheld, bug);
 	return start_server(out, plan, err);
 }
 
@@ -63,46 +67,57 @@ struct listeners {
 
 static void feed(void *context, bool is_stderr, const char *bytes, size_t len)
 {
-	struct listeners *all = context;
+	struct listeners *listeners = context;
 
-	observer_feed(&all->observer, is_stderr, bytes, len);
-	if (all->plan->on_output)
-		all->plan->on_output(all->plan->context, is_stderr, bytes, len);
+	observer_feed(&listeners->observer, is_stderr, bytes, len);
+	if (listeners->plan->on_output)
+		listeners->plan->on_output(listeners->plan->context, is_stderr, bytes, len);
+}
+
+/* Bring the sandbox's workspace up to date for the next trial. */
+static int send_new_files(struct warm *warm, struct error *err)
+{
+	struct link *link = &warm->base.session.link;
+	int result = 0;
+
+	if (warm->lost_files)
+		result = workspace_send(&warm->base.workspace, link, err);
+	else if (warm->has_new_script)
+		result = workspace_send_script(&warm->base.workspace, link, err);
+	if (result == 0)
+		warm->has_new_script = false;
+	return result;
 }
 
 int warm_run(struct observation *out, struct warm *warm, const struct trial_plan *plan,
 	     int64_t timeout_ms, struct error *err)
 {
-	const struct observation *like = &warm->base.seen;
+	const struct observation *base_seen = &warm->base.seen;
 	struct link *link = &warm->base.session.link;
 	auto_str struct str report = { 0 };
-	struct listeners all = { .plan = plan };
+	struct listeners listeners = { .plan = plan };
 	bool new_files = warm->lost_files || warm->has_new_script;
 	const struct command command = { .seed = &plan->settings->seed,
 					 .timeout_ms = timeout_ms,
 					 .on_output = feed,
-					 .context = &all };
+					 .context = &listeners };
 
-	*out = (struct observation){ .limits = like->limits,
-				     .network = like->network,
+	*out = (struct observation){ .limits = base_seen->limits,
+				     .network = base_seen->network,
 				     .is_python = true,
-				     .unfit_python = like->unfit_python
-							     ? xstrdup(like->unfit_python)
-							     : NULL,
-				     .runs_pip = like->runs_pip,
-				     .only_defines_tests = like->only_defines_tests };
-	withheld_copy(&out->withheld, &like->withheld);
-	if (new_files && (warm->lost_files ? workspace_send : workspace_send_script)(
-				 &warm->base.workspace, link, err) < 0)
+				     .unfit_python = copy_or_null(base_seen->unfit_python),
+				     .runs_pip = base_seen->runs_pip,
+				     .only_defines_tests = base_seen->only_defines_tests };
+	withheld_copy(&out->withheld, &base_seen->withheld);
+	if (send_new_files(warm, err) < 0)
 		return -1;
-	warm->has_new_script = false;
-	observer_start(&all.observer, out, &plan->bug->expect);
+	observer_start(&listeners.observer, out, &plan->bug->expect);
 	for (size_t i = 0; i < COUNT(warm->greeting); i++)
-		observer_feed(&all.observer, i, str_text(&warm->greeting[i]),
+		observer_feed(&listeners.observer, i, str_text(&warm->greeting[i]),
 			      warm->greeting[i].len);
 
 	int result = link_fork(&report, link, &command, new_files, err);
-	observer_finish(&all.observer, &report);
+	observer_finish(&listeners.observer, &report);
 	warm->lost_files = wire_get_number(&report, "lost_files", 0);
 	if (result == 0 && !wire_get_number(&report, "serving", 0))
 		return error_set(err, "trials bring their fork server down");

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "env/project.h"
+#include "framework/framework.h"
 #include "privacy/credentials.h"
 
 #define MOST_SOURCES 200

@@ -8,27 +8,6 @@
 #define WHOLE_FOLDER "/.repro-folder"
 #define MOST_NAMED 6 /* credential files, in a note */
 
-int mounts_add_from_option(struct mounts *mounts, const char *text, struct error *err)
-{
-	static struct pattern bad_target = {
-		.source =
-			"/\\.\\.?(?:/|$)|^/*$|^/+(?:workspace|tmp)/*$|^/+(?:proc|sys|dev|run)(?:/|$)"
-	};
-	const char *colon = path_exists(text) ? NULL : strstr(text, ":/");
-	auto_free char *given = colon ? xstrndup(text, (size_t)(colon - text)) : xstrdup(text);
-	auto_free char *source = *given == '/' ? xstrdup(given) : realpath(given, NULL);
-
-	if (!source)
-		return error_errno(err, "cannot mount '%s'", given);
-
-	const char *target = colon ? colon + 1 : source;
-	if (pattern_matches(&bad_target, target))
-		return error_usage(err, "cannot mount at '%s'; choose a place with PATH:/TARGET",
-				   target);
-	mounts_add(mounts, source, target);
-	return 0;
-}
-
 static bool is_covered_by_grant(const struct workspace *workspace, const char *target)
 {
 	for (size_t i = 0; i < workspace->granted->count; i++) {
@@ -61,8 +40,7 @@ static bool add_mounts(struct workspace *workspace, const struct node *folder, c
 		if (child->carriage != COPIED)
 			strv_add(&workspace->read_only, path);
 		linked |= child->carriage == LINKED;
-		/* Engines create a mount's parents as root; made a scratch mount, they are the
-		 * script's. */
+		/* Engines create a mount's parents as root. A scratch mount is the script's own. */
 		if (child->mounts)
 			mounts_add(&workspace->mounts, child->carriage == SHARED ? source : NULL,
 				   target);
@@ -101,16 +79,16 @@ static void note_withheld(struct workspace *workspace)
 			continue;
 		strv_add(withheld, *path);
 		if (named.len <= MOST_NAMED)
-			strv_add(&named, named.len < MOST_NAMED ? *path : "and more");
+			strv_add(&named, named.len < MOST_NAMED ? *path : _("and more"));
 	}
 
 	auto_free char *list = strv_join(&named, ", ");
 
 	if (named.len)
-		strv_add_owned(
+		strv_add_format(
 			&workspace->notes,
-			xformat("what may hold credentials was left out: %s; --allow-file PATH lets one in",
-				list));
+			_("what may hold credentials was left out: %s; --allow-file PATH lets one in"),
+			list);
 }
 
 int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
@@ -126,9 +104,12 @@ int workspace_plan(struct workspace *out, const struct bug_case *bug, const stru
 
 	auto_free char *script = bug->script ? path_join(bug->folder, bug->script) : NULL;
 	auto_strv struct strv allowed = { 0 };
-	const struct tree_rules rules = { script,	  identity_on_host(engine, bug->folder),
-					  limits,	  !engine->is_remote,
-					  engine->cancel, &allowed };
+	const struct tree_rules rules = { .script = script,
+					  .user = identity_on_host(engine, bug->folder),
+					  .limits = limits,
+					  .can_share = !engine->is_remote,
+					  .cancel = engine->cancel,
+					  .allowed = &allowed };
 
 	strv_foreach(typed, allowed_files)
 		strv_add_owned(&allowed, path_in_folder(*typed, bug->folder));

@@ -5,10 +5,6 @@
 #include "trial/session.h"
 #include "trial/tree.h"
 
-/* The operator's grant: "PATH", or "PATH:/TARGET". An absolute PATH may be on a remote engine's
- * machine. */
-int mounts_add_from_option(struct mounts *mounts, const char *text, struct error *err);
-
 struct workspace {
 	const struct bug_case *bug;
 	const struct mounts *granted;
@@ -19,10 +15,16 @@ struct workspace {
 	struct strv notes;
 };
 
-/* `allowed_files` are the credential files to let in, as the operator typed them. */
+/*
+ * Decide what of the case's folder is copied, mounted or left out. `granted` are the mounts of
+ * --mount. `allowed_files` are the credential files to let in, as the operator typed them.
+ */
 int workspace_plan(struct workspace *out, const struct bug_case *bug, const struct mounts *granted,
 		   const struct strv *allowed_files, const struct limits *limits,
 		   const struct engine *engine, struct error *err);
+/* Send all that is to be copied into the sandbox. */
 int workspace_send(const struct workspace *workspace, struct link *link, struct error *err);
+/* Send only the script, as the case has it now. */
 int workspace_send_script(const struct workspace *workspace, struct link *link, struct error *err);
+/* Free the workspace's plan. */
 void workspace_clear(struct workspace *workspace);

@@ -1,4 +1,4 @@
-#include "env/ini_file.h"
+#include "base/ini_file.h"
 
 #include <ini.h>
 
@@ -63,15 +63,17 @@ static char *feed_inih(char *buffer, int size, void *context)
 	const char *separator = strpbrk(line, "=:");
 	bool continues = parse->dialect == INI_PYTHON && *line && parse->key &&
 			 parse->indent > parse->key_indent;
+	const struct ini_entry continuation = { .section = parse->section,
+						.key = parse->key,
+						.value = line,
+						.line = parse->line,
+						.continues = true };
 
 	if (strlen(line) > LONGEST_LINE)
 		parse->failed =
 			error_set(parse->err, "a line may have at most %d bytes", LONGEST_LINE);
 	else if (continues)
-		parse->failed = parse->visit(parse->context,
-					     &(struct ini_entry){ parse->section, parse->key, line,
-								  parse->line, true },
-					     parse->err) < 0;
+		parse->failed = parse->visit(parse->context, &continuation, parse->err) < 0;
 	else if (*line == '[' && ends_with(line, "]"))
 		parse->failed = open_section(parse, line) < 0;
 	set_owned(&parse->value, trimmed(separator ? separator + 1 : ""));
@@ -82,13 +84,15 @@ static char *feed_inih(char *buffer, int size, void *context)
 static int on_value(void *context, const char *section, const char *key, const char *value)
 {
 	struct parse *parse = context;
-	const struct ini_entry entry = { parse->section, key, parse->value, parse->line, false };
+	const struct ini_entry entry = {
+		.section = parse->section, .key = key, .value = parse->value, .line = parse->line
+	};
 
 	(void)section;
 	(void)value;
 	set_owned(&parse->key, xstrdup(key));
 	parse->key_indent = parse->indent;
-	if (!parse->section && parse->dialect == INI_PLAIN && streq(key, "format"))
+	if (!parse->section && streq(key, "format"))
 		parse->failed =
 			!streq(parse->value, "1") &&
 			error_set(parse->err, "it is in format %s, which needs a newer repro",
