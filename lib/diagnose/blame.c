@@ -1,38 +1,45 @@
 /*
- * One build keeps each of the host's packages aside, in a folder of its own. A trial then puts any
- * of them first on the path, so the search builds nothing. Its result is confirmed in a real
- * install.
+ * One build keeps each of the host's packages aside, as a spare in a folder of its own. A trial
+ * then puts any of them first on the path, so the search builds nothing. Its result is confirmed in
+ * a real install.
  */
-#include "internal.h"
+#include "diagnose/blame.h"
 
 #include "base/text.h"
+#include "diagnose/culprits.h"
 #include "env/version.h"
-#include "search/culprit.h"
 
-#define MOST_SPARES 150
+#define MOST_NAMES_SHOWN 3
 
-struct blaming {
-	struct diagnosis *d;
-	struct differences all;
-	struct env_spec store; /* the clean environment, with the spares */
-	json_t *answers;       /* the verdict of each set that was tried */
-	json_t *unmovable;     /* the installer's reason for each spare, or "" */
+/* What the search's test works with. */
+struct tester {
+	struct diagnosis *diagnosis;
+	struct differences differences;
+	struct env_spec with_spares; /* the clean environment, and the spares of this round */
+	bool has_built_spares;
+
+	/* Of the confirmation. The first two are the caller's. */
+	struct experiment *confirmation;
+	struct env_spec *confirmation_environment;
+	struct cell confirmation_cell;
+	char *suspects; /* their names */
 };
 
-/* The clean environment again, with nothing left to pip's choice. */
-static void copy_clean(struct env_spec *out, const struct diagnosis *d)
+/* Fill a zeroed `out` with the clean environment again, with nothing left to pip's choice. */
+static void copy_clean(struct env_spec *out, const struct diagnosis *diagnosis)
 {
-	const json_t *environment = json_object_get(d->clean_cell, "environment");
+	const struct recorded_environment *clean = &diagnosis->clean_cell.environment;
 
-	env_spec_clear(out);
-	out->wished_python = version_minor(json_get_text(environment, "python"));
-	if (json_get_string(environment, "image"))
-		out->entry = d->clean.entry ? d->clean.entry
-					    : catalog_find(d->spec->catalog,
-							   json_get_text(environment, "base"));
-	out->recipe.allow_source = d->clean.recipe.allow_source;
-	venue_add_installed(out, d->clean_cell);
-	strv_foreach(requirement, &d->spec->recipe->chosen) {
+	out->catalog = diagnosis->options->catalog;
+	out->wished_python = version_minor(clean->python ? clean->python : "");
+	if (clean->image) {
+		out->entry = diagnosis->clean.entry;
+		if (!out->entry)
+			out->entry = catalog_find(out->catalog, clean->base);
+	}
+	out->recipe.allow_source = diagnosis->clean.recipe.allow_source;
+	env_spec_pin_exactly(out, &clean->pip.installed);
+	strv_foreach(requirement, &diagnosis->options->recipe->chosen) {
 		auto_error struct error ignored = { 0 };
 
 		/* A URL or a wheel file, which the index may not have. */
@@ -43,283 +50,374 @@ static void copy_clean(struct env_spec *out, const struct diagnosis *d)
 	}
 }
 
-/* A package comes with what it needs, where the clean environment has no version of that at all. */
-static void add_dependencies(bool *made, const struct blaming *b, size_t of)
+static void list_names(struct strv *out, const struct differences *differences, const bool *moved)
 {
-	const json_t *needs = json_object_get(b->d->host->requires, b->all.items[of].name);
-
-	for (size_t i = 0; b->all.items[of].kind == DIFFERENT_PACKAGE && i < b->all.count; i++) {
-		const struct difference *other = &b->all.items[i];
-
-		if (!made[i] && !other->clean && !other->stuck &&
-		    json_has_text(needs, other->name)) {
-			made[i] = true;
-			add_dependencies(made, b, i);
-		}
-	}
+	for (size_t i = 0; i < differences->count; i++)
+		if (moved[i])
+			strv_add(out, differences->items[i].name);
 }
 
-static bool *completed(const struct blaming *b, const bool *chosen)
+/* Move differences into an experiment. Packages go into `installing`, or come from the spares if
+ * that is NULL. */
+static void move_differences(struct experiment *out, struct env_spec *installing,
+			     const struct differences *differences, const bool *moved)
 {
-	bool *made = xcalloc(b->all.count + 1, sizeof(*made));
+	for (size_t i = 0; i < differences->count; i++) {
+		const struct difference *one = &differences->items[i];
 
-	memcpy(made, chosen, b->all.count * sizeof(*made));
-	for (size_t i = 0; i < b->all.count; i++)
-		if (chosen[i])
-			add_dependencies(made, b, i);
-	return made;
-}
-
-/* With `installing`, packages go into that; otherwise they are taken from the spares. */
-static void make_changes(struct setting *out, struct strv *names, struct env_spec *installing,
-			 const struct blaming *b, const bool *chosen)
-{
-	auto_free bool *made = completed(b, chosen);
-
-	for (size_t i = 0; i < b->all.count; i++) {
-		const struct difference *one = &b->all.items[i];
-		auto_free char *version = version_public(one->host ? one->host : "");
-
-		if (!made[i])
+		if (!moved[i])
 			continue;
-		strv_add(names, one->name);
-		if (one->kind == DIFFERENT_FILE)
+		if (one->kind == DIFFERENT_FILE) {
 			strv_add(&out->restored, one->name);
-		else if (one->kind == DIFFERENT_VARIABLE)
-			strv_add_owned(&out->env, xformat("%s=%s", one->name, one->host));
-		else if (installing)
+		} else if (one->kind == DIFFERENT_VARIABLE) {
+			strv_add_format(&out->variables, "%s=%s", one->name, one->host);
+		} else if (installing) {
+			auto_free char *version = version_public(one->host);
+
 			env_spec_pin(installing, one->name, version);
-		else
-			strv_add_owned(&out->env,
-				       xformat("PYTHONPATH+=" SPARES_FOLDER "/%s", one->name));
-	}
-}
-
-static enum verdict try_changes(struct blaming *b, const bool *chosen)
-{
-	CLEANUP(setting_clear) struct setting setting = { .venue = &b->store };
-	auto_strv struct strv names = { 0 };
-
-	make_changes(&setting, &names, NULL, b, chosen);
-
-	auto_free char *key = strv_join(&names, ", "), *brief = text_one_line(key, 60);
-	auto_free char *doing = names.len > 3 ? xformat("with %zu of yours", names.len)
-					      : xformat("with your %s", brief);
-
-	if (!names.len)
-		return old_record_verdict(b->d->clean_cell);
-	if (b->d->interrupted)
-		return VERDICT_INCONCLUSIVE;
-	if (!json_object_get(b->answers, key)) {
-		auto_json json_t *cell = diagnosis_run(b->d, doing, &setting, diagnosis_seed(b->d));
-		json_t *step = json_pack("{so ss so}", "moved", json_texts(&names), "verdict",
-					 json_get_text(cell, "verdict"), "summary",
-					 json_text(old_record_cell_line(cell)));
-
-		json_assign(&b->unmovable,
-			    json_object_get(
-				    json_object_get(json_object_get(cell, "environment"), "pip"),
-				    "spares"));
-		json_object_set(b->answers, key, step);
-		json_array_append_new(json_object_get(b->d->record, "steps"), step);
-	}
-	return old_record_verdict(json_object_get(b->answers, key));
-}
-
-static bool shows_bug(void *context, const bool *made)
-{
-	return try_changes(context, made) == VERDICT_REPRODUCED;
-}
-
-/* Mark those below that rank, and have the store hold them. Returns whether that adds any. */
-static bool stock(bool *made, struct blaming *b, int below)
-{
-	bool gained = false;
-
-	for (size_t i = 0; i < b->all.count; i++) {
-		struct difference *one = &b->all.items[i];
-
-		if (!made[i] && one->rank < below && !one->stuck && i < MOST_SPARES)
-			made[i] = gained = true;
-	}
-
-	auto_free bool *all = completed(b, made);
-
-	if (!gained)
-		return false;
-	if (b->store.recipe.spares.len)
-		venue_drop(&b->store, b->d->spec->catalog, b->d->spec->plan);
-	strv_clear(&b->store.recipe.spares);
-	for (size_t i = 0; i < b->all.count; i++) {
-		const struct difference *one = &b->all.items[i];
-		auto_free char *version = version_public(one->host ? one->host : "");
-
-		if (all[i] && one->kind == DIFFERENT_PACKAGE)
-			strv_add_owned(&b->store.recipe.spares,
-				       xformat("%s==%s", one->name, version));
-	}
-	return true;
-}
-
-static void note_unmovable(bool *made, struct blaming *b)
-{
-	for (size_t i = 0; i < b->all.count; i++) {
-		if (b->all.items[i].kind == DIFFERENT_PACKAGE &&
-		    *json_get_text(b->unmovable, b->all.items[i].name)) {
-			b->all.items[i].stuck =
-				"the index has no wheel of that version for the clean Python";
-			made[i] = false;
+		} else {
+			strv_add_format(&out->variables, "PYTHONPATH+=" SPARES_FOLDER "/%s",
+					one->name);
 		}
 	}
 }
 
-/* One that others only need in order to load is no culprit: without it the script fails otherwise.
- */
-static void mark_culprits(int *cause_of, int cause, struct blaming *b, bool *needed)
+/* Spares are of no use to any later command, so they do not wait for --drop. */
+static void remove_spares(struct tester *tester)
 {
-	auto_free bool *own = xcalloc(b->all.count, sizeof(*own));
-	bool any = false;
-
-	for (size_t i = 0; i < b->all.count; i++) {
-		if (!needed[i])
-			continue;
-		needed[i] = false;
-		any |= own[i] = try_changes(b, needed) == old_record_verdict(b->d->clean_cell);
-		needed[i] = true;
-	}
-	for (size_t i = 0; i < b->all.count; i++)
-		if (any ? own[i] : needed[i])
-			cause_of[i] = cause;
+	if (tester->has_built_spares)
+		runner_remove_packages(tester->diagnosis->options->runner, &tester->with_spares);
+	tester->has_built_spares = false;
+	strv_clear(&tester->with_spares.recipe.spares);
 }
 
-/* Returns whether a real install of them shows the bug, and the clean environment still does not.
- */
-static bool confirm(struct blaming *b, const bool *needed, struct env_spec *venue,
-		    struct setting *shown)
+static void replace_spares(struct tester *tester, const bool *moved)
 {
-	struct diagnosis *d = b->d;
+	remove_spares(tester);
+	for (size_t i = 0; i < tester->differences.count; i++) {
+		const struct difference *one = &tester->differences.items[i];
+
+		if (moved[i] && one->kind == DIFFERENT_PACKAGE) {
+			auto_free char *version = version_public(one->host);
+
+			strv_add_format(&tester->with_spares.recipe.spares, "%s==%s", one->name,
+					version);
+		}
+	}
+}
+
+/* `troubles` has, for each spare, why it could not be installed, or "". */
+static void note_missing_spares(struct differences *differences, const struct map *troubles)
+{
+	for (size_t i = 0; i < differences->count; i++) {
+		struct difference *one = &differences->items[i];
+		const char *trouble = map_get(troubles, one->name);
+
+		if (one->kind == DIFFERENT_PACKAGE && trouble && *trouble)
+			one->hindrance = HINDRANCE_NO_WHEEL;
+	}
+}
+
+static char *name_step(const struct strv *names)
+{
+	auto_free char *list = strv_join(names, ", "), *brief = text_one_line(list, 60);
+
+	if (names->len > MOST_NAMES_SHOWN)
+		return xformat(_("with %zu of yours"), names->len);
+	return xformat(_("with your %s"), brief);
+}
+
+/* Run one step of the search on the spares, and add it to the record. */
+static enum verdict run_step(struct tester *tester, const bool *moved, enum test_purpose purpose)
+{
+	struct diagnosis_part *part = tester->diagnosis->record->diagnosis;
+	struct diagnosis_step step = { 0 };
+	auto_cell struct cell cell = { 0 };
+
+	list_names(&step.moved, &tester->differences, moved);
+
+	auto_free char *name = name_step(&step.moved);
+	auto_experiment struct experiment experiment = {
+		.name = name,
+		.environment = &tester->with_spares,
+		.seeds = diagnosis_one_seed(tester->diagnosis),
+		.is_repeat = purpose == TEST_AGAIN,
+	};
+
+	move_differences(&experiment, NULL, &tester->differences, moved);
+	experiments_run(&cell, tester->diagnosis, &experiment, 1);
+	tester->has_built_spares |= map_size(&cell.environment.pip.spares) > 0;
+	if (purpose == TEST_ROUND)
+		note_missing_spares(&tester->differences, &cell.environment.pip.spares);
+	step.verdict = cell.verdict;
+	step.summary = xstrdup(cell_line(&cell));
+	*APPEND(part->steps, part->step_count) = step;
+	return cell.verdict;
+}
+
+/* Reproduced if a real install of them shows the bug, and the clean environment still does not. */
+static enum verdict confirm(struct tester *tester, const bool *moved)
+{
+	struct diagnosis *diagnosis = tester->diagnosis;
+	struct env_spec *environment = tester->confirmation_environment;
+	struct seeds seed = diagnosis_one_seed(diagnosis);
 	auto_strv struct strv names = { 0 };
+	struct cell cells[2];
 
-	copy_clean(venue, d);
-	make_changes(shown, &names, venue, b, needed);
+	list_names(&names, &tester->differences, moved);
+	tester->suspects = strv_join(&names, ", ");
+	copy_clean(environment, diagnosis);
+	environment->label = xformat("%s with your %s", diagnosis->clean_cell.environment.name,
+				     tester->suspects);
+	*tester->confirmation = (struct experiment){
+		.name = _("confirming"),
+		.environment = environment,
+		.seeds = seed,
+		.is_repeat = true,
+	};
+	move_differences(tester->confirmation, environment, &tester->differences, moved);
 
-	auto_free char *list = strv_join(&names, ", ");
+	const struct experiment both[] = {
+		*tester->confirmation,
+		{ .name = _("clean, again"),
+		  .environment = &diagnosis->clean,
+		  .seeds = seed,
+		  .is_repeat = true },
+	};
 
-	venue->label =
-		xformat("%s with your %s",
-			json_get_text(json_object_get(d->clean_cell, "environment"), "name"), list);
-	shown->venue = venue;
+	experiments_run(cells, diagnosis, both, COUNT(both));
 
-	auto_json json_t *cell = diagnosis_run(d, "confirming", shown, diagnosis_seed(d));
-	auto_json json_t *again = diagnosis_run(
-		d, "clean, again", &(struct setting){ .venue = &d->clean }, diagnosis_seed(d));
+	bool clean_holds = cells[1].verdict == diagnosis->clean_cell.verdict;
 
-	if (old_record_verdict(cell) == VERDICT_REPRODUCED &&
-	    old_record_verdict(again) == old_record_verdict(d->clean_cell))
-		return diagnosis_keep(d, "culprit", TAKE(cell));
-	if (old_record_verdict(cell) == VERDICT_INCONCLUSIVE)
-		diagnosis_find(d, "unknown",
-			       "the search pointed at %s, which could not be confirmed: %s", list,
-			       old_record_cell_line(cell));
+	cell_clear(&cells[1]);
+	tester->confirmation_cell = cells[0];
+	if (cells[0].verdict == VERDICT_REPRODUCED && !clean_holds)
+		return VERDICT_NOT_REPRODUCED;
+	return cells[0].verdict;
+}
+
+static enum verdict test(void *context, const bool *moved, enum test_purpose purpose)
+{
+	struct tester *tester = context;
+
+	if (tester->diagnosis->interrupted)
+		return VERDICT_INCONCLUSIVE;
+	if (purpose == TEST_CONFIRM)
+		return confirm(tester, moved);
+	if (purpose == TEST_ROUND)
+		replace_spares(tester, moved);
+	return run_step(tester, moved, purpose);
+}
+
+static void record_culprit(struct record *record, const struct difference *difference)
+{
+	struct culprit *culprit = APPEND(record->culprits, record->culprit_count);
+
+	if (difference->kind == DIFFERENT_FILE)
+		culprit->file = xstrdup(difference->name);
+	else if (difference->kind == DIFFERENT_VARIABLE)
+		culprit->variable = xstrdup(difference->name);
 	else
-		diagnosis_find(
-			d, "unknown",
-			"the search pointed at %s, and running it again did not bear that out: the failure may come and go",
-			list);
-	shown->venue = NULL;
-	return false;
+		culprit->package = xstrdup(difference->name);
+	culprit->host = copy_or_null(difference->host);
+	culprit->clean = copy_or_null(difference->clean);
 }
 
-/* A second cause is not installed for real, but must show twice. */
-static bool shows_again(struct blaming *b, const bool *needed)
+/* What the operator can do to make the host like the clean environment in that difference. */
+static char *fix_command(const struct difference *difference, const struct host *host)
 {
-	json_object_clear(b->answers);
-	return shows_bug(b, needed);
+	auto_free char *python = text_shell_word(host->recorded.executable);
+	auto_free char *name = text_shell_word(difference->name);
+
+	if (difference->kind == DIFFERENT_FILE)
+		return xformat(_("rename %s"), name);
+	if (difference->kind == DIFFERENT_VARIABLE)
+		return xformat("unset %s", name);
+	if (!difference->clean)
+		return xformat("%s -m pip uninstall %s", python, name);
+
+	auto_free char *version = version_public(difference->clean);
+
+	return xformat("%s -m pip install '%s==%s'", python, difference->name, version);
 }
 
-static void search(struct blaming *b, bool *made, struct env_spec *venue, struct setting *shown)
+static char *describe_culprit(const struct difference *difference)
 {
-	const struct culprit_search question = { b->all.count, shows_bug, b };
-	auto_free int *cause_of = xcalloc(b->all.count, sizeof(*cause_of));
-	auto_free bool *needed = xcalloc(b->all.count, sizeof(*needed));
-	enum verdict without = VERDICT_REPRODUCED;
+	if (difference->kind == DIFFERENT_FILE)
+		return xformat(_("your file %s, which hides the module of that name,"),
+			       difference->name);
+	if (difference->kind == DIFFERENT_VARIABLE)
+		return xformat("%s=%s", difference->name, difference->host);
+	return xformat("%s %s", difference->name, difference->host);
+}
 
-	for (int cause = 1; cause <= MOST_CAUSES && without == VERDICT_REPRODUCED; cause++) {
-		memcpy(needed, made, b->all.count * sizeof(*made));
-		culprit_narrow(needed, &question);
-		if (b->d->interrupted || (cause == 1 && !confirm(b, needed, venue, shown)))
-			return;
-		if (cause > 1 && !shows_again(b, needed))
-			break;
-		mark_culprits(cause_of, cause, b, needed);
-		for (size_t i = 0; i < b->all.count; i++)
-			made[i] &= !cause_of[i];
-		without = try_changes(b, made);
+/* Add `more` to a phrase, which may be NULL, of things that act together. */
+static void add_together(char **phrase, const char *more)
+{
+	set_owned(phrase, *phrase ? xformat(_("%s with %s"), *phrase, more) : xstrdup(more));
+}
+
+/* Record the culprits of one cause, and add their clean versions to `cures`. Returns them in words;
+ * NULL if there are none. */
+static char *record_cause(char **cures, struct tester *tester, const int *cause_of, int cause)
+{
+	struct diagnosis *diagnosis = tester->diagnosis;
+	char *phrase = NULL;
+
+	for (size_t i = 0; i < tester->differences.count; i++) {
+		const struct difference *one = &tester->differences.items[i];
+
+		if (cause_of[i] != cause)
+			continue;
+		auto_free char *described = describe_culprit(one);
+
+		record_culprit(diagnosis->record, one);
+		add_together(&phrase, described);
+		if (one->clean)
+			add_together(cures, one->clean);
+		if (diagnosis->clean_cell.verdict == VERDICT_NOT_REPRODUCED)
+			strv_add_owned(&diagnosis->record->diagnosis->fix,
+				       fix_command(one, diagnosis->host));
 	}
-	culprits_announce(b->d, &b->all, cause_of);
-	if (old_record_verdict(b->d->clean_cell) == VERDICT_NOT_REPRODUCED &&
-	    without != VERDICT_NOT_REPRODUCED)
-		old_record_note(
-			b->d->record,
+	return phrase;
+}
+
+static void conclude_with_culprits(struct tester *tester, const struct culprit_answer *answer)
+{
+	struct diagnosis *diagnosis = tester->diagnosis;
+	auto_free char *cures = NULL;
+	auto_free char *causes = record_cause(&cures, tester, answer->cause_of, 1);
+
+	for (int cause = 2; cause <= MOST_CAUSES; cause++) {
+		auto_free char *another = record_cause(&cures, tester, answer->cause_of, cause);
+
+		if (another)
+			set_owned(&causes, xformat(_("%s or %s"), causes, another));
+	}
+	diagnosis_keep(diagnosis, CELL_ROLE_CULPRIT, &tester->confirmation_cell);
+	if (diagnosis->clean_cell.verdict != VERDICT_NOT_REPRODUCED) {
+		diagnosis_conclude(
+			diagnosis, DIAGNOSIS_CULPRIT,
+			_("this failure comes with %s; without that the script fails in another way"),
+			causes);
+		return;
+	}
+	if (cures)
+		diagnosis_conclude(diagnosis, DIAGNOSIS_CULPRIT, _("%s causes this; %s works"),
+				   causes, cures);
+	else
+		diagnosis_conclude(diagnosis, DIAGNOSIS_CULPRIT, _("%s causes this"), causes);
+	if (!answer->is_cured)
+		record_note(
+			diagnosis->record,
 			"with the rest of your packages and that change alone, the script still did not end cleanly: more may have to change with it");
 }
 
-static void give_up(struct blaming *b, const bool *made)
+/* No set of differences showed the bug. */
+static void conclude_without_suspects(struct tester *tester, const struct culprit_answer *answer)
 {
-	struct diagnosis *d = b->d;
-	const json_t *steps = json_object_get(d->record, "steps");
-	const json_t *last = json_array_get(steps, json_array_size(steps) - 1);
-	size_t moved = 0, left = 0;
+	struct diagnosis *diagnosis = tester->diagnosis;
+	struct diagnosis_part *part = diagnosis->record->diagnosis;
 
-	for (size_t i = 0; i < b->all.count; i++) {
-		moved += made[i];
-		left += !made[i] && b->all.items[i].rank >= RANK_NOT_IMPORTED;
-	}
-	json_object_set_new(d->record, "differences", differences_remaining(&b->all, d));
-	if (left)
-		old_record_note(d->record,
-				"%zu packages that the script never imported were not tried", left);
-	if (old_record_verdict(d->clean_cell) != VERDICT_NOT_REPRODUCED)
-		diagnosis_find(
-			d, "unknown",
-			"in the clean environment the script fails in another way, so your failure could not be looked for");
-	else if (last && old_record_verdict(last) != VERDICT_NOT_REPRODUCED)
-		diagnosis_find(
-			d, "unknown",
-			"it does not happen in a clean environment, and your packages could not be tried there: %s",
-			json_get_text(last, "summary"));
+	differences_record_unmoved(part, &tester->differences, diagnosis->host,
+				   &diagnosis->clean_cell.environment,
+				   diagnosis->bug.folder != NULL);
+	if (answer->skipped)
+		record_note(diagnosis->record,
+			    "%zu packages that the script never imported were not tried",
+			    answer->skipped);
+	if (diagnosis->clean_cell.verdict != VERDICT_NOT_REPRODUCED)
+		diagnosis_conclude(
+			diagnosis, DIAGNOSIS_UNKNOWN,
+			_("in the clean environment the script fails in another way, so your failure could not be looked for"));
+	else if (answer->outcome == CULPRITS_UNTESTABLE)
+		diagnosis_conclude(
+			diagnosis, DIAGNOSIS_UNKNOWN,
+			_("it does not happen in a clean environment, and your packages could not be tried there: %s"),
+			part->steps[part->step_count - 1].summary);
 	else
-		diagnosis_find(
-			d, "unexplained",
-			"it does not happen in a clean environment, and no package or variable explains it (%zu were tried; a variable that only your script knows is not among them)",
-			moved);
+		diagnosis_conclude(
+			diagnosis, DIAGNOSIS_UNEXPLAINED,
+			_("it does not happen in a clean environment, and no package or variable explains it (%zu were tried; a variable that only your script knows is not among them)"),
+			answer->tried);
 }
 
-void blame(struct diagnosis *d, struct env_spec *venue, struct setting *shown)
+static void conclude(struct tester *tester, const struct culprit_answer *answer)
 {
-	struct blaming b = { d, .answers = must(json_object()) };
-	enum verdict verdict = VERDICT_NOT_REPRODUCED;
-
-	differences_list(&b.all, d);
-	copy_clean(&b.store, d);
-
-	auto_free bool *made = xcalloc(b.all.count + 1, sizeof(*made));
-
-	/* What the script imported, and then the rest. */
-	for (int round = 0; round < 2 && verdict == VERDICT_NOT_REPRODUCED; round++) {
-		if (!stock(made, &b, round ? INT32_MAX : RANK_NOT_IMPORTED))
-			continue;
-		verdict = try_changes(&b, made);
-		note_unmovable(made, &b);
+	switch (answer->outcome) {
+	case CULPRITS_FOUND:
+		conclude_with_culprits(tester, answer);
+		break;
+	case CULPRITS_NONE:
+	case CULPRITS_UNTESTABLE:
+		conclude_without_suspects(tester, answer);
+		break;
+	case CULPRITS_UNCONFIRMED:
+		diagnosis_conclude(tester->diagnosis, DIAGNOSIS_UNKNOWN,
+				   _("the search pointed at %s, which could not be confirmed: %s"),
+				   tester->suspects, cell_line(&tester->confirmation_cell));
+		break;
+	case CULPRITS_REFUTED:
+		diagnosis_conclude(
+			tester->diagnosis, DIAGNOSIS_UNKNOWN,
+			_("the search pointed at %s, and running it again did not bear that out: the failure may come and go"),
+			tester->suspects);
+		break;
 	}
-	if (verdict == VERDICT_REPRODUCED)
-		search(&b, made, venue, shown);
-	else
-		give_up(&b, made);
-	if (b.store.recipe.spares.len && b.unmovable)
-		venue_drop(&b.store, d->spec->catalog, d->spec->plan);
-	env_spec_clear(&b.store);
-	free(b.all.items);
-	json_decref(b.answers);
-	json_decref(b.unmovable);
+}
+
+bool blame_differences(struct experiment *shown, struct env_spec *environment,
+		       struct diagnosis *diagnosis)
+{
+	struct tester tester = {
+		.diagnosis = diagnosis,
+		.confirmation = shown,
+		.confirmation_environment = environment,
+	};
+	const struct culprit_question question = {
+		.differences = &tester.differences,
+		.clean = diagnosis->clean_cell.verdict,
+		.test = test,
+		.context = &tester,
+	};
+
+	differences_list(&tester.differences, diagnosis->host, &diagnosis->clean_cell.environment,
+			 &diagnosis->hidden);
+	copy_clean(&tester.with_spares, diagnosis);
+
+	struct culprit_answer answer = culprits_find(&question);
+
+	/* After an interrupt no test was answered, so the search may have blamed a bystander. */
+	if (!diagnosis->interrupted)
+		conclude(&tester, &answer);
+	free(answer.cause_of);
+	remove_spares(&tester);
+	env_spec_clear(&tester.with_spares);
+	differences_clear(&tester.differences);
+	cell_clear(&tester.confirmation_cell);
+	free(tester.suspects);
+	return diagnosis->record->diagnosis->finding.id == DIAGNOSIS_CULPRIT;
+}
+
+bool blame_absence(struct diagnosis *diagnosis, const char *module)
+{
+	const struct recorded_host *host = &diagnosis->host->recorded;
+	const struct project *project = project_of_module(module);
+	auto_free char *package = requirement_name(project ? project->package : module);
+	auto_free char *python = text_shell_word(host->executable);
+	const struct difference absence = {
+		.kind = DIFFERENT_PACKAGE,
+		.name = package,
+		.clean = package_version(&diagnosis->clean_cell.environment.packages, package),
+	};
+
+	if (!absence.clean || package_version(&host->packages, package))
+		return false;
+	record_culprit(diagnosis->record, &absence);
+	strv_add_format(&diagnosis->record->diagnosis->fix, "%s -m pip install '%s==%s'", python,
+			package, absence.clean);
+	diagnosis_conclude(diagnosis, DIAGNOSIS_CULPRIT,
+			   _("%s is not installed on this machine; the clean environment has %s"),
+			   package, absence.clean);
+	return true;
 }

@@ -1,33 +1,22 @@
 /*
- * Is it the framework, or the operator's machine?
+ * Is it the framework, or the operator's machine? Each file calls only those below it.
  *
+ *   diagnose.c     the course of a diagnosis, and most of its findings
+ *   variations.c   what maintainers always ask to have tried, once the failure is pinned down
+ *   newest.c       the environment of the subject's newest release
+ *   blame.c        the cells that test the host's differences, and what they show
+ *   clean.c        the clean environment for the host's framework
+ *   subject.c      the packages that the script uses, and the one under suspicion
+ *   experiment.c   the state of one diagnosis, and running its cells
+ *   culprits.c     the search among the differences, which sees only a test
+ *   differences.c  how the host differs from the clean environment
  *   host.c         the run on the host
  *   host_facts.c   what the host's Python has
- *   created.c      what that run left behind
- *   diagnose.c     the course of it, and the finding
- *   clean.c        the clean environment for the host's framework, and the newest
- *   differences.c  how the host differs from that
- *   blame.c        moving those differences in, to find the culprits
- *   culprits.c     those, in words
- *   variations.c   what maintainers always ask to have tried
+ *   created.c      what the run on the host left behind
  */
 #pragma once
 
-#include "diagnose/host.h"
-#include "runner/sweep.h"
+#include "diagnose/experiment.h"
 
-struct diagnose_spec {
-	const struct trial_plan *plan; /* but for its environment */
-	const struct catalog *catalog;
-	const struct catalog_entry *entry; /* the operator's image, or NULL */
-	const struct recipe *recipe;	   /* the operator's packages */
-	struct seeds seeds;		   /* with a count of 0 to choose */
-	bool gpus_given;
-	/* After each run in a sandbox; may be NULL. */
-	void (*on_run)(const char *doing, const json_t *cell);
-};
-
-/* The record's `finding` says what was found, or why nothing was. */
-json_t *diagnose(const struct host *host, const struct diagnose_spec *spec);
-/* Whether a finding answers the question. */
-bool diagnosis_is_answer(const json_t *record);
+/* Diagnose the host's run. The finding of `out` says what was found, or why nothing was. */
+void diagnose(struct record *out, const struct host *host, const struct diagnose_options *options);

@@ -1,157 +1,161 @@
-#include "internal.h"
+#include "diagnose/differences.h"
 
-#include "base/file.h"
+#include "env/recipe.h"
 #include "env/version.h"
+#include "framework/framework.h"
 
-static bool was_imported(const struct host *host, const char *package)
+void differences_clear(struct differences *differences)
 {
-	strv_foreach(module, &host->sought)
-		if (json_has_text(json_object_get(host->modules, *module), package))
-			return true;
-	return false;
+	free(differences->items);
+	*differences = (struct differences){ 0 };
 }
 
-static int rank_package(const struct diagnosis *d, const char *package, const char *clean)
+static enum difference_rank rank_package(const struct host *host, const char *package,
+					 bool is_in_clean)
 {
 	/* Loaded by the frameworks' native code, and never imported. */
 	static struct pattern native = { .source = "^(?:nvidia-|mkl|intel-openmp|tbb)" };
 
-	if (!was_imported(d->host, package))
-		return RANK_NOT_IMPORTED + (clean || pattern_matches(&native, package) ? 0 : 1);
-	if (!clean)
-		return 3;
-	return strcasestr(json_get_text(d->host->description, "stderr"), package) ? 0 : 1;
+	if (!map_has(&host->imported, package))
+		return is_in_clean || pattern_matches(&native, package) ? RANK_NOT_IMPORTED
+									: RANK_UNUSED;
+	if (!is_in_clean)
+		return RANK_ONLY_ON_HOST;
+	return strcasestr(str_text(&host->recorded.errors), package) ? RANK_NAMED : RANK_IMPORTED;
 }
 
-static void add_packages(struct differences *out, const struct diagnosis *d)
+static void add_package(struct differences *out, const struct host *host, const char *name,
+			const char *clean_version)
 {
-	const json_t *packages = host_packages(d->host);
-	const char *name;
-	json_t *value;
+	auto_free char *on_host = version_public(host_version(host, name)),
+		       *in_clean = version_public(clean_version ? clean_version : "");
+	auto_free char *pin = xformat("%s==%s", name, on_host);
+	bool from_source = map_has(&host->from_source, name) || !requirement_is_plain(pin);
+	enum difference_rank rank = rank_package(host, name, clean_version != NULL);
 
-	json_object_foreach((json_t *)packages, name, value) {
-		const char *host = json_string_value(value);
-		const char *clean = package_version(old_record_cell_packages(d->clean_cell), name);
-		auto_free char *ours = version_public(host),
-			       *theirs = version_public(clean ? clean : "");
-		auto_free char *pin = xformat("%s==%s", name, ours);
-		bool from_source =
-			json_object_get(d->host->from_source, name) || !requirement_is_plain(pin);
-		int rank = rank_package(d, name, clean);
-
-		if ((streq(ours, theirs) && !from_source) ||
-		    (streq(name, "pip") && rank >= RANK_NOT_IMPORTED))
-			continue;
-		*APPEND(out->items, out->count) =
-			(struct difference){ DIFFERENT_PACKAGE,
-					     name,
-					     host,
-					     clean,
-					     rank,
-					     from_source ? "it was installed from source" : NULL };
-	}
+	if (streq(on_host, in_clean) && !from_source)
+		return;
+	if (streq(name, "pip") && rank >= RANK_NOT_IMPORTED)
+		return;
+	*APPEND(out->items, out->count) = (struct difference){
+		.kind = DIFFERENT_PACKAGE,
+		.name = name,
+		.host = host_version(host, name),
+		.clean = clean_version,
+		.requirements = map_get(&host->requirements, name),
+		.rank = rank,
+		.hindrance = from_source ? HINDRANCE_FROM_SOURCE : HINDRANCE_NONE,
+	};
 }
 
-static void add_variables(struct differences *out, const struct diagnosis *d)
+/* A secret's `value` is NULL. */
+static void add_variable(struct differences *out, const char *name, const char *value)
 {
-	static struct pattern paths = { .source = "^(?:LD_\\w+|PYTHONPATH)$" };
-	const char *name;
-	json_t *value;
+	struct difference *added = APPEND(out->items, out->count);
 
-	json_object_foreach(json_object_get(d->host->description, "variables"), name, value)
-		*APPEND(out->items, out->count) =
-			(struct difference){ DIFFERENT_VARIABLE,
-					     name,
-					     json_string_value(value),
-					     NULL,
-					     2,
-					     !json_is_string(value) ? "it looks like a secret"
-					     : pattern_matches(&paths, name)
-						     ? "it names files of this machine"
-						     : NULL };
+	*added = (struct difference){
+		.kind = DIFFERENT_VARIABLE, .name = name, .host = value, .rank = RANK_VARIABLE
+	};
+	if (!value)
+		added->hindrance = HINDRANCE_SECRET;
+	else if (starts_with(name, "LD_") || streq(name, "PYTHONPATH"))
+		added->hindrance = HINDRANCE_LOCAL_PATHS;
 }
 
 static int by_rank(const void *a, const void *b)
 {
 	const struct difference *one = a, *other = b;
 
-	return one->rank != other->rank ? one->rank - other->rank : strcmp(one->name, other->name);
+	if (one->rank != other->rank)
+		return one->rank < other->rank ? -1 : 1;
+	return strcmp(one->name, other->name);
 }
 
-void differences_list(struct differences *out, const struct diagnosis *d)
+void differences_list(struct differences *out, const struct host *host,
+		      const struct recorded_environment *clean, const struct strv *hidden)
 {
-	strv_foreach(file, &d->hidden)
-		*APPEND(out->items, out->count) =
-			(struct difference){ DIFFERENT_FILE, .name = *file };
-	add_packages(out, d);
-	add_variables(out, d);
+	strv_foreach(file, hidden)
+		*APPEND(out->items, out->count) = (struct difference){ .kind = DIFFERENT_FILE,
+								       .name = *file,
+								       .rank = RANK_NAMED };
+	map_foreach(name, &host->recorded.packages)
+		add_package(out, host, name, package_version(&clean->packages, name));
+	map_foreach(name, &host->recorded.variables)
+		add_variable(out, name, map_get(&host->recorded.variables, name));
 	if (out->count)
 		qsort(out->items, out->count, sizeof(*out->items), by_rank);
 }
 
-json_t *difference_describe(const struct difference *difference)
-{
-	static const char *const kinds[] = { [DIFFERENT_FILE] = "file",
-					     [DIFFERENT_PACKAGE] = "package",
-					     [DIFFERENT_VARIABLE] = "variable" };
+static const char *const hindrance_texts[] = {
+	[HINDRANCE_FROM_SOURCE] = N_("it was installed from source"),
+	[HINDRANCE_NO_WHEEL] = N_("the index has no wheel of that version for the clean Python"),
+	[HINDRANCE_SECRET] = N_("it looks like a secret"),
+	[HINDRANCE_LOCAL_PATHS] = N_("it names files of this machine"),
+};
 
-	return must(json_pack("{so so so}", kinds[difference->kind], json_text(difference->name),
-			      "host", json_text(difference->host), "clean",
-			      json_text(difference->clean)));
+/* Add a thing whose two values differ, or that has a reason `why` to be listed. */
+static void add_unmoved(struct diagnosis_part *out, const char *name, const char *host,
+			const char *clean, const char *why)
+{
+	if (!why && (streq(host, clean) || (!host && !clean)))
+		return;
+	*APPEND(out->differences, out->difference_count) = (struct unmoved_difference){
+		.name = xstrdup(name),
+		.host = copy_or_null(host),
+		.clean = copy_or_null(clean),
+		.why = copy_or_null(why),
+	};
 }
 
-static void add_remaining(json_t *list, const char *name, const char *host, const char *clean,
-			  const char *why)
+static const char *first_gpu(const struct gpus *gpus)
 {
-	if ((host || clean || why) && (!streq(host, clean) || why))
-		json_array_append_new(list, json_pack("{so so so so}", "name", json_text(name),
-						      "host", json_text(host), "clean",
-						      json_text(clean), "why", json_text(why)));
+	return gpus->count ? gpus->items[0].name : NULL;
 }
 
-static const char *first_gpu(const json_t *environment)
+/* Other builds of the same release, and what only the clean environment has. */
+static void add_unmoved_packages(struct diagnosis_part *out, const struct host *host,
+				 const struct map *clean_packages)
 {
-	return json_get_string(json_array_get(json_object_get(environment, "gpus"), 0), "name");
-}
+	map_foreach(name, &host->recorded.packages) {
+		const char *on_host = host_version(host, name),
+			   *in_clean = package_version(clean_packages, name);
 
-json_t *differences_remaining(const struct differences *differences, const struct diagnosis *d)
-{
-	const json_t *host = d->host->description,
-		     *clean = json_object_get(d->clean_cell, "environment");
-	json_t *list = must(json_array()), *value;
-	const char *name;
-
-	add_remaining(list, "Python", json_get_string(host, "python"),
-		      json_get_string(clean, "python"), NULL);
-	add_remaining(list, "CUDA", json_get_string(host, "cuda"), json_get_string(clean, "cuda"),
-		      NULL);
-	add_remaining(list, "GPU", first_gpu(host), first_gpu(clean), NULL);
-	add_remaining(list, "NVIDIA driver",
-		      first_gpu(clean) ? NULL : json_get_string(host, "driver"), NULL, NULL);
-	json_object_foreach(d->host->shadows, name, value)
-		if (strv_has(&d->host->sought, name) && !d->bug.folder)
-			add_remaining(list, json_string_value(value), NULL, NULL,
-				      "it hides the module of that name");
-	json_object_foreach((json_t *)host_packages(d->host), name, value) {
-		const char *theirs = package_version(old_record_cell_packages(d->clean_cell), name);
-
-		if (theirs && version_has_same_numbers(json_string_value(value), theirs) &&
-		    was_imported(d->host, name))
-			add_remaining(list, name, json_string_value(value), theirs, NULL);
+		if (in_clean && version_has_same_numbers(on_host, in_clean) &&
+		    map_has(&host->imported, name))
+			add_unmoved(out, name, on_host, in_clean, NULL);
 	}
-	strv_foreach(module, &d->host->sought) {
+	strv_foreach(module, &host->sought) {
 		auto_free char *package = requirement_name(*module);
-		const char *theirs =
-			json_get_string(old_record_cell_packages(d->clean_cell), package);
+		const char *in_clean = map_get(clean_packages, package);
 
-		if (theirs && !package_version(host_packages(d->host), package))
-			add_remaining(list, package, NULL, theirs, "the script looked for it");
+		if (in_clean && !package_version(&host->recorded.packages, package))
+			add_unmoved(out, package, NULL, in_clean, _("the script looked for it"));
 	}
-	for (const struct difference *one = differences->items;
-	     one < differences->items + differences->count; one++)
-		if (one->stuck && one->rank < RANK_NOT_IMPORTED)
-			add_remaining(list, one->name, one->host, one->clean, one->stuck);
-	add_remaining(list, "system", json_get_string(host, "system"), NULL,
-		      "its libraries and files are your own");
-	return list;
+}
+
+void differences_record_unmoved(struct diagnosis_part *out, const struct differences *differences,
+				const struct host *host, const struct recorded_environment *clean,
+				bool has_folder)
+{
+	const struct recorded_host *machine = &host->recorded;
+
+	add_unmoved(out, "Python", machine->python, clean->python, NULL);
+	add_unmoved(out, "CUDA", machine->cuda, clean->cuda, NULL);
+	add_unmoved(out, "GPU", first_gpu(&machine->gpus), first_gpu(&clean->gpus), NULL);
+	if (!first_gpu(&clean->gpus))
+		add_unmoved(out, "NVIDIA driver", machine->driver, NULL, NULL);
+	map_foreach(module, &host->shadows)
+		if (!has_folder && strv_has(&host->sought, module))
+			add_unmoved(out, map_get(&host->shadows, module), NULL, NULL,
+				    _("it hides the module of that name"));
+	add_unmoved_packages(out, host, &clean->packages);
+	for (size_t i = 0; i < differences->count; i++) {
+		const struct difference *one = &differences->items[i];
+
+		if (one->hindrance && one->rank < RANK_NOT_IMPORTED)
+			add_unmoved(out, one->name, one->host, one->clean,
+				    _(hindrance_texts[one->hindrance]));
+	}
+	add_unmoved(out, "system", machine->system, NULL,
+		    _("its libraries and files are your own"));
 }

@@ -1,29 +1,13 @@
-/* Running the script on the host. */
 #include "diagnose/host.h"
 
 #include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/process.h"
-#include "record/old.h"
+#include "diagnose/created.h"
+#include "record/from_trial.h"
 #include "trial/observe.h"
 #include "verdict/obstacle.h"
-
-void host_clear(struct host *host)
-{
-	json_decref(host->description);
-	json_decref(host->modules);
-	json_decref(host->requires);
-	json_decref(host->shadows);
-	json_decref(host->from_source);
-	strv_clear(&host->sought);
-	error_clear(&host->obstacle);
-}
-
-const json_t *host_packages(const struct host *host)
-{
-	return json_object_get(host->description, "packages");
-}
 
 static int write_kit(const char *folder, const struct host_kit *kit, struct error *err)
 {
@@ -40,53 +24,70 @@ static int write_kit(const char *folder, const struct host_kit *kit, struct erro
 	return 0;
 }
 
-static int find_python(struct host *out, const char *folder, const struct host_spec *spec,
+/* Read the facts of the operator's interpreter, or else of `python` or `python3`. */
+static int find_python(struct host *out, const char *kit_folder, const struct host_spec *spec,
 		       struct error *err)
 {
-	auto_free char *inside = spec->python ? path_join(spec->python, "bin/python") : NULL;
-	const char *first = !inside ? "python" : path_exists(inside) ? inside : spec->python;
+	auto_free char *program = path_join(kit_folder, "facts.py");
+	const struct facts_request request = {
+		.program = program,
+		.script = spec->script,
+		.given = &spec->plan->settings->env,
+		.cancel = spec->plan->cancel,
+	};
+	int result;
 
-	if (host_read_facts(out, first, folder, spec, err) == 0 ||
-	    (!spec->python && err->code != ERROR_CANCELLED &&
-	     host_read_facts(out, "python3", folder, spec, err) == 0)) {
-		error_clear(err);
-		return 0;
+	if (spec->python) {
+		auto_free char *inside = path_join(spec->python, "bin/python");
+
+		result = host_read_facts(out, path_exists(inside) ? inside : spec->python, &request,
+					 err);
+	} else {
+		result = host_read_facts(out, "python", &request, err);
+		if (result < 0 && err->code != ERROR_CANCELLED)
+			result = host_read_facts(out, "python3", &request, err);
 	}
-	return err->code == ERROR_CANCELLED
-		       ? -1
-		       : error_advise(err, "name the interpreter that you use with --python PATH");
+	if (result == 0)
+		error_clear(err);
+	else if (err->code != ERROR_CANCELLED)
+		error_add_advice(err, "name the interpreter that you use with --python PATH");
+	return result;
 }
 
-/* The first of a name wins. */
-static void add_variable(struct strv *env, const char *setting)
+/* Add NAME=VALUE, unless `env` has that name already. */
+static void add_variable(struct strv *env, const char *variable)
 {
-	size_t len = strcspn(setting, "=") + 1;
+	size_t len = strcspn(variable, "=") + 1;
 
 	strv_foreach(other, env)
-		if (strncmp(*other, setting, len) == 0)
+		if (strncmp(*other, variable, len) == 0)
 			return;
-	strv_add(env, setting);
+	strv_add(env, variable);
 }
 
-static void list_variables(struct strv *env, const char *folder, const struct strv *given)
+/* Our own variables come first, then those that the operator gave, then those of this process. */
+static void list_variables(struct strv *env, const char *kit_folder, const struct strv *given)
 {
-	auto_strv struct strv own = { 0 };
-	const char *path = NULL;
+	auto_strv struct strv theirs = { 0 };
+	auto_str struct str path = { 0 };
 
 	for (size_t i = given->len; i--;)
-		add_variable(&own, given->items[i]);
-	for (char **setting = environ; *setting; setting++)
-		add_variable(&own, *setting);
-	strv_foreach(setting, &own)
-		path = path ? path : after_prefix(*setting, "PYTHONPATH=");
-	strv_add_owned(env, xformat("PYTHONPATH=%s/run%s%s", folder, path && *path ? ":" : "",
-				    path ? path : ""));
-	strv_add(env, "PYTHONUNBUFFERED=1");
-	strv_foreach(setting, &own)
-		add_variable(env, *setting);
+		add_variable(&theirs, given->items[i]);
+	for (char **variable = environ; *variable; variable++)
+		add_variable(&theirs, *variable);
+	str_add_format(&path, "PYTHONPATH=%s/run", kit_folder);
+	strv_foreach(variable, &theirs) {
+		const char *more = after_prefix(*variable, "PYTHONPATH=");
+
+		if (more && *more)
+			str_add_format(&path, ":%s", more);
+	}
+	strv_add_each(env, path.data, "PYTHONUNBUFFERED=1", NULL);
+	strv_foreach(variable, &theirs)
+		add_variable(env, *variable);
 }
 
-struct running {
+struct host_run {
 	struct trial trial; /* only for what it saw */
 	struct observer observer;
 	const struct trial_plan *plan;
@@ -95,7 +96,7 @@ struct running {
 
 static void on_output(void *context, bool is_stderr, const char *bytes, size_t len)
 {
-	struct running *run = context;
+	struct host_run *run = context;
 
 	run->last_heard = now_ms();
 	capture_add(&run->trial.output[is_stderr], bytes, len);
@@ -104,30 +105,35 @@ static void on_output(void *context, bool is_stderr, const char *bytes, size_t l
 		run->plan->on_output(run->plan->context, is_stderr, bytes, len);
 }
 
-/* Fills `report` as a guest would. */
-static int run_script(struct str *report, struct running *run, const char *python,
-		      const char *folder, const struct host_spec *spec, struct error *err)
+/* Run the script, and fill `report` as a guest would. */
+static int run_script(struct str *report, struct host_run *run, const char *python,
+		      const char *kit_folder, const struct host_spec *spec, struct error *err)
 {
 	const struct bug_case *bug = spec->plan->bug;
 	auto_free char *beside = path_parent(spec->script);
 	auto_strv struct strv args = { 0 }, env = { 0 };
+	const struct spawn spawn = { .args = &args,
+				     .env = &env,
+				     .dir = bug->folder ? bug->folder : beside };
 	int64_t began = run->last_heard = now_ms();
 	int status = 0;
 
 	strv_add_all(&args, &bug->command);
 	set_owned(&args.items[0], xstrdup(python));
-	list_variables(&env, folder, &spec->plan->settings->env);
-	if (process_follow(
-		    &status,
-		    &(struct spawn){ &args, &env, .dir = bug->folder ? bug->folder : beside },
-		    on_output, run,
-		    patience_for(run->trial.seen.limits.timeout_ms, spec->plan->cancel), err) == 0)
-		wire_put_number(report, WIFSIGNALED(status) ? "signal" : "exit",
-				WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
-	else if (err->code == ERROR_TIMEOUT)
-		wire_put_number(report, "timeout", 1);
-	else
+	list_variables(&env, kit_folder, &spec->plan->settings->env);
+
+	int result = process_follow(
+		&status, &spawn, on_output, run,
+		patience_for(run->trial.seen.limits.timeout_ms, spec->plan->cancel), err);
+
+	if (result < 0 && err->code != ERROR_TIMEOUT)
 		return -1;
+	if (result < 0)
+		wire_put_number(report, "timeout", 1);
+	else if (WIFSIGNALED(status))
+		wire_put_number(report, "signal", WTERMSIG(status));
+	else
+		wire_put_number(report, "exit", WEXITSTATUS(status));
 	error_clear(err);
 	wire_put_number(report, "duration", now_ms() - began);
 	wire_put_number(report, "silence", now_ms() - run->last_heard);
@@ -135,65 +141,78 @@ static int run_script(struct str *report, struct running *run, const char *pytho
 	return 0;
 }
 
-static void describe_run(struct host *host, const struct trial *trial,
-			 const struct expectation *want)
+static void judge_run(struct host *host, const struct trial *trial, const struct expectation *want)
 {
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
-	auto_json json_t *run = NULL;
+	auto_error struct error obstacle = { 0 };
+	struct recorded_host *recorded = &host->recorded;
 
 	judge(&judgement, &trial->seen, want);
-	host->verdict = judgement.verdict;
 	if (judgement.failure.kind != FAILURE_NONE)
-		lacks_prerequisite(&host->obstacle, &trial->seen, &judgement.failure);
-	run = json_pack("{so so so so sI}", "failure",
-			old_record_failure(&judgement.failure, &trial->seen), "evidence",
-			json_texts(&judgement.evidence), "stdout",
-			old_record_output(&trial->output[0]), "stderr",
-			old_record_output(&trial->output[1]), "duration_ms",
-			(json_int_t)trial->seen.duration_ms);
-	json_object_update(host->description, run);
+		lacks_prerequisite(&obstacle, &trial->seen, &judgement.failure);
+	host->verdict = judgement.verdict;
+	host->lacked = obstacle.cause;
+	recorded->failure = recorded_failure_of(&judgement.failure, &trial->seen);
+	strv_add_all(&recorded->evidence, &judgement.evidence);
+	record_output(&recorded->output, &trial->output[0]);
+	record_output(&recorded->errors, &trial->output[1]);
+	recorded->duration_ms = trial->seen.duration_ms;
 }
 
-static int examine(struct host *out, const char *folder, const struct host_spec *spec,
-		   struct error *err)
+/* Read the list that the kit's sitecustomize.py has left. */
+static void read_imports(struct host *host, const char *kit_folder)
+{
+	auto_free char *path = path_join(kit_folder, "run/imported");
+	auto_error struct error ignored = { 0 };
+	auto_strv struct strv packages = { 0 };
+	auto_str struct str text = { 0 };
+
+	file_read(&text, path, 16 * MIB, &ignored);
+	strv_add_split(&host->sought, str_text(&text), "\n");
+	strv_foreach(module, &host->sought)
+		if (map_has(&host->providers, *module))
+			strv_add_split(&packages, map_get(&host->providers, *module), " ");
+	strv_foreach(package, &packages)
+		map_set(&host->imported, *package, NULL);
+}
+
+static int watch_script(struct host *host, const char *kit_folder, const struct host_spec *spec,
+			struct error *err)
 {
 	const struct trial_plan *plan = spec->plan;
-	auto_free char *list = path_join(folder, "run/imported");
-	auto_str struct str report = { 0 }, sought = { 0 };
-	auto_error struct error ignored = { 0 };
-	struct running run = { .plan = plan };
+	const struct bug_case *bug = plan->bug;
+	auto_str struct str report = { 0 };
+	auto_map struct map before = { 0 };
+	struct host_run run = { .plan = plan };
 
-	if (write_kit(folder, spec->kit, err) < 0 || find_python(out, folder, spec, err) < 0)
-		return -1;
-
-	const char *python = json_get_text(out->description, "executable");
-	auto_free char *notice = xformat("running %s with %s, on this machine and not sandboxed",
-					 plan->bug->script, python);
-
-	plan->progress->notice(plan->progress, notice);
+	progress_notice(plan->progress, _("running %s with %s, on this machine and not sandboxed"),
+			bug->script, host->recorded.executable);
 	trial_init(&run.trial, plan);
 	limits_complete(&run.trial.seen.limits, &(struct engine){ .memory = local_memory() },
-			plan->bug->expect.hang);
+			bug->expect.hang);
 	run.trial.seen.network = true;
-	observer_start(&run.observer, &run.trial.seen, &plan->bug->expect);
+	observer_start(&run.observer, &run.trial.seen, &bug->expect);
 
-	auto_json json_t *before = folder_snapshot(plan->bug->folder);
-	int result = run_script(&report, &run, python, folder, spec, err);
+	/* In a folder that is too large, nothing counts as new. */
+	bool has_snapshot = bug->folder && folder_snapshot(&before, bug->folder);
+	int result = run_script(&report, &run, host->recorded.executable, kit_folder, spec, err);
 
-	json_object_set_new(out->description, "created",
-			    folder_additions(plan->bug->folder, before));
-
+	if (has_snapshot)
+		folder_additions(&host->recorded.created, bug->folder, &before);
 	observer_finish(&run.observer, &report);
-	describe_run(out, &run.trial, &plan->bug->expect);
+	judge_run(host, &run.trial, &bug->expect);
 	trial_clear(&run.trial);
-	file_read(&sought, list, 16 * MIB, &ignored);
-	strv_add_split(&out->sought, str_text(&sought), "\n");
+	read_imports(host, kit_folder);
 	return result;
 }
 
 int host_examine(struct host *out, const struct host_spec *spec, struct error *err)
 {
-	auto_scratch char *folder = NULL;
+	auto_scratch char *kit_folder = NULL;
 
-	return scratch_folder_make(&folder, err) < 0 ? -1 : examine(out, folder, spec, err);
+	if (scratch_folder_make(&kit_folder, err) < 0 ||
+	    write_kit(kit_folder, spec->kit, err) < 0 ||
+	    find_python(out, kit_folder, spec, err) < 0)
+		return -1;
+	return watch_script(out, kit_folder, spec, err);
 }

@@ -12,6 +12,11 @@ const char *diagnosis_finding_id_name(enum diagnosis_finding_id value)
 	return names[value];
 }
 
+bool diagnosis_finding_is_answer(enum diagnosis_finding_id id)
+{
+	return id != DIAGNOSIS_NONE && id != DIAGNOSIS_HOST_PASSES && id != DIAGNOSIS_UNKNOWN;
+}
+
 static const char *name_diagnosis_finding_id(int value)
 {
 	return diagnosis_finding_id_name(value);
@@ -58,7 +63,7 @@ static const struct type unmoved_difference_type = STRUCT_TYPE(struct unmoved_di
 	FIELD(struct unmoved_difference, name, 0),
 	FIELD(struct unmoved_difference, host, NULLABLE),
 	FIELD(struct unmoved_difference, clean, NULLABLE),
-	FIELD(struct unmoved_difference, why, 0));
+	FIELD(struct unmoved_difference, why, NULLABLE));
 
 const struct type diagnosis_part_type = STRUCT_TYPE(struct diagnosis_part,
 	FIELD_OF("host", struct diagnosis_part, host, &recorded_host_type, 0),
