@@ -1,101 +1,99 @@
-/* What the searches found, as lists for an issue or a reply. */
+#include "report/findings.h"
+
 #include "base/pattern.h"
-#include "env/project.h"
-#include "record/old.h"
-#include "report/formats.h"
+#include "report/roles.h"
+#include "report/words.h"
 
-#undef say
-#define say(sheet, english, ...)                                   \
-	sheet_say(sheet, translate_to((sheet)->language, english), \
-		  (const char *[]){ NULL, __VA_ARGS__ })
-
-#include "report/sheet.h"
-
-static void add_link(struct sheet *sheet, const char *english, const char *chinese, const char *url)
+char *findings_verdict(const struct sheet *sheet, const struct cell *cell)
 {
-	static struct pattern plain = { .source = "^https://[\\w./#?=&%+~-]+\\z" };
+	/* Translators: a verdict as an issue or a reply words it; {m1} is the count of seeds, or empty. */
+	static const char *const public_words[] = {
+		[VERDICT_NOT_REPRODUCED] = N_("not-reproduced{m1}"),
+		[VERDICT_REPRODUCED] = N_("reproduced{m1}"),
+		[VERDICT_DIFFERENT_FAILURE] = N_("different-failure{m1}"),
+		[VERDICT_INCONCLUSIVE] = N_("inconclusive{m1}"),
+	};
+	struct sheet verdict = { .language = sheet->language };
+	auto_str struct str count = { 0 };
 
-	if (pattern_matches(&plain, url))
-		str_add_format(&sheet->text, " ([%s](%s))", sheet_pick(sheet, english, chinese),
-			       url);
+	if (cell->runs > 1)
+		str_add_format(&count, translate_to(sheet->language, " %lld of %lld"),
+			       (long long)count_agreeing_seeds(cell), (long long)cell->runs);
+	if (!sheet->is_for_strangers)
+		return xformat("%s%s", verdict_word(cell->verdict), str_text(&count));
+	say(&verdict, public_words[cell->verdict], str_text(&count));
+	return str_take(&verdict.text);
 }
 
-const char *public_cell_line(const json_t *cell)
+bool findings_hides_obstacle(const struct sheet *sheet, const struct cell *cell)
 {
-	return json_get_integer(cell, "runs") ? old_record_cell_line(cell)
-					      : cause_name(old_record_cell_cause(cell));
+	return sheet->is_for_strangers && !cell->runs;
 }
 
-static void add_boundary(struct sheet *sheet, const json_t *boundary)
+const char *findings_cell_line(const struct sheet *sheet, const struct cell *cell)
 {
-	const char *before = json_get_string(boundary, "before"),
-		   *after = json_get_string(boundary, "after");
-	bool fixed = streq(json_get_string(boundary, "change"), "fixed");
-	const json_t *neighbour = json_object_get(boundary, "neighbour");
+	return findings_hides_obstacle(sheet, cell) ? cause_name(cell_cause(cell)) : cell_line(cell);
+}
+
+static void add_boundary(struct sheet *sheet, const struct recorded_boundary *boundary)
+{
+	/* Nothing in such a link can end it early. */
+	static struct pattern plain_link = { .source = "^https://[\\w./#?=&%+~-]+\\z" };
+	const struct boundary_neighbour *neighbour = boundary->neighbour;
+	const char *before = boundary->before, *after = boundary->after;
+	bool is_fix = boundary->change == CHANGE_FIXED;
 
 	if (!before)
 		say(sheet, "- Introduced by {1}, or earlier", after);
 	else if (!after)
 		say(sheet, "- Last seen in {1}; the newer ones do not tell", before);
-	else if (json_is_object(neighbour) && fixed)
+	else if (neighbour && is_fix)
 		say(sheet, "- Fixed somewhere after {1}, and by {2}", before, after);
-	else if (json_is_object(neighbour))
+	else if (neighbour)
 		say(sheet, "- Introduced somewhere after {1}, and by {2}", before, after);
-	else if (fixed)
+	else if (is_fix)
 		say(sheet, "- Fixed in {2}; the one before is {1}", before, after);
 	else
 		say(sheet, "- Introduced in {2}; the one before is {1}", before, after);
-	add_link(sheet, "changes", "变更", json_get_text(boundary, "compare"));
+	if (boundary->compare && pattern_matches(&plain_link, boundary->compare))
+		say(sheet, " ([changes]({m1}))", boundary->compare);
 	sheet_add(sheet, "\n");
-	if (json_is_object(neighbour))
-		say(sheet, "  - {1} does not tell: {2}\n", json_get_text(neighbour, "name"),
-		    json_get_text(neighbour, "summary"));
+	if (neighbour)
+		say(sheet, "  - {1} does not tell: {2}\n", neighbour->name, neighbour->summary);
 }
 
-void sheet_add_boundaries(struct sheet *sheet, const json_t *record)
+void findings_add_boundaries(struct sheet *sheet, const struct record *record)
 {
-	const json_t *boundary;
-	size_t i;
-
-	json_array_foreach(json_object_get(record, "boundaries"), i, boundary)
-		add_boundary(sheet, boundary);
+	for (size_t i = 0; i < record->boundary_count; i++)
+		add_boundary(sheet, &record->boundaries[i]);
 }
 
-void sheet_add_roles(struct sheet *sheet, const json_t *record, const char *subject)
+static void add_role(struct sheet *sheet, const struct cell *cell, const char *subject)
 {
-	const json_t *cell;
-	size_t i;
+	const char *role = translate_to(sheet->language, role_phrase(cell->role));
+	auto_free char *environment = role_environment(cell, subject);
+	auto_free char *verdict = findings_verdict(sheet, cell);
+	bool lacked_gpu = cell_cause(cell) == CAUSE_GPU && !cell_had_gpu(cell);
 
-	json_array_foreach(json_object_get(record, "cells"), i, cell) {
-		const struct phrase *role = role_of(cell);
-		auto_free char *place = role_place(cell, subject);
-
-		if (!role)
-			continue;
-		say(sheet, "- Run {p1} ({2}): **", sheet_pick(sheet, role->english, role->chinese),
-		    place);
-		sheet_add_verdict(sheet, cell);
-		sheet_add(sheet, "**");
-		if (sheet->language == CHINESE && old_record_cell_cause(cell) == CAUSE_GPU &&
-		    !old_record_cell_had_gpu(cell))
-			sheet_add(sheet, "（没有使用 GPU）");
-		else if (old_record_verdict(cell) != VERDICT_REPRODUCED &&
-			 *old_record_cell_line(cell))
-			say(sheet, ", {1}", public_cell_line(cell));
-		sheet_add(sheet, "\n");
-	}
+	/* The cell's own line may be in English, and this commonest obstacle should be understood. */
+	if (lacked_gpu && sheet->language != ENGLISH)
+		say(sheet, "- Run {p1} ({2}): **{m3}** (no GPU was used)\n", role, environment, verdict);
+	else if (cell->verdict != VERDICT_REPRODUCED && *cell_line(cell))
+		say(sheet, "- Run {p1} ({2}): **{m3}**, {4}\n", role, environment, verdict,
+		    findings_cell_line(sheet, cell));
+	else
+		say(sheet, "- Run {p1} ({2}): **{m3}**\n", role, environment, verdict);
 }
 
-void sheet_add_hints(struct sheet *sheet, const json_t *record)
+void findings_add_roles(struct sheet *sheet, const struct record *record, const char *subject)
 {
-	const json_t *hint;
-	size_t i;
+	for (size_t i = 0; i < record->cells.count; i++)
+		if (record->cells.items[i].role != CELL_ROLE_NONE)
+			add_role(sheet, &record->cells.items[i], subject);
+}
 
-	json_array_foreach(json_object_get(record, "hints"), i, hint) {
-		const char *chinese = json_get_string(hint, "text_zh"),
-			   *english = json_get_text(hint, "text");
-
-		say(sheet, "- A likely cause: {p1}\n",
-		    sheet_pick(sheet, english, chinese ? chinese : english));
-	}
+void findings_add_hints(struct sheet *sheet, const struct record *record)
+{
+	for (size_t i = 0; i < record->hints.count; i++)
+		say(sheet, "- A likely cause: {p1}\n", hint_words(&record->hints.items[i], sheet->language));
 }

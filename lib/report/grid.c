@@ -1,91 +1,78 @@
 #include "report/grid.h"
 
-#include "record/old.h"
+#include "report/words.h"
 
 /* With more than this both ways, each cell gets a row. */
 #define MOST_COLUMNS 6
+/* Up to this many variants are columns, however few the environments are. */
+#define FEW_COLUMNS 3
+#define NO_GROUP SIZE_MAX
 
-/* Gives each distinct name a number, in the order first seen. */
-static size_t number_of(json_t *numbers, struct strv *names, const char *name)
+/* The index of `name` among `names`, to which it is added if it is new. */
+static size_t index_of(struct strv *names, const char *name)
 {
-	if (!json_object_get(numbers, name)) {
-		json_object_set_new(numbers, name, json_integer((json_int_t)names->len));
-		strv_add(names, name);
-	}
-	return (size_t)json_get_integer(numbers, name);
+	for (size_t i = 0; i < names->len; i++)
+		if (streq(names->items[i], name))
+			return i;
+	strv_add(names, name);
+	return names->len - 1;
 }
 
-static char *name_setting(const json_t *record, const json_t *cell)
+/* Environments one way and variants the other. Returns false if that makes no good table. */
+static bool lay_out_both_ways(struct grid *grid)
 {
-	auto_strv struct strv parts = { 0 };
+	const struct cells *cells = &grid->record->cells;
+	auto_free size_t *row_of = xcalloc(cells->count, sizeof(*row_of));
+	auto_free size_t *column_of = xcalloc(cells->count, sizeof(*column_of));
 
-	if (json_object_get(record, "cases"))
-		strv_add(&parts, json_get_text(cell, "script"));
-	old_record_name_variant(&parts, json_object_get(cell, "vary"));
-	return strv_join(&parts, ", ");
-}
+	for (size_t i = 0; i < cells->count; i++) {
+		const struct cell *cell = &cells->items[i];
+		auto_free char *variant = cell_variant_name(grid->record, cell, messages_language());
 
-char *summary_cell_name(const json_t *record, const json_t *cell)
-{
-	auto_free char *setting = name_setting(record, cell);
-
-	return xformat("%s%s%s", json_get_text(json_object_get(cell, "environment"), "name"),
-		       *setting ? ", " : "", setting);
-}
-
-/* Returns false if two cells have one place, as secret values can make them. */
-static bool lay_out_both_ways(struct grid *grid, const json_t *record)
-{
-	auto_json json_t *environments = must(json_object()), *settings = must(json_object());
-	auto_free size_t *at = xcalloc(json_array_size(grid->cells) * 2, sizeof(*at));
-	const json_t *cell;
-	size_t i;
-
-	json_array_foreach(grid->cells, i, cell) {
-		auto_free char *setting = name_setting(record, cell);
-
-		at[2 * i] = number_of(environments, &grid->rows,
-				      json_get_text(json_object_get(cell, "environment"), "name"));
-		at[2 * i + 1] = number_of(settings, &grid->columns, setting);
+		row_of[i] = index_of(&grid->rows, cell->environment.name);
+		column_of[i] = index_of(&grid->columns, variant);
 	}
 
-	bool turned = grid->columns.len > 3 && grid->columns.len > grid->rows.len;
-	struct strv rows = grid->rows;
+	bool is_turned = grid->columns.len > FEW_COLUMNS && grid->columns.len > grid->rows.len;
 
-	if (turned) {
+	if (is_turned) {
+		struct strv environments = grid->rows;
+
 		grid->rows = grid->columns;
-		grid->columns = rows;
+		grid->columns = environments;
 	}
-	if (grid->columns.len > MOST_COLUMNS)
+	if (!grid->columns.len || grid->columns.len > MOST_COLUMNS)
 		return false;
-	grid->places = xcalloc(grid->rows.len * grid->columns.len, sizeof(*grid->places));
-	json_array_foreach(grid->cells, i, cell) {
-		size_t *place =
-			&grid->places[at[2 * i + turned] * grid->columns.len + at[2 * i + !turned]];
+	grid->layout = xcalloc(grid->rows.len * grid->columns.len, sizeof(const struct cell *));
+	for (size_t i = 0; i < cells->count; i++) {
+		size_t row = is_turned ? column_of[i] : row_of[i];
+		size_t column = is_turned ? row_of[i] : column_of[i];
 
-		if (*place)
+		/* Secret values can give two cells one name. */
+		if (grid_cell(grid, row, column))
 			return false;
-		*place = i + 1;
+		grid->layout[row * grid->columns.len + column] = &cells->items[i];
 	}
 	return true;
 }
 
-static void lay_out_as_list(struct grid *grid, const json_t *record)
+static void lay_out_as_list(struct grid *grid)
 {
-	const json_t *cell;
-	size_t i;
+	const struct cells *cells = &grid->record->cells;
 
 	strv_clear(&grid->rows);
 	strv_clear(&grid->columns);
-	free(grid->places);
+	free(grid->layout);
 	strv_add(&grid->columns, "");
-	grid->places = xcalloc(json_array_size(grid->cells), sizeof(*grid->places));
-	json_array_foreach(grid->cells, i, cell) {
-		strv_add_owned(&grid->rows, summary_cell_name(record, cell));
-		grid->places[i] = i + 1;
+	grid->layout = xcalloc(cells->count, sizeof(const struct cell *));
+	for (size_t i = 0; i < cells->count; i++) {
+		grid->layout[i] = &cells->items[i];
+		strv_add_owned(&grid->rows,
+			       cell_full_name(grid->record, &cells->items[i], messages_language()));
 	}
 }
 
+/* A to Z, and then A2 to Z2, and so on. */
 static char *group_label(size_t number)
 {
 	char letter = (char)('A' + number % 26);
@@ -95,64 +82,76 @@ static char *group_label(size_t number)
 
 static void group_failures(struct grid *grid)
 {
-	auto_json json_t *numbers = must(json_object());
+	const struct cells *cells = &grid->record->cells;
 	auto_strv struct strv keys = { 0 };
-	const json_t *cell;
-	size_t i;
 
-	grid->group_of = xcalloc(json_array_size(grid->cells), sizeof(*grid->group_of));
-	json_array_foreach(grid->cells, i, cell) {
-		auto_free char *family = failure_family(old_record_cell_line(cell));
-		auto_free char *key = xformat("%d %s", old_record_verdict(cell), family);
-		size_t number =
-			*old_record_cell_line(cell) ? number_of(numbers, &keys, key) : NO_GROUP;
+	grid->group_numbers = xcalloc(cells->count, sizeof(*grid->group_numbers));
+	for (size_t i = 0; i < cells->count; i++) {
+		const struct cell *cell = &cells->items[i];
+
+		grid->group_numbers[i] = NO_GROUP;
+		if (!*cell_line(cell))
+			continue;
+
+		auto_free char *family = failure_family(cell_line(cell));
+		auto_free char *key = xformat("%d %s", cell->verdict, family);
+		size_t number = index_of(&keys, key);
 
 		if (number == grid->group_count)
 			*APPEND(grid->groups, grid->group_count) =
-				(struct group){ group_label(number), cell, 0 };
-		if (number != NO_GROUP)
-			grid->groups[number].size++;
-		grid->group_of[i] = number;
+				(struct group){ .label = group_label(number), .first = cell };
+		grid->groups[number].size++;
+		grid->group_numbers[i] = number;
 	}
 }
 
-void grid_init(struct grid *out, const json_t *record)
+void grid_init(struct grid *out, const struct record *record)
 {
-	*out = (struct grid){ .cells = json_object_get(record, "cells") };
-	if (!lay_out_both_ways(out, record))
-		lay_out_as_list(out, record);
+	*out = (struct grid){ .record = record };
+	if (!lay_out_both_ways(out))
+		lay_out_as_list(out);
 	group_failures(out);
 }
 
-const json_t *grid_cell(size_t *index, const struct grid *grid, size_t row, size_t column)
+const struct cell *grid_cell(const struct grid *grid, size_t row, size_t column)
 {
-	*index = grid->places[row * grid->columns.len + column] - 1;
-	return json_array_get(grid->cells, *index);
+	return grid->layout[row * grid->columns.len + column];
 }
 
-char *grid_cell_text(const struct grid *grid, size_t index)
+const struct group *grid_group_of(const struct grid *grid, const struct cell *cell)
 {
-	auto_free char *text = summary_of_cell(json_array_get(grid->cells, index));
+	size_t number = grid->group_numbers[cell - grid->record->cells.items];
 
-	return grid->group_of[index] == NO_GROUP
-		       ? TAKE(text)
-		       : xformat("%s [%s]", text, grid->groups[grid->group_of[index]].label);
+	return number == NO_GROUP ? NULL : &grid->groups[number];
 }
 
-char *grid_group_advice(const json_t *record, const struct group *group)
+char *grid_cell_text(const struct grid *grid, const struct cell *cell)
 {
-	const json_t *cell = group->first;
-	auto_free char *name = summary_cell_name(record, cell);
+	if (!cell)
+		return xstrdup("");
 
-	if (old_record_verdict(cell) == VERDICT_INCONCLUSIVE &&
-	    old_record_cell_cause(cell) != CAUSE_INTERRUPTED)
-		return xstrdup(json_get_text(cell, "next"));
-	if (json_array_size(json_object_get(cell, "outcomes")) < 2 ||
-	    old_record_verdict(cell) == VERDICT_INCONCLUSIVE ||
-	    !json_is_integer(json_object_get(cell, "seed")))
+	const struct group *group = grid_group_of(grid, cell);
+	auto_free char *verdict = summary_verdict(cell);
+
+	return group ? xformat("%s [%s]", verdict, group->label) : TAKE(verdict);
+}
+
+char *grid_group_advice(const struct grid *grid, const struct group *group)
+{
+	const struct cell *cell = group->first;
+
+	if (cell->verdict == VERDICT_INCONCLUSIVE) {
+		if (cell_cause(cell) == CAUSE_INTERRUPTED || !cell->next)
+			return NULL;
+		return xstrdup(cell->next);
+	}
+	/* If every seed ended alike, any seed will do. */
+	if (!cell->outcomes || cell->outcomes->count < 2 || cell->seed == NO_SEED)
 		return NULL;
-	return xformat("--seed %lld replays it in %s", (long long)json_get_integer(cell, "seed"),
-		       name);
+
+	auto_free char *name = cell_full_name(grid->record, cell, messages_language());
+
+	return xformat(_("--seed %lld replays it in %s"), (long long)cell->seed, name);
 }
 
 void grid_clear(struct grid *grid)
@@ -161,7 +160,7 @@ void grid_clear(struct grid *grid)
 		free(grid->groups[i].label);
 	strv_clear(&grid->rows);
 	strv_clear(&grid->columns);
-	free(grid->places);
-	free(grid->group_of);
+	free(grid->layout);
+	free(grid->group_numbers);
 	free(grid->groups);
 }

@@ -1,52 +1,37 @@
-/* A record's cells laid out as a table, with like failures grouped. Every format of it starts here.
- */
+/* A record's cells laid out as a table, with like failures grouped. Every format starts here. */
 #pragma once
 
-#include "base/json.h"
+#include "record/record.h"
 
-#define NO_GROUP ((size_t)-1)
+/* Cells with one verdict and one family of failure. */
+struct group {
+	char *label; /* "A", "B", ... */
+	const struct cell *first;
+	size_t size;
+};
 
+/* It borrows the record. */
 struct grid {
-	const json_t *cells;
-	struct strv rows, columns; /* their headings; an only column has "" */
-	size_t *places;		   /* row by row, a cell's index plus one; 0 for none */
-	size_t *group_of;	   /* for each cell */
-	struct group {
-		char *label; /* "A", "B", ... */
-		const json_t *first;
-		size_t size;
-	} * groups;
+	const struct record *record;
+	struct strv rows, columns;  /* their headings; an only column has "" */
+	const struct cell **layout; /* row by row; NULL where there is no cell */
+	size_t *group_numbers;	    /* for each of the record's cells; read by grid_group_of() */
+	struct group *groups;
 	size_t group_count;
 };
 
-void grid_init(struct grid *out, const json_t *record);
-/* The cell at a place, and its index; NULL if there is none. */
-const json_t *grid_cell(size_t *index, const struct grid *, size_t row, size_t column);
-/* "reproduced 43 of 100 [A]" */
-char *grid_cell_text(const struct grid *, size_t index);
-/* "seed 3 replays it in numpy==2.0.0", or what to do about an obstacle; NULL if there is nothing to
- * add. */
-char *grid_group_advice(const json_t *record, const struct group *group);
+/* Lay out the record's cells, with headings in the operator's language. */
+void grid_init(struct grid *out, const struct record *record);
+/* The cell in a row and a column; NULL if there is none. */
+const struct cell *grid_cell(const struct grid *grid, size_t row, size_t column);
+/* The group of one of the record's cells; NULL if the cell has no failure or obstacle. */
+const struct group *grid_group_of(const struct grid *grid, const struct cell *cell);
+/* What the table shows for a cell, such as "reproduced 43 of 100 [A]"; "" if `cell` is NULL. */
+char *grid_cell_text(const struct grid *grid, const struct cell *cell);
+/* Which seed replays a group's failure, or what to do about its obstacle; NULL for nothing. */
+char *grid_group_advice(const struct grid *grid, const struct group *group);
+/* Free what the grid holds. */
 void grid_clear(struct grid *grid);
+#define auto_grid CLEANUP(grid_clear)
 
-/* summary.c: the words around the table */
-/* How many of its runs had its verdict. */
-int64_t summary_count(const json_t *cell);
-/* "reproduced 43 of 100" */
-char *summary_of_cell(const json_t *cell);
-/* Its environment, and its script and variant where there are several. */
-char *summary_cell_name(const json_t *record, const json_t *cell);
-char *summary_headline(const json_t *record);
-
-struct summary {
-	struct summary_row {
-		const char *label; /* "" continues the row above */
-		char *text;
-		bool is_link;
-	} * rows;
-	size_t count;
-};
-
-/* A bisection's boundaries, the notes, and what to do next. */
-void summary_init(struct summary *out, const json_t *record);
-void summary_clear(struct summary *summary);
+#include "report/old.h" /* OLD */

@@ -1,32 +1,39 @@
-/* The body of page.html. A cell links to its log, which the style sheet shows while it is the
- * target. */
-#include "record/old.h"
-#include "report/formats.h"
+#include "report/html.h"
+
 #include "report/grid.h"
+#include "report/markup.h"
+#include "report/page.h"
+#include "report/summary.h"
 #include "report/terminal.h"
+
+/* The number in the id of a cell's log. */
+static size_t number_of(const struct record *record, const struct cell *cell)
+{
+	return (size_t)(cell - record->cells.items) + 1;
+}
+
+static void add_cell(struct str *out, const struct grid *grid, const struct cell *cell)
+{
+	auto_free char *text = grid_cell_text(grid, cell);
+
+	if (cell)
+		str_add_format(out, "<td class=\"%s\"><a href=\"#cell-%zu\">%s</a></td>",
+			       verdict_name(cell->verdict), number_of(grid->record, cell), text);
+	else
+		str_add_text(out, "<td></td>");
+}
 
 static void add_grid(struct str *out, const struct grid *grid)
 {
-	size_t index;
-
 	str_add_text(out, "<table>\n<thead><tr><td></td>");
 	strv_foreach(heading, &grid->columns)
-		markup_add_element(out, "th", **heading ? *heading : "Verdict");
+		markup_add_element(out, "th", **heading ? *heading : _("Verdict"));
 	str_add_text(out, "</tr></thead>\n<tbody>\n");
 	for (size_t row = 0; row < grid->rows.len; row++) {
 		str_add_text(out, "<tr>");
 		markup_add_element(out, "th", grid->rows.items[row]);
-		for (size_t column = 0; column < grid->columns.len; column++) {
-			const json_t *cell = grid_cell(&index, grid, row, column);
-			auto_free char *text = cell ? grid_cell_text(grid, index) : NULL;
-
-			if (cell)
-				str_add_format(
-					out, "<td class=\"%s\"><a href=\"#cell-%zu\">%s</a></td>",
-					verdict_name(old_record_verdict(cell)), index + 1, text);
-			else
-				str_add_text(out, "<td></td>");
-		}
+		for (size_t column = 0; column < grid->columns.len; column++)
+			add_cell(out, grid, grid_cell(grid, row, column));
 		str_add_text(out, "</tr>\n");
 	}
 	str_add_text(out, "</tbody>\n</table>\n");
@@ -47,71 +54,69 @@ static void add_item(struct str *out, const char *label, const char *text, bool 
 	str_add_text(out, "</a></dd>");
 }
 
-static void add_legend(struct str *out, const struct grid *grid, const json_t *record)
+static void add_legend(struct str *out, const struct grid *grid, const struct summary *summary)
 {
-	CLEANUP(summary_clear) struct summary summary = { 0 };
-
-	summary_init(&summary, record);
 	str_add_text(out, "<dl>");
-	for (const struct group *group = grid->groups; group < grid->groups + grid->group_count;
-	     group++) {
-		auto_free char *advice = grid_group_advice(record, group);
+	for (size_t i = 0; i < grid->group_count; i++) {
+		const struct group *group = &grid->groups[i];
+		auto_free char *advice = grid_group_advice(grid, group);
 
-		add_item(out, group->label, old_record_cell_line(group->first), false);
+		add_item(out, group->label, cell_line(group->first), false);
 		if (advice)
 			add_item(out, "", advice, false);
 	}
-	for (size_t i = 0; i < summary.count; i++)
-		add_item(out, summary.rows[i].label, summary.rows[i].text, summary.rows[i].is_link);
+	for (size_t i = 0; i < summary->count; i++)
+		add_item(out, summary->rows[i].label, summary->rows[i].text, summary->rows[i].is_link);
 	str_add_text(out, "</dl>\n");
 }
 
-static void add_text_block(struct str *out, const char *heading, const json_t *object,
-			   const char *key)
+static void add_text_block(struct str *out, const char *heading, const char *bytes, size_t len)
 {
-	if (!json_string_length(json_object_get(object, key)))
+	if (!len)
 		return;
-	str_add_format(out, "<h3>%s</h3><pre>", heading);
-	markup_add_member(out, object, key);
+	markup_add_element(out, "h3", heading);
+	str_add_text(out, "<pre>");
+	markup_add_bytes(out, bytes, len);
 	str_add_text(out, "</pre>\n");
 }
 
-static void add_log(struct str *out, const json_t *record, const json_t *cell, size_t index)
+static void add_log(struct str *out, const struct record *record, const struct cell *cell)
 {
-	auto_free char *name = summary_cell_name(record, cell);
-	auto_str struct str verdict = { 0 };
+	const char *stacks = cell->failure ? cell->failure->stacks : NULL;
+	auto_free char *name = cell_full_name(record, cell, messages_language());
+	auto_str struct str details = { 0 };
 
-	terminal_render_cell(&verdict, record, cell, NULL, false);
-	str_add_format(out, "<section id=\"cell-%zu\"><a class=\"close\" href=\"#grid\">Close</a>",
-		       index + 1);
+	terminal_cell(&details, record, cell, NULL, false);
+	str_add_format(out, "<section id=\"cell-%zu\"><a class=\"close\" href=\"#grid\">%s</a>",
+		       number_of(record, cell), _("Close"));
 	markup_add_element(out, "h2", name);
-	markup_add_element(out, "pre", verdict.data);
-	add_text_block(out, "Standard output", cell, "stdout");
-	add_text_block(out, "Standard error", cell, "stderr");
-	add_text_block(out, "Stacks", json_object_get(cell, "failure"), "stacks");
+	markup_add_element(out, "pre", details.data);
+	add_text_block(out, _("Standard output"), cell->output.data, cell->output.len);
+	add_text_block(out, _("Standard error"), cell->errors.data, cell->errors.len);
+	if (stacks)
+		add_text_block(out, _("Stacks"), stacks, strlen(stacks));
 	str_add_text(out, "</section>\n");
 }
 
-void html_render(struct str *out, const struct old_public_record *public, const char *page)
+void html_render(struct str *out, const struct public_record *public)
 {
-	const json_t *record = public->json;
-	const char *mark = strstr(page, BODY_MARK);
-	auto_free char *headline = summary_headline(record);
-	CLEANUP(grid_clear) struct grid grid = { 0 };
-	const json_t *cell;
-	size_t i;
+	const struct record *record = &public->record;
+	const struct str *script = &record->first_case.script;
+	auto_grid struct grid grid = { 0 };
+	auto_summary struct summary summary = { 0 };
 
 	grid_init(&grid, record);
-	str_add(out, page, (size_t)(mark - page));
+	summary_init(&summary, record);
+	page_open(out);
 	str_add_text(out, "<main>");
-	markup_add_element(out, "h1", headline);
-	str_add_text(out, "<p>Click a cell for its log.</p>\n");
+	markup_add_element(out, "h1", summary.headline);
+	str_add_format(out, "<p>%s</p>\n", _("Click a cell for its log."));
 	add_grid(out, &grid);
-	add_legend(out, &grid, record);
-	if (!json_object_get(record, "cases"))
-		add_text_block(out, "Script", json_object_get(record, "case"), "script");
+	add_legend(out, &grid, &summary);
+	if (!record->case_count)
+		add_text_block(out, _("Script"), script->data, script->len);
 	str_add_text(out, "</main>\n");
-	json_array_foreach(grid.cells, i, cell)
-		add_log(out, record, cell, i);
-	str_add_text(out, mark + strlen(BODY_MARK));
+	for (size_t i = 0; i < record->cells.count; i++)
+		add_log(out, record, &record->cells.items[i]);
+	page_close(out);
 }

@@ -1,7 +1,7 @@
-/* A test case for each cell. One that gave no answer is an error: skipped, it would pass unseen. */
-#include "record/old.h"
-#include "report/formats.h"
-#include "report/grid.h"
+#include "report/junit.h"
+
+#include "report/markup.h"
+#include "report/words.h"
 
 static void add_attribute(struct str *out, const char *name, const char *value)
 {
@@ -10,56 +10,63 @@ static void add_attribute(struct str *out, const char *name, const char *value)
 	str_add_char(out, '"');
 }
 
-static void add_output(struct str *out, const char *element, const json_t *cell, const char *key)
+static void add_output(struct str *out, const char *element, const struct str *output)
 {
 	str_add_format(out, "<%s>", element);
-	markup_add_member(out, cell, key);
+	markup_add_bytes(out, str_text(output), output->len);
 	str_add_format(out, "</%s>\n", element);
 }
 
-static void add_case(struct str *out, const json_t *record, const json_t *cell)
+static void add_failure_or_error(struct str *out, const struct cell *cell)
 {
-	const char *element = old_record_verdict(cell) == VERDICT_REPRODUCED ? "failure" : "error";
-	auto_free char *name = summary_cell_name(record, cell), *text = summary_of_cell(cell);
-	long long ms = json_get_integer(cell, "duration_ms");
+	const char *element = cell->verdict == VERDICT_REPRODUCED ? "failure" : "error";
+	auto_free char *verdict = summary_verdict(cell);
+
+	str_add_format(out, "<%s", element);
+	add_attribute(out, "type", verdict_name(cell->verdict));
+	add_attribute(out, "message", cell_line(cell));
+	str_add_char(out, '>');
+	if (cell->seed == NO_SEED)
+		str_add_text(out, verdict);
+	else
+		str_add_format(out, _("%s, shown with seed %lld"), verdict, (long long)cell->seed);
+	str_add_format(out, "</%s>\n", element);
+}
+
+static void add_test_case(struct str *out, const struct record *record, const struct cell *cell)
+{
+	auto_free char *name = cell_full_name(record, cell, ENGLISH);
+	long long ms = cell->duration_ms;
 
 	str_add_text(out, "<testcase");
 	add_attribute(out, "name", name);
-	add_attribute(out, "classname",
-		      json_get_string(cell, "script") ? json_get_text(cell, "script") : "command");
+	add_attribute(out, "classname", cell->script ? cell->script : "command");
 	str_add_format(out, " time=\"%lld.%03lld\">\n", ms / 1000, ms % 1000);
-	if (old_record_verdict(cell) != VERDICT_NOT_REPRODUCED) {
-		str_add_format(out, "<%s", element);
-		add_attribute(out, "type", json_get_text(cell, "verdict"));
-		add_attribute(out, "message", old_record_cell_line(cell));
-		str_add_format(out, ">%s", text);
-		if (json_is_integer(json_object_get(cell, "seed")))
-			str_add_format(out, ", shown with seed %lld",
-				       (long long)json_get_integer(cell, "seed"));
-		str_add_format(out, "</%s>\n", element);
-	}
-	add_output(out, "system-out", cell, "stdout");
-	add_output(out, "system-err", cell, "stderr");
+	if (cell->verdict != VERDICT_NOT_REPRODUCED)
+		add_failure_or_error(out, cell);
+	add_output(out, "system-out", &cell->output);
+	add_output(out, "system-err", &cell->errors);
 	str_add_text(out, "</testcase>\n");
 }
 
-void junit_render(struct str *out, const struct old_public_record *public)
+void junit_render(struct str *out, const struct public_record *public)
 {
-	const json_t *record = public->json;
-	const json_t *cells = json_object_get(record, "cells"), *cell;
-	size_t i, failures = 0, clean = 0;
+	const struct record *record = &public->record;
+	const struct cells *cells = &record->cells;
+	size_t failures = 0, errors = 0;
 
-	json_array_foreach(cells, i, cell) {
-		failures += old_record_verdict(cell) == VERDICT_REPRODUCED;
-		clean += old_record_verdict(cell) == VERDICT_NOT_REPRODUCED;
+	for (size_t i = 0; i < cells->count; i++) {
+		if (cells->items[i].verdict == VERDICT_REPRODUCED)
+			failures++;
+		else if (cells->items[i].verdict != VERDICT_NOT_REPRODUCED)
+			errors++;
 	}
 	str_add_format(
 		out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
 		"<testsuite name=\"repro %s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"0\">\n",
-		json_get_text(record, "command"), json_array_size(cells), failures,
-		json_array_size(cells) - failures - clean);
-	json_array_foreach(cells, i, cell)
-		add_case(out, record, cell);
+		record_command_name(record->command), cells->count, failures, errors);
+	for (size_t i = 0; i < cells->count; i++)
+		add_test_case(out, record, &cells->items[i]);
 	str_add_text(out, "</testsuite>\n</testsuites>\n");
 }

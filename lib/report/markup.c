@@ -1,8 +1,6 @@
 #include "report/markup.h"
 
-#include "base/json.h"
 #include "base/text.h"
-#include "report/formats.h"
 
 void markup_add_bytes(struct str *out, const char *bytes, size_t len)
 {
@@ -25,12 +23,6 @@ void markup_add_bytes(struct str *out, const char *bytes, size_t len)
 void markup_add(struct str *out, const char *text)
 {
 	markup_add_bytes(out, text, strlen(text));
-}
-
-void markup_add_member(struct str *out, const json_t *object, const char *key)
-{
-	markup_add_bytes(out, json_get_text(object, key),
-			 json_string_length(json_object_get(object, key)));
 }
 
 void markup_add_element(struct str *out, const char *name, const char *text)

@@ -1,15 +1,18 @@
 /*
  * The issue that `repro report` writes.
  *
- *   post.c           the title, and each project's template
- *   post_parts.c     what goes under its headings
+ *   post.c           the body, laid out in the project's issue form
+ *   post_draft.h     what the following files share while they write
+ *   post_title.c     the title
+ *   post_parts.c     what goes under the form's headings
+ *   post_tried.c     the part on what other commands found
  *   post_code.c      the script, with its seeding written out
  *   post_commands.c  how someone else runs it
  */
 #pragma once
 
 #include "env/catalog.h"
-#include "report/sheet.h"
+#include "record/public.h"
 
 /* Whether the script and commands, as the post has them, give the recorded result. */
 enum shown_script {
@@ -20,36 +23,26 @@ enum shown_script {
 };
 
 struct post_spec {
-	const struct old_public_record *record;
-	const struct old_public_record
-		*companions; /* by command, the latest other record of the script */
+	const struct public_record *record; /* it must have a cell */
+	/* For each command, the latest other record of the script; NULL where there is none. */
+	const struct public_record *companions[RECORD_COMMAND_COUNT];
 	enum shown_script shown;
 	const char *folder; /* the run's, for the names of the files that it needs; may be NULL */
-	const struct catalog *catalog; /* the names that everyone has */
+	const struct catalog *catalog; /* the names of images that everyone has */
 	enum language language;
 };
 
-/* {title, repository, body}. The repository is null if the fault looks like the script's own. */
-json_t *post_write(const struct post_spec *spec);
-
-/* The rest is for the post_*.c files, and for triage's replies. */
-
 struct post {
-	struct sheet sheet;
-	const struct post_spec *spec;
-	const json_t *record, *cell, *bug;
-	const json_t *run;	       /* what showed the bug: the cell, or else the host */
-	const struct project *project; /* its owner, or else what it imports; may be NULL */
-	size_t room;		       /* bytes for the longest block */
+	char *title;
+	char *repository; /* where to file it; NULL if the fault looks like the script's own */
+	char *body;
 };
 
-typedef void post_part(struct post *);
-post_part post_summary, post_expected, post_actual, post_code, post_output, post_commands,
-	post_environment, post_device, post_tried;
+/* For value_to_json(). */
+extern const struct type post_type;
 
-/* `cell` says which libraries the seed reached. */
-char *script_with_seeding(const char *script, const json_t *cell);
-
-/* `bug` is the cell's case. */
-char *command_with_repro(const json_t *cell, const json_t *bug, const struct catalog *);
-char *command_with_docker(const json_t *cell, const json_t *bug);
+/* Write the issue, short enough for GitHub to take. */
+void post_write(struct post *out, const struct post_spec *spec);
+/* Free the post's texts. */
+void post_clear(struct post *post);
+#define auto_post CLEANUP(post_clear)

@@ -1,10 +1,12 @@
+#include "report/post_commands.h"
+
 #include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "env/recipe.h"
 #include "env/version.h"
-#include "record/old.h"
-#include "report/post.h"
+#include "trial/trial.h"
 #include "wire/wire.h"
 
 #define WIDTH 90
@@ -42,221 +44,246 @@ static void add_number(struct str *line, const char *name, int64_t number)
 	add_option(line, name, text);
 }
 
-static void add_each(struct str *line, const char *name, const json_t *object, const char *key)
+static void add_each(struct str *line, const char *name, const struct strv *values)
 {
-	auto_strv struct strv values = { 0 };
-
-	json_get_texts(&values, object, key);
-	strv_foreach(value, &values)
+	strv_foreach(value, values)
 		add_option(line, name, *value);
 }
 
-/* One whose value is withheld, and has no stand-in, is left out. */
-static void add_variables(struct str *line, const json_t *cell)
+/* A variable whose value is withheld, and has no stand-in, is left out. */
+static void add_variables(struct str *line, const struct map *variables)
 {
-	const char *name;
-	json_t *value;
+	map_foreach(name, variables) {
+		const char *value = map_get(variables, name);
+		auto_free char *assignment = value ? xformat("%s=%s", name, value) : NULL;
 
-	json_object_foreach(json_object_get(cell, "env"), name, value) {
-		auto_free char *setting = xformat(
-			"%s=%s", name, json_is_string(value) ? json_string_value(value) : "");
-
-		if (json_is_string(value))
-			add_option(line, "-e", setting);
+		if (assignment)
+			add_option(line, "-e", assignment);
 	}
 }
 
-static void list_pins(struct strv *out, const json_t *pip, bool all)
+/* Pin each installed package, or only those that were asked for by name. */
+static void list_pins(struct strv *out, const struct recorded_packages *pip, bool all)
 {
-	json_t *installed = json_object_get(pip, "installed"), *version;
-	auto_strv struct strv asked = { 0 };
-	const char *name;
+	map_foreach(name, &pip->installed) {
+		const char *version = map_get(&pip->installed, name);
 
-	json_get_texts(&asked, pip, "requirements");
-	json_object_foreach(installed, name, version)
-		if (all || requirements_name_project(&asked, name))
-			strv_add_owned(out,
-				       xformat("%s==%s", name, json_get_text(installed, name)));
+		if (version && (all || requirements_name_project(&pip->requirements, name)))
+			strv_add_owned(out, xformat("%s==%s", name, version));
+	}
 	strv_sort(out, strcmp);
 }
 
-static char *image_reference(const json_t *environment)
+/* The image as anyone can pull it. A run with no image gets Python's own of that version. */
+static char *image_reference(const struct recorded_environment *environment)
 {
-	const char *image = json_get_string(environment, "image"),
-		   *digest = json_get_string(environment, "digest");
-	auto_free char *python = version_minor(json_get_text(environment, "python"));
+	const char *image = environment->image;
 
-	if (!image)
+	if (!image) {
+		auto_free char *python = version_minor(environment->python ? environment->python : "");
+
 		return xformat("python:%s-slim", *python ? python : "3");
-	const char *brief = after_prefix(image, "docker.io/library/");
-
-	brief = brief ? brief : after_prefix(image, "docker.io/");
-	brief = brief ? brief : image;
-	return !digest || strchr(image, '@') ||
-			       json_is_true(json_object_get(environment, "local_only"))
-		       ? xstrdup(brief)
-		       : xformat("%s@%s", brief, digest);
+	}
+	if (starts_with(image, "docker.io/library/"))
+		image += strlen("docker.io/library/");
+	else if (starts_with(image, "docker.io/"))
+		image += strlen("docker.io/");
+	if (!environment->digest || strchr(image, '@') || environment->local_only)
+		return xstrdup(image);
+	return xformat("%s@%s", image, environment->digest);
 }
 
-static void add_packages(struct str *line, const json_t *pip)
+static void add_packages(struct str *line, const struct recorded_packages *pip)
 {
-	bool no_deps = json_is_true(json_object_get(pip, "no_deps"));
 	auto_strv struct strv pins = { 0 };
 
-	list_pins(&pins, pip,
-		  no_deps || json_object_size(json_object_get(pip, "installed")) <= MOST_PINS);
-	strv_foreach(pin, &pins)
-		add_option(line, "--with", *pin);
-	if (no_deps && pins.len)
+	list_pins(&pins, pip, pip->no_deps || map_size(&pip->installed) <= MOST_PINS);
+	add_each(line, "--with", &pins);
+	if (pip->no_deps && pins.len)
 		add_option(line, "--no-deps", NULL);
-	if (json_get_string(pip, "exclude_newer"))
-		add_option(line, "--exclude-newer", json_get_text(pip, "exclude_newer"));
-	if (json_is_true(json_object_get(pip, "source_builds")))
+	if (pip->exclude_newer)
+		add_option(line, "--exclude-newer", pip->exclude_newer);
+	if (pip->source_builds)
 		add_option(line, "--allow-source-builds", NULL);
 }
 
 /* The type alone would let any other error of that type pass for this one. */
-static void add_failure(struct str *line, const json_t *failure)
+static void add_failure(struct str *line, const struct recorded_failure *failure)
 {
+	/* A summary's end, from the first number, path or suggestion that may vary between runs. */
 	static struct pattern varying = {
 		.source =
 			"(?s)(?:[.?] Did you mean|\\s*['\"(]?(?:\\b0x|\\b\\d{3}|\\b\\d+\\.\\d|[/\\\\]|\\(at )|\\n).*|(?<=^.{100}).*"
 	};
-	auto_free char *words = pattern_replace(&varying, json_get_text(failure, "summary"), "");
+	auto_free char *words = pattern_replace(&varying, failure->summary, "");
 
-	if (json_get_string(failure, "type"))
+	if (failure->type)
 		add_option(line, "--expect", words);
-	else if (json_get_string(failure, "signal"))
-		add_option(line, "--expect-signal", json_get_text(failure, "signal"));
+	else if (failure->signal)
+		add_option(line, "--expect-signal", signal_text(failure->signal).text);
 }
 
-static void add_expectation(struct str *line, const json_t *expect, const json_t *cell)
+bool expects_any_failure(const struct recorded_expectation *expect)
 {
-	const json_t *logged = json_array_get(json_array_get(json_object_get(expect, "log"), 0), 0);
+	return !expect->texts.len && !expect->regexes.len && !expect->log_count && !expect->signal &&
+	       expect->exit < 0 && !expect->hang && !expect->nan;
+}
 
-	add_each(line, "--expect", expect, "text");
-	add_each(line, "--expect-regex", expect, "regex");
-	if (json_get_string(expect, "signal"))
-		add_option(line, "--expect-signal", json_get_text(expect, "signal"));
-	else if ((logged || !json_object_size(expect)) &&
-		 old_record_verdict(cell) == VERDICT_REPRODUCED)
-		add_failure(line, json_object_get(cell, "failure"));
-	else if (json_get_string(logged, "type"))
-		add_option(line, "--expect", json_get_text(logged, "type"));
-	if (json_object_get(expect, "exit"))
-		add_number(line, "--expect-exit", json_get_integer(expect, "exit"));
-	if (json_object_get(expect, "nan"))
+/* The reader has no log to give --expect-log, so a failure is put into words. */
+static void add_expected_failure(struct str *line, const struct recorded_expectation *expect,
+				 const struct cell *cell)
+{
+	const struct signature *logged =
+		expect->log_count && expect->logs[0].count ? &expect->logs[0].items[0] : NULL;
+
+	if (expect->signal) {
+		add_option(line, "--expect-signal", signal_text(expect->signal).text);
+	} else if ((logged || expects_any_failure(expect)) && cell->verdict == VERDICT_REPRODUCED) {
+		if (cell->failure)
+			add_failure(line, cell->failure);
+	} else if (logged && logged->type) {
+		add_option(line, "--expect", logged->type);
+	}
+}
+
+static void add_expectation(struct str *line, const struct recorded_expectation *expect,
+			    const struct cell *cell)
+{
+	int64_t timeout_ms = cell->sandbox ? cell->sandbox->timeout_ms : 0;
+
+	add_each(line, "--expect", &expect->texts);
+	add_each(line, "--expect-regex", &expect->regexes);
+	add_expected_failure(line, expect, cell);
+	if (expect->exit >= 0)
+		add_number(line, "--expect-exit", expect->exit);
+	if (expect->nan)
 		add_option(line, "--expect-nan", NULL);
-	if (json_object_get(expect, "hang")) {
+	if (expect->hang) {
 		add_option(line, "--expect-hang", NULL);
-		add_number(line, "--timeout",
-			   (json_get_integer(json_object_get(cell, "sandbox"), "timeout_ms") +
-			    999) / 1000);
+		add_number(line, "--timeout", (timeout_ms + 999) / 1000);
 	}
 }
 
 /* The words of the command that follow the script's name; all of them if there is no script. */
-static void add_arguments(struct str *line, const json_t *bug)
+static void add_arguments(struct str *line, const struct recorded_case *bug)
 {
-	const char *script = json_get_string(bug, "path");
-	auto_strv struct strv command = { 0 };
+	const struct strv *command = &bug->command;
 	size_t first = 0;
 
-	json_get_texts(&command, bug, "command");
-	while (script && first < command.len && !ends_with(command.items[first++], script))
-		;
-	for (size_t i = first; i < command.len; i++) {
-		str_add_text(line, i == first ? " --" : "");
-		add_word(line, command.items[i]);
+	if (bug->path) {
+		while (first < command->len && !ends_with(command->items[first], bug->path))
+			first++;
+		first++;
 	}
+	if (first < command->len)
+		str_add_text(line, " --");
+	for (size_t i = first; i < command->len; i++)
+		add_word(line, command->items[i]);
 }
 
-static int64_t chosen_open_files(const json_t *cell)
+static bool chose_open_files(const struct cell *cell)
 {
-	return json_get_integer(json_object_get(cell, "sandbox"), "chosen_open_files");
+	return cell->sandbox && cell->sandbox->chosen_open_files > 0;
 }
 
-char *command_with_repro(const json_t *cell, const json_t *bug, const struct catalog *catalog)
+static void add_image(struct str *line, const struct cell *cell, const struct catalog *catalog)
 {
-	const json_t *environment = json_object_get(cell, "environment");
-	const char *base = json_get_text(environment, "base"),
-		   *script = json_get_string(bug, "path");
-	const struct catalog_entry *entry = catalog_find(catalog, base);
-	auto_free char *image = image_reference(environment);
+	const struct catalog_entry *entry = catalog_find(catalog, cell->environment.base);
+	auto_free char *reference = image_reference(&cell->environment);
+	bool has_gpu_by_default = entry && entry->gpu;
+
+	add_option(line, "--image", entry ? cell->environment.base : reference);
+	if (cell_had_gpu(cell) != has_gpu_by_default)
+		add_option(line, "--gpus", cell_had_gpu(cell) ? "all" : "none");
+}
+
+char *command_with_repro(const struct cell *cell, const struct recorded_case *bug,
+			 const struct catalog *catalog)
+{
 	struct str line = { 0 };
 
 	str_add_text(&line, "repro run");
-	if (script)
-		add_word(&line, script);
-	if (script && strchr(script, '/'))
+	if (bug->path)
+		add_word(&line, bug->path);
+	if (bug->path && strchr(bug->path, '/'))
 		add_option(&line, "--dir", ".");
-	add_option(&line, "--image", entry ? base : image);
-	if (old_record_cell_had_gpu(cell) != (entry && entry->gpu))
-		add_option(&line, "--gpus", old_record_cell_had_gpu(cell) ? "all" : "none");
-	add_packages(&line, json_object_get(environment, "pip"));
-	if (json_is_integer(json_object_get(cell, "seed")))
-		add_number(&line, "--seed", json_get_integer(cell, "seed"));
-	else
+	add_image(&line, cell, catalog);
+	add_packages(&line, &cell->environment.pip);
+	if (cell->seed == NO_SEED)
 		add_option(&line, "--seed", "none");
-	if (json_is_true(json_object_get(json_object_get(cell, "seeding"), "deterministic")))
+	else
+		add_number(&line, "--seed", cell->seed);
+	if (cell->seeding.deterministic)
 		add_option(&line, "--deterministic", NULL);
-	if (json_is_true(json_object_get(json_object_get(cell, "sandbox"), "network")))
+	if (cell->sandbox && cell->sandbox->network)
 		add_option(&line, "--network", NULL);
-	if (chosen_open_files(cell))
-		add_number(&line, "--open-files", chosen_open_files(cell));
-	add_variables(&line, cell);
-	add_expectation(&line, json_object_get(bug, "expect"), cell);
+	if (chose_open_files(cell))
+		add_number(&line, "--open-files", cell->sandbox->chosen_open_files);
+	add_variables(&line, &cell->env);
+	add_expectation(&line, &bug->expect, cell);
 	add_arguments(&line, bug);
 	return str_take(&line);
 }
 
-static char *script_line(const json_t *environment, const json_t *bug, const struct strv *pins)
+/* The shell line that installs the pins, if there are any, and runs the case's command. */
+static char *line_in_container(const struct recorded_environment *environment,
+			       const struct strv *command, const struct strv *pins)
 {
-	const char *python = path_name(json_get_text(environment, "interpreter"));
-	auto_strv struct strv command = { 0 };
+	const char *python = environment->interpreter ? path_name(environment->interpreter) : "python";
 	struct str line = { 0 };
 
-	python = *python ? python : "python";
-	json_get_texts(&command, bug, "command");
-	if (pins->len)
+	if (pins->len) {
 		str_add_format(&line, "%s -m pip install -q --no-deps", python);
-	strv_foreach(pin, pins)
-		add_word(&line, *pin);
-	str_add_text(&line, pins->len ? " &&" : "");
-	strv_foreach(word, &command)
-		add_word(&line, word == command.items && streq(*word, "python") ? python : *word);
+		strv_foreach(pin, pins)
+			add_word(&line, *pin);
+		str_add_text(&line, " &&");
+	}
+	for (size_t i = 0; i < command->len; i++) {
+		bool is_interpreter = i == 0 && streq(command->items[i], "python");
+
+		add_word(&line, is_interpreter ? python : command->items[i]);
+	}
 	return str_take(&line);
 }
 
-char *command_with_docker(const json_t *cell, const json_t *bug)
+static void add_docker_options(struct str *line, const struct cell *cell)
 {
-	const json_t *environment = json_object_get(cell, "environment");
-	auto_free char *image = image_reference(environment), *word = text_shell_word(image);
+	/* As process 1, a script would not die of its own abort(). */
+	str_add_text(line, " --rm --init");
+	if (!cell->sandbox || !cell->sandbox->entrypoint)
+		str_add_text(line, " --entrypoint ''");
+	str_add_text(line, " --shm-size 2g -v \"$PWD\":" GUEST_WORKSPACE " -w " GUEST_WORKSPACE);
+	if (chose_open_files(cell))
+		str_add_format(line, " --ulimit nofile=%lld", (long long)cell->sandbox->chosen_open_files);
+	if (cell_had_gpu(cell))
+		add_option(line, "--gpus", "all");
+	if (cell->seed != NO_SEED) {
+		auto_free char *hash_seed = xformat("PYTHONHASHSEED=%lld", (long long)cell->seed);
+
+		add_option(line, "-e", hash_seed);
+	}
+	add_option(line, "-e", "PYTHONUNBUFFERED=1");
+	add_variables(line, &cell->env);
+}
+
+char *command_with_docker(const struct cell *cell, const struct recorded_case *bug)
+{
+	auto_free char *reference = image_reference(&cell->environment);
+	auto_free char *image = text_shell_word(reference);
 	auto_strv struct strv pins = { 0 };
 	struct str line = { 0 };
 
-	list_pins(&pins, json_object_get(environment, "pip"), true);
-	auto_free char *script = script_line(environment, bug, &pins);
+	list_pins(&pins, &cell->environment.pip, true);
+	auto_free char *inside = line_in_container(&cell->environment, &bug->command, &pins);
 
-	/* As process 1, a script would not die of its own abort(). */
-	str_add_text(&line, "docker run --rm --init");
-	if (!json_is_true(json_object_get(json_object_get(cell, "sandbox"), "entrypoint")))
-		str_add_text(&line, " --entrypoint ''");
-	str_add_text(&line, " --shm-size 2g -v \"$PWD\":" GUEST_WORKSPACE " -w " GUEST_WORKSPACE);
-	if (chosen_open_files(cell))
-		str_add_format(&line, " --ulimit nofile=%lld", (long long)chosen_open_files(cell));
-	if (old_record_cell_had_gpu(cell))
-		add_option(&line, "--gpus", "all");
-	if (json_is_integer(json_object_get(cell, "seed"))) {
-		auto_free char *setting =
-			xformat("PYTHONHASHSEED=%lld", (long long)json_get_integer(cell, "seed"));
-
-		add_option(&line, "-e", setting);
+	str_add_text(&line, "docker run");
+	add_docker_options(&line, cell);
+	str_add_format(&line, " \\\n  %s \\\n  ", image);
+	if (pins.len) {
+		str_add_text(&line, "sh -c");
+		add_word(&line, inside);
+	} else {
+		str_add_text(&line, inside);
 	}
-	add_option(&line, "-e", "PYTHONUNBUFFERED=1");
-	add_variables(&line, cell);
-	str_add_format(&line, " \\\n  %s \\\n  %s", word, pins.len ? "sh -c" : script);
-	if (pins.len)
-		add_word(&line, script);
 	return str_take(&line);
 }

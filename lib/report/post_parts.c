@@ -1,378 +1,324 @@
-#include "base/file.h"
-#include "base/pattern.h"
+/* What goes under the headings of an issue form. */
 #include "base/units.h"
-#include "env/project.h"
-#include "record/old.h"
-#include "report/formats.h"
+#include "report/findings.h"
+#include "report/post_code.h"
+#include "report/post_commands.h"
+#include "report/post_draft.h"
 
-#undef say
-#define say(sheet, english, ...)                                   \
-	sheet_say(sheet, translate_to((sheet)->language, english), \
-		  (const char *[]){ NULL, __VA_ARGS__ })
-
-#include "report/post.h"
-
-static const json_t *companion(const struct post *post, const char *command)
+static enum failure_kind kind_of_failure(const struct described_run *run)
 {
-	const json_t *record = post->record;
-
-	return streq(json_get_string(record, "command"), command)
-		       ? record
-		       : json_object_get(post->spec->companions->json, command);
+	return run->failure ? run->failure->kind : FAILURE_NONE;
 }
 
-void post_summary(struct post *post)
+static void add_summary(struct draft *draft)
 {
-	const char *name = json_get_text(json_object_get(post->cell, "environment"), "name");
-	const char *finding = json_get_text(json_object_get(post->record, "finding"), "id");
+	const struct diagnosis_part *diagnosis = draft->record->diagnosis;
+	enum diagnosis_finding_id finding = diagnosis ? diagnosis->finding.id : DIAGNOSIS_NONE;
+	const struct cell *cell = draft->cell;
+	const char *name = cell->environment.name;
 	bool is_as_good_as_run =
-		post->spec->shown == SHOWN_AS_RUN || post->spec->shown == SHOWN_CHECKED;
-	struct sheet *sheet = &post->sheet;
+		draft->spec->shown == SHOWN_AS_RUN || draft->spec->shown == SHOWN_CHECKED;
+	struct sheet *sheet = &draft->sheet;
 
-	if (streq(finding, "prerequisite"))
-		say(sheet,
-		    "The script below lacks a file or a module, so this is **not yet a bug report**.");
-	else if (streq(json_get_string(post->cell, "role"), "culprit") ||
-		 streq(finding, "packages"))
-		say(sheet,
-		    "The script below fails with **particular packages or settings** of mine, which are named below.");
-	else if (old_record_verdict(post->cell) == VERDICT_REPRODUCED && !is_as_good_as_run)
-		say(sheet,
-		    "My script shows the bug in a clean environment ({1}). The copy below lacks private details, and is **not confirmed** to show it.",
-		    name);
-	else if (old_record_verdict(post->cell) == VERDICT_REPRODUCED)
+	if (finding == DIAGNOSIS_PREREQUISITE)
+		say(sheet, "The script below lacks a file or a module, so this is **not yet a bug report**.");
+	else if (cell->role == CELL_ROLE_CULPRIT || finding == DIAGNOSIS_PACKAGES)
+		say(sheet, "The script below fails with **particular packages or settings** of mine, which are named below.");
+	else if (cell->verdict == VERDICT_REPRODUCED && !is_as_good_as_run)
+		say(sheet, "My script shows the bug in a clean environment ({1}). The copy below lacks private details, and is **not confirmed** to show it.", name);
+	else if (cell->verdict == VERDICT_REPRODUCED)
 		say(sheet, "The script below shows the bug in a clean environment ({1}).", name);
-	else if (old_record_verdict(post->cell) == VERDICT_NOT_REPRODUCED)
-		say(sheet,
-		    "The script below **did not** show the bug in a clean environment ({1}).",
-		    name);
+	else if (cell->verdict == VERDICT_NOT_REPRODUCED)
+		say(sheet, "The script below **did not** show the bug in a clean environment ({1}).", name);
 	else
-		say(sheet,
-		    "The bug is **not confirmed**: a run in a clean environment ({1}) ended with {2}.",
-		    name, public_cell_line(post->cell));
-	if (json_get_integer(post->cell, "runs") > 1) {
-		say(sheet, " Over several seeds: ");
-		sheet_add_verdict(sheet, post->cell);
-		say(sheet, ".");
+		say(sheet, "The bug is **not confirmed**: a run in a clean environment ({1}) ended with {2}.", name, findings_cell_line(sheet, cell));
+	if (cell->runs > 1) {
+		auto_free char *verdict = findings_verdict(sheet, cell);
+
+		say(sheet, " Over several seeds: {m1}.", verdict);
 	}
 }
 
-void post_expected(struct post *post)
+static void add_expected(struct draft *draft)
 {
-	const json_t *failure = json_object_get(post->run, "failure"),
-		     *expect = json_object_get(post->bug, "expect");
-	const char *kind = json_get_text(failure, "kind");
-	struct sheet *sheet = &post->sheet;
+	enum failure_kind kind = kind_of_failure(&draft->run);
+	struct sheet *sheet = &draft->sheet;
 
-	if (streq(kind, "signal"))
+	if (kind == FAILURE_SIGNAL)
 		say(sheet, "A result, or a Python exception that says what is wrong.");
-	else if (streq(kind, "timeout"))
+	else if (kind == FAILURE_TIMEOUT)
 		say(sheet, "The script ends.");
-	else if (*kind || !json_object_size(expect))
+	else if (draft->run.failure || expects_any_failure(&draft->bug->expect))
 		say(sheet, "The script runs to its end with no error.");
-	else if (json_object_get(expect, "nan"))
+	else if (draft->bug->expect.nan)
 		say(sheet, "No NaN in the result.");
 	else
 		say(sheet, "A correct result in place of this one.");
 }
 
-void post_actual(struct post *post)
+static void add_actual(struct draft *draft)
 {
-	const json_t *failure = json_object_get(post->run, "failure");
-	const char *kind = json_get_text(failure, "kind"),
-		   *summary = json_get_text(failure, "summary");
-	const char *evidence =
-		json_string_value(json_array_get(json_object_get(post->run, "evidence"), 0));
-	struct sheet *sheet = &post->sheet;
+	const struct described_run *run = &draft->run;
+	struct sheet *sheet = &draft->sheet;
 
-	if (post->run != post->cell)
+	if (run->is_on_host)
 		say(sheet, "On my own machine. ");
-	if (streq(kind, "signal"))
-		say(sheet, "The process crashes: {1}", summary);
-	else if (streq(kind, "timeout"))
-		say(sheet, "It is still running after {p1}.",
-		    duration_text(json_get_integer(post->run, "duration_ms")).text);
-	else if (*kind)
-		say(sheet, "It fails with {1}", summary);
-	else if (evidence)
-		say(sheet, "It ends without an error, and shows {1}", evidence);
-	else if (json_get_integer(post->run, "runs"))
+	if (kind_of_failure(run) == FAILURE_SIGNAL)
+		say(sheet, "The process crashes: {1}", run->failure->summary);
+	else if (kind_of_failure(run) == FAILURE_TIMEOUT)
+		say(sheet, "It is still running after {p1}.", duration_text(run->duration_ms).text);
+	else if (run->failure)
+		say(sheet, "It fails with {1}", run->failure->summary);
+	else if (run->evidence)
+		say(sheet, "It ends without an error, and shows {1}", run->evidence);
+	else if (!run->is_on_host && draft->cell->runs)
 		say(sheet, "It ends cleanly.");
 	else
 		say(sheet, "It could not be run.");
 }
 
-static void list_needed_files(struct strv *out, const struct post *post)
+static void add_outcome(struct draft *draft)
 {
-	const json_t *minimized = json_object_get(post->record, "minimized");
-	auto_strv struct strv command = { 0 };
-
-	json_get_texts(out, minimized, "files");
-	json_get_texts(&command, post->bug, "command");
-	if (!json_is_array(json_object_get(minimized, "files")))
-		files_named_by(out, post->spec->folder, json_get_string(post->bug, "path"),
-			       json_get_text(post->bug, "script"), &command);
+	say(&draft->sheet, "**Expected:** ");
+	add_expected(draft);
+	sheet_break(&draft->sheet);
+	say(&draft->sheet, "**Actual:** ");
+	add_actual(draft);
 }
 
-static void add_needed_files(struct post *post)
+static void add_needed_files(struct draft *draft)
 {
-	auto_free char *pack =
-		xformat("repro pack %s -o bug.zip", json_get_text(post->record, "id"));
+	const struct minimal_script *minimized = draft->record->minimized;
+	const struct recorded_case *bug = draft->bug;
 	auto_strv struct strv files = { 0 };
 
-	list_needed_files(&files, post);
+	if (minimized && minimized->files)
+		strv_add_all(&files, minimized->files);
+	else
+		files_named_by(&files, draft->spec->folder, bug->path, str_text(&bug->script), &bug->command);
+
 	auto_free char *list = strv_join(&files, ", ");
+	auto_free char *pack = xformat("repro pack %s -o bug.zip", draft->record->id);
 
 	if (files.len)
-		say(&post->sheet, "It also needs {1}. {2} makes an attachment that has everything.",
-		    list, pack);
+		say(&draft->sheet, "It also needs {1}. {2} makes an attachment that has everything.", list, pack);
 }
 
-static void add_check(struct post *post)
+static void add_check(struct sheet *sheet, enum shown_script shown)
 {
-	struct sheet *sheet = &post->sheet;
-
-	if (post->spec->shown == SHOWN_CHECKED)
-		say(sheet,
-		    "Private details were taken out of the script or its command. A run without them gave the same result.");
-	else if (post->spec->shown == SHOWN_DIFFERS)
-		say(sheet,
-		    "Private details were taken out of the script or its command, and **without them it gives another result**.");
-	else if (post->spec->shown == SHOWN_UNCHECKED)
-		say(sheet,
-		    "Private details were taken out of the script or its command. It was **not run again** without them.");
+	if (shown == SHOWN_CHECKED)
+		say(sheet, "Private details were taken out of the script or its command. A run without them gave the same result.");
+	else if (shown == SHOWN_DIFFERS)
+		say(sheet, "Private details were taken out of the script or its command, and **without them it gives another result**.");
+	else if (shown == SHOWN_UNCHECKED)
+		say(sheet, "Private details were taken out of the script or its command. It was **not run again** without them.");
 }
 
-void post_code(struct post *post)
+static void add_script(struct draft *draft)
 {
-	const char *script = json_get_string(post->bug, "script"),
-		   *path = json_get_text(post->bug, "path");
-	bool is_python =
-		streq(json_string_value(json_array_get(json_object_get(post->bug, "command"), 0)),
-		      "python");
-	struct sheet *sheet = &post->sheet;
-
+	const struct recorded_case *bug = draft->bug;
+	bool is_python = bug->command.len && streq(bug->command.items[0], "python");
 	/* A minimised script has been run plain, and sets a seed itself if it needs one. */
-	auto_free char *code = script && is_python && !json_object_get(post->record, "minimized")
-				       ? script_with_seeding(script, post->cell)
-				       : xstrdup(script ? script : "");
+	bool needs_seeding = is_python && !draft->record->minimized;
+	auto_free char *code = needs_seeding ? script_with_seeding(bug->script.data, draft->cell)
+					     : xstrdup(bug->script.data);
 
-	if (strlen(code) > post->room) {
-		say(sheet,
-		    "{1} is too long for an issue. `repro minimize` cuts it down, and `repro pack -o bug.zip` makes an attachment.",
-		    path);
-	} else if (script) {
-		say(sheet, "Save as {1}:", path);
-		sheet_add_block(sheet, is_python ? "python" : "sh", code, SIZE_MAX);
+	if (strlen(code) > draft->room) {
+		say(&draft->sheet, "{1} is too long for an issue. `repro minimize` cuts it down, and `repro pack -o bug.zip` makes an attachment.", bug->path);
+		return;
 	}
-	sheet_break(sheet);
-	add_check(post);
-	sheet_break(sheet);
-	add_needed_files(post);
+	say(&draft->sheet, "Save as {1}:", bug->path);
+	sheet_add_block(&draft->sheet, is_python ? "python" : "sh", code, SIZE_MAX);
 }
 
-void post_output(struct post *post)
+static void add_code(struct draft *draft)
 {
-	const char *parts[] = { json_get_text(post->run, "stdout"),
-				json_get_text(post->run, "stderr"),
-				json_get_text(json_object_get(post->run, "failure"), "stacks") };
+	if (draft->bug->script.data)
+		add_script(draft);
+	sheet_break(&draft->sheet);
+	add_check(&draft->sheet, draft->spec->shown);
+	sheet_break(&draft->sheet);
+	add_needed_files(draft);
+}
+
+static void add_unless_blank(struct str *out, const char *lines)
+{
+	if (*skip_spaces(lines))
+		str_add_format(out, "%s%s", lines, ends_with(lines, "\n") ? "" : "\n");
+}
+
+static void add_output(struct draft *draft)
+{
+	const struct described_run *run = &draft->run;
+	const char *stacks = run->failure ? run->failure->stacks : NULL;
 	auto_str struct str all = { 0 };
 
-	for (size_t i = 0; i < COUNT(parts); i++)
-		if (*skip_spaces(parts[i]) && (i < 2 || !strstr(parts[1], parts[i])))
-			str_add_format(&all, "%s%s", parts[i],
-				       ends_with(parts[i], "\n") ? "" : "\n");
+	add_unless_blank(&all, run->output);
+	add_unless_blank(&all, run->errors);
+	if (stacks && !strstr(run->errors, stacks))
+		add_unless_blank(&all, stacks);
 	if (all.len)
-		sheet_add_block(&post->sheet, "text", all.data, post->room / 3);
+		sheet_add_block(&draft->sheet, "text", all.data, draft->room / 3);
 	else
-		say(&post->sheet, "It prints nothing.");
+		say(&draft->sheet, "It prints nothing.");
 }
 
-static bool needs_our_switches(const json_t *cell)
-{
-	return json_get_string(json_object_get(cell, "env"), "REPRO_MODE") ||
-	       json_is_true(json_object_get(json_object_get(cell, "seeding"), "deterministic"));
-}
-
-static void add_what_commands_lack(struct sheet *sheet, const json_t *cell)
-{
-	auto_strv struct strv lacking = { 0 };
-
-	old_record_cell_list_unrecorded(&lacking, cell);
-	auto_free char *list = strv_join(&lacking, ", ");
-
-	if (lacking.len)
-		say(sheet, "My run also had these, which the commands cannot give: {1}. ", list);
-}
-
-void post_commands(struct post *post)
+static void add_what_commands_lack(struct sheet *sheet, const struct cell *cell, const char *script)
 {
 	static struct pattern draws_entropy = {
 		.source =
 			"\\b(?:default_rng|RandomState|Random|SeedSequence|uuid4)\\(\\)|urandom|secrets\\."
 	};
-	auto_free char *repro = command_with_repro(post->cell, post->bug, post->spec->catalog);
-	auto_free char *docker = command_with_docker(post->cell, post->bug);
-	struct sheet *sheet = &post->sheet;
+	auto_strv struct strv unrecorded = { 0 };
 
-	say(sheet, "Run it with `repro`:");
-	sheet_add_block(sheet, "sh", repro, post->room / 2);
-	say(sheet, "Or with Docker alone:");
-	sheet_add_block(sheet, "sh", docker, post->room / 2);
-	add_what_commands_lack(sheet, post->cell);
-	if (pattern_matches(&draws_entropy, json_get_text(post->bug, "script")))
-		say(sheet,
-		    "The script has a generator that only `repro` can seed, so Docker alone may need several runs. ");
-	if (needs_our_switches(post->cell))
-		say(sheet,
-		    "Docker alone does not set the framework's mode or its deterministic switches. ");
-	if (json_is_true(json_object_get(json_object_get(post->cell, "environment"), "local_only")))
+	cell_list_unrecorded(&unrecorded, cell);
+	auto_free char *list = strv_join(&unrecorded, ", ");
+
+	if (unrecorded.len)
+		say(sheet, "My run also had these, which the commands cannot give: {1}. ", list);
+	if (pattern_matches(&draws_entropy, script))
+		say(sheet, "The script has a generator that only `repro` can seed, so Docker alone may need several runs. ");
+	if (map_get(&cell->env, "REPRO_MODE") || cell->seeding.deterministic)
+		say(sheet, "Docker alone does not set the framework's mode or its deterministic switches. ");
+	if (cell->environment.local_only)
 		say(sheet, "That image is in no registry; the versions below say what it has.");
 }
 
-void post_device(struct post *post)
+static void add_commands(struct draft *draft)
 {
-	sheet_add(&post->sheet,
-		  old_record_cell_had_gpu(post->cell) ? "`/device gpu`" : "`/device cpu`");
+	auto_free char *repro = command_with_repro(draft->cell, draft->bug, draft->spec->catalog);
+	auto_free char *docker = command_with_docker(draft->cell, draft->bug);
+	struct sheet *sheet = &draft->sheet;
+
+	say(sheet, "Run it with `repro`:");
+	sheet_add_block(sheet, "sh", repro, draft->room / 2);
+	say(sheet, "Or with Docker alone:");
+	sheet_add_block(sheet, "sh", docker, draft->room / 2);
+	add_what_commands_lack(sheet, draft->cell, str_text(&draft->bug->script));
 }
 
-static void describe_machine(struct str *out, const json_t *environment, const char *script)
+/* A command to a project's bot, which labels the issue. */
+static void add_device(struct draft *draft)
 {
-	const json_t *packages = json_object_get(environment, "packages"), *gpu;
-	auto_strv struct strv modules = { 0 };
-	size_t i;
+	sheet_add(&draft->sheet, cell_had_gpu(draft->cell) ? "`/device gpu`" : "`/device cpu`");
+}
 
+/* What a cell's environment and a diagnosis's host have in common. Each text may be NULL. */
+struct machine {
+	const struct map *packages;
+	const char *python, *cuda, *driver_cuda, *system, *image;
+	const struct gpus *gpus;
+};
+
+static const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
+/* These lines are not translated: they follow the frameworks' own tools, and triage reads them. */
+static void describe_machine(struct str *out, const struct machine *machine, const char *script)
+{
+	auto_strv struct strv modules = { 0 };
+
+	/* NumPy and protobuf break scripts that never import them. */
 	python_imports(&modules, script);
 	strv_add_each(&modules, "numpy", "google", NULL);
-	for (const struct project *project = known_projects; project->package; project++) {
-		const char *name = project_installed_as(project, packages);
+	project_foreach(project) {
+		const char *name = project_installed_as(project, machine->packages);
 
-		if (name &&
-		    (project->kind <= PROJECT_TOOLKIT || strv_has(&modules, project->module)))
-			str_add_format(out, "%s version: %s\n", name,
-				       json_get_text(packages, name));
+		if (name && (project->kind <= PROJECT_TOOLKIT || strv_has(&modules, project->module)))
+			str_add_format(out, "%s version: %s\n", name, or_empty(map_get(machine->packages, name)));
 	}
-	str_add_format(out, "Python version: %s\n", json_get_text(environment, "python"));
-	if (json_get_string(environment, "cuda"))
-		str_add_format(out, "CUDA version: %s\n", json_get_text(environment, "cuda"));
-	json_array_foreach(json_object_get(environment, "gpus"), i, gpu)
-		str_add_format(out,
-			       "GPU %zu: %s (Compute Capability: %s, Driver API Version: %s)\n", i,
-			       json_get_text(gpu, "name"), json_get_text(gpu, "capability"),
-			       json_get_text(environment, "driver_cuda"));
-	if (json_get_string(environment, "system"))
-		str_add_format(out, "OS: %s\n", json_get_text(environment, "system"));
-	if (json_get_string(environment, "image"))
-		str_add_format(out, "Image: %s\n", json_get_text(environment, "image"));
+	str_add_format(out, "Python version: %s\n", or_empty(machine->python));
+	if (machine->cuda)
+		str_add_format(out, "CUDA version: %s\n", machine->cuda);
+	for (size_t i = 0; i < machine->gpus->count; i++) {
+		const struct gpu *gpu = &machine->gpus->items[i];
+
+		str_add_format(out, "GPU %zu: %s (Compute Capability: %s, Driver API Version: %s)\n", i,
+			       or_empty(gpu->name), or_empty(gpu->capability), or_empty(machine->driver_cuda));
+	}
+	if (machine->system)
+		str_add_format(out, "OS: %s\n", machine->system);
+	if (machine->image)
+		str_add_format(out, "Image: %s\n", machine->image);
 }
 
-static void add_all_packages(struct post *post, const json_t *packages)
+static void add_clean_machine(struct draft *draft)
+{
+	const struct recorded_environment *environment = &draft->cell->environment;
+	const struct machine machine = {
+		.packages = &environment->packages,
+		.python = environment->python,
+		.cuda = environment->cuda,
+		.driver_cuda = environment->driver_cuda,
+		.image = environment->image,
+		.gpus = &environment->gpus,
+	};
+	auto_str struct str text = { 0 };
+
+	describe_machine(&text, &machine, str_text(&draft->bug->script));
+	str_add_format(&text, "Device: %s\n", cell_had_gpu(draft->cell) ? "GPU" : "CPU");
+	sheet_add_block(&draft->sheet, "text", text.data, draft->room / 4);
+}
+
+static void add_own_machine(struct draft *draft, const struct recorded_host *host)
+{
+	const struct machine machine = {
+		.packages = &host->packages,
+		.python = host->python,
+		.cuda = host->cuda,
+		.driver_cuda = host->driver_cuda,
+		.system = host->system,
+		.gpus = &host->gpus,
+	};
+	auto_str struct str text = { 0 };
+
+	describe_machine(&text, &machine, str_text(&draft->bug->script));
+	say(&draft->sheet, "My own machine:");
+	sheet_add_block(&draft->sheet, "text", text.data, draft->room / 4);
+}
+
+static void add_all_packages(struct draft *draft, const struct map *packages)
 {
 	auto_strv struct strv pins = { 0 };
-	const char *name;
-	json_t *version;
 
-	json_object_foreach((json_t *)packages, name, version)
-		strv_add_owned(&pins, xformat("%s==%s", name, json_get_text(packages, name)));
+	map_foreach(name, packages)
+		strv_add_owned(&pins, xformat("%s==%s", name, or_empty(map_get(packages, name))));
 	strv_sort(&pins, strcmp);
 	auto_free char *list = strv_join(&pins, "\n");
 
-	say(&post->sheet, "<details><summary>All packages</summary>");
-	sheet_add_block(&post->sheet, "text", list, post->room / 4);
-	sheet_add(&post->sheet, "</details>");
+	say(&draft->sheet, "<details><summary>All packages</summary>");
+	sheet_add_block(&draft->sheet, "text", list, draft->room / 4);
+	sheet_add(&draft->sheet, "</details>");
 }
 
-void post_environment(struct post *post)
+static void add_environment(struct draft *draft)
 {
-	const json_t *host = json_object_get(companion(post, "diagnose"), "host");
-	const char *script = json_get_text(post->bug, "script");
-	auto_str struct str clean = { 0 }, own = { 0 };
+	const struct record *diagnosed = draft_record_of(draft, RECORD_DIAGNOSE);
+	const struct map *packages = &draft->cell->environment.packages;
 
-	describe_machine(&clean, json_object_get(post->cell, "environment"), script);
-	str_add_format(&clean, "Device: %s\n", old_record_cell_had_gpu(post->cell) ? "GPU" : "CPU");
-	sheet_add_block(&post->sheet, "text", clean.data, post->room / 4);
-	if (host) {
-		describe_machine(&own, host, script);
-		say(&post->sheet, "My own machine:");
-		sheet_add_block(&post->sheet, "text", own.data, post->room / 4);
-	}
-	if (json_object_size(old_record_cell_packages(post->cell)))
-		add_all_packages(post, old_record_cell_packages(post->cell));
+	add_clean_machine(draft);
+	if (diagnosed)
+		add_own_machine(draft, &diagnosed->diagnosis->host);
+	if (map_size(packages))
+		add_all_packages(draft, packages);
 }
 
-static void add_diagnosis(struct sheet *sheet, const json_t *record)
+void draft_add_part(struct draft *draft, enum form_part part)
 {
-	const json_t *culprit;
-	size_t i;
+	static void (*const writers[FORM_PART_COUNT])(struct draft *) = {
+		[FORM_SUMMARY] = add_summary,
+		[FORM_OUTCOME] = add_outcome,
+		[FORM_EXPECTED] = add_expected,
+		[FORM_ACTUAL] = add_actual,
+		[FORM_CODE] = add_code,
+		[FORM_OUTPUT] = add_output,
+		[FORM_COMMANDS] = add_commands,
+		[FORM_ENVIRONMENT] = add_environment,
+		[FORM_DEVICE] = add_device,
+		[FORM_TRIED] = draft_add_tried,
+	};
 
-	if (streq(json_get_string(json_object_get(record, "finding"), "id"), "cleared"))
-		say(sheet,
-		    "- It fails in the same way on my machine, so my installed packages are not the cause\n");
-	json_array_foreach(json_object_get(record, "culprits"), i, culprit) {
-		const char *package = json_get_string(culprit, "package"),
-			   *variable = json_get_string(culprit, "variable");
-		const char *host = json_get_string(culprit, "host"),
-			   *clean = json_get_string(culprit, "clean");
-		auto_free char *name = xformat("%s%s%s",
-					       package	  ? package
-					       : variable ? variable
-							  : json_get_text(culprit, "file"),
-					       !host	 ? ""
-					       : package ? " "
-							 : "=",
-					       host ? host : "");
-
-		if (package && !host)
-			say(sheet, "- My machine lacks {1}\n", name);
-		else if (clean)
-			say(sheet, "- It comes with {1}, and not with {2}\n", name, clean);
-		else
-			say(sheet, "- It comes with {1}\n", name);
-	}
-	sheet_add_roles(sheet, record, json_get_string(record, "subject"));
-}
-
-static void add_reduction(struct sheet *sheet, const json_t *result)
-{
-	auto_free char *from =
-		xformat("%lld", (long long)json_get_integer(result, "original_tokens"));
-	auto_free char *to = xformat("%lld", (long long)json_get_integer(result, "tokens"));
-	auto_strv struct strv cures = { 0 };
-
-	say(sheet, "- The script was cut down from {p1} tokens to {p2}\n", from, to);
-	json_get_texts(&cures, result, "cures");
-	strv_foreach(name, &cures) {
-		const struct phrase *cure = cure_called(*name);
-
-		if (cure)
-			say(sheet, "- It goes away {p1}\n",
-			    sheet_pick(sheet, cure->english, cure->chinese));
-		else
-			say(sheet, "- It goes away on changing {1}\n", *name);
-	}
-}
-
-void post_tried(struct post *post)
-{
-	const json_t *matrix = companion(post, "matrix"), *history = companion(post, "bisect"),
-		     *record = post->record;
-	struct sheet *sheet = &post->sheet;
-
-	if (matrix || history) {
-		say(sheet, "**Where it happens**\n\n");
-		sheet_add_grid(sheet, matrix ? matrix : history, post->room / 600);
-		sheet_add_boundaries(sheet, history);
-		sheet_break(sheet);
-	}
-	size_t start = sheet->text.len;
-
-	say(sheet, "**What was tried**\n\n");
-	size_t first_item = sheet->text.len;
-
-	add_diagnosis(sheet, companion(post, "diagnose"));
-	if (json_object_get(record, "minimized"))
-		add_reduction(sheet, json_object_get(record, "minimized"));
-	sheet_add_hints(sheet, record);
-	if (sheet->text.len == first_item)
-		str_truncate(&sheet->text, start);
+	writers[part](draft);
 }

@@ -1,18 +1,10 @@
 #include "report/sheet.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "record/old.h"
-#include "report/formats.h"
-
-#undef say
-#define say(sheet, english, ...)                                   \
-	sheet_say(sheet, translate_to((sheet)->language, english), \
-		  (const char *[]){ NULL, __VA_ARGS__ })
-
-#include "report/grid.h"
 
 #define LONGEST_TEXT 700
 
@@ -48,12 +40,14 @@ static char *one_line(const char *text)
 	return text_one_line(whole, LONGEST_TEXT);
 }
 
-/* Longer than any run of backticks in the text. */
+/* At least `least` backticks, and more than any run of them in the text. */
 static char *fence_for(const char *text, size_t least)
 {
-	for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
-		least = strspn(at, "`") < least ? least : strspn(at, "`") + 1;
-	return memset(xcalloc(least + 1, 1), '`', least);
+	size_t len = least;
+
+	for (const char *run = text; (run = strchr(run, '`')); run += strspn(run, "`"))
+		len = MAX(len, strspn(run, "`") + 1);
+	return memset(xcalloc(len + 1, 1), '`', len);
 }
 
 static void add_span(struct str *out, const char *line, bool in_table)
@@ -147,10 +141,10 @@ static void shorten(char **text, size_t limit, const struct sheet *sheet)
 
 void sheet_add_block(struct sheet *sheet, const char *tag, const char *text, size_t limit)
 {
+	/* What a carriage return wrote over, as in a progress bar. */
 	static struct pattern overwritten = { .source = "(?m)\\r+$|^[^\\n]*\\r(?=[^\\r\\n])" };
-	static struct pattern long_run = {
-		.source = "(`{40})(?=`)"
-	}; /* parsers bound a fence's length */
+	/* Parsers bound a fence's length. */
+	static struct pattern long_run = { .source = "(`{40})(?=`)" };
 	auto_free char *whole = without_escapes(text),
 		       *shown = pattern_replace(&overwritten, whole, "");
 
@@ -161,43 +155,4 @@ void sheet_add_block(struct sheet *sheet, const char *tag, const char *text, siz
 	sheet_break(sheet);
 	str_add_format(&sheet->text, "%s%s\n%s%s%s\n\n", fence, tag, shown,
 		       ends_with(shown, "\n") ? "" : "\n", fence);
-}
-
-void sheet_add_verdict(struct sheet *sheet, const json_t *cell)
-{
-	static const char *const chinese[] = { [VERDICT_REPRODUCED] = "可复现",
-					       [VERDICT_NOT_REPRODUCED] = "未复现",
-					       [VERDICT_DIFFERENT_FAILURE] = "出现其他错误",
-					       [VERDICT_INCONCLUSIVE] = "无法判断" };
-	enum verdict verdict = old_record_verdict(cell);
-	long long runs = json_get_integer(cell, "runs"), count = summary_count(cell);
-
-	sheet_add(sheet, sheet_pick(sheet, verdict_name(verdict), chinese[verdict]));
-	if (runs > 1 && sheet->language == CHINESE)
-		str_add_format(&sheet->text, "（%lld 次中 %lld 次）", runs, count);
-	else if (runs > 1)
-		str_add_format(&sheet->text, " %lld of %lld", count, runs);
-}
-
-void sheet_add_removals(struct sheet *sheet, const struct old_public_record *record)
-{
-	static const struct {
-		enum private_kind kind;
-		const char *english, *chinese;
-	} kinds[] = { { PRIVATE_PATH, "home paths", "主目录路径" },
-		      { PRIVATE_NAME, "user names", "用户名" },
-		      { PRIVATE_TOKEN, "tokens", "令牌" },
-		      { PRIVATE_LOGIN, "URL credentials", "URL 中的凭据" } };
-	auto_strv struct strv found = { 0 };
-
-	for (size_t i = 0; i < COUNT(kinds); i++)
-		if (record->removed & kinds[i].kind)
-			strv_add(&found, sheet_pick(sheet, kinds[i].english, kinds[i].chinese));
-	auto_free char *list = strv_join(&found, sheet_pick(sheet, ", ", "、"));
-
-	if (found.len)
-		say(sheet, "Private details were removed from this text: {p1}.", list);
-	else
-		say(sheet,
-		    "Home paths, user names, tokens and URL credentials are removed; none was found.");
 }

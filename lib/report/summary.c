@@ -1,166 +1,167 @@
-/* The words around the table of a matrix or a bisection. */
-#include "report/grid.h"
+#include "report/summary.h"
 
-#include "record/old.h"
+#include <sys/param.h>
 
 #define MOST_NAMES 6
 #define MOST_NOTES 12
 
-int64_t summary_count(const json_t *cell)
+/* "reproduced: in 2 of 4 cells; 2 not-reproduced" */
+static char *count_verdicts(const struct record *record)
 {
-	const json_t *outcome;
-	int64_t count = 0;
-	size_t i;
-
-	json_array_foreach(json_object_get(cell, "outcomes"), i, outcome)
-		count += old_record_verdict(outcome) == old_record_verdict(cell)
-				 ? json_get_integer(outcome, "count")
-				 : 0;
-	return count;
-}
-
-char *summary_of_cell(const json_t *cell)
-{
-	const char *verdict = json_get_text(cell, "verdict");
-	long long runs = json_get_integer(cell, "runs");
-
-	/* The seeds were cut short, as by the loss of the engine. */
-	if (runs && json_array_size(json_object_get(cell, "outcomes")) && !summary_count(cell))
-		return xformat("%s, stopped after %lld", verdict, runs);
-	return runs > 1 ? xformat("%s %lld of %lld", verdict, (long long)summary_count(cell), runs)
-			: xstrdup(verdict);
-}
-
-char *summary_headline(const json_t *record)
-{
-	const json_t *cells = json_object_get(record, "cells"), *cell;
-	size_t i, counts[VERDICT_INCONCLUSIVE + 1] = { 0 };
-	enum verdict verdict = old_record_verdict(record);
+	size_t counts[VERDICT_INCONCLUSIVE + 1] = { 0 }, total = record->cells.count;
 	struct str text = { 0 };
 
-	if (json_object_get(record, "finding"))
-		return xformat("%s: %s",
-			       json_array_size(json_object_get(record, "boundaries"))
-				       ? "bisected"
-				       : "no boundary",
-			       json_get_text(json_object_get(record, "finding"), "text"));
-	json_array_foreach(cells, i, cell)
-		counts[old_record_verdict(cell)]++;
-	str_add_format(&text, "%s: in %zu of %zu cell%s", verdict_name(verdict), counts[verdict],
-		       json_array_size(cells), json_array_size(cells) == 1 ? "" : "s");
-	for (enum verdict other = 0; other <= VERDICT_INCONCLUSIVE; other++)
-		if (other != verdict && counts[other])
-			str_add_format(&text, "; %zu %s", counts[other], verdict_name(other));
+	for (size_t i = 0; i < total; i++)
+		counts[record->cells.items[i].verdict]++;
+	str_add_format(&text,
+		       translate_plural("%s: in %zu of %zu cell", "%s: in %zu of %zu cells", (int64_t)total),
+		       verdict_word(record->verdict), counts[record->verdict], total);
+
+	/* Then the other verdicts. */
+	counts[record->verdict] = 0;
+	if (counts[VERDICT_NOT_REPRODUCED])
+		str_add_format(&text, _("; %zu not-reproduced"), counts[VERDICT_NOT_REPRODUCED]);
+	if (counts[VERDICT_REPRODUCED])
+		str_add_format(&text, _("; %zu reproduced"), counts[VERDICT_REPRODUCED]);
+	if (counts[VERDICT_DIFFERENT_FAILURE])
+		str_add_format(&text, _("; %zu different-failure"), counts[VERDICT_DIFFERENT_FAILURE]);
+	if (counts[VERDICT_INCONCLUSIVE])
+		str_add_format(&text, _("; %zu inconclusive"), counts[VERDICT_INCONCLUSIVE]);
 	return str_take(&text);
 }
 
-static void add(struct summary *summary, const char *label, char *owned_text)
+static char *make_headline(const struct record *record)
 {
+	const char *finding = record_finding_text(record);
+
+	if (!finding)
+		return count_verdicts(record);
+	if (record->boundary_count)
+		return xformat(_("bisected: %s"), finding);
+	return xformat(_("no boundary: %s"), finding);
+}
+
+/* The caller translates both the label and the format. */
+PRINTF(3, 4) static void add_row(struct summary *summary, const char *label, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
 	*APPEND(summary->rows, summary->count) =
-		(struct summary_row){ label, owned_text, streq(label, "compare") };
+		(struct summary_row){ .label = label, .text = xvformat(format, args) };
+	va_end(args);
 }
 
-static void add_names(struct summary *summary, const char *label, const json_t *object,
-		      const char *key)
+static void add_names(struct summary *summary, const char *label, const struct strv *names)
 {
-	auto_strv struct strv names = { 0 };
+	auto_free char *list = strv_join(names, ", ");
 
-	json_get_texts(&names, object, key);
-	if (names.len > MOST_NAMES)
-		add(summary, label,
-		    xformat("%zu, from %s to %s", names.len, names.items[0],
-			    names.items[names.len - 1]));
-	else if (names.len)
-		add(summary, label, strv_join(&names, ", "));
+	if (names->len > MOST_NAMES)
+		add_row(summary, label, _("%zu, from %s to %s"), names->len, names->items[0],
+			names->items[names->len - 1]);
+	else if (names->len)
+		add_row(summary, label, "%s", list);
 }
 
-static void add_boundary(struct summary *summary, const json_t *boundary)
+static void add_neighbour(struct summary *summary, const struct recorded_boundary *boundary)
 {
-	const char *before = json_get_string(boundary, "before"),
-		   *after = json_get_string(boundary, "after");
-	const char *change =
-		streq(json_get_string(boundary, "change"), "fixed") ? "fixed" : "introduced";
-	const json_t *neighbour = json_object_get(boundary, "neighbour");
+	const struct boundary_neighbour *neighbour = boundary->neighbour;
+
+	add_row(summary, "", "%s: %s", neighbour->name, neighbour->summary);
+	if (neighbour->verdict != VERDICT_DIFFERENT_FAILURE)
+		return;
+	if (boundary->change == CHANGE_FIXED)
+		add_row(summary, "", _("that other failure may be the fix itself, or an API that has gone"));
+	else
+		add_row(summary, "", _("that other failure may be an API that was not there yet"));
+}
+
+static void add_boundary(struct summary *summary, const struct recorded_boundary *boundary)
+{
+	const char *before = boundary->before, *after = boundary->after;
+	const char *change = boundary->change == CHANGE_FIXED ? _("fixed") : _("introduced");
 
 	if (!before)
-		add(summary, change,
-		    xformat("by %s, or earlier: the older ones do not tell", after));
+		add_row(summary, change, _("by %s, or earlier: the older ones do not tell"), after ? after : "");
 	else if (!after)
-		add(summary, "fixed?",
-		    xformat("last seen in %s; the newer ones do not tell", before));
-	else if (json_is_object(neighbour))
-		add(summary, change, xformat("somewhere after %s, and by %s", before, after));
+		add_row(summary, _("fixed?"), _("last seen in %s; the newer ones do not tell"), before);
+	else if (boundary->neighbour)
+		add_row(summary, change, _("somewhere after %s, and by %s"), before, after);
 	else
-		add(summary, change, xformat("in %s; the one before is %s", after, before));
-	if (json_is_object(neighbour))
-		add(summary, "",
-		    xformat("%s: %s", json_get_text(neighbour, "name"),
-			    json_get_text(neighbour, "summary")));
-	if (old_record_verdict(neighbour) == VERDICT_DIFFERENT_FAILURE)
-		add(summary, "",
-		    xstrdup(streq(change, "fixed")
-				    ? "that other failure may be the fix itself, or an API that has gone"
-				    : "that other failure may be an API that was not there yet"));
-	add_names(summary, "skipped", boundary, "skipped");
-	add_names(summary, "untested", boundary, "untested");
-	if (json_get_string(boundary, "compare"))
-		add(summary, "compare", xstrdup(json_get_text(boundary, "compare")));
+		add_row(summary, change, _("in %s; the one before is %s"), after, before);
+	if (boundary->neighbour)
+		add_neighbour(summary, boundary);
+	add_names(summary, _("skipped"), &boundary->skipped);
+	add_names(summary, _("untested"), &boundary->untested);
+	if (boundary->compare) {
+		add_row(summary, _("compare"), "%s", boundary->compare);
+		summary->rows[summary->count - 1].is_link = true;
+	}
 }
 
-/* Each note once, with the cells that have it unless all do. */
-static void add_notes(struct summary *summary, const json_t *record)
+static void add_bisection_caveats(struct summary *summary, const struct record *record)
 {
-	const json_t *cells = json_object_get(record, "cells"), *cell, *text;
-	auto_json json_t *holders = must(json_object());
-	size_t i, j, shown = 0;
-	const char *note;
-	json_t *list;
+	const struct bisect_part *bisection = record->bisection;
 
-	json_array_foreach(json_object_get(record, "notes"), i, text)
-		add(summary, "note", xstrdup(json_string_value(text)));
-	json_array_foreach(cells, i, cell) {
-		json_array_foreach(json_object_get(cell, "notes"), j, text) {
-			if (!json_object_get(holders, json_string_value(text)))
-				json_object_set_new(holders, json_string_value(text), json_array());
-			json_array_append(json_object_get(holders, json_string_value(text)),
-					  (json_t *)cell);
+	/* The percentage is rounded down, as it is a lower bound. */
+	if (bisection->confidence >= 0)
+		add_row(summary, _("confidence"),
+			_("at least %.3g%% that no version at a boundary passed by luck"),
+			(int)(MIN(bisection->confidence, 1) * 1000) / 10.0);
+	if (bisection->untested.len && record->boundary_count)
+		add_row(summary, _("note"),
+			_("the bug may also come and go among the untested ones; 'repro matrix' runs them all"));
+}
+
+/* A note of the cell `first`, naming the cells that have it unless all do. */
+static void add_cell_note(struct summary *summary, const struct record *record,
+			  const struct cell *first, const char *note)
+{
+	auto_free char *name = cell_full_name(record, first, messages_language());
+	size_t count = 0;
+
+	for (size_t i = 0; i < record->cells.count; i++)
+		count += strv_has(&record->cells.items[i].notes, note);
+	if (count == record->cells.count)
+		add_row(summary, _("note"), "%s", note);
+	else if (count == 1)
+		add_row(summary, _("note"), "%s: %s", name, note);
+	else
+		add_row(summary, _("note"), _("%s and %zu more: %s"), name, count - 1, note);
+}
+
+/* Each distinct note once. */
+static void add_cell_notes(struct summary *summary, const struct record *record)
+{
+	auto_map struct map seen = { 0 };
+
+	for (size_t i = 0; i < record->cells.count; i++) {
+		const struct cell *cell = &record->cells.items[i];
+
+		strv_foreach(note, &cell->notes) {
+			if (!map_has(&seen, *note) && map_size(&seen) < MOST_NOTES)
+				add_cell_note(summary, record, cell, *note);
+			map_set(&seen, *note, NULL);
 		}
 	}
-	json_object_foreach(holders, note, list) {
-		auto_free char *name = summary_cell_name(record, json_array_get(list, 0));
-		size_t count = json_array_size(list);
-
-		if (shown++ < MOST_NOTES)
-			add(summary, "note",
-			    count >= json_array_size(cells) ? xstrdup(note)
-			    : count == 1		    ? xformat("%s: %s", name, note)
-					 : xformat("%s and %zu more: %s", name, count - 1, note));
-	}
-	if (shown > MOST_NOTES)
-		add(summary, "note", xformat("%zu more are in the record", shown - MOST_NOTES));
+	if (map_size(&seen) > MOST_NOTES)
+		add_row(summary, _("note"), _("%zu more are in the record"), map_size(&seen) - MOST_NOTES);
 }
 
-void summary_init(struct summary *out, const json_t *record)
+void summary_init(struct summary *out, const struct record *record)
 {
-	const json_t *item, *confidence = json_object_get(record, "confidence");
-	size_t i;
-
-	*out = (struct summary){ 0 };
-	json_array_foreach(json_object_get(record, "boundaries"), i, item)
-		add_boundary(out, item);
-	if (json_is_number(confidence))
-		add(out, "confidence",
-		    xformat("at least %.3g%% that no version at a boundary passed by luck",
-			    (int)(json_number_value(confidence) * 1000) / 10.0));
-	if (json_array_size(json_object_get(record, "untested")) &&
-	    json_array_size(json_object_get(record, "boundaries")))
-		add(out, "note",
-		    xstrdup("the bug may also come and go among the untested ones; 'repro matrix' runs them all"));
-	add_notes(out, record);
-	json_array_foreach(json_object_get(record, "hints"), i, item)
-		add(out, "hint", xstrdup(json_get_text(item, "text")));
-	if (json_get_string(record, "next"))
-		add(out, "next", xstrdup(json_get_text(record, "next")));
+	*out = (struct summary){ .headline = make_headline(record) };
+	for (size_t i = 0; i < record->boundary_count; i++)
+		add_boundary(out, &record->boundaries[i]);
+	if (record->bisection)
+		add_bisection_caveats(out, record);
+	strv_foreach(note, &record->notes)
+		add_row(out, _("note"), "%s", *note);
+	add_cell_notes(out, record);
+	for (size_t i = 0; i < record->hints.count; i++)
+		add_row(out, _("hint"), "%s", hint_words(&record->hints.items[i], messages_language()));
+	if (record->next)
+		add_row(out, _("next"), "%s", record->next);
 }
 
 void summary_clear(struct summary *summary)
@@ -168,4 +169,5 @@ void summary_clear(struct summary *summary)
 	for (size_t i = 0; i < summary->count; i++)
 		free(summary->rows[i].text);
 	free(summary->rows);
+	free(summary->headline);
 }

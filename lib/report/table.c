@@ -1,107 +1,130 @@
-/* The grid, for a terminal. */
+#include "report/table.h"
+
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "record/old.h"
-#include "report/formats.h"
 #include "report/grid.h"
+#include "report/summary.h"
 #include "report/terminal.h"
 
 #define LONGEST_HEADING 100
+#define LONGEST_HEADLINE 500
 #define MOST_GROUPS 26
+#define GAP 2 /* between columns */
 
 static void add_padded(struct str *out, const char *text, size_t width)
 {
 	auto_free char *safe = text_one_line(text, LONGEST_HEADING);
 
-	str_add_format(out, "%s%*s", safe, (int)(width - MIN(width, text_width(safe))), "");
+	terminal_pad(out, safe, width);
 }
 
-static size_t width_of(const char *text)
+static size_t width_with_gap(const char *text)
 {
 	auto_free char *safe = text_one_line(text, LONGEST_HEADING);
 
-	return text_width(safe);
+	return text_width(safe) + GAP;
 }
 
-/* The headings of the rows, then each column but the last, which needs no padding. */
-static size_t *measure(const struct grid *grid)
+static size_t measure_row_headings(const struct grid *grid)
 {
-	size_t *widths = xcalloc(grid->columns.len + 1, sizeof(*widths)), index;
+	size_t width = 0;
 
-	for (size_t row = 0; row < grid->rows.len; row++) {
-		widths[0] = MAX(widths[0], width_of(grid->rows.items[row]) + 2);
-		for (size_t column = 0; column + 1 < grid->columns.len; column++) {
-			auto_free char *text = grid_cell(&index, grid, row, column)
-						       ? grid_cell_text(grid, index)
-						       : xstrdup("");
-			size_t width = MAX(strlen(text), width_of(grid->columns.items[column]));
+	strv_foreach(heading, &grid->rows)
+		width = MAX(width, width_with_gap(*heading));
+	return width;
+}
 
-			widths[column + 1] = MAX(widths[column + 1], width + 2);
+/* The width of each column. That of the last is 0, as it needs no padding. */
+static size_t *measure_columns(const struct grid *grid)
+{
+	size_t *widths = xcalloc(grid->columns.len, sizeof(*widths));
+
+	for (size_t column = 0; column + 1 < grid->columns.len; column++) {
+		widths[column] = width_with_gap(grid->columns.items[column]);
+		for (size_t row = 0; row < grid->rows.len; row++) {
+			auto_free char *text = grid_cell_text(grid, grid_cell(grid, row, column));
+
+			widths[column] = MAX(widths[column], width_with_gap(text));
 		}
 	}
 	return widths;
 }
 
+static void add_cell(struct str *out, const struct grid *grid, const struct cell *cell, size_t width,
+		     bool colour)
+{
+	auto_free char *text = grid_cell_text(grid, cell);
+
+	if (colour)
+		str_add_text(out, terminal_colour(cell ? cell->verdict : VERDICT_INCONCLUSIVE));
+	add_padded(out, text, width);
+	if (colour)
+		str_add_text(out, TERMINAL_PLAIN);
+}
+
 static void add_grid(struct str *out, const struct grid *grid, bool colour)
 {
-	auto_free size_t *widths = measure(grid);
-	size_t index;
+	size_t heading_width = measure_row_headings(grid);
+	auto_free size_t *widths = measure_columns(grid);
 
 	if (*grid->columns.items[0]) {
-		add_padded(out, "", widths[0] + 2);
+		str_add_text(out, "  ");
+		add_padded(out, "", heading_width);
 		for (size_t column = 0; column < grid->columns.len; column++)
-			add_padded(out, grid->columns.items[column], widths[column + 1]);
+			add_padded(out, grid->columns.items[column], widths[column]);
 		str_add_char(out, '\n');
 	}
 	for (size_t row = 0; row < grid->rows.len; row++) {
 		str_add_text(out, "  ");
-		add_padded(out, grid->rows.items[row], widths[0]);
-		for (size_t column = 0; column < grid->columns.len; column++) {
-			const json_t *cell = grid_cell(&index, grid, row, column);
-			auto_free char *text = cell ? grid_cell_text(grid, index) : xstrdup("");
-
-			str_add_text(out, colour ? terminal_colour(old_record_verdict(cell)) : "");
-			add_padded(out, text, widths[column + 1]);
-			str_add_text(out, colour ? TERMINAL_PLAIN : "");
-		}
+		add_padded(out, grid->rows.items[row], heading_width);
+		for (size_t column = 0; column < grid->columns.len; column++)
+			add_cell(out, grid, grid_cell(grid, row, column), widths[column], colour);
 		str_add_char(out, '\n');
 	}
 }
 
-static void add_groups(struct str *out, const struct grid *grid, const json_t *record)
+static void add_groups(struct str *out, const struct grid *grid)
 {
 	for (size_t i = 0; i < MIN(grid->group_count, MOST_GROUPS); i++) {
-		auto_free char *label =
-			xformat("[%s] x%zu", grid->groups[i].label, grid->groups[i].size);
-		auto_free char *advice = grid_group_advice(record, &grid->groups[i]);
+		const struct group *group = &grid->groups[i];
+		auto_free char *label = xformat("[%s] x%zu", group->label, group->size);
+		auto_free char *advice = grid_group_advice(grid, group);
 
-		terminal_row(out, label, "%s", old_record_cell_line(grid->groups[i].first));
+		terminal_row(out, label, "%s", cell_line(group->first));
 		if (advice)
 			terminal_row(out, "", "%s", advice);
 	}
 	if (grid->group_count > MOST_GROUPS)
-		terminal_row(out, "", "%zu more kinds are in the record",
+		terminal_row(out, "", _("%zu more kinds are in the record"),
 			     grid->group_count - MOST_GROUPS);
 	if (grid->group_count)
 		str_add_char(out, '\n');
 }
 
-void table_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
+static void add_summary(struct str *out, const struct summary *summary, bool colour)
 {
-	CLEANUP(grid_clear) struct grid grid = { 0 };
-	CLEANUP(summary_clear) struct summary summary = { 0 };
-	auto_free char *headline = summary_headline(record), *safe = text_one_line(headline, 500);
+	auto_free char *headline = text_one_line(summary->headline, LONGEST_HEADLINE);
+
+	if (colour)
+		str_add_format(out, TERMINAL_BOLD "%s" TERMINAL_PLAIN "\n", headline);
+	else
+		str_add_format(out, "%s\n", headline);
+	for (size_t i = 0; i < summary->count; i++)
+		terminal_row(out, summary->rows[i].label, "%s", summary->rows[i].text);
+}
+
+void table_render(struct str *out, const struct record *record, const char *saved_at, bool colour)
+{
+	auto_grid struct grid grid = { 0 };
+	auto_summary struct summary summary = { 0 };
 
 	grid_init(&grid, record);
 	summary_init(&summary, record);
 	add_grid(out, &grid, colour);
 	str_add_char(out, '\n');
-	add_groups(out, &grid, record);
-	str_add_format(out, "%s%s%s\n", colour ? "\033[1m" : "", safe,
-		       colour ? TERMINAL_PLAIN : "");
-	for (size_t i = 0; i < summary.count; i++)
-		terminal_row(out, summary.rows[i].label, "%s", summary.rows[i].text);
+	add_groups(out, &grid);
+	add_summary(out, &summary, colour);
 	if (saved_at)
-		terminal_row(out, "record", "%s", saved_at);
+		terminal_row(out, _("record"), "%s", saved_at);
 }

@@ -1,15 +1,23 @@
 #include "report/terminal.h"
 
-#include "base/pattern.h"
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "base/units.h"
-#include "record/old.h"
-#include "report/formats.h"
+#include "framework/framework.h"
 
 #define LABEL_WIDTH 12
 #define LONGEST_ROW 700
+#define LONGEST_REQUIREMENTS 120
 #define STACK_ROWS 5
 #define OUTCOME_ROWS 8
+
+void terminal_pad(struct str *out, const char *text, size_t width)
+{
+	str_add_text(out, text);
+	for (size_t filled = text_width(text); filled < width; filled++)
+		str_add_char(out, ' ');
+}
 
 void terminal_row(struct str *out, const char *label, const char *format, ...)
 {
@@ -20,16 +28,10 @@ void terminal_row(struct str *out, const char *label, const char *format, ...)
 	va_end(args);
 
 	auto_free char *safe = text_one_line(text, LONGEST_ROW);
+
 	str_add_text(out, "  ");
 	terminal_pad(out, label, LABEL_WIDTH);
 	str_add_format(out, " %s\n", safe);
-}
-
-void terminal_pad(struct str *out, const char *text, size_t width)
-{
-	str_add_text(out, text);
-	for (size_t filled = text_width(text); filled < width; filled++)
-		str_add_char(out, ' ');
 }
 
 void terminal_list(struct str *out, const char *label, const struct strv *texts)
@@ -38,243 +40,233 @@ void terminal_list(struct str *out, const char *label, const struct strv *texts)
 		terminal_row(out, i ? "" : label, "%s", texts->items[i]);
 }
 
-void terminal_headline(struct str *out, const char *word, const char *text, bool colour)
+/* `style` is the escape sequence for the word, or NULL for none. */
+static void add_headline(struct str *out, const char *style, const char *word, const char *text)
 {
 	auto_free char *safe = text_one_line(text, LONGEST_ROW);
 
-	str_add_format(out, "%s%s%s: %s\n", colour ? "\033[1m" : "", word,
-		       colour ? TERMINAL_PLAIN : "", safe);
+	if (style)
+		str_add_format(out, "%s%s" TERMINAL_PLAIN ": %s\n", style, word, safe);
+	else
+		str_add_format(out, "%s: %s\n", word, safe);
 }
 
-const char *verdict_word(enum verdict verdict)
+void terminal_headline(struct str *out, const char *word, const char *text, bool colour)
 {
-	static const char *const words[] = {
-		[VERDICT_NOT_REPRODUCED] = N_("not-reproduced"),
-		[VERDICT_REPRODUCED] = N_("reproduced"),
-		[VERDICT_DIFFERENT_FAILURE] = N_("different-failure"),
-		[VERDICT_INCONCLUSIVE] = N_("inconclusive"),
-	};
-
-	return translate(words[verdict]);
-}
-
-void terminal_rows(struct str *out, const char *label, const json_t *texts)
-{
-	const json_t *text;
-	size_t i;
-
-	json_array_foreach(texts, i, text)
-		terminal_row(out, i ? "" : label, "%s",
-			     json_is_string(text) ? json_string_value(text) : "");
-}
-
-void terminal_hints(struct str *out, const json_t *record)
-{
-	const json_t *hint;
-	size_t i;
-
-	json_array_foreach(json_object_get(record, "hints"), i, hint)
-		terminal_row(out, "hint", "%s", json_get_text(hint, "text"));
+	add_headline(out, colour ? TERMINAL_BOLD : NULL, word, text);
 }
 
 const char *terminal_colour(enum verdict verdict)
 {
-	return verdict == VERDICT_REPRODUCED	   ? "\033[1;31m"
-	       : verdict == VERDICT_NOT_REPRODUCED ? "\033[1;32m"
-						   : "\033[1;33m";
+	if (verdict == VERDICT_REPRODUCED)
+		return "\033[1;31m"; /* red */
+	if (verdict == VERDICT_NOT_REPRODUCED)
+		return "\033[1;32m"; /* green */
+	return "\033[1;33m"; /* yellow */
 }
 
-static void add_headline(struct str *out, const json_t *cell, bool guided, bool colour)
+void terminal_hint_rows(struct str *out, const struct record *record)
 {
-	static const struct {
-		const char *unguided, *guided;
-	} headlines[] = {
-		[VERDICT_REPRODUCED] = { "the script failed", "the expected symptom was seen" },
-		[VERDICT_NOT_REPRODUCED] = { "the script ended cleanly",
-					     "the script ended cleanly, without the expected symptom" },
-		[VERDICT_DIFFERENT_FAILURE] = { "the script failed, but not in the expected way",
-						NULL },
-		[VERDICT_INCONCLUSIVE] = { "this run says nothing about the bug", NULL },
-	};
-	enum verdict verdict = old_record_verdict(cell);
-
-	str_add_format(out, "%s%s%s: %s\n", colour ? terminal_colour(verdict) : "",
-		       verdict_name(verdict), colour ? TERMINAL_PLAIN : "",
-		       guided && headlines[verdict].guided ? headlines[verdict].guided
-							   : headlines[verdict].unguided);
+	for (size_t i = 0; i < record->hints.count; i++)
+		terminal_row(out, _("hint"), "%s",
+			     hint_words(&record->hints.items[i], messages_language()));
 }
 
-static void add_outcomes(struct str *out, const json_t *cell)
+static const char *explain_verdict(enum verdict verdict, bool has_expectation)
 {
-	long long runs = json_get_integer(cell, "runs");
-	const json_t *outcomes = json_object_get(cell, "outcomes"), *outcome;
-	size_t i;
-
-	json_array_foreach(runs > 1 ? outcomes : NULL, i, outcome) {
-		const char *summary = json_get_string(outcome, "summary");
-		auto_free char *seed =
-			json_is_integer(json_object_get(outcome, "seed"))
-				? xformat(", as with --seed %lld",
-					  (long long)json_get_integer(outcome, "seed"))
-				: xstrdup("");
-
-		/* An outcome with no run is why the seeds stopped, which the cause says. */
-		if (i < OUTCOME_ROWS && json_get_integer(outcome, "count"))
-			terminal_row(out, i ? "" : "seeds", "%lld of %lld %s%s%s%s",
-				     (long long)json_get_integer(outcome, "count"), runs,
-				     json_get_text(outcome, "verdict"), seed, summary ? ": " : "",
-				     summary ? summary : "");
+	switch (verdict) {
+	case VERDICT_REPRODUCED:
+		return has_expectation ? _("the expected symptom was seen") : _("the script failed");
+	case VERDICT_NOT_REPRODUCED:
+		return has_expectation ? _("the script ended cleanly, without the expected symptom")
+				       : _("the script ended cleanly");
+	case VERDICT_DIFFERENT_FAILURE:
+		return _("the script failed, but not in the expected way");
+	default:
+		return _("this run says nothing about the bug");
 	}
-	if (json_array_size(outcomes) > OUTCOME_ROWS)
-		terminal_row(out, "", "%zu more outcomes are in the record",
-			     json_array_size(outcomes) - OUTCOME_ROWS);
+}
+
+static void add_outcome(struct str *out, const char *label, const struct seed_outcome *outcome,
+			long long runs)
+{
+	const char *verdict = verdict_word(outcome->verdict);
+	long long count = outcome->count;
+	auto_str struct str text = { 0 };
+
+	if (outcome->seed == NO_SEED)
+		str_add_format(&text, _("%lld of %lld %s"), count, runs, verdict);
+	else
+		str_add_format(&text, _("%lld of %lld %s, as with --seed %lld"), count, runs, verdict,
+			       (long long)outcome->seed);
+	if (outcome->summary)
+		str_add_format(&text, ": %s", outcome->summary);
+	terminal_row(out, label, "%s", text.data);
+}
+
+static void add_outcomes(struct str *out, const struct cell *cell)
+{
+	const struct seed_outcomes *outcomes = cell->outcomes;
+
+	if (!outcomes)
+		return;
+	for (size_t i = 0; cell->runs > 1 && i < MIN(outcomes->count, OUTCOME_ROWS); i++) {
+		/* An outcome with no run is why the seeds stopped, which the cause says. */
+		if (outcomes->items[i].count)
+			add_outcome(out, i ? "" : _("seeds"), &outcomes->items[i], cell->runs);
+	}
+	if (outcomes->count > OUTCOME_ROWS)
+		terminal_row(out, "", _("%zu more outcomes are in the record"),
+			     outcomes->count - OUTCOME_ROWS);
 }
 
 /* An exception's traceback has scrolled by already; a crash's or a hang's has not. */
-static void add_stack(struct str *out, const json_t *failure)
+static void add_stack(struct str *out, const struct recorded_failure *failure)
 {
-	const json_t *frames = json_object_get(failure, "frames");
-	size_t count = json_array_size(frames);
-	size_t shown = streq(json_get_string(failure, "kind"), "exception") ? 1 : STACK_ROWS;
+	size_t most = failure->kind == FAILURE_EXCEPTION ? 1 : STACK_ROWS;
 
-	for (size_t i = 0; i < count && i < shown; i++) {
-		const json_t *frame = json_array_get(frames, count - 1 - i);
+	for (size_t i = 0; i < MIN(failure->frame_count, most); i++) {
+		const struct frame *frame = &failure->frames[failure->frame_count - 1 - i];
 
-		terminal_row(out, i ? "" : "at", "%s:%lld in %s", json_get_text(frame, "file"),
-			     (long long)json_get_integer(frame, "line"),
-			     json_get_text(frame, "function"));
+		terminal_row(out, i ? "" : _("at"), _("%s:%ld in %s"), frame->file, frame->line,
+			     frame->function);
 	}
 }
 
-static void add_findings(struct str *out, const json_t *cell, const json_t *expected)
+static void add_what_was_seen(struct str *out, const struct cell *cell, const struct strv *expected)
 {
-	const json_t *failure = json_object_get(cell, "failure"),
-		     *evidence = json_object_get(cell, "evidence");
-	const char *cause = json_get_string(json_object_get(cell, "cause"), "text");
-	const char *summary = json_get_string(failure, "summary"),
-		   *kind = json_get_string(failure, "kind");
-	bool said_by_cause = cause && (streq(kind, "oom") || streq(kind, "timeout"));
+	const struct recorded_failure *failure = cell->failure;
 
-	if (cause)
-		terminal_row(out, "cause", "%s", cause);
-	else if (!json_get_integer(cell, "reproduced"))
-		terminal_rows(out, "expected", expected);
-	terminal_rows(out, json_get_integer(cell, "reproduced") ? "evidence" : "partly seen",
-		      evidence);
-	if (summary && !json_has_text(evidence, summary) && !said_by_cause)
-		terminal_row(out, "failure", "%s", summary);
+	if (cell->cause)
+		terminal_row(out, _("cause"), "%s", cell->cause->text);
+	else if (!cell->reproduced)
+		terminal_list(out, _("expected"), expected);
+	terminal_list(out, cell->reproduced ? _("evidence") : _("partly seen"), &cell->evidence);
+	if (!failure)
+		return;
+
+	bool is_said_by_cause =
+		cell->cause && (failure->kind == FAILURE_OOM || failure->kind == FAILURE_TIMEOUT);
+
+	if (!is_said_by_cause && !strv_has(&cell->evidence, failure->summary))
+		terminal_row(out, _("failure"), "%s", failure->summary);
 	add_stack(out, failure);
 }
 
-static char *list_versions(const json_t *environment)
+/* "python-3.11 with numpy==2.0 on docker, sha256:81c7679a9748" */
+static char *describe_environment(const struct recorded_environment *environment)
 {
-	static struct pattern notable = {
-		.source =
-			"^(?:paddlepaddle|torch|mindspore|tensorflow)(?:-(?:gpu|cpu|ascend))?$|^(?:jax|gym|gymnasium)$"
-	};
-	json_t *packages = json_object_get(environment, "packages");
-	auto_strv struct strv parts = { 0 };
-	const char *name;
-	json_t *version;
+	const char *engine =
+		streq(environment->engine_product, "Podman") ? "podman" : environment->engine;
+	auto_free char *where = environment->remote ? xformat(_("remote %s"), engine) : xstrdup(engine);
+	auto_free char *requirements = strv_join(&environment->pip.requirements, " ");
+	auto_free char *added = text_one_line(requirements, LONGEST_REQUIREMENTS);
+	struct str text = { 0 };
 
-	if (json_get_string(environment, "python"))
-		strv_add_owned(&parts, xformat("Python %s", json_get_text(environment, "python")));
-	json_object_foreach(packages, name, version)
-		if (pattern_matches(&notable, name))
-			strv_add_owned(&parts,
-				       xformat("%s %s", name, json_get_text(packages, name)));
-	if (json_get_string(packages, "numpy"))
-		strv_add_owned(&parts, xformat("numpy %s", json_get_text(packages, "numpy")));
-	if (json_get_string(environment, "cuda"))
-		strv_add_owned(&parts, xformat("CUDA %s", json_get_text(environment, "cuda")));
+	if (*added)
+		str_add_format(&text, _("%s with %s on %s"), environment->name, added, where);
+	else
+		str_add_format(&text, _("%s on %s"), environment->name, where);
+	if (environment->digest && environment->pinned)
+		str_add_format(&text, ", %.19s", environment->digest);
+	else if (environment->digest)
+		str_add_format(&text, _(", %.19s (not pinned)"), environment->digest);
+	return str_take(&text);
+}
+
+static char *list_versions(const struct recorded_environment *environment)
+{
+	const struct map *packages = &environment->packages;
+	auto_strv struct strv parts = { 0 };
+
+	if (environment->python)
+		strv_add_owned(&parts, xformat("Python %s", environment->python));
+	map_foreach(name, packages) {
+		const struct project *project = project_of_package(name);
+
+		if (project && project->headline && map_get(packages, name))
+			strv_add_owned(&parts, xformat("%s %s", name, map_get(packages, name)));
+	}
+	if (map_get(packages, "numpy"))
+		strv_add_owned(&parts, xformat("numpy %s", map_get(packages, "numpy")));
+	if (environment->cuda)
+		strv_add_owned(&parts, xformat("CUDA %s", environment->cuda));
 	return strv_join(&parts, ", ");
 }
 
-static char *name_devices(const json_t *cell)
+static char *name_devices(const struct cell *cell)
 {
-	const json_t *gpus = json_object_get(json_object_get(cell, "environment"), "gpus");
+	const struct gpus *gpus = &cell->environment.gpus;
 
-	if (json_array_size(gpus))
-		return xformat("%zu x %s", json_array_size(gpus),
-			       json_get_text(json_array_get(gpus, 0), "name"));
-	return xstrdup(streq(json_get_string(json_object_get(cell, "sandbox"), "gpus"), "none")
-			       ? "CPU"
-			       : "GPU");
+	if (gpus->count)
+		return xformat("%zu x %s", gpus->count, gpus->items[0].name);
+	return xstrdup(cell_had_gpu(cell) ? "GPU" : "CPU");
 }
 
-static void add_environment(struct str *out, const json_t *cell)
+static void add_environment(struct str *out, const struct cell *cell)
 {
-	const json_t *environment = json_object_get(cell, "environment");
-	const char *digest = json_get_string(environment, "digest");
-	auto_free char *versions = list_versions(environment), *devices = name_devices(cell);
+	const struct recorded_environment *environment = &cell->environment;
+	auto_free char *description = describe_environment(environment);
+	auto_free char *versions = list_versions(environment);
 
-	bool is_podman = streq(json_get_string(environment, "engine_product"), "Podman");
-	auto_strv struct strv added = { 0 };
-
-	json_get_texts(&added, json_object_get(environment, "pip"), "requirements");
-
-	auto_free char *list = strv_join(&added, " "), *with = text_one_line(list, 120);
-	terminal_row(out, "environment", "%s%s%s on %s%s%s%.19s%s",
-		     json_get_text(environment, "name"), *with ? " with " : "", with,
-		     json_is_true(json_object_get(environment, "remote")) ? "remote " : "",
-		     is_podman ? "podman" : json_get_text(environment, "engine"),
-		     digest ? ", " : "", digest ? digest : "",
-		     digest && !json_is_true(json_object_get(environment, "pinned"))
-			     ? " (not pinned)"
-			     : "");
-	if (json_get_string(json_object_get(environment, "pip"), "exclude_newer"))
-		terminal_row(out, "", "packages as of %s",
-			     json_get_text(json_object_get(environment, "pip"), "exclude_newer"));
+	terminal_row(out, _("environment"), "%s", description);
+	if (environment->pip.exclude_newer)
+		terminal_row(out, "", _("packages as of %s"), environment->pip.exclude_newer);
 	if (*versions)
 		terminal_row(out, "", "%s", versions);
-	if (!json_get_integer(cell, "runs"))
+	if (!cell->runs)
 		return;
 
-	auto_free char *seed =
-		json_is_integer(json_object_get(cell, "seed"))
-			? xformat("seed %lld", (long long)json_get_integer(cell, "seed"))
-			: xstrdup("no seed");
-	terminal_row(out, "", "%s, %s, %s", devices, seed,
-		     duration_text(json_get_integer(cell, "duration_ms")).text);
+	auto_free char *devices = name_devices(cell);
+
+	if (cell->seed == NO_SEED)
+		terminal_row(out, "", _("%s, no seed, %s"), devices,
+			     duration_text(cell->duration_ms).text);
+	else
+		terminal_row(out, "", _("%s, seed %lld, %s"), devices, (long long)cell->seed,
+			     duration_text(cell->duration_ms).text);
 }
 
-static void add_workspace(struct str *out, const json_t *workspace)
+static void add_workspace(struct str *out, const struct recorded_workspace *workspace)
 {
-	const json_t *read_only = json_object_get(workspace, "read_only");
-	const char *first = json_string_value(json_array_get(read_only, 0));
+	const struct strv *read_only = &workspace->read_only;
 
-	if (json_array_size(read_only) > 1)
-		terminal_row(out, "read-only", "%s and %zu more, too large to copy", first,
-			     json_array_size(read_only) - 1);
-	else if (first)
-		terminal_row(out, "read-only", "%s, too large to copy", first);
-	if (json_get_string(workspace, "saved_to"))
-		terminal_row(out, "saved", "%lld file(s) in %s",
-			     (long long)json_get_integer(workspace, "saved_files"),
-			     json_get_text(workspace, "saved_to"));
+	if (read_only->len > 1)
+		terminal_row(out, _("read-only"), _("%s and %zu more, too large to copy"),
+			     read_only->items[0], read_only->len - 1);
+	else if (read_only->len)
+		terminal_row(out, _("read-only"), _("%s, too large to copy"), read_only->items[0]);
+	if (workspace->saved_to)
+		terminal_row(out, _("saved"), _("%lld file(s) in %s"),
+			     (long long)workspace->saved_files, workspace->saved_to);
 }
 
-void terminal_render_cell(struct str *out, const json_t *record, const json_t *cell,
-			  const char *saved_at, bool colour)
+void terminal_cell(struct str *out, const struct record *record, const struct cell *cell,
+		   const char *saved_at, bool colour)
 {
-	const json_t *bug = old_record_case_of(record, cell),
-		     *expected = json_object_get(bug, "expected");
+	const struct recorded_case *bug = record_case_of(record, cell);
 
-	add_headline(out, cell, json_array_size(expected), colour);
+	add_headline(out, colour ? terminal_colour(cell->verdict) : NULL, verdict_word(cell->verdict),
+		     explain_verdict(cell->verdict, bug->expected.len));
 	add_outcomes(out, cell);
-	add_findings(out, cell, expected);
+	add_what_was_seen(out, cell, &bug->expected);
 	add_environment(out, cell);
-	add_workspace(out, json_object_get(json_object_get(cell, "sandbox"), "workspace"));
-	terminal_rows(out, "repaired", json_object_get(bug, "repairs"));
-	terminal_rows(out, "note", json_object_get(cell, "notes"));
-	if (cell == old_record_main_cell(record))
-		terminal_hints(out, record);
+	if (cell->sandbox)
+		add_workspace(out, &cell->sandbox->workspace);
+	terminal_list(out, _("repaired"), &bug->repairs);
+	terminal_list(out, _("note"), &cell->notes);
+	if (cell == record_main_cell(record))
+		terminal_hint_rows(out, record);
 	if (saved_at)
-		terminal_row(out, "record", "%s", saved_at);
-	terminal_row(out, "next", "%s", json_get_text(cell, "next"));
+		terminal_row(out, _("record"), "%s", saved_at);
+	if (cell->next)
+		terminal_row(out, _("next"), "%s", cell->next);
 }
 
-void run_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
+void run_render(struct str *out, const struct record *record, const char *saved_at, bool colour)
 {
-	terminal_render_cell(out, record, old_record_main_cell(record), saved_at, colour);
+	const struct cell *cell = record_main_cell(record);
+
+	if (cell)
+		terminal_cell(out, record, cell, saved_at, colour);
 }

@@ -1,31 +1,34 @@
-/* One cell of a record, for a person at a terminal. */
+/*
+ * Labelled rows for a person at a terminal, in the operator's language. Any text of a record may be
+ * a stranger's, so each row is made safe to show.
+ */
 #pragma once
 
-#include "base/json.h"
-#include "verdict/verdict.h"
+#include "report/words.h"
 
+#define TERMINAL_BOLD "\033[1m"
 #define TERMINAL_PLAIN "\033[0m"
 
-/* `saved_at` may be NULL. */
-void terminal_render_cell(struct str *out, const json_t *record, const json_t *cell,
-			  const char *saved_at, bool colour);
 /*
- * Append a labelled line, made safe to show. An empty label continues the row above. The caller
- * translates both the label and the format.
+ * Append a labelled line. An empty label continues the row above. The caller translates both the
+ * label and the format.
  */
 void terminal_row(struct str *out, const char *label, const char *format, ...) PRINTF(3, 4);
 /* Append a row for each of `texts`, with the label on the first. */
 void terminal_list(struct str *out, const char *label, const struct strv *texts);
 /* Append the first line of a result, "word: text", with the word in bold if `colour` is set. */
 void terminal_headline(struct str *out, const char *word, const char *text, bool colour);
-/* Append `text`, which is safe to show, and then spaces until `width` columns are filled. */
+/* Append `text`, which must be safe to show, and then spaces until `width` columns are filled. */
 void terminal_pad(struct str *out, const char *text, size_t width);
-/* A verdict in the operator's language. In English this is its id. */
-const char *verdict_word(enum verdict verdict);
-
-/* One for each string of an array. */
-void terminal_rows(struct str *out, const char *label, const json_t *texts);
-/* diagnosis.c: one for each cell that has a role. `subject` is a package, or NULL. */
-void terminal_role_rows(struct str *out, const json_t *record, const char *subject);
-void terminal_hints(struct str *out, const json_t *record);
+/* The escape sequence that starts a verdict's colour. TERMINAL_PLAIN ends it. */
 const char *terminal_colour(enum verdict verdict);
+
+/* Append a row for each of the record's hints. */
+void terminal_hint_rows(struct str *out, const struct record *record);
+/* Append a cell's verdict and all its details. `saved_at` is the record's file, or NULL. */
+void terminal_cell(struct str *out, const struct record *record, const struct cell *cell,
+		   const char *saved_at, bool colour);
+/* Append the result of `repro run`, which is the record's main cell. */
+void run_render(struct str *out, const struct record *record, const char *saved_at, bool colour);
+
+#include "report/old.h" /* OLD */

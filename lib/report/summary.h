@@ -1,0 +1,22 @@
+/* The words around the table of a matrix or a bisection, in the operator's language. */
+#pragma once
+
+#include "report/words.h"
+
+struct summary_row {
+	const char *label; /* "" continues the row above */
+	char *text;
+	bool is_link;
+};
+
+struct summary {
+	char *headline;
+	struct summary_row *rows; /* a bisection's boundaries, the notes, and what to do next */
+	size_t count;
+};
+
+/* Sum up a record. */
+void summary_init(struct summary *out, const struct record *record);
+/* Free what the summary holds. */
+void summary_clear(struct summary *summary);
+#define auto_summary CLEANUP(summary_clear)
