@@ -2,33 +2,55 @@
 #include "base/text.h"
 #include "cli.h"
 #include "console.h"
-#include "record/old.h"
+#include "record/store.h"
 #include "report/post.h"
+#include "report/terminal.h"
+
+#define VERDICT_WIDTH 17
+#define LONGEST_LISTED 100
+
+static int print_listed_json(const char *id, const struct record *record, struct error *err)
+{
+	const struct cell *cell = record_main_cell(record);
+	auto_json json_t *brief = must(json_object());
+
+	json_object_set_new(brief, "id", json_text(id));
+	json_object_set_new(brief, "command", json_text(record_command_name(record->command)));
+	json_object_set_new(brief, "verdict", json_text(verdict_name(record->verdict)));
+	json_object_set_new(brief, "script", json_text(record->first_case.path));
+	json_object_set_new(brief, "environment", json_text(cell ? cell->environment.name : ""));
+	json_object_set_new(brief, "summary", json_text(cell_line(cell)));
+	return console_print_json_line(brief, err);
+}
+
+static void add_listed_row(struct str *out, const char *id, const struct record *record)
+{
+	const struct cell *cell = record_main_cell(record);
+	const char *script = record->first_case.path;
+	auto_str struct str what = { 0 };
+
+	str_add_format(&what, _("%s in %s"), script ? script : _("a command"),
+		       cell && *cell->environment.name ? cell->environment.name
+						       : _("no environment"));
+	if (*cell_line(cell))
+		str_add_format(&what, ": %s", cell_line(cell));
+	auto_free char *safe = text_one_line(what.data, LONGEST_LISTED);
+
+	str_add_format(out, "%s  %-8s  ", id, record_command_name(record->command));
+	terminal_pad(out, verdict_word(record->verdict), VERDICT_WIDTH);
+	str_add_format(out, "  %s\n", safe);
+}
 
 static int list_record(struct str *out, const char *id, bool as_json, struct error *err)
 {
-	auto_json json_t *record = NULL;
+	auto_record struct record record = { 0 };
 
-	if (old_record_load(&record, id, err) < 0)
+	if (record_load(&record, id, err) < 0)
 		return -1;
-	const json_t *cell = old_record_main_cell(record);
-	const char *script = json_get_string(json_object_get(record, "case"), "path");
-	const char *environment = json_get_text(json_object_get(cell, "environment"), "name");
-	auto_free char *row =
-		xformat("%s in %s%s%s", script ? script : "a command",
-			*environment ? environment : "no environment",
-			*old_record_cell_line(cell) ? ": " : "", old_record_cell_line(cell));
-	auto_free char *safe = text_one_line(row, 100),
-		       *command = text_one_line(json_get_text(record, "command"), 20);
-	auto_json json_t *brief =
-		json_pack("{so so so so so so}", "id", json_text(id), "command", json_text(command),
-			  "verdict", json_text(json_get_string(record, "verdict")), "script",
-			  json_text(script), "environment", json_text(environment), "summary",
-			  json_text(old_record_cell_line(cell)));
-
-	str_add_format(out, "%s  %-8s  %-17s  %s\n", id, command,
-		       verdict_name(old_record_verdict(record)), safe);
-	return as_json ? console_print_json_line(brief, err) : 0;
+	if (as_json)
+		return print_listed_json(id, &record, err);
+	add_listed_row(out, id, &record);
+	return 0;
 }
 
 static int list_records(const struct options *options, struct error *err)
@@ -49,20 +71,26 @@ static int list_records(const struct options *options, struct error *err)
 	return options->json ? 0 : console_print(str_text(&text), err);
 }
 
-static void advise(const json_t *post, const json_t *record)
+static bool is_own_fault(const struct record *record)
 {
-	const char *finding = json_get_text(json_object_get(record, "finding"), "id");
+	enum diagnosis_finding_id finding =
+		record->diagnosis ? record->diagnosis->finding.id : DIAGNOSIS_NONE;
 
-	if (old_record_verdict(record) != VERDICT_REPRODUCED)
+	return finding == DIAGNOSIS_CULPRIT || finding == DIAGNOSIS_PREREQUISITE ||
+	       finding == DIAGNOSIS_PACKAGES;
+}
+
+static void advise(const struct post *post, const struct record *record)
+{
+	if (record->verdict != VERDICT_REPRODUCED)
 		console_warn("repro: this run did not reproduce the bug, and the report says so");
-	if (streq(finding, "culprit") || streq(finding, "prerequisite") ||
-	    streq(finding, "packages"))
+	if (is_own_fault(record))
 		console_warn(
 			"the cause seems to be on your own side, so there may be nothing to file");
-	else if (json_get_string(post, "repository"))
+	else if (post->repository)
 		console_warn(
 			"read it over, then file it at https://github.com/%s/issues/new/choose",
-			json_get_text(post, "repository"));
+			post->repository);
 	else
 		console_warn(
 			"the failure is in the script's own code, so no framework's repository is named");
@@ -70,18 +98,21 @@ static void advise(const json_t *post, const json_t *record)
 
 /* If making the record public changed its script, command or variables, run them as they are now.
  */
-static int check_shown(enum shown_script *out, const json_t *record,
-		       struct old_public_record *public, struct options *options, struct error *err)
+static int check_shown(enum shown_script *out, const struct record *record,
+		       struct public_record *public, struct options *options, struct error *err)
 {
 	CLEANUP(setup_clear) struct setup setup = { 0 };
 	CLEANUP(check_clear) struct check check = { 0 };
 	auto_strv struct strv changes = { 0 };
 	struct checker checker;
+	auto_json json_t *json = record_to_json(record); /* OLD */
+	old_auto_public_record struct old_public_record old = { record_to_json(&public->record),
+								public->removed };
 
-	list_case_changes(&changes, record, public);
+	list_case_changes(&changes, json, &old);
 	*out = changes.len ? SHOWN_UNCHECKED : SHOWN_AS_RUN;
 	if (!changes.len || options->no_check ||
-	    old_record_verdict(old_record_shown_cell(record)) != VERDICT_REPRODUCED)
+	    record_shown_cell(record)->verdict != VERDICT_REPRODUCED)
 		return 0;
 	if (setup_checker(&checker, &setup, options, err) < 0)
 		return -1;
@@ -89,9 +120,9 @@ static int check_shown(enum shown_script *out, const json_t *record,
 	auto_free char *list = strv_join(&changes, ", ");
 
 	console_warn("running the script as the report has it, since %s", list);
-	check_public_script(&check, record, public, &checker);
+	check_public_script(&check, json, &old, &checker);
 	if (check.needs_stand_ins)
-		old_record_cell_add_stand_ins((json_t *)old_record_shown_cell(public->json));
+		cell_add_stand_ins((struct cell *)record_shown_cell(&public->record));
 	if (check.result == CHECK_SAME) {
 		*out = SHOWN_CHECKED;
 	} else if (check.result == CHECK_DIFFERS) {
@@ -106,74 +137,100 @@ static int check_shown(enum shown_script *out, const json_t *record,
 	return pause_for(0, interrupts_fd(), err);
 }
 
-/* `built_in` has the names of images that everyone has. */
-static int write_post(json_t **out, const json_t *record, const struct catalog *built_in,
-		      struct options *options, struct error *err)
-{
-	old_auto_public_record struct old_public_record public = { 0 }, public_companions = { 0 };
-	auto_json json_t *companions = old_record_companions(record);
-	auto_scrubber struct scrubber scrubber = { 0 };
-	struct post_spec spec = {
-		.record = &public,
-		.companions = &public_companions,
-		.folder = json_get_string(old_record_case_of(record, old_record_shown_cell(record)),
-					  "folder"),
-		.catalog = built_in,
-		.language = options_language(options),
-	};
-	const char *command;
-	json_t *companion;
+/* The public copies of a record and of its companions. */
+struct public_copies {
+	struct public_record record;
+	struct public_record companions[RECORD_COMMAND_COUNT]; /* zeroed where there is none */
+};
 
-	scrubber_init(&scrubber, &options->kept);
-	old_record_teach(&scrubber, record);
-	json_object_foreach(companions, command, companion)
-		old_record_teach(&scrubber, companion);
-	old_record_scrub(&public, record, &scrubber, TEXT_PROSE);
-	old_record_scrub(&public_companions, companions, &scrubber, TEXT_PROSE);
-	if (check_shown(&spec.shown, record, &public, options, err) < 0)
+static void public_copies_clear(struct public_copies *copies)
+{
+	public_record_clear(&copies->record);
+	for (size_t i = 0; i < RECORD_COMMAND_COUNT; i++)
+		public_record_clear(&copies->companions[i]);
+}
+
+/* One scrubber learns from all of them first, since a secret of one may show in another. */
+static void make_public_copies(struct public_copies *out, const struct record *record,
+			       const struct strv *kept)
+{
+	CLEANUP(companions_clear) struct companions companions = { 0 };
+	auto_scrubber struct scrubber scrubber = { 0 };
+
+	record_find_companions(&companions, record);
+	scrubber_init(&scrubber, kept);
+	record_teach(&scrubber, record);
+	for (size_t i = 0; i < RECORD_COMMAND_COUNT; i++)
+		if (companions.of[i])
+			record_teach(&scrubber, companions.of[i]);
+	record_scrub(&out->record, record, &scrubber, TEXT_PROSE);
+	for (size_t i = 0; i < RECORD_COMMAND_COUNT; i++)
+		if (companions.of[i])
+			record_scrub(&out->companions[i], companions.of[i], &scrubber, TEXT_PROSE);
+}
+
+static int write_post(struct post *out, const struct record *record, struct options *options,
+		      struct error *err)
+{
+	CLEANUP(public_copies_clear) struct public_copies copies = { 0 };
+	auto_catalog struct catalog built_in = { 0 };
+	struct post_spec spec = {
+		.record = &copies.record,
+		.folder = record_case_of(record, record_shown_cell(record))->folder,
+		.catalog = &built_in,
+		.language = messages_language(),
+	};
+
+	if (catalog_add_text(&built_in, embedded_catalog(), "images.conf", err) < 0)
 		return -1;
-	*out = post_write(&spec);
+	make_public_copies(&copies, record, &options->kept);
+	for (size_t i = 0; i < RECORD_COMMAND_COUNT; i++)
+		if (copies.companions[i].record.id)
+			spec.companions[i] = &copies.companions[i];
+	if (check_shown(&spec.shown, record, &copies.record, options, err) < 0)
+		return -1;
+	post_write(out, &spec);
 	return 0;
 }
 
 static int report(struct options *options, struct error *err)
 {
-	auto_catalog struct catalog built_in = { 0 };
-	auto_json json_t *record = NULL, *post = NULL;
+	auto_record struct record record = { 0 };
+	auto_post struct post post = { 0 };
 	auto_str struct str text = { 0 };
 
 	if (options->list)
 		return list_records(options, err);
-	if ((options->output && !streq(options->output, "-") &&
-	     output_check(options->output, options, err) < 0) ||
-	    options_load_record(&record, options, err) < 0 ||
-	    catalog_add_text(&built_in, embedded_catalog(), "images.conf", err) < 0)
+	if (options->output && !streq(options->output, "-") &&
+	    output_check(options->output, options, err) < 0)
 		return -1;
-	if (!old_record_main_cell(record)) {
+	if (options_read_record(&record, options, err) < 0)
+		return -1;
+	if (!record.cells.count) {
 		error_fill(err, ERROR_OTHER,
-			   "record %s has no run in a clean environment to report",
-			   json_get_text(record, "id"));
+			   "record %s has no run in a clean environment to report", record.id);
 		return error_advise(err, "'repro report --list' shows the others");
 	}
-	if (old_record_restore_kept(record, &options->kept, err) < 0 ||
-	    write_post(&post, record, &built_in, options, err) < 0)
+	if (record_restore_kept(&record, &options->kept, err) < 0 ||
+	    write_post(&post, &record, options, err) < 0)
 		return -1;
-	str_add_format(&text, "# %s\n\n%s", json_get_text(post, "title"),
-		       json_get_text(post, "body"));
-	json_object_set(record, "report", post);
+	str_add_format(&text, "# %s\n\n%s", post.title, post.body);
 	if ((options->output || !options->json) &&
 	    output_write(options->output ? options->output : "-", &text, err) < 0)
 		return -1;
-	advise(post, record);
-	return options->json ? console_print_json(record, err) : 0;
+	advise(&post, &record);
+	if (!options->json)
+		return 0;
+	json_object_set_new(record.stored, "report", value_to_json(&post_type, &post));
+	return console_print_json(record.stored, err);
 }
 
 const struct cli_command report_command = {
 	.id = FOR_REPORT,
 	.name = "report",
-	.summary = "Write the issue for a run, ready to paste.",
+	.summary = N_("Write the issue for a run, ready to paste."),
 	.usage = "[ID] [--lang en|zh] [-o FILE] [--keep WHAT]\n--list",
-	.epilogue = "ID is a record, or the start of its id; the default is the latest.\n"
-		    "The latest matrix, bisection and diagnosis of the same script are added.",
+	.epilogue = N_("ID is a record, or the start of its id; the default is the latest.\n"
+		       "The latest matrix, bisection and diagnosis of the same script are added."),
 	.run = report,
 };

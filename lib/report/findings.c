@@ -6,7 +6,8 @@
 
 char *findings_verdict(const struct sheet *sheet, const struct cell *cell)
 {
-	/* Translators: a verdict as an issue or a reply words it; {m1} is the count of seeds, or empty. */
+	/* Translators: a verdict as an issue or a reply words it; {m1} is the count of seeds, or
+	 * empty. */
 	static const char *const public_words[] = {
 		[VERDICT_NOT_REPRODUCED] = N_("not-reproduced{m1}"),
 		[VERDICT_REPRODUCED] = N_("reproduced{m1}"),
@@ -32,7 +33,8 @@ bool findings_hides_obstacle(const struct sheet *sheet, const struct cell *cell)
 
 const char *findings_cell_line(const struct sheet *sheet, const struct cell *cell)
 {
-	return findings_hides_obstacle(sheet, cell) ? cause_name(cell_cause(cell)) : cell_line(cell);
+	return findings_hides_obstacle(sheet, cell) ? cause_name(cell_cause(cell))
+						    : cell_line(cell);
 }
 
 static void add_boundary(struct sheet *sheet, const struct recorded_boundary *boundary)
@@ -75,9 +77,11 @@ static void add_role(struct sheet *sheet, const struct cell *cell, const char *s
 	auto_free char *verdict = findings_verdict(sheet, cell);
 	bool lacked_gpu = cell_cause(cell) == CAUSE_GPU && !cell_had_gpu(cell);
 
-	/* The cell's own line may be in English, and this commonest obstacle should be understood. */
+	/* The cell's own line may be in English, and this commonest obstacle should be understood.
+	 */
 	if (lacked_gpu && sheet->language != ENGLISH)
-		say(sheet, "- Run {p1} ({2}): **{m3}** (no GPU was used)\n", role, environment, verdict);
+		say(sheet, "- Run {p1} ({2}): **{m3}** (no GPU was used)\n", role, environment,
+		    verdict);
 	else if (cell->verdict != VERDICT_REPRODUCED && *cell_line(cell))
 		say(sheet, "- Run {p1} ({2}): **{m3}**, {4}\n", role, environment, verdict,
 		    findings_cell_line(sheet, cell));
@@ -95,5 +99,6 @@ void findings_add_roles(struct sheet *sheet, const struct record *record, const 
 void findings_add_hints(struct sheet *sheet, const struct record *record)
 {
 	for (size_t i = 0; i < record->hints.count; i++)
-		say(sheet, "- A likely cause: {p1}\n", hint_words(&record->hints.items[i], sheet->language));
+		say(sheet, "- A likely cause: {p1}\n",
+		    hint_words(&record->hints.items[i], sheet->language));
 }

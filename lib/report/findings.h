@@ -5,7 +5,8 @@
 
 /* A cell's verdict and its count of seeds, such as "reproduced 43 of 100", as markup. */
 char *findings_verdict(const struct sheet *sheet, const struct cell *cell);
-/* Whether the sheet keeps quiet about a cell's obstacle, as it tells of the operator's engine or index. */
+/* Whether the sheet keeps quiet about a cell's obstacle, as it tells of the operator's engine or
+ * index. */
 bool findings_hides_obstacle(const struct sheet *sheet, const struct cell *cell);
 /* The cell's line, or only the id of its cause if the sheet hides the obstacle. */
 const char *findings_cell_line(const struct sheet *sheet, const struct cell *cell);

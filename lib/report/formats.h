@@ -33,7 +33,5 @@ struct phrase {
 	const char *id, *english, *chinese;
 };
 
-
 /* minimal.c: one of a result's `cures`; NULL if it only names a change */
 const struct phrase *cure_called(const char *name);
-

@@ -1,6 +1,7 @@
 #include "report/grid.h"
 
-#include "report/words.h"
+#include "report/summary.h"
+#include "trial/trial.h"
 
 /* With more than this both ways, each cell gets a row. */
 #define MOST_COLUMNS 6
@@ -27,7 +28,8 @@ static bool lay_out_both_ways(struct grid *grid)
 
 	for (size_t i = 0; i < cells->count; i++) {
 		const struct cell *cell = &cells->items[i];
-		auto_free char *variant = cell_variant_name(grid->record, cell, messages_language());
+		auto_free char *variant =
+			cell_variant_name(grid->record, cell, messages_language());
 
 		row_of[i] = index_of(&grid->rows, cell->environment.name);
 		column_of[i] = index_of(&grid->columns, variant);

@@ -66,7 +66,8 @@ static void add_legend(struct str *out, const struct grid *grid, const struct su
 			add_item(out, "", advice, false);
 	}
 	for (size_t i = 0; i < summary->count; i++)
-		add_item(out, summary->rows[i].label, summary->rows[i].text, summary->rows[i].is_link);
+		add_item(out, summary->rows[i].label, summary->rows[i].text,
+			 summary->rows[i].is_link);
 	str_add_text(out, "</dl>\n");
 }
 

@@ -1,7 +1,8 @@
 #include "report/junit.h"
 
 #include "report/markup.h"
-#include "report/words.h"
+#include "report/summary.h"
+#include "trial/trial.h"
 
 static void add_attribute(struct str *out, const char *name, const char *value)
 {

@@ -3,5 +3,6 @@
 
 #include "record/public.h"
 
-/* Append a test case for each cell. A cell with no answer is an error: skipped, it would pass unseen. */
+/* Append a test case for each cell. A cell with no answer is an error: skipped, it would pass
+ * unseen. */
 void junit_render(struct str *out, const struct public_record *public);

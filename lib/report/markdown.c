@@ -98,6 +98,7 @@ void markdown_render(struct str *out, const struct public_record *public)
 	sheet_break(&sheet);
 	markdown_add_grid(&sheet, record, SIZE_MAX);
 	for (size_t i = 0; i < summary.count; i++)
-		add_item(&sheet, summary.rows[i].label, summary.rows[i].text, summary.rows[i].is_link);
+		add_item(&sheet, summary.rows[i].label, summary.rows[i].text,
+			 summary.rows[i].is_link);
 	str_add_text(out, str_text(&sheet.text));
 }

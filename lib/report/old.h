@@ -5,7 +5,8 @@
 #include "report/words.h"
 
 struct sheet;
-void terminal_render_cell(struct str *out, const json_t *record, const json_t *cell, const char *saved_at, bool colour);
+void terminal_render_cell(struct str *out, const json_t *record, const json_t *cell,
+			  const char *saved_at, bool colour);
 void terminal_rows(struct str *out, const char *label, const json_t *texts);
 void terminal_role_rows(struct str *out, const json_t *record, const char *subject);
 void terminal_hints(struct str *out, const json_t *record);

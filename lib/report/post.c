@@ -91,10 +91,12 @@ static void add_removals(struct sheet *sheet, unsigned removed)
 	if (list.text.len)
 		say(sheet, "Private details were removed from this text: {p1}.", list.text.data);
 	else
-		say(sheet, "Home paths, user names, tokens and URL credentials are removed; none was found.");
+		say(sheet,
+		    "Home paths, user names, tokens and URL credentials are removed; none was found.");
 }
 
-static void write_body(struct draft *draft, const struct issue_form *form, const struct project *owner)
+static void write_body(struct draft *draft, const struct issue_form *form,
+		       const struct project *owner)
 {
 	struct sheet *sheet = &draft->sheet;
 
@@ -136,7 +138,8 @@ void post_write(struct post *out, const struct post_spec *spec)
 	const char *script = str_text(&draft.bug->script);
 	const struct project *owner = failure_owner(draft.run.failure, script);
 	const struct issue_form *form = project_form(owner) ? project_form(owner) : &plain_form;
-	char *title = draft_title(&draft, form->title_prefix, owner ? owner : imported_project(script));
+	char *title =
+		draft_title(&draft, form->title_prefix, owner ? owner : imported_project(script));
 
 	/* Bytes are never fewer than characters. The title may be pasted with the body. */
 	write_body(&draft, form, owner);

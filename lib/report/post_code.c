@@ -24,7 +24,8 @@ static size_t offset_for_seeding(const char *script)
 	struct span found = { 0 };
 	size_t first = 0;
 
-	while (pattern_search(&found, &imports, script, strlen(script), found.end) == SEARCH_FOUND) {
+	while (pattern_search(&found, &imports, script, strlen(script), found.end) ==
+	       SEARCH_FOUND) {
 		auto_free char *lines = xstrndup(script + found.start, found.end - found.start);
 
 		if (pattern_matches(framework, lines))

@@ -80,7 +80,8 @@ static char *image_reference(const struct recorded_environment *environment)
 	const char *image = environment->image;
 
 	if (!image) {
-		auto_free char *python = version_minor(environment->python ? environment->python : "");
+		auto_free char *python =
+			version_minor(environment->python ? environment->python : "");
 
 		return xformat("python:%s-slim", *python ? python : "3");
 	}
@@ -125,8 +126,8 @@ static void add_failure(struct str *line, const struct recorded_failure *failure
 
 bool expects_any_failure(const struct recorded_expectation *expect)
 {
-	return !expect->texts.len && !expect->regexes.len && !expect->log_count && !expect->signal &&
-	       expect->exit < 0 && !expect->hang && !expect->nan;
+	return !expect->texts.len && !expect->regexes.len && !expect->log_count &&
+	       !expect->signal && expect->exit < 0 && !expect->hang && !expect->nan;
 }
 
 /* The reader has no log to give --expect-log, so a failure is put into words. */
@@ -229,7 +230,8 @@ char *command_with_repro(const struct cell *cell, const struct recorded_case *bu
 static char *line_in_container(const struct recorded_environment *environment,
 			       const struct strv *command, const struct strv *pins)
 {
-	const char *python = environment->interpreter ? path_name(environment->interpreter) : "python";
+	const char *python =
+		environment->interpreter ? path_name(environment->interpreter) : "python";
 	struct str line = { 0 };
 
 	if (pins->len) {
@@ -254,7 +256,8 @@ static void add_docker_options(struct str *line, const struct cell *cell)
 		str_add_text(line, " --entrypoint ''");
 	str_add_text(line, " --shm-size 2g -v \"$PWD\":" GUEST_WORKSPACE " -w " GUEST_WORKSPACE);
 	if (chose_open_files(cell))
-		str_add_format(line, " --ulimit nofile=%lld", (long long)cell->sandbox->chosen_open_files);
+		str_add_format(line, " --ulimit nofile=%lld",
+			       (long long)cell->sandbox->chosen_open_files);
 	if (cell_had_gpu(cell))
 		add_option(line, "--gpus", "all");
 	if (cell->seed != NO_SEED) {

@@ -25,7 +25,8 @@ struct draft {
 };
 
 /* The draft's own record if `command` made it, or else that command's companion; may be NULL. */
-static inline const struct record *draft_record_of(const struct draft *draft, enum record_command command)
+static inline const struct record *draft_record_of(const struct draft *draft,
+						   enum record_command command)
 {
 	const struct public_record *companion = draft->spec->companions[command];
 
@@ -34,9 +35,11 @@ static inline const struct record *draft_record_of(const struct draft *draft, en
 	return companion ? &companion->record : NULL;
 }
 
-/* post_title.c: the title, after `prefix`. It ends with the version of `project`, which may be NULL. */
+/* post_title.c: the title, after `prefix`. It ends with the version of `project`, which may be
+ * NULL. */
 char *draft_title(const struct draft *draft, const char *prefix, const struct project *project);
 /* post_parts.c: append one part of an issue form to the draft's sheet. */
 void draft_add_part(struct draft *draft, enum form_part part);
-/* post_tried.c: append what a matrix, a bisection, a diagnosis, a minimisation and the hints found. */
+/* post_tried.c: append what a matrix, a bisection, a diagnosis, a minimisation and the hints found.
+ */
 void draft_add_tried(struct draft *draft);

@@ -21,17 +21,25 @@ static void add_summary(struct draft *draft)
 	struct sheet *sheet = &draft->sheet;
 
 	if (finding == DIAGNOSIS_PREREQUISITE)
-		say(sheet, "The script below lacks a file or a module, so this is **not yet a bug report**.");
+		say(sheet,
+		    "The script below lacks a file or a module, so this is **not yet a bug report**.");
 	else if (cell->role == CELL_ROLE_CULPRIT || finding == DIAGNOSIS_PACKAGES)
-		say(sheet, "The script below fails with **particular packages or settings** of mine, which are named below.");
+		say(sheet,
+		    "The script below fails with **particular packages or settings** of mine, which are named below.");
 	else if (cell->verdict == VERDICT_REPRODUCED && !is_as_good_as_run)
-		say(sheet, "My script shows the bug in a clean environment ({1}). The copy below lacks private details, and is **not confirmed** to show it.", name);
+		say(sheet,
+		    "My script shows the bug in a clean environment ({1}). The copy below lacks private details, and is **not confirmed** to show it.",
+		    name);
 	else if (cell->verdict == VERDICT_REPRODUCED)
 		say(sheet, "The script below shows the bug in a clean environment ({1}).", name);
 	else if (cell->verdict == VERDICT_NOT_REPRODUCED)
-		say(sheet, "The script below **did not** show the bug in a clean environment ({1}).", name);
+		say(sheet,
+		    "The script below **did not** show the bug in a clean environment ({1}).",
+		    name);
 	else
-		say(sheet, "The bug is **not confirmed**: a run in a clean environment ({1}) ended with {2}.", name, findings_cell_line(sheet, cell));
+		say(sheet,
+		    "The bug is **not confirmed**: a run in a clean environment ({1}) ended with {2}.",
+		    name, findings_cell_line(sheet, cell));
 	if (cell->runs > 1) {
 		auto_free char *verdict = findings_verdict(sheet, cell);
 
@@ -95,23 +103,28 @@ static void add_needed_files(struct draft *draft)
 	if (minimized && minimized->files)
 		strv_add_all(&files, minimized->files);
 	else
-		files_named_by(&files, draft->spec->folder, bug->path, str_text(&bug->script), &bug->command);
+		files_named_by(&files, draft->spec->folder, bug->path, str_text(&bug->script),
+			       &bug->command);
 
 	auto_free char *list = strv_join(&files, ", ");
 	auto_free char *pack = xformat("repro pack %s -o bug.zip", draft->record->id);
 
 	if (files.len)
-		say(&draft->sheet, "It also needs {1}. {2} makes an attachment that has everything.", list, pack);
+		say(&draft->sheet,
+		    "It also needs {1}. {2} makes an attachment that has everything.", list, pack);
 }
 
 static void add_check(struct sheet *sheet, enum shown_script shown)
 {
 	if (shown == SHOWN_CHECKED)
-		say(sheet, "Private details were taken out of the script or its command. A run without them gave the same result.");
+		say(sheet,
+		    "Private details were taken out of the script or its command. A run without them gave the same result.");
 	else if (shown == SHOWN_DIFFERS)
-		say(sheet, "Private details were taken out of the script or its command, and **without them it gives another result**.");
+		say(sheet,
+		    "Private details were taken out of the script or its command, and **without them it gives another result**.");
 	else if (shown == SHOWN_UNCHECKED)
-		say(sheet, "Private details were taken out of the script or its command. It was **not run again** without them.");
+		say(sheet,
+		    "Private details were taken out of the script or its command. It was **not run again** without them.");
 }
 
 static void add_script(struct draft *draft)
@@ -124,7 +137,9 @@ static void add_script(struct draft *draft)
 					     : xstrdup(bug->script.data);
 
 	if (strlen(code) > draft->room) {
-		say(&draft->sheet, "{1} is too long for an issue. `repro minimize` cuts it down, and `repro pack -o bug.zip` makes an attachment.", bug->path);
+		say(&draft->sheet,
+		    "{1} is too long for an issue. `repro minimize` cuts it down, and `repro pack -o bug.zip` makes an attachment.",
+		    bug->path);
 		return;
 	}
 	say(&draft->sheet, "Save as {1}:", bug->path);
@@ -177,9 +192,11 @@ static void add_what_commands_lack(struct sheet *sheet, const struct cell *cell,
 	if (unrecorded.len)
 		say(sheet, "My run also had these, which the commands cannot give: {1}. ", list);
 	if (pattern_matches(&draws_entropy, script))
-		say(sheet, "The script has a generator that only `repro` can seed, so Docker alone may need several runs. ");
+		say(sheet,
+		    "The script has a generator that only `repro` can seed, so Docker alone may need several runs. ");
 	if (map_get(&cell->env, "REPRO_MODE") || cell->seeding.deterministic)
-		say(sheet, "Docker alone does not set the framework's mode or its deterministic switches. ");
+		say(sheet,
+		    "Docker alone does not set the framework's mode or its deterministic switches. ");
 	if (cell->environment.local_only)
 		say(sheet, "That image is in no registry; the versions below say what it has.");
 }
@@ -226,8 +243,10 @@ static void describe_machine(struct str *out, const struct machine *machine, con
 	project_foreach(project) {
 		const char *name = project_installed_as(project, machine->packages);
 
-		if (name && (project->kind <= PROJECT_TOOLKIT || strv_has(&modules, project->module)))
-			str_add_format(out, "%s version: %s\n", name, or_empty(map_get(machine->packages, name)));
+		if (name &&
+		    (project->kind <= PROJECT_TOOLKIT || strv_has(&modules, project->module)))
+			str_add_format(out, "%s version: %s\n", name,
+				       or_empty(map_get(machine->packages, name)));
 	}
 	str_add_format(out, "Python version: %s\n", or_empty(machine->python));
 	if (machine->cuda)
@@ -235,8 +254,10 @@ static void describe_machine(struct str *out, const struct machine *machine, con
 	for (size_t i = 0; i < machine->gpus->count; i++) {
 		const struct gpu *gpu = &machine->gpus->items[i];
 
-		str_add_format(out, "GPU %zu: %s (Compute Capability: %s, Driver API Version: %s)\n", i,
-			       or_empty(gpu->name), or_empty(gpu->capability), or_empty(machine->driver_cuda));
+		str_add_format(out,
+			       "GPU %zu: %s (Compute Capability: %s, Driver API Version: %s)\n", i,
+			       or_empty(gpu->name), or_empty(gpu->capability),
+			       or_empty(machine->driver_cuda));
 	}
 	if (machine->system)
 		str_add_format(out, "OS: %s\n", machine->system);
@@ -308,16 +329,11 @@ static void add_environment(struct draft *draft)
 void draft_add_part(struct draft *draft, enum form_part part)
 {
 	static void (*const writers[FORM_PART_COUNT])(struct draft *) = {
-		[FORM_SUMMARY] = add_summary,
-		[FORM_OUTCOME] = add_outcome,
-		[FORM_EXPECTED] = add_expected,
-		[FORM_ACTUAL] = add_actual,
-		[FORM_CODE] = add_code,
-		[FORM_OUTPUT] = add_output,
-		[FORM_COMMANDS] = add_commands,
-		[FORM_ENVIRONMENT] = add_environment,
-		[FORM_DEVICE] = add_device,
-		[FORM_TRIED] = draft_add_tried,
+		[FORM_SUMMARY] = add_summary,	[FORM_OUTCOME] = add_outcome,
+		[FORM_EXPECTED] = add_expected, [FORM_ACTUAL] = add_actual,
+		[FORM_CODE] = add_code,		[FORM_OUTPUT] = add_output,
+		[FORM_COMMANDS] = add_commands, [FORM_ENVIRONMENT] = add_environment,
+		[FORM_DEVICE] = add_device,	[FORM_TRIED] = draft_add_tried,
 	};
 
 	writers[part](draft);

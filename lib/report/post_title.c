@@ -52,7 +52,8 @@ static void add_failure(struct sheet *title, const struct recorded_failure *fail
 static void add_symptom(struct sheet *title, const struct draft *draft)
 {
 	const struct described_run *run = &draft->run;
-	auto_free char *evidence = run->evidence ? text_one_line(run->evidence, LONGEST_SUMMARY) : NULL;
+	auto_free char *evidence =
+		run->evidence ? text_one_line(run->evidence, LONGEST_SUMMARY) : NULL;
 
 	if (run->failure)
 		add_failure(title, run->failure);

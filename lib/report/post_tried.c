@@ -58,7 +58,8 @@ static void add_diagnosis(struct sheet *sheet, const struct record *record)
 static void add_reduction(struct sheet *sheet, const struct minimal_script *result)
 {
 	str_add_format(&sheet->text,
-		       translate_to(sheet->language, "- The script was cut down from %lld tokens to %lld\n"),
+		       translate_to(sheet->language,
+				    "- The script was cut down from %lld tokens to %lld\n"),
 		       (long long)result->original_tokens, (long long)result->tokens);
 	strv_foreach(cure, &result->cures) {
 		const char *phrase = cure_phrase(*cure);
@@ -73,7 +74,8 @@ static void add_reduction(struct sheet *sheet, const struct minimal_script *resu
 void draft_add_tried(struct draft *draft)
 {
 	const struct record *diagnosis = draft_record_of(draft, RECORD_DIAGNOSE);
-	auto_sheet struct sheet items = { .language = draft->sheet.language, .is_for_strangers = true };
+	auto_sheet struct sheet items = { .language = draft->sheet.language,
+					  .is_for_strangers = true };
 
 	add_where_it_happens(draft);
 	if (diagnosis)

@@ -1,6 +1,7 @@
 #include "report/roles.h"
 
 #include "framework/framework.h"
+#include "report/summary.h"
 #include "report/terminal.h"
 
 const char *role_phrase(enum cell_role role)
@@ -24,7 +25,8 @@ const char *role_phrase(enum cell_role role)
 char *role_environment(const struct cell *cell, const char *subject)
 {
 	const char *name = cell->environment.name;
-	const char *version = subject ? package_version(&cell->environment.packages, subject) : NULL;
+	const char *version =
+		subject ? package_version(&cell->environment.packages, subject) : NULL;
 
 	if (version && streq(name, subject))
 		return xformat("%s %s", subject, version);
@@ -33,14 +35,16 @@ char *role_environment(const struct cell *cell, const char *subject)
 	return xstrdup(name);
 }
 
-static void add_row(struct str *out, const char *label, const struct cell *cell, const char *subject)
+static void add_row(struct str *out, const char *label, const struct cell *cell,
+		    const char *subject)
 {
 	const char *role = _(role_phrase(cell->role));
 	auto_free char *environment = role_environment(cell, subject);
 	auto_free char *verdict = summary_verdict(cell);
 
 	if (cell->verdict != VERDICT_REPRODUCED && *cell_line(cell))
-		terminal_row(out, label, "%s %s (%s): %s", verdict, role, environment, cell_line(cell));
+		terminal_row(out, label, "%s %s (%s): %s", verdict, role, environment,
+			     cell_line(cell));
 	else
 		terminal_row(out, label, "%s %s (%s)", verdict, role, environment);
 }

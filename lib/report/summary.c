@@ -5,6 +5,19 @@
 #define MOST_NAMES 6
 #define MOST_NOTES 12
 
+char *summary_verdict(const struct cell *cell)
+{
+	const char *verdict = verdict_word(cell->verdict);
+	long long runs = cell->runs, agreeing = count_agreeing_seeds(cell);
+
+	/* The seeds were cut short, as by the loss of the engine. */
+	if (runs && cell->outcomes && cell->outcomes->count && !agreeing)
+		return xformat(_("%s, stopped after %lld"), verdict, runs);
+	if (runs > 1)
+		return xformat(_("%s %lld of %lld"), verdict, agreeing, runs);
+	return xstrdup(verdict);
+}
+
 /* "reproduced: in 2 of 4 cells; 2 not-reproduced" */
 static char *count_verdicts(const struct record *record)
 {
@@ -14,7 +27,8 @@ static char *count_verdicts(const struct record *record)
 	for (size_t i = 0; i < total; i++)
 		counts[record->cells.items[i].verdict]++;
 	str_add_format(&text,
-		       translate_plural("%s: in %zu of %zu cell", "%s: in %zu of %zu cells", (int64_t)total),
+		       translate_plural("%s: in %zu of %zu cell", "%s: in %zu of %zu cells",
+					(int64_t)total),
 		       verdict_word(record->verdict), counts[record->verdict], total);
 
 	/* Then the other verdicts. */
@@ -24,7 +38,8 @@ static char *count_verdicts(const struct record *record)
 	if (counts[VERDICT_REPRODUCED])
 		str_add_format(&text, _("; %zu reproduced"), counts[VERDICT_REPRODUCED]);
 	if (counts[VERDICT_DIFFERENT_FAILURE])
-		str_add_format(&text, _("; %zu different-failure"), counts[VERDICT_DIFFERENT_FAILURE]);
+		str_add_format(&text, _("; %zu different-failure"),
+			       counts[VERDICT_DIFFERENT_FAILURE]);
 	if (counts[VERDICT_INCONCLUSIVE])
 		str_add_format(&text, _("; %zu inconclusive"), counts[VERDICT_INCONCLUSIVE]);
 	return str_take(&text);
@@ -42,7 +57,8 @@ static char *make_headline(const struct record *record)
 }
 
 /* The caller translates both the label and the format. */
-PRINTF(3, 4) static void add_row(struct summary *summary, const char *label, const char *format, ...)
+PRINTF(3, 4)
+static void add_row(struct summary *summary, const char *label, const char *format, ...)
 {
 	va_list args;
 
@@ -71,7 +87,8 @@ static void add_neighbour(struct summary *summary, const struct recorded_boundar
 	if (neighbour->verdict != VERDICT_DIFFERENT_FAILURE)
 		return;
 	if (boundary->change == CHANGE_FIXED)
-		add_row(summary, "", _("that other failure may be the fix itself, or an API that has gone"));
+		add_row(summary, "",
+			_("that other failure may be the fix itself, or an API that has gone"));
 	else
 		add_row(summary, "", _("that other failure may be an API that was not there yet"));
 }
@@ -82,9 +99,11 @@ static void add_boundary(struct summary *summary, const struct recorded_boundary
 	const char *change = boundary->change == CHANGE_FIXED ? _("fixed") : _("introduced");
 
 	if (!before)
-		add_row(summary, change, _("by %s, or earlier: the older ones do not tell"), after ? after : "");
+		add_row(summary, change, _("by %s, or earlier: the older ones do not tell"),
+			after ? after : "");
 	else if (!after)
-		add_row(summary, _("fixed?"), _("last seen in %s; the newer ones do not tell"), before);
+		add_row(summary, _("fixed?"), _("last seen in %s; the newer ones do not tell"),
+			before);
 	else if (boundary->neighbour)
 		add_row(summary, change, _("somewhere after %s, and by %s"), before, after);
 	else
@@ -145,7 +164,8 @@ static void add_cell_notes(struct summary *summary, const struct record *record)
 		}
 	}
 	if (map_size(&seen) > MOST_NOTES)
-		add_row(summary, _("note"), _("%zu more are in the record"), map_size(&seen) - MOST_NOTES);
+		add_row(summary, _("note"), _("%zu more are in the record"),
+			map_size(&seen) - MOST_NOTES);
 }
 
 void summary_init(struct summary *out, const struct record *record)
@@ -159,7 +179,8 @@ void summary_init(struct summary *out, const struct record *record)
 		add_row(out, _("note"), "%s", *note);
 	add_cell_notes(out, record);
 	for (size_t i = 0; i < record->hints.count; i++)
-		add_row(out, _("hint"), "%s", hint_words(&record->hints.items[i], messages_language()));
+		add_row(out, _("hint"), "%s",
+			hint_words(&record->hints.items[i], messages_language()));
 	if (record->next)
 		add_row(out, _("next"), "%s", record->next);
 }

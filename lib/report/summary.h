@@ -1,7 +1,10 @@
-/* The words around the table of a matrix or a bisection, in the operator's language. */
+/* What sums up a cell, and the words around a table of cells, in the operator's language. */
 #pragma once
 
 #include "report/words.h"
+
+/* A cell's verdict with its count of seeds, such as "reproduced 43 of 100". */
+char *summary_verdict(const struct cell *cell);
 
 struct summary_row {
 	const char *label; /* "" continues the row above */

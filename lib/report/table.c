@@ -51,8 +51,8 @@ static size_t *measure_columns(const struct grid *grid)
 	return widths;
 }
 
-static void add_cell(struct str *out, const struct grid *grid, const struct cell *cell, size_t width,
-		     bool colour)
+static void add_cell(struct str *out, const struct grid *grid, const struct cell *cell,
+		     size_t width, bool colour)
 {
 	auto_free char *text = grid_cell_text(grid, cell);
 

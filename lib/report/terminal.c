@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "framework/framework.h"
+#include "trial/trial.h"
 
 #define LABEL_WIDTH 12
 #define LONGEST_ROW 700
@@ -62,7 +63,7 @@ const char *terminal_colour(enum verdict verdict)
 		return "\033[1;31m"; /* red */
 	if (verdict == VERDICT_NOT_REPRODUCED)
 		return "\033[1;32m"; /* green */
-	return "\033[1;33m"; /* yellow */
+	return "\033[1;33m";	     /* yellow */
 }
 
 void terminal_hint_rows(struct str *out, const struct record *record)
@@ -76,7 +77,8 @@ static const char *explain_verdict(enum verdict verdict, bool has_expectation)
 {
 	switch (verdict) {
 	case VERDICT_REPRODUCED:
-		return has_expectation ? _("the expected symptom was seen") : _("the script failed");
+		return has_expectation ? _("the expected symptom was seen")
+				       : _("the script failed");
 	case VERDICT_NOT_REPRODUCED:
 		return has_expectation ? _("the script ended cleanly, without the expected symptom")
 				       : _("the script ended cleanly");
@@ -97,8 +99,8 @@ static void add_outcome(struct str *out, const char *label, const struct seed_ou
 	if (outcome->seed == NO_SEED)
 		str_add_format(&text, _("%lld of %lld %s"), count, runs, verdict);
 	else
-		str_add_format(&text, _("%lld of %lld %s, as with --seed %lld"), count, runs, verdict,
-			       (long long)outcome->seed);
+		str_add_format(&text, _("%lld of %lld %s, as with --seed %lld"), count, runs,
+			       verdict, (long long)outcome->seed);
 	if (outcome->summary)
 		str_add_format(&text, ": %s", outcome->summary);
 	terminal_row(out, label, "%s", text.data);
@@ -158,7 +160,8 @@ static char *describe_environment(const struct recorded_environment *environment
 {
 	const char *engine =
 		streq(environment->engine_product, "Podman") ? "podman" : environment->engine;
-	auto_free char *where = environment->remote ? xformat(_("remote %s"), engine) : xstrdup(engine);
+	auto_free char *where =
+		environment->remote ? xformat(_("remote %s"), engine) : xstrdup(engine);
 	auto_free char *requirements = strv_join(&environment->pip.requirements, " ");
 	auto_free char *added = text_one_line(requirements, LONGEST_REQUIREMENTS);
 	struct str text = { 0 };
@@ -246,7 +249,8 @@ void terminal_cell(struct str *out, const struct record *record, const struct ce
 {
 	const struct recorded_case *bug = record_case_of(record, cell);
 
-	add_headline(out, colour ? terminal_colour(cell->verdict) : NULL, verdict_word(cell->verdict),
+	add_headline(out, colour ? terminal_colour(cell->verdict) : NULL,
+		     verdict_word(cell->verdict),
 		     explain_verdict(cell->verdict, bug->expected.len));
 	add_outcomes(out, cell);
 	add_what_was_seen(out, cell, &bug->expected);

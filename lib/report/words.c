@@ -22,20 +22,8 @@ int64_t count_agreeing_seeds(const struct cell *cell)
 	return count;
 }
 
-char *summary_verdict(const struct cell *cell)
-{
-	const char *verdict = verdict_word(cell->verdict);
-	long long runs = cell->runs, agreeing = count_agreeing_seeds(cell);
-
-	/* The seeds were cut short, as by the loss of the engine. */
-	if (runs && cell->outcomes && cell->outcomes->count && !agreeing)
-		return xformat(_("%s, stopped after %lld"), verdict, runs);
-	if (runs > 1)
-		return xformat(_("%s %lld of %lld"), verdict, agreeing, runs);
-	return xstrdup(verdict);
-}
-
-char *cell_variant_name(const struct record *record, const struct cell *cell, enum language language)
+char *cell_variant_name(const struct record *record, const struct cell *cell,
+			enum language language)
 {
 	auto_strv struct strv parts = { 0 };
 

@@ -7,10 +7,9 @@
 const char *verdict_word(enum verdict verdict);
 /* How many of a cell's seeds ended with the cell's own verdict. */
 int64_t count_agreeing_seeds(const struct cell *cell);
-/* A cell's verdict with that count, such as "reproduced 43 of 100", in the operator's language. */
-char *summary_verdict(const struct cell *cell);
 /* A cell's --vary setting, after its script if the record has several; "" if it has neither. */
-char *cell_variant_name(const struct record *record, const struct cell *cell, enum language language);
+char *cell_variant_name(const struct record *record, const struct cell *cell,
+			enum language language);
 /* The name that tells a cell from the record's others: its environment, and then its variant. */
 char *cell_full_name(const struct record *record, const struct cell *cell, enum language language);
 /* A hint's text in `language`, or in English if its rule has no other. */

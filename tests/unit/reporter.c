@@ -3,7 +3,8 @@
 
 #include "env/version.h"
 #include "record/owner.h"
-#include "report/post.h"
+#include "report/post_code.h"
+#include "report/sheet.h"
 #include "search/culprit.h"
 
 struct suspects {
@@ -41,21 +42,24 @@ TEST(any_one_or_two_culprits_among_32_are_found_in_few_tests)
 static const char *owner(const char *type, const char *message, const char *files,
 			 const char *script)
 {
-	auto_json json_t *failure =
-		json_pack("{ss? ss s[]}", "type", type, "message", message, "frames");
-	auto_strv struct strv frames = { 0 };
+	struct frame frames[4];
+	struct recorded_failure failure = { .kind = type ? FAILURE_EXCEPTION : FAILURE_SIGNAL,
+					    .type = (char *)type,
+					    .message = (char *)message,
+					    .frames = frames };
+	auto_strv struct strv names = { 0 };
 
-	strv_add_split(&frames, files, " ");
-	strv_foreach(frame, &frames) {
-		char *function = strchr(*frame, ':');
+	strv_add_split(&names, files, " ");
+	assert_in_range(names.len, 0, COUNT(frames));
+	strv_foreach(file, &names) {
+		char *function = strchr(*file, ':');
 
 		if (function)
 			*function++ = '\0';
-		json_array_append_new(json_object_get(failure, "frames"),
-				      json_pack("{ss ss}", "file", *frame, "function",
-						function ? function : "f"));
+		frames[failure.frame_count++] =
+			(struct frame){ .file = *file, .function = function ? function : "f" };
 	}
-	const struct project *project = old_failure_owner(failure, script);
+	const struct project *project = failure_owner(&failure, script);
 
 	return project ? project->repository : "own";
 }
@@ -89,19 +93,19 @@ TEST(the_repository_follows_from_the_frames)
 
 TEST(seeding_goes_after_the_frameworks_import_and_takes_no_name)
 {
-	auto_json json_t *cell =
-		json_pack("{si s[sss]}", "seed", 3, "seeded", "random", "numpy.random", "torch");
+	auto_cell struct cell cell = { .seed = 3 };
 
+	strv_add_each(&cell.seeded, "random", "numpy.random", "torch", NULL);
 	assert_text(
 		script_with_seeding(
 			"\"\"\"\nimport torch\n\"\"\"\nimport os\nos.environ['A'] = '1'\nimport torch\nfrom numpy import (\n random)\nfrom numpy import random\nf()\n",
-			cell),
+			&cell),
 		"\"\"\"\nimport torch\n\"\"\"\nimport os\nos.environ['A'] = '1'\nimport torch\nfrom numpy import (\n random)\nfrom numpy import random\n\n"
 		"torch.manual_seed(3)\nimport numpy; numpy.random.seed(3)\n__import__(\"random\").seed(3)\nf()\n");
 	assert_text(
 		script_with_seeding(
 			"import numpy as np, random\nnp.random.seed(1)\nrandom.seed(1)\nimport torch\n",
-			cell),
+			&cell),
 		"import numpy as np, random\nnp.random.seed(1)\nrandom.seed(1)\nimport torch\n\ntorch.manual_seed(3)\n");
 }
 
