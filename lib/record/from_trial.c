@@ -18,10 +18,8 @@ static void describe_packages(struct recorded_packages *out, const struct layer 
 	out->source_builds = asked->allow_source;
 	out->no_deps = asked->no_deps;
 	if (asked->spares.len)
-		map_set_all(&out->spares,
-			    &(struct map){ json_object_get(layer->manifest, "spares") });
-	map_set_all(&out->installed,
-		    &(struct map){ json_object_get(layer->manifest, "installed") });
+		map_set_all(&out->spares, &layer->contents.spares);
+	map_set_all(&out->installed, &layer->contents.installed);
 }
 
 /* `engine` is NULL if none could be opened. `chosen` is the operator's, and may be NULL. */
@@ -59,10 +57,10 @@ static void describe_environment(struct recorded_environment *out, const struct 
 	}
 	describe_packages(&out->pip, &env->layer, &plan->environment->recipe);
 	out->python = copy_or_null(found->python);
-	map_set_all(&out->packages, &(struct map){ found->packages });
+	map_set_all(&out->packages, &found->versions);
 	out->cuda = copy_or_null(found->cuda);
 	out->driver_cuda = copy_or_null(found->driver_cuda);
-	value_from_json(&out->gpus, LIST_OF(&gpu_type), found->gpus);
+	value_copy(&out->gpus, LIST_OF(&gpu_type), &found->devices);
 }
 
 bool record_is_secret(const char *setting)

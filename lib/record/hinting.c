@@ -51,16 +51,15 @@ static void hint_at(struct hints *hints, const struct cell *cell, bool graph_mod
 		add_ends(&output, cell->cause->text);
 
 	struct situation situation = { .output = str_text(&output),
-				       .failure = failure ? failure_kind_name(failure->kind) : NULL,
-				       .packages = environment->packages.table,
+				       .failure_kind = failure ? failure->kind : FAILURE_NONE,
+				       .versions = &environment->packages,
 				       .graph_mode_only = graph_mode_only };
-	auto_json json_t *where = value_to_json(&recorded_environment_type, environment);
-	auto_json json_t *found = value_to_json(LIST_OF(&hint_type), hints);
 
-	gpu_facts_from_environment(&situation.gpu, where);
-	hints_find(found, rules, catalog, &situation);
-	value_clear(LIST_OF(&hint_type), hints);
-	value_from_json(hints, LIST_OF(&hint_type), found);
+	gpu_fact_set(situation.gpu.cuda, environment->cuda);
+	gpu_fact_set(situation.gpu.driver, environment->driver_cuda);
+	if (environment->gpus.count)
+		gpu_fact_set(situation.gpu.capability, environment->gpus.items[0].capability);
+	hints_add_found(hints, rules, catalog, &situation);
 }
 
 /* The run on the host, as a cell that borrows from it. */

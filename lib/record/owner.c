@@ -34,23 +34,11 @@ static const struct project *innermost_project(const struct signature *failure)
 /* Native code raises these, with no frame of its own; an assertion checks the library's result. */
 static bool comes_from_below(const struct signature *failure)
 {
-	static struct pattern type = {
-		.source =
-			"^(?:Runtime|NotImplemented|System|Assertion|Overflow|Memory|FloatingPoint)Error$"
-	};
-	static struct pattern message = {
-		.source = "^\\([A-Z]\\w+\\) |\\(at \\S+\\.(?:cc|cu|h):\\d+\\)"
-	};
+	struct pattern *type = frameworks_pattern(
+		"^(?:Runtime|NotImplemented|System|Assertion|Overflow|Memory|FloatingPoint)Error$|^" WORDS_NATIVE_ERROR);
 
-	if (!failure->type)
-		return true;
-
-	auto_free char *module = xstrndup(failure->type, strcspn(failure->type, "."));
-	const struct project *definer =
-		strchr(failure->type, '.') ? project_of_module(module) : NULL;
-
-	return (definer && definer->repository) || pattern_matches(&type, failure->type) ||
-	       pattern_matches(&message, failure->message);
+	return !failure->type || pattern_matches(type, failure->type) ||
+	       pattern_matches(frameworks_pattern(WORDS_NATIVE_MESSAGE), failure->message);
 }
 
 static const struct project *project_missing_a_part(const char *message)

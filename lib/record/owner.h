@@ -1,7 +1,7 @@
 /* Whose bug a failure is. */
 #pragma once
 
-#include "env/project.h"
+#include "framework/framework.h"
 #include "record/failure.h"
 
 /* The project whose repository should hear of a failure; NULL for the script's own author.

@@ -1,7 +1,7 @@
 /* What a record tells a scrubber: its runs' variables, and the secrets in its text. */
 #include "record/teach.h"
 #include "base/text.h"
-#include "env/project.h"
+#include "framework/framework.h"
 #include "privacy/suspicion.h"
 #include "privacy/variables.h"
 
