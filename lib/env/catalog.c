@@ -278,7 +278,7 @@ static int read_line(void *context, const struct ini_entry *line, struct error *
 
 	auto_free char *value = pattern_replace(&quotes, line->value, "$2");
 	if (!reading->entry)
-		return mirror_set(reading->catalog->mirrors, line->key, value, err);
+		return mirror_set(&reading->catalog->registry_mirrors, line->key, value, err);
 	for (size_t i = 0; i < COUNT(keys); i++) {
 		if (strcasecmp(line->key, keys[i].name) == 0)
 			return keys[i].set(reading, value, err);
@@ -301,7 +301,7 @@ int catalog_add_text(struct catalog *catalog, const char *text, const char *orig
 	struct reading reading = { .catalog = catalog, .origin = origin };
 
 	add_known_names(&reading.taken, catalog);
-	if (!catalog->mirrors)
+	if (!catalog->mirrors) /* OLD: for mirror_set_from_option() */
 		catalog->mirrors = must(json_object());
 
 	int result = ini_file_parse(text, origin, INI_PLAIN, read_line, &reading, err);
@@ -372,6 +372,17 @@ int catalog_load(struct catalog *out, const char *built_in, struct error *err)
 	return streq(project_file, user_file) ? 0 : add_file(out, project_file, err);
 }
 
+int catalog_set_mirror(struct catalog *catalog, const char *option, struct error *err)
+{
+	const char *equals = strchr(option, '=');
+
+	if (!equals)
+		return mirror_set(&catalog->registry_mirrors, DOCKER_HUB, option, err);
+
+	auto_free char *registry = xstrndup(option, (size_t)(equals - option));
+	return mirror_set(&catalog->registry_mirrors, registry, equals + 1, err);
+}
+
 void catalog_clear(struct catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->count; i++) {
@@ -392,6 +403,6 @@ void catalog_clear(struct catalog *catalog)
 	}
 	free(catalog->entries);
 	free(catalog->project);
-	json_decref(catalog->mirrors);
+	map_clear(&catalog->registry_mirrors);
 	*catalog = (struct catalog){ 0 };
 }

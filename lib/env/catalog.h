@@ -45,6 +45,8 @@ int catalog_load(struct catalog *out, const char *built_in, struct error *err);
 /* Extend the catalog by one file's text. `origin` names the file in errors. */
 int catalog_add_text(struct catalog *catalog, const char *text, const char *origin,
 		     struct error *err);
+/* Set a mirror as --mirror gives it: "HOST" for Docker Hub, or "REGISTRY=HOST". */
+int catalog_set_mirror(struct catalog *catalog, const char *option, struct error *err);
 /* Free the catalog and its entries, and leave it empty. */
 void catalog_clear(struct catalog *catalog);
 #define auto_catalog CLEANUP(catalog_clear)

@@ -11,7 +11,7 @@ bool is_registry(const char *host)
 	return reference_parse(&ref, example, &ignored) == 0 && starts_with(host, ref.registry);
 }
 
-int mirror_set(json_t *mirrors, const char *registry, const char *host, struct error *err)
+int mirror_set(struct map *mirrors, const char *registry, const char *host, struct error *err)
 {
 	/* Mirrors are published as URLs, for Docker's daemon.json. */
 	static struct pattern decoration = { .source = "^https?://|/+$" };
@@ -20,9 +20,9 @@ int mirror_set(json_t *mirrors, const char *registry, const char *host, struct e
 	if (!is_registry(registry))
 		return error_usage(err, "'%s' is not a registry such as 'docker.io'", registry);
 	if (!*bare || streq(bare, "none"))
-		json_object_del(mirrors, registry);
+		map_remove(mirrors, registry);
 	else if (is_registry(bare))
-		json_object_set_new(mirrors, registry, json_string(bare));
+		map_set(mirrors, registry, bare);
 	else
 		return error_usage(err, "'%s' is not a mirror such as 'mirror.example.com:5000'",
 				   host);
@@ -35,7 +35,7 @@ int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err)
 	auto_free char *registry =
 		equals ? xstrndup(text, (size_t)(equals - text)) : xstrdup(DOCKER_HUB);
 
-	return mirror_set(mirrors, registry, equals ? equals + 1 : text, err);
+	return mirror_set(&(struct map){ mirrors }, registry, equals ? equals + 1 : text, err);
 }
 
 char *mirror_apply(const json_t *mirrors, const struct reference *ref)

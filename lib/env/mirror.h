@@ -6,9 +6,9 @@
 
 /* Whether HOST[/PREFIX] parses as the registry part of a reference. */
 bool is_registry(const char *host);
-/* `mirrors` is a JSON object from registry to HOST[/PREFIX]. An empty `host` removes the mirror. */
-int mirror_set(json_t *mirrors, const char *registry, const char *host, struct error *err);
-/* "HOST" for Docker Hub, or "REGISTRY=HOST". */
+/* Set a registry's mirror to HOST[/PREFIX]. A `host` of "" or "none" removes the mirror. */
+int mirror_set(struct map *mirrors, const char *registry, const char *host, struct error *err);
+/* OLD: catalog_set_mirror(). */
 int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err);
 /* OLD: mirrored_reference(). */
 char *mirror_apply(const json_t *mirrors, const struct reference *ref);

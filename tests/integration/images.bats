@@ -138,3 +138,14 @@ shows_mark() {
 	run -125 repro images
 	contains "$output" "a project cannot set 'fallback'"
 }
+
+@test "in Chinese the tables of images and gc line up, and their JSON is the same" {
+	repro images pull "$PYTHON"
+	run -0 repro images --lang zh list "$PYTHON"
+	equals "${lines[0]}" "名称         GPU  已拉取  固定值               镜像"
+	contains "${lines[1]}" "python-3.11  -    是      sha256:"
+	mkdir -p "$XDG_CACHE_HOME/repro/probes"
+	run -0 repro gc --dry-run --lang zh
+	contains "$output" "将被删除                $XDG_CACHE_HOME/repro/probes"
+	equals "$(repro gc --dry-run --json --lang zh)" "$(repro gc --dry-run --json --lang en)"
+}

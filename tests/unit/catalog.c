@@ -86,15 +86,16 @@ TEST(a_bare_reference_asks_for_gpus_only_if_its_name_says_so)
 
 TEST(a_mirror_serves_only_its_own_registry)
 {
-	auto_json json_t *mirrors = json_object();
+	auto_catalog struct catalog catalog = { 0 };
 	auto_reference struct reference hub = { 0 }, other = { 0 };
 	auto_error struct error err = { 0 };
 
 	reference_parse(&hub, "python:3", &err);
 	reference_parse(&other, "quay.io/a/b:1", &err);
-	assert_int_equal(mirror_set_from_option(mirrors, "https://m.example.com/hub/", &err), 0);
-	assert_text(mirror_apply(mirrors, &hub), "m.example.com/hub/library/python:3");
-	assert_text(mirror_apply(mirrors, &other), "quay.io/a/b:1");
+	assert_int_equal(catalog_set_mirror(&catalog, "https://m.example.com/hub/", &err), 0);
+	assert_text(mirrored_reference(&catalog.registry_mirrors, &hub),
+		    "m.example.com/hub/library/python:3");
+	assert_text(mirrored_reference(&catalog.registry_mirrors, &other), "quay.io/a/b:1");
 }
 
 TEST(a_pull_stream_is_read_wherever_it_is_split)

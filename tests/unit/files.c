@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/ini_file.h"
 #include "base/text.h"
 #include "unit.h"
 
@@ -30,4 +31,27 @@ TEST(a_part_of_a_url_keeps_only_unreserved_characters)
 {
 	assert_text(text_url_escaped("a/b:c é-._~"), "a%2Fb%3Ac%20%C3%A9-._~");
 	assert_text(text_url_escaped(""), "");
+}
+
+static int count_keys(void *count, const struct ini_entry *entry, struct error *err)
+{
+	(void)err;
+	*(int *)count += entry->key != NULL;
+	return 0;
+}
+
+TEST(a_conf_file_of_either_dialect_may_state_its_format)
+{
+	for (enum ini_dialect dialect = INI_PLAIN; dialect <= INI_PYTHON; dialect++) {
+		auto_error struct error err = { 0 };
+		int count = 0;
+
+		assert_int_equal(ini_file_parse("format = 1\n[a]\nb = c\n", "f", dialect,
+						count_keys, &count, &err),
+				 0);
+		assert_int_equal(count, 1);
+		assert_int_equal(
+			ini_file_parse("format = 2\n", "f", dialect, count_keys, &count, &err), -1);
+		assert_contains(err.message, "needs a newer repro");
+	}
 }
