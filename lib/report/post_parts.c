@@ -47,10 +47,9 @@ static void add_summary(struct draft *draft)
 	}
 }
 
-static void add_expected(struct draft *draft)
+static void say_expected(struct sheet *sheet, const struct draft *draft)
 {
 	enum failure_kind kind = kind_of_failure(&draft->run);
-	struct sheet *sheet = &draft->sheet;
 
 	if (kind == FAILURE_SIGNAL)
 		say(sheet, "A result, or a Python exception that says what is wrong.");
@@ -64,10 +63,9 @@ static void add_expected(struct draft *draft)
 		say(sheet, "A correct result in place of this one.");
 }
 
-static void add_actual(struct draft *draft)
+static void say_actual(struct sheet *sheet, const struct draft *draft)
 {
 	const struct described_run *run = &draft->run;
-	struct sheet *sheet = &draft->sheet;
 
 	if (run->is_on_host)
 		say(sheet, "On my own machine. ");
@@ -85,13 +83,25 @@ static void add_actual(struct draft *draft)
 		say(sheet, "It could not be run.");
 }
 
+static void add_expected(struct draft *draft)
+{
+	say_expected(&draft->sheet, draft);
+}
+
+static void add_actual(struct draft *draft)
+{
+	say_actual(&draft->sheet, draft);
+}
+
 static void add_outcome(struct draft *draft)
 {
-	say(&draft->sheet, "**Expected:** ");
-	add_expected(draft);
-	sheet_break(&draft->sheet);
-	say(&draft->sheet, "**Actual:** ");
-	add_actual(draft);
+	auto_sheet struct sheet expected = { .language = draft->sheet.language };
+	auto_sheet struct sheet actual = { .language = draft->sheet.language };
+
+	say_expected(&expected, draft);
+	say_actual(&actual, draft);
+	say(&draft->sheet, "**Expected:** {m1}\n\n**Actual:** {m2}", expected.text.data,
+	    actual.text.data);
 }
 
 static void add_needed_files(struct draft *draft)
