@@ -61,7 +61,7 @@ static char *feed_inih(char *buffer, int size, void *context)
 
 	auto_free char *line = next_line(parse);
 	const char *separator = strpbrk(line, "=:");
-	bool continues = parse->dialect == INI_PYTHON && *line && parse->key &&
+	bool continues = parse->dialect == INI_PYTHON && *line && parse->section && parse->key &&
 			 parse->indent > parse->key_indent;
 	const struct ini_entry continuation = { .section = parse->section,
 						.key = parse->key,

@@ -53,5 +53,9 @@ TEST(a_conf_file_of_either_dialect_may_state_its_format)
 		assert_int_equal(
 			ini_file_parse("format = 2\n", "f", dialect, count_keys, &count, &err), -1);
 		assert_contains(err.message, "needs a newer repro");
+		assert_int_equal(ini_file_parse("format = 1\n  b = c\n", "f", dialect, count_keys,
+						&count, &err),
+				 -1);
+		assert_contains(err.message, "comes before any [section]");
 	}
 }
