@@ -93,7 +93,8 @@ static void fuzz_engine(const struct str *input)
 {
 	CLEANUP(pull_log_clear) struct pull_log log = { 0 };
 	CLEANUP(attach_close) struct attachment whole = { .fd = -1 }, pieces = { .fd = -1 };
-	auto_json json_t *pod = json_loadb(str_text(input), input->len, 0, NULL);
+	auto_json json_t *object = json_loadb(str_text(input), input->len, 0, NULL);
+	auto_pod struct pod pod = { 0 };
 	auto_str struct str one = { 0 }, other = { 0 };
 	auto_error struct error err = { 0 };
 
@@ -107,8 +108,9 @@ static void fuzz_engine(const struct str *input)
 	HOLDS(one.len == other.len && memcmp(str_text(&one), str_text(&other), one.len) == 0);
 	HOLDS(pull_log_totals(&log).size >= 0 && (!log.digest || is_digest(log.digest)));
 	check(pull_explain("a:1", str_text(input), &err), &err);
-	if (!pod_was_evicted(&err, pod, false))
-		pod_outlook(&err, pod, STEP_GUEST);
+	pod_read(&pod, object);
+	if (!pod_was_evicted(&err, &pod))
+		pod_outlook(&err, &pod, STEP_GUEST);
 	HOLDS(err.message && err.cause && err.advice);
 	refusal_outlook(&err, str_text(input));
 }

@@ -10,6 +10,17 @@
 	"{\"status\": {\"initContainerStatuses\": [{\"name\": \"deliver\", \"state\": {\"waiting\": {\"reason\": \"" reason \
 	"\", \"message\": \"" message "\"}}}]}}"
 
+/* Takes over `object`. */
+static struct pod pod_of(json_t *object)
+{
+	struct pod pod = { 0 };
+
+	assert_non_null(object);
+	pod_read(&pod, object);
+	json_decref(object);
+	return pod;
+}
+
 TEST(a_pull_is_waited_for_only_if_another_try_may_help)
 {
 	static const struct {
@@ -23,10 +34,10 @@ TEST(a_pull_is_waited_for_only_if_another_try_may_help)
 	};
 
 	for (size_t i = 0; i < COUNT(cases); i++) {
-		auto_json json_t *pod = json_loads(cases[i].pod, 0, NULL);
+		auto_pod struct pod pod = pod_of(json_loads(cases[i].pod, 0, NULL));
 		auto_error struct error why = { 0 };
 
-		assert_int_equal(pod_outlook(&why, pod, STEP_DELIVER), cases[i].outlook);
+		assert_int_equal(pod_outlook(&why, &pod, STEP_DELIVER), cases[i].outlook);
 	}
 }
 
@@ -58,18 +69,54 @@ TEST(a_quota_is_waited_for_only_if_something_can_free_it)
 
 TEST(an_eviction_by_the_node_and_an_injected_sidecar_are_noticed)
 {
-	auto_json json_t *evicted = json_pack("{s{ss ss ss}}", "status", "phase", "Failed",
-					      "reason", "Evicted", "message", "low on disk");
-	auto_json json_t *failed =
-		json_pack("{s{ss} s{s[{}]}}", "status", "phase", "Failed", "spec", "containers");
-	auto_json json_t *meshed =
-		json_pack("{s{s[{ss}]}}", "spec", "initContainers", "restartPolicy", "Always");
+	auto_pod struct pod evicted = pod_of(json_pack("{s{ss ss ss}}", "status", "phase", "Failed",
+					      "reason", "Evicted", "message", "low on disk"));
+	auto_pod struct pod failed = pod_of(json_pack("{s{ss} s{s[{}]}}", "status", "phase", "Failed", "spec", "containers"));
+	auto_pod struct pod meshed = pod_of(json_pack("{s{s[{ss}]}}", "spec", "initContainers", "restartPolicy", "Always"));
 	auto_error struct error why = { 0 };
 
-	assert_false(pod_was_evicted(&why, failed, false) || pod_has_sidecar(&why, failed));
-	assert_true(pod_was_evicted(&why, evicted, false));
+	assert_false(pod_was_evicted(&why, &failed) || pod_has_sidecar(&why, &failed));
+	assert_true(pod_was_evicted(&why, &evicted));
 	assert_contains(why.message, "low on disk");
-	assert_true(pod_has_sidecar(&why, meshed));
+	assert_true(pod_has_sidecar(&why, &meshed));
+}
+
+static void follow(struct pod *pod, const char *line)
+{
+	pod_follow_watch(pod, line, strlen(line));
+}
+
+TEST(a_watch_tells_how_a_step_ended_and_a_deletion_is_not_forgotten)
+{
+	auto_error struct error why = { 0 };
+	auto_pod struct pod pod = { 0 };
+
+	follow(&pod, "{\"type\": \"ERROR\", \"object\": {\"kind\": \"Status\"}}");
+	assert_false(pod.exists);
+	assert_int_equal(pod_outlook(&why, &pod, STEP_GUEST), ON_ITS_WAY);
+	follow(&pod, "{\"type\": \"MODIFIED\", \"object\": {\"kind\": \"Pod\", \"status\": {\"initContainerStatuses\": "
+		     "[{\"name\": \"install\", \"state\": {\"terminated\": {\"exitCode\": 137, \"reason\": \"OOMKilled\"}}}]}}}");
+	assert_int_equal(pod_outlook(&why, &pod, STEP_DELIVER), ON_ITS_WAY);
+	assert_int_equal(pod_outlook(&why, &pod, STEP_GUEST), HOPELESS);
+	assert_contains(why.message, "OOMKilled");
+	assert_false(pod_was_evicted(&why, &pod));
+	follow(&pod, "{\"type\": \"DELETED\", \"object\": {\"kind\": \"Pod\"}}");
+	follow(&pod, "{\"type\": \"MODIFIED\", \"object\": {\"kind\": \"Pod\"}}");
+	assert_true(pod_was_evicted(&why, &pod));
+}
+
+TEST(kubectls_failure_is_explained_alike_in_every_language)
+{
+	auto_error struct error err = { 0 };
+
+	messages_use(CHINESE);
+	error_fill(&err, ERROR_OTHER, "the connection reset");
+	messages_use(ENGLISH);
+	kubectl_explain(&err, NULL);
+	assert_int_equal(err.cause, CAUSE_CONNECTION);
+	error_fill(&err, ERROR_OTHER, "timeout");
+	kubectl_explain(&err, "error: You must be logged in to the server");
+	assert_int_equal(err.cause, CAUSE_DENIED);
 }
 
 TEST(quantities_are_read_in_every_notation)
@@ -203,8 +250,7 @@ static size_t count_tolerations(const struct kube *kube, struct gpu_request gpus
 
 TEST(only_the_pods_of_a_gpu_run_tolerate_gpu_nodes)
 {
-	auto_json json_t *fields = json_pack("{s[]}", "tolerations");
-	const struct kube kube = { .settings.pod = fields, .rules = rules_read(NULL) };
+	const struct kube kube = { .rules = rules_read(NULL) };
 
 	assert_int_equal(count_tolerations(&kube, (struct gpu_request){ .count = 1 }), 1);
 	assert_int_equal(count_tolerations(&kube, (struct gpu_request){ .serves_gpu_run = true }),

@@ -12,13 +12,14 @@
 
 const char *architecture_name(const char *spelling)
 {
-	return streq(spelling, "x86_64")    ? "amd64"
-	       : streq(spelling, "aarch64") ? "arm64"
-					    : spelling;
+	if (streq(spelling, "x86_64"))
+		return "amd64";
+	if (streq(spelling, "aarch64"))
+		return "arm64";
+	return spelling;
 }
 
-/* Asking takes a tenth of a trivial run. A local engine makes its socket anew whenever it restarts.
- */
+/* Where a local engine's /info is kept, since asking takes a tenth of a trivial run; or NULL. */
 static char *cache_path(const struct docker *docker)
 {
 	struct stat status;
@@ -31,6 +32,7 @@ static char *cache_path(const struct docker *docker)
 	return user_path(FOLDER_CACHE, name);
 }
 
+/* What tells a stale cache: a local engine makes its socket anew whenever it restarts. */
 static char *socket_stamp(const struct docker *docker)
 {
 	struct stat status = { 0 };
@@ -57,84 +59,69 @@ static int64_t engines_open_files(const struct docker *docker)
 	return most;
 }
 
-static bool uses_containerd_store(const json_t *info)
-{
-	const json_t *pair;
-	size_t i;
-
-	json_array_foreach(json_object_get(info, "DriverStatus"), i, pair)
-		if (json_has_text(pair, "io.containerd.snapshotter.v1"))
-			return true;
-	return false;
-}
-
+/* Get the summary of /info, from the cache if it is there, and learn the limit on open files. */
 static int load_info(json_t **out, struct docker *docker, struct error *err)
 {
-	static const char *const kept[] = { "Architecture",  "MemTotal", "SecurityOptions",
-					    "DockerRootDir", "OSType",	 "DriverStatus" };
 	auto_free char *cache = cache_path(docker), *stamp = socket_stamp(docker);
 	auto_response struct response info = { 0 };
 	auto_error struct error ignored = { 0 };
+	auto_json json_t *cached = NULL;
 
-	if (cache && json_read_file(out, cache, MIB, &ignored) == 0 &&
-	    streq(json_get_string(*out, "stamp"), stamp))
+	if (cache && json_read_file(&cached, cache, MIB, &ignored) == 0 &&
+	    streq(json_get_string(cached, "stamp"), stamp)) {
+		docker->most_open_files = json_get_integer(cached, "open_files");
+		*out = TAKE(cached);
 		return 0;
-	if (docker_call(&info, docker, &(struct request){ .method = "GET", .path = "/info" }, err) <
-	    0)
+	}
+	if (docker_get(&info, docker, "/info", err) < 0)
 		return -1;
-	json_decref(*out);
-	*out = json_pack("{so sI}", "stamp", json_text(stamp), "open_files",
-			 (json_int_t)engines_open_files(docker));
-	for (size_t i = 0; i < COUNT(kept); i++)
-		json_object_set(*out, kept[i], json_object_get(info.json, kept[i]));
+	docker->most_open_files = engines_open_files(docker);
+	*out = answer_summarise_info(info.json);
+	json_object_set_new(*out, "stamp", json_text(stamp));
+	json_object_set_new(*out, "open_files", json_integer(docker->most_open_files));
 	if (cache)
 		json_write_file(cache, *out, 0, 0644, &ignored);
 	return 0;
 }
 
-static bool has_option(const json_t *info, const char *name)
+/* Note the engine's architecture, and refuse a machine on which the guest cannot run. */
+static int check_machine(struct docker *docker, const struct engine_info *info, struct error *err)
 {
-	const json_t *option;
-	size_t i;
+	struct utsname machine;
 
-	json_array_foreach(json_object_get(info, "SecurityOptions"), i, option)
-		if (json_is_string(option) && starts_with(json_string_value(option), name))
-			return true;
-	return false;
+	uname(&machine);
+
+	const char *ours = architecture_name(machine.machine);
+
+	docker->architecture =
+		xstrdup(info->architecture ? architecture_name(info->architecture) : ours);
+	if (streq(docker->architecture, ours) && (!info->system || streq(info->system, "linux")))
+		return 0;
+	error_fill(err, ERROR_OTHER,
+		   "the engine runs %s on %s, and this repro carries a guest for Linux on %s",
+		   info->system ? info->system : "Linux", docker->architecture, ours);
+	return error_advise(err, "run repro on the engine's own machine, built for it");
 }
 
 int docker_learn_about(struct docker *docker, struct error *err)
 {
 	struct engine *engine = &docker->engine;
-	auto_json json_t *info = NULL;
-	struct utsname ours;
+	auto_json json_t *summary = NULL;
 
-	if (load_info(&info, docker, err) < 0)
+	if (load_info(&summary, docker, err) < 0)
 		return -1;
-	uname(&ours);
 
-	const char *machine = json_get_string(info, "Architecture"),
-		   *system = json_get_string(info, "OSType");
-	docker->architecture = xstrdup(architecture_name(machine ? machine : ours.machine));
-	if (!streq(docker->architecture, architecture_name(ours.machine)) ||
-	    (system && !streq(system, "linux"))) {
-		error_fill(
-			err, ERROR_OTHER,
-			"the engine runs %s on %s, and this repro carries a guest for Linux on %s",
-			system ? system : "Linux", docker->architecture,
-			architecture_name(ours.machine));
-		return error_advise(err, "run repro on the engine's own machine, built for it");
-	}
-	docker->has_selinux = has_option(info, "name=selinux");
-	docker->has_stock_seccomp = has_option(info, "name=seccomp,profile=default") ||
-				    has_option(info, "name=seccomp,profile=builtin");
-	docker->digests_all = docker->is_podman || uses_containerd_store(info);
-	docker->most_open_files = json_get_integer(info, "open_files");
-	docker->remaps_users = has_option(info, "name=userns");
-	engine->maps_users = has_option(info, "name=rootless") || docker->remaps_users;
-	engine->memory = json_get_integer(info, "MemTotal") > 0 ? json_get_integer(info, "MemTotal")
-								: local_memory();
-	if (!engine->is_remote && json_get_string(info, "DockerRootDir"))
-		engine->data_folder = xstrdup(json_get_text(info, "DockerRootDir"));
+	const struct engine_info info = answer_engine_info(summary);
+
+	if (check_machine(docker, &info, err) < 0)
+		return -1;
+	docker->has_selinux = info.has_selinux;
+	docker->has_stock_seccomp = info.has_stock_seccomp;
+	docker->digests_all = docker->is_podman || info.uses_containerd_store;
+	docker->remaps_users = info.remaps_users;
+	engine->maps_users = info.is_rootless || info.remaps_users;
+	engine->memory = info.memory > 0 ? info.memory : local_memory();
+	if (!engine->is_remote && info.data_folder)
+		engine->data_folder = xstrdup(info.data_folder);
 	return 0;
 }

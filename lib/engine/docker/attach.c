@@ -22,17 +22,17 @@ static int stream_ended(struct error *err)
 int attach_send(struct attachment *stream, struct blob bytes, struct patience patience,
 		struct error *err)
 {
-	for (size_t at = 0; at < bytes.len;) {
+	for (size_t done = 0; done < bytes.len;) {
 		size_t sent = 0;
 
 		if (wait_for_fd(stream->fd, POLLOUT, patience, err) < 0)
 			return -1;
 
 		CURLcode code =
-			curl_easy_send(stream->handle, bytes.bytes + at, bytes.len - at, &sent);
+			curl_easy_send(stream->handle, bytes.bytes + done, bytes.len - done, &sent);
 		if (code != CURLE_OK && code != CURLE_AGAIN)
 			return stream_ended(err);
-		at += sent;
+		done += sent;
 	}
 	return 0;
 }
@@ -56,17 +56,21 @@ static int read_more(struct attachment *stream, struct patience patience, struct
 
 void attach_take_frames(struct str *out, struct attachment *stream)
 {
-	size_t at = 0;
+	size_t used = 0;
 
-	for (size_t left;
-	     (left = stream->raw.len - at) >= (stream->frame_left ? 1 : FRAME_HEADER);) {
-		const uint8_t *next = (const uint8_t *)stream->raw.data + at;
+	for (;;) {
+		size_t left = stream->raw.len - used;
+
+		if (left < (stream->frame_left ? 1 : FRAME_HEADER))
+			break;
+
+		const uint8_t *next = (const uint8_t *)stream->raw.data + used;
 
 		if (!stream->frame_left) {
 			stream->frame_is_stderr = next[0] != 1;
 			stream->frame_left = (size_t)next[4] << 24 | (size_t)next[5] << 16 |
 					     (size_t)next[6] << 8 | next[7];
-			at += FRAME_HEADER;
+			used += FRAME_HEADER;
 			continue;
 		}
 
@@ -76,9 +80,9 @@ void attach_take_frames(struct str *out, struct attachment *stream)
 		else if (stream->stderr_text.len < STDERR_LIMIT)
 			str_add(&stream->stderr_text, next, len);
 		stream->frame_left -= len;
-		at += len;
+		used += len;
 	}
-	str_drop_front(&stream->raw, at);
+	str_drop_front(&stream->raw, used);
 }
 
 int attach_receive(struct str *out, struct attachment *stream, struct patience patience,
@@ -104,7 +108,8 @@ static int explain_refusal(struct attachment *stream, struct patience patience, 
 	} while (!body && stream->raw.len < HEAD_LIMIT && read_more(stream, patience, err) == 0);
 
 	const char *head = str_text(&stream->raw);
-	auto_free char *words = text_one_line(json_get_text(body, "message"), 1000);
+	const char *message = answer_error_message(body);
+	auto_free char *words = text_one_line(message ? message : "", 1000);
 
 	if (*words)
 		return error_set(err, "%s", words);

@@ -54,9 +54,12 @@ int docker_create_container(char **id, struct docker *docker, const json_t *conf
 
 	if (docker_call(&created, docker, &request, err) < 0)
 		return -1;
-	if (!json_get_string(created.json, "Id"))
+
+	const char *given = answer_container_id(created.json);
+
+	if (!given)
 		return error_set(err, "the engine gave no container id");
-	*id = url_escape(json_get_text(created.json, "Id"));
+	*id = text_url_escaped(given);
 	return 0;
 }
 
@@ -89,6 +92,7 @@ static int start(struct container *container, struct docker *docker, struct erro
 	return 0;
 }
 
+/* An error that has no cause yet is in the engine's own words. Returns -1. */
 static int explain_start_failure(const struct sandbox_spec *spec, struct error *err)
 {
 	static struct pattern old_driver = { .source = "unsatisfied condition: cuda" };
@@ -169,7 +173,7 @@ static void investigate(struct sandbox_end *out, struct container *container, st
 {
 	auto_free char *filter =
 		xformat("{\"container\":[\"%s\"],\"event\":[\"oom\"]}", container->id);
-	auto_free char *escaped = url_escape(filter);
+	auto_free char *escaped = text_url_escaped(filter);
 	auto_response struct response events = { 0 };
 	struct timespec now;
 
@@ -189,7 +193,6 @@ void docker_stop(struct sandbox_end *out, struct sandbox *sandbox)
 	struct container *container = container_of(sandbox);
 	struct docker *docker = docker_of(sandbox->engine);
 	auto_response struct response response = { 0 };
-
 	auto_error struct error ignored = { 0 };
 
 	if (out)

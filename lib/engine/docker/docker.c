@@ -44,10 +44,9 @@ static int64_t version_for_newer_engine(struct docker *docker)
 	auto_response struct response about = { 0 };
 	auto_error struct error ignored = { 0 };
 
-	docker_call(&about, docker, &(struct request){ .method = "GET", .path = "/version" },
-		    &ignored);
+	docker_get(&about, docker, "/version", &ignored);
 
-	int64_t oldest = minor_version(json_get_string(about.json, "MinAPIVersion"));
+	int64_t oldest = minor_version(answer_oldest_api(about.json));
 	return oldest > NEWEST_API ? oldest : NEWEST_API;
 }
 
@@ -95,7 +94,7 @@ int docker_open(struct engine **out, int cancel, struct error *err)
 	*engine = (struct engine){
 		.ops = &docker_ops, .name = "docker", .cancel = cancel, .has_images = true
 	};
-	docker->ssh_errors = docker->ssh_door = -1;
+	docker->ssh_errors = docker->ssh_socket = -1;
 	docker->connections = must(curl_multi_init());
 	docker->api = xstrdup("");
 	if (endpoint_find(&docker->endpoint, err) < 0 || docker_listen_for_ssh(docker, err) < 0)

@@ -3,8 +3,10 @@
  *
  *   docker.c       connecting, and agreeing on an API version
  *   endpoint.c     which engine: DOCKER_HOST, contexts, the usual sockets
+ *   config.c       reading the docker command's files
  *   transport.c    a Unix socket, TLS or ssh
  *   http.c         requests
+ *   answers.c      reading the engine's JSON into structs
  *   about.c        what kind of engine it is
  *   attach.c       the two-way stream to a container
  *   image.c        finding and pulling images
@@ -21,7 +23,7 @@
 
 #include "engine/engine.h"
 
-/* Fails with ERROR_NOT_FOUND if nothing listens on a local socket. */
+/* Connect to the engine. Fails with ERROR_NOT_FOUND if nothing listens on a local socket. */
 int docker_open(struct engine **out, int cancel, struct error *err);
 /* Whether the engine to use is a local socket on which nothing listens for us. */
 bool docker_is_absent(void);

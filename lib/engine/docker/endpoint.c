@@ -4,33 +4,12 @@
 #include <sys/un.h>
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/pattern.h"
+#include "engine/docker/config.h"
 #include "engine/docker/docker.h"
 
 #define SYSTEM_SOCKET "/var/run/docker.sock"
 #define HOST_NAME "(\\[[0-9a-fA-F:]+\\]|\\w[\\w.-]*)"
-
-static char *config_path(const char *name)
-{
-	auto_free char *usual = path_join(home_folder(), ".docker");
-
-	return path_join(env_value("DOCKER_CONFIG") ? env_value("DOCKER_CONFIG") : usual, name);
-}
-
-int docker_config_load(json_t **out, struct error *err)
-{
-	auto_free char *path = config_path("config.json");
-	auto_error struct error ignored = { 0 };
-	auto_str struct str text = { 0 };
-
-	/* The docker command accepts an empty file, and passes over one that it cannot read. */
-	if (file_read(&text, path, 16 * MIB, &ignored) < 0 || !*skip_spaces(str_text(&text))) {
-		*out = must(json_object());
-		return 0;
-	}
-	return json_read_file(out, path, 16 * MIB, err);
-}
 
 static bool parse_ssh(struct endpoint *out, const char *url)
 {
@@ -61,57 +40,58 @@ static bool parse_ssh(struct endpoint *out, const char *url)
 	return true;
 }
 
-static int parse_url(struct endpoint *out, const char *url, const char *source, struct error *err)
+/* Returns whether `url` is the address of an engine. `out->tls` must be set first. */
+static bool parse_url(struct endpoint *out, const char *url)
 {
 	static struct pattern tcp = { .source = "^(?:tcp://)?" HOST_NAME "(:\\d+)?/?\\z" };
+	const char *socket = after_prefix(url, "unix://");
+	const char *usual_port = out->tls ? ":2376" : ":2375";
 	auto_strv struct strv parts = { 0 };
 
-	if (starts_with(url, "unix://")) {
-		out->address =
-			xstrdup(url[strlen("unix://")] ? url + strlen("unix://") : SYSTEM_SOCKET);
-	} else if (pattern_capture(&parts, &tcp, url)) {
-		out->transport = OVER_TCP;
-		out->address = xformat("%s%s", parts.items[1],
-				       *parts.items[2] ? parts.items[2]
-				       : out->tls      ? ":2376"
-						       : ":2375");
-	} else if (!parse_ssh(out, url)) {
-		error_fill(err, ERROR_OTHER, "%s is not the address of an engine", source);
-		return error_advise(
-			err,
-			"use unix:///PATH, tcp://HOST:PORT or ssh://USER@HOST, with no password in it");
+	if (socket) {
+		out->address = xstrdup(*socket ? socket : SYSTEM_SOCKET);
+		return true;
 	}
-	return 0;
+	if (!pattern_capture(&parts, &tcp, url))
+		return parse_ssh(out, url);
+	out->transport = OVER_TCP;
+	out->address = xformat("%s%s", parts.items[1], *parts.items[2] ? parts.items[2] : usual_port);
+	return true;
+}
+
+/* The address itself is never shown, since it may hold a password. Returns -1. */
+static int advise_on_address(struct error *err)
+{
+	return error_advise(
+		err, "use unix:///PATH, tcp://HOST:PORT or ssh://USER@HOST, with no password in it");
 }
 
 static int from_environment(struct endpoint *out, struct error *err)
 {
+	const char *certificates = env_value("DOCKER_CERT_PATH");
+
 	out->verifies = env_value("DOCKER_TLS_VERIFY");
 	out->tls = out->verifies || env_value("DOCKER_TLS");
-	out->certificates = env_value("DOCKER_CERT_PATH") ? xstrdup(env_value("DOCKER_CERT_PATH"))
-							  : config_path("");
-	return parse_url(out, env_value("DOCKER_HOST"), "DOCKER_HOST", err);
+	out->certificates = certificates ? xstrdup(certificates) : docker_config_path("");
+	if (parse_url(out, env_value("DOCKER_HOST")))
+		return 0;
+	error_fill(err, ERROR_OTHER, "DOCKER_HOST is not the address of an engine");
+	return advise_on_address(err);
 }
 
 static int from_context(struct endpoint *out, const char *name, struct error *err)
 {
-	auto_free char *meta_name = xformat("contexts/meta/%s/meta.json", hash_text(name).hex);
-	auto_free char *tls_name = xformat("contexts/tls/%s/docker", hash_text(name).hex);
-	auto_free char *path = config_path(meta_name);
-	auto_json json_t *meta = NULL;
+	CLEANUP(docker_context_clear) struct docker_context context = { 0 };
 
-	if (!path_exists(path)) {
-		error_fill(err, ERROR_OTHER, "there is no Docker context '%s'", name);
-		return error_advise(err, "'docker context ls' lists them");
-	}
-	if (json_read_file(&meta, path, MIB, err) < 0)
+	if (docker_context_read(&context, name, err) < 0)
 		return -1;
-
-	const json_t *docker = json_object_get(json_object_get(meta, "Endpoints"), "docker");
-	out->certificates = config_path(tls_name);
-	out->verifies = !json_is_true(json_object_get(docker, "SkipTLSVerify"));
-	out->tls = path_exists(out->certificates) || !out->verifies;
-	return parse_url(out, json_get_text(docker, "Host"), "the Docker context's host", err);
+	out->certificates = TAKE(context.certificates);
+	out->verifies = !context.skips_verifying;
+	out->tls = path_exists(out->certificates) || context.skips_verifying;
+	if (parse_url(out, context.host))
+		return 0;
+	error_fill(err, ERROR_OTHER, "the Docker context's host is not the address of an engine");
+	return advise_on_address(err);
 }
 
 /* Returns a descriptor, or -1 if nothing listens there. */
@@ -155,32 +135,32 @@ bool docker_is_absent(void)
 static char *usual_socket(void)
 {
 	const char *runtime = env_value("XDG_RUNTIME_DIR");
-	auto_strv struct strv places = { 0 };
+	auto_strv struct strv sockets = { 0 };
 
-	strv_add(&places, SYSTEM_SOCKET);
+	strv_add(&sockets, SYSTEM_SOCKET);
 	if (runtime)
-		strv_add_owned(&places, path_join(runtime, "docker.sock"));
-	strv_add_owned(&places, path_join(home_folder(), ".docker/desktop/docker.sock"));
+		strv_add_owned(&sockets, path_join(runtime, "docker.sock"));
+	strv_add_owned(&sockets, path_join(home_folder(), ".docker/desktop/docker.sock"));
 	if (runtime)
-		strv_add_owned(&places, path_join(runtime, "podman/podman.sock"));
-	strv_add(&places, "/run/podman/podman.sock");
-	strv_foreach(place, &places)
-		if (is_listening(*place))
-			return xstrdup(*place);
+		strv_add_owned(&sockets, path_join(runtime, "podman/podman.sock"));
+	strv_add(&sockets, "/run/podman/podman.sock");
+	strv_foreach(path, &sockets)
+		if (is_listening(*path))
+			return xstrdup(*path);
 	return xstrdup(SYSTEM_SOCKET);
 }
 
 int endpoint_find(struct endpoint *out, struct error *err)
 {
-	auto_json json_t *config = NULL;
+	auto_free char *current = NULL;
 	const char *context = env_value("DOCKER_CONTEXT");
 
 	if (env_value("DOCKER_HOST"))
 		return from_environment(out, err);
-	if (!context && docker_config_load(&config, err) < 0)
+	if (!context && docker_config_current_context(&current, err) < 0)
 		return -1;
 	if (!context)
-		context = json_get_text(config, "currentContext");
+		context = current;
 	if (*context && !streq(context, "default"))
 		return from_context(out, context, err);
 	out->address = usual_socket();

@@ -1,7 +1,10 @@
 /* Which engine the docker command would talk to, and how. */
 #pragma once
 
-#include "base/json.h"
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/str.h"
 
 enum transport {
 	OVER_SOCKET,
@@ -17,11 +20,9 @@ struct endpoint {
 	char *certificates; /* the folder of ca.pem, cert.pem and key.pem */
 };
 
-/* DOCKER_HOST, then DOCKER_CONTEXT, then the current context, then the usual sockets. */
+/* Find the engine by DOCKER_HOST, DOCKER_CONTEXT, the current context, or else the usual sockets. */
 int endpoint_find(struct endpoint *out, struct error *err);
 /* The process that listens on a local socket; 0 for another endpoint, or one out of our sight. */
 pid_t endpoint_listener(const struct endpoint *endpoint);
+/* Free what the endpoint owns. */
 void endpoint_clear(struct endpoint *endpoint);
-
-/* The docker command's config.json; an empty object if there is none. */
-int docker_config_load(json_t **out, struct error *err);

@@ -23,15 +23,6 @@ void response_clear(struct response *response)
 	*response = (struct response){ 0 };
 }
 
-char *url_escape(const char *text)
-{
-	char *escaped = must(curl_easy_escape(NULL, text, 0));
-	char *copy = xstrdup(escaped);
-
-	curl_free(escaped);
-	return copy;
-}
-
 static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 {
 	struct response *response = ((struct transfer *)context)->response;
@@ -69,6 +60,7 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 	return len;
 }
 
+/* Let libcurl work until the transfer ends, the engine stays silent, or the operator interrupts. */
 static int drive(struct docker *docker, struct transfer *transfer, struct error *err)
 {
 	const struct request *request = transfer->request;
@@ -100,7 +92,7 @@ int docker_ask(struct response *out, struct docker *docker, const struct request
 	       struct error *err)
 {
 	CURL *handle = docker_handle(docker, request->path);
-	struct transfer transfer = { handle, request, out, now_ms() };
+	struct transfer transfer = { .handle = handle, .request = request, .response = out, .last_heard = now_ms() };
 	auto_free char *body = request->body ? must(json_dumps(request->body, JSON_COMPACT)) : NULL;
 	/* Given a tar under another type, the engine answers 200 and extracts nothing. */
 	struct curl_slist *headers =
@@ -145,8 +137,15 @@ int docker_call(struct response *out, struct docker *docker, const struct reques
 	if (out->status < 300)
 		return 0;
 
-	const char *message = json_get_string(out->json, "message");
+	const char *message = answer_error_message(out->json);
 	auto_free char *words = text_one_line(message ? message : str_text(&out->body), 1000);
-	return *words ? error_set(err, "%s", words)
-		      : error_set(err, "the engine answered with status %ld", out->status);
+
+	if (*words)
+		return error_set(err, "%s", words);
+	return error_set(err, "the engine answered with status %ld", out->status);
+}
+
+int docker_get(struct response *out, struct docker *docker, const char *path, struct error *err)
+{
+	return docker_call(out, docker, &(struct request){ .method = "GET", .path = path }, err);
 }

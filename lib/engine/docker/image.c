@@ -2,23 +2,20 @@
 
 #include "base/pattern.h"
 #include "base/reference.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #define PULL_ATTEMPTS 3
 #define PULL_SILENCE_MS (300 * SECONDS)
 
 /* The digest under which this repository served the image. `Id` is no pin: it varies by store. */
-static char *digest_from(const json_t *repo_digests, const struct reference *wanted)
+static char *digest_from(const struct strv *digests, const struct reference *wanted)
 {
-	const json_t *item;
-	size_t i;
-
-	json_array_foreach(repo_digests, i, item) {
+	strv_foreach(pinned, digests) {
 		auto_reference struct reference known = { 0 };
 		auto_error struct error ignored = { 0 };
 
-		if (json_is_string(item) &&
-		    reference_parse(&known, json_string_value(item), &ignored) == 0 &&
+		if (reference_parse(&known, *pinned, &ignored) == 0 &&
 		    streq(known.registry, wanted->registry) &&
 		    streq(known.repository, wanted->repository))
 			return TAKE(known.digest);
@@ -26,10 +23,10 @@ static char *digest_from(const json_t *repo_digests, const struct reference *wan
 	return NULL;
 }
 
-static int check_architecture(const struct docker *docker, const json_t *image,
+static int check_architecture(const struct docker *docker, const struct image_details *image,
 			      const char *reference, struct error *err)
 {
-	const char *built_for = architecture_name(json_get_text(image, "Architecture"));
+	const char *built_for = architecture_name(image->architecture);
 
 	if (!*built_for || streq(built_for, docker->architecture))
 		return 0;
@@ -47,23 +44,14 @@ static int describe(struct response *out, struct docker *docker, const char *nam
 {
 	auto_free char *path = xformat("/images/%s/json", name);
 
-	return docker_call(out, docker, &(struct request){ .method = "GET", .path = path }, err);
-}
-
-static void read_start(struct image_start *out, const json_t *config)
-{
-	static struct pattern root = { .source = "^(?:root|0|)(?::|$)" };
-	const char *folder = json_get_text(config, "WorkingDir");
-
-	json_get_texts(&out->entrypoint, config, "Entrypoint");
-	out->folder = xstrdup(*folder ? folder : "/");
-	out->as_root = pattern_matches(&root, json_get_text(config, "User"));
+	return docker_get(out, docker, path, err);
 }
 
 int docker_find_image(struct image *out, struct docker *docker, const char *reference,
 		      struct error *err)
 {
 	static struct pattern hub = { .source = "^docker\\.io/(?:library/)?" };
+	auto_image_details struct image_details details = { 0 };
 	auto_response struct response found = { 0 };
 	auto_reference struct reference ref = { 0 };
 
@@ -78,16 +66,19 @@ int docker_find_image(struct image *out, struct docker *docker, const char *refe
 
 		result = describe(&found, docker, local, err);
 	}
+	if (result < 0 && found.status == 404)
+		return 0;
 	if (result < 0)
-		return found.status == 404 ? 0 : error_wrap(err, "cannot look for '%s'", reference);
-	if (!json_get_string(found.json, "Id"))
+		return error_wrap(err, "cannot look for '%s'", reference);
+	answer_image_details(&details, found.json);
+	if (!details.id)
 		return error_set(err, "the engine's description of '%s' has no id", reference);
-	if (check_architecture(docker, found.json, reference, err) < 0)
+	if (check_architecture(docker, &details, reference, err) < 0)
 		return -1;
-	out->id = xstrdup(json_get_text(found.json, "Id"));
-	out->digest = ref.digest ? TAKE(ref.digest)
-				 : digest_from(json_object_get(found.json, "RepoDigests"), &ref);
-	read_start(&out->start, json_object_get(found.json, "Config"));
+	out->id = TAKE(details.id);
+	out->digest = ref.digest ? TAKE(ref.digest) : digest_from(&details.digests, &ref);
+	out->start = details.start;
+	details.start = (struct image_start){ 0 };
 	return 0;
 }
 
@@ -103,17 +94,17 @@ static void on_pull_output(void *context, const char *bytes, size_t len)
 	pull_log_feed(&pull->log, bytes, len);
 
 	struct pull_totals totals = pull_log_totals(&pull->log);
-	bool downloading = totals.downloaded < totals.size;
-	if (totals.size)
-		pull->progress->update(pull->progress, downloading ? "downloading" : "unpacking",
-				       downloading ? totals.downloaded : totals.extracted,
-				       totals.size);
+
+	if (totals.downloaded < totals.size)
+		pull->progress->update(pull->progress, _("downloading"), totals.downloaded, totals.size);
+	else if (totals.size)
+		pull->progress->update(pull->progress, _("unpacking"), totals.extracted, totals.size);
 }
 
 static int pull_once(struct image *out, struct docker *docker, const char *reference,
 		     const char *login, struct progress *progress, struct error *err)
 {
-	auto_free char *escaped = url_escape(reference);
+	auto_free char *escaped = text_url_escaped(reference);
 	auto_free char *path = xformat("/images/create?fromImage=%s", escaped);
 	auto_response struct response response = { 0 };
 	struct pull pull = { .progress = progress };
@@ -149,19 +140,15 @@ static int pull_once(struct image *out, struct docker *docker, const char *refer
 static int pull(struct image *out, struct docker *docker, const char *reference, const char *login,
 		struct progress *progress, struct error *err)
 {
-	auto_free char *announcement = xformat("pulling %s", reference);
-
-	progress->notice(progress, announcement);
+	progress_notice(progress, _("pulling %s"), reference);
 	for (int attempt = 1; pull_once(out, docker, reference, login, progress, err) < 0;
 	     attempt++) {
 		if (err->code != ERROR_PASSING || attempt == PULL_ATTEMPTS)
 			return error_blame(err, CAUSE_PULL);
 
 		int64_t delay = attempt * SECONDS;
-		auto_free char *notice =
-			xformat("%s; trying again in %s", err->message, duration_text(delay).text);
 
-		progress->notice(progress, notice);
+		progress_notice(progress, _("%s; trying again in %s"), err->message, duration_text(delay).text);
 		if (pause_for(delay, docker->engine.cancel, err) < 0)
 			return -1;
 	}
@@ -173,24 +160,23 @@ int docker_resolve(struct image *out, struct engine *engine, const char *referen
 {
 	struct docker *docker = docker_of(engine);
 
-	if (mode == RESOLVE_LOCAL)
-		return docker_find_image(out, docker, reference, err) < 0
-			       ? error_blame(err, CAUSE_ENGINE)
-			       : 0;
+	if (mode == RESOLVE_LOCAL) {
+		if (docker_find_image(out, docker, reference, err) < 0)
+			return error_blame(err, CAUSE_ENGINE);
+		return 0;
+	}
 
 	auto_free char *login = NULL;
 	/* A broken helper must not stop the pull of a public image. */
 	if (docker_credentials(&login, reference, engine->cancel, err) < 0) {
-		auto_free char *warning = xformat("pulling without a login: %s", err->message);
-
-		progress->notice(progress, warning);
+		progress_notice(progress, _("pulling without a login: %s"), err->message);
 		error_clear(err);
 	}
-	/* Podman and some mirrors cannot answer this; a pull then finds the digest, or the reason.
-	 */
 	image_clear(out);
-	if (mode == RESOLVE_DIGEST &&
-	    (out->digest = docker_ask_registry(docker, reference, login, DOCKER_PATIENCE_MS)))
+	if (mode == RESOLVE_DIGEST)
+		out->digest = docker_ask_registry(docker, reference, login, DOCKER_PATIENCE_MS);
+	/* Podman and some mirrors cannot answer that. A pull then finds the digest, or the reason. */
+	if (out->digest)
 		return 0;
 	return pull(out, docker, reference, login, progress, err);
 }

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "engine/docker/internal.h"
 
 #include <signal.h>
@@ -10,7 +11,6 @@
 
 /* Longer than any live client takes from create to start. */
 #define ABANDONED_AFTER_S 600
-#define CLIENT_START_LABEL DOCKER_CLIENT_LABEL "-start"
 
 /* Process ids mean the same to all who have this in common. NULL if it cannot be known. */
 static char *process_space(void)
@@ -48,72 +48,66 @@ json_t *docker_labels(const char *image_id)
 	auto_free char *start = xformat("%lld", (long long)process_start(getpid()));
 
 	return json_pack("{ss ss ss}", DOCKER_LABEL, image_id, DOCKER_CLIENT_LABEL, client,
-			 CLIENT_START_LABEL, start);
+			 DOCKER_CLIENT_START_LABEL, start);
 }
 
 /* A busy machine soon gives a dead client's id to another process, which began later. */
-static bool client_is_gone(const json_t *labels)
+static bool client_is_gone(const struct listed_container *container)
 {
 	auto_free char *space = process_space();
-	const char *client = json_get_text(labels, DOCKER_CLIENT_LABEL);
 	int64_t pid, start;
 
-	if (!space || !parse_integer(&pid, after_prefix(client, space), 1, INT32_MAX))
+	if (!space || !container->client_label ||
+	    !parse_integer(&pid, after_prefix(container->client_label, space), 1, INT32_MAX))
 		return false;
 	if (kill((pid_t)pid, 0) < 0 && errno == ESRCH)
 		return true;
-	return parse_integer(&start, json_get_text(labels, CLIENT_START_LABEL), 0, INT64_MAX) &&
+	return parse_integer(&start, container->client_start_label, 0, INT64_MAX) &&
 	       process_start(pid) > start;
 }
 
-/* One that is dead was half removed, and is of no use even to a client that lives. */
-static bool is_abandoned(const json_t *item)
+/* A client that is killed between create and start leaves a container that never ran. */
+static bool is_abandoned(const struct listed_container *container)
 {
-	return streq(json_get_string(item, "State"), "dead") ||
-	       client_is_gone(json_object_get(item, "Labels")) ||
-	       json_get_integer(item, "Created") < time(NULL) - ABANDONED_AFTER_S;
+	if (container->state == CONTAINER_BUSY)
+		return false;
+	/* A dead container is of no use even to a client that lives. */
+	return container->state == CONTAINER_DEAD || client_is_gone(container) ||
+	       container->created < time(NULL) - ABANDONED_AFTER_S;
 }
 
-static int get(struct response *out, struct docker *docker, const char *path, const char *filters,
-	       struct error *err)
+/* An image committed from a sandbox hands the label on, so the label must name the very image. */
+static bool is_ours(const struct listed_container *container)
 {
-	auto_free char *escaped = url_escape(filters);
+	if (!container->image_label)
+		return false;
+
+	const char *colon = strchr(container->image_label, ':');
+
+	return ends_with(container->image_id, colon ? colon + 1 : container->image_label);
+}
+
+/* `path` ends where a parameter can follow. */
+static int get_filtered(struct response *out, struct docker *docker, const char *path,
+			const char *filters, struct error *err)
+{
+	auto_free char *escaped = text_url_escaped(filters);
 	auto_free char *url = xformat("%sfilters=%s", path, escaped);
 
-	return docker_call(out, docker, &(struct request){ .method = "GET", .path = url }, err);
+	return docker_get(out, docker, url, err);
 }
 
-static bool is_ours(const json_t *item)
-{
-	return json_object_get(json_object_get(item, "Labels"), DOCKER_LABEL);
-}
-
-/* An image committed from a sandbox hands its label on, so the label names the image that we
- * started. */
-static bool is_our_container(const json_t *item)
-{
-	const char *image = json_get_string(json_object_get(item, "Labels"), DOCKER_LABEL);
-
-	return image && ends_with(json_get_text(item, "ImageID"),
-				  strchr(image, ':') ? strchr(image, ':') + 1 : image);
-}
-
-/* A client killed between create and start leaves a container that never ran. */
 static int list_containers(struct items *out, struct docker *docker, struct error *err)
 {
-	static const char *const idle[] = { "created", "exited", "dead", "configured" };
 	auto_response struct response list = { 0 };
-	const json_t *item;
-	size_t i;
+	struct listed_container container;
 
-	if (get(&list, docker, "/containers/json?all=1&", "{\"label\":[\"" DOCKER_LABEL "\"]}",
-		err) < 0)
+	if (get_filtered(&list, docker, "/containers/json?all=1&",
+			 "{\"label\":[\"" DOCKER_LABEL "\"]}", err) < 0)
 		return -1;
-	json_array_foreach(list.json, i, item)
-		for (size_t j = 0; j < COUNT(idle); j++)
-			if (is_our_container(item) &&
-			    streq(json_get_string(item, "State"), idle[j]) && is_abandoned(item))
-				items_add(out, json_get_text(item, "Id"), -1);
+	for (size_t i = 0; answer_listed_container(&container, list.json, i); i++)
+		if (is_ours(&container) && is_abandoned(&container))
+			items_add(out, container.id, -1);
 	return 0;
 }
 
@@ -122,14 +116,14 @@ static int list_volumes(struct items *out, struct docker *docker, const char *pr
 {
 	auto_free char *filters = xformat("{\"name\":[\"%s\"]}", prefix);
 	auto_response struct response list = { 0 };
-	const json_t *item;
-	size_t i;
+	auto_strv struct strv names = { 0 };
 
-	if (get(&list, docker, "/volumes?", filters, err) < 0)
+	if (get_filtered(&list, docker, "/volumes?", filters, err) < 0)
 		return -1;
-	json_array_foreach(json_object_get(list.json, "Volumes"), i, item)
-		if (is_ours(item) && starts_with(json_get_text(item, "Name"), prefix))
-			items_add(out, json_get_text(item, "Name"), -1);
+	answer_our_volumes(&names, list.json);
+	strv_foreach(name, &names)
+		if (starts_with(*name, prefix))
+			items_add(out, *name, -1);
 	return 0;
 }
 
@@ -137,12 +131,13 @@ static int list_image(struct items *out, struct docker *docker, const char *refe
 		      struct error *err)
 {
 	auto_free char *path = xformat("/images/%s/json", reference);
+	auto_image_details struct image_details details = { 0 };
 	auto_response struct response found = { 0 };
 
-	if (docker_call(&found, docker, &(struct request){ .method = "GET", .path = path }, err) <
-	    0)
+	if (docker_get(&found, docker, path, err) < 0)
 		return found.status == 404 ? 0 : -1;
-	items_add(out, reference, json_get_integer(found.json, "Size"));
+	answer_image_details(&details, found.json);
+	items_add(out, reference, details.bytes);
 	return 0;
 }
 
@@ -151,25 +146,33 @@ int docker_list(struct items *out, struct engine *engine, enum item_kind kind, c
 {
 	if (kind == ITEM_CONTAINER)
 		return list_containers(out, docker_of(engine), err);
-	return (kind == ITEM_STORE ? list_volumes : list_image)(out, docker_of(engine), name, err);
+	if (kind == ITEM_STORE)
+		return list_volumes(out, docker_of(engine), name, err);
+	return list_image(out, docker_of(engine), name, err);
+}
+
+static char *removal_path(enum item_kind kind, const char *name)
+{
+	auto_free char *escaped = text_url_escaped(name);
+
+	if (kind == ITEM_CONTAINER)
+		return xformat("/containers/%s?force=1&v=1", escaped);
+	if (kind == ITEM_STORE)
+		return xformat("/volumes/%s", escaped);
+	return xformat("/images/%s", name);
 }
 
 int docker_remove(struct engine *engine, enum item_kind kind, const char *name, struct error *err)
 {
-	auto_free char *escaped = url_escape(name);
-	auto_free char *path = kind == ITEM_CONTAINER
-				       ? xformat("/containers/%s?force=1&v=1", escaped)
-			       : kind == ITEM_STORE ? xformat("/volumes/%s", escaped)
-						    : xformat("/images/%s", name);
-	/* A container is also removed on the way out, after an interrupt or with the engine unwell.
-	 */
-	const struct request request = { .method = "DELETE",
-					 .path = path,
-					 .must_finish = kind == ITEM_CONTAINER,
-					 .patience_ms = kind == ITEM_CONTAINER ? STOP_PATIENCE_MS
-									       : 600 * SECONDS };
+	auto_free char *path = removal_path(kind, name);
+	struct request request = { .method = "DELETE", .path = path, .patience_ms = 600 * SECONDS };
 	auto_response struct response response = { 0 };
 
+	/* A container is also removed on the way out: after an interrupt, or with the engine unwell. */
+	if (kind == ITEM_CONTAINER) {
+		request.must_finish = true;
+		request.patience_ms = STOP_PATIENCE_MS;
+	}
 	if (docker_call(&response, docker_of(engine), &request, err) == 0 || response.status == 404)
 		return 0;
 	if (response.status == 409)

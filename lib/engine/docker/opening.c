@@ -9,14 +9,13 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/text.h"
 
 #define OPENED_REPOSITORY "localhost/repro-opened"
 #define MOST_LINKS 16
+#define OTHERS_LIST (S_IROTH | S_IXOTH)
 /* The containerd store compares every file of the image. */
 #define COMMIT_PATIENCE_MS (600 * SECONDS)
-
-/* The engine gives a file's mode as Go's fs.FileMode. */
-#define GO_MODE_FOLDER ((int64_t)1 << 31)
 
 /* An opened home folder cannot be listed, but anyone can guess these names. */
 static const char *const private_folders[] = {
@@ -44,10 +43,10 @@ static void opening_clear(struct opening *opening)
 	strv_clear(&opening->readable);
 }
 
-/* Describe a file of the container as root sees it. *out stays NULL if there is no such file. */
-static int stat_path(json_t **out, struct opening *opening, const char *path, struct error *err)
+/* Describe a file of the container as root sees it. `out` stays zeroed if there is none. */
+static int stat_path(struct file_status *out, struct opening *opening, const char *path, struct error *err)
 {
-	auto_free char *escaped = url_escape(path);
+	auto_free char *escaped = text_url_escaped(path);
 	auto_free char *url =
 		xformat("/containers/%s/archive?path=%s", opening->container, escaped);
 	auto_response struct response response = { 0 };
@@ -56,11 +55,8 @@ static int stat_path(json_t **out, struct opening *opening, const char *path, st
 		       &(struct request){ .method = "HEAD", .path = url }, err) < 0)
 		return -1;
 	opening->is_unsure |= response.status != 200 && response.status != 404;
-	if (response.status == 200 && response.path_stat) {
-		auto_free char *text = docker_decode_base64(response.path_stat);
-
-		*out = json_loads(text, 0, NULL);
-	}
+	if (response.status == 200 && response.path_stat)
+		answer_file_status(out, response.path_stat);
 	return 0;
 }
 
@@ -78,30 +74,30 @@ static int walk(struct opening *opening, const char *path, int links_left, struc
 
 	strv_add_split(&names, path, "/");
 	for (size_t i = 0; i < names.len; i++) {
-		auto_json json_t *status = NULL;
+		auto_file_status struct file_status status = { 0 };
 
 		set_owned(&here, path_join(here, names.items[i]));
 		if (stat_path(&status, opening, here, err) < 0)
 			return -1;
 
-		int64_t mode = json_get_integer(status, "mode");
-		const char *target = json_get_text(status, "linkTarget");
 		bool must_list = i + 1 == names.len && !ends_with(path, "/");
 
 		/* Docker gives a link's own mode, and Podman that of its target. */
-		if (*target == '/' && !streq(target, here) && links_left) {
-			auto_free char *rest = strv_join(
-				&(struct strv){ names.items + i + 1, names.len - i - 1, 0 }, "/");
-			auto_free char *followed = xformat("%s%s%s%s", target, *rest ? "/" : "",
-							   rest, ends_with(path, "/") ? "/" : "");
+		if (status.link_target && !streq(status.link_target, here) && links_left) {
+			auto_str struct str followed = { 0 };
 
-			return walk(opening, followed, links_left - 1, err);
+			str_add_text(&followed, status.link_target);
+			for (size_t rest = i + 1; rest < names.len; rest++)
+				str_add_format(&followed, "/%s", names.items[rest]);
+			if (ends_with(path, "/"))
+				str_add_char(&followed, '/');
+			return walk(opening, str_text(&followed), links_left - 1, err);
 		}
-		if (!(mode & GO_MODE_FOLDER))
+		if (!status.is_folder)
 			return 0;
-		if (must_list && (mode & 05) != 05)
+		if (must_list && (status.permissions & OTHERS_LIST) != OTHERS_LIST)
 			add_once(&opening->readable, here);
-		else if (!(mode & 01))
+		else if (!(status.permissions & S_IXOTH))
 			add_once(&opening->passable, here);
 	}
 	return 0;
@@ -175,10 +171,10 @@ static int commit(const struct opening *opening, const char *image_id, const cha
 static int find_closed_folders(struct opening *opening, const struct strv *paths, struct error *err)
 {
 	strv_foreach(path, paths) {
-		auto_json json_t *status = NULL;
+		auto_file_status struct file_status status = { 0 };
 
 		if (stat_path(&status, opening, *path, err) < 0 ||
-		    (status && walk(opening, *path, MOST_LINKS, err) < 0))
+		    (status.exists && walk(opening, *path, MOST_LINKS, err) < 0))
 			return -1;
 	}
 	return 0;

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/reference.h"
+#include "base/text.h"
 
 /* A run waits for this, and the registry may be blocked. */
 #define PROOF_PATIENCE_MS (10 * SECONDS)
@@ -27,14 +28,14 @@ char *docker_ask_registry(struct docker *docker, const char *reference, const ch
 
 	docker_call(&found, docker, &request, &ignored);
 
-	const char *digest = json_get_string(json_object_get(found.json, "Descriptor"), "digest");
-	return is_digest(digest) ? xstrdup(digest) : NULL;
+	const char *digest = answer_registry_digest(found.json);
+	return digest ? xstrdup(digest) : NULL;
 }
 
 /* Podman can only pull. Pulling what it already has fetches no more than the manifest. */
 static bool podman_can_pull(struct docker *docker, const char *pinned, const char *login)
 {
-	auto_free char *escaped = url_escape(pinned);
+	auto_free char *escaped = text_url_escaped(pinned);
 	auto_free char *path = xformat("/images/create?fromImage=%s", escaped);
 	const struct request request = {
 		.method = "POST", .path = path, .header = login, .patience_ms = PROOF_PATIENCE_MS

@@ -1,62 +1,68 @@
 #include "engine/docker/internal.h"
 
 #include "base/pattern.h"
-#include "base/reference.h"
 #include "base/text.h"
 
 #define LINE_LIMIT MIB
 #define MOST_LAYERS 1024
 
-static void set_number(json_t *layer, const char *key, int64_t value)
+/* A count of bytes from the engine; 0 if it is absurd. */
+static int64_t plausible(int64_t bytes)
 {
-	json_object_set_new(layer, key, json_integer(value < 0 || value > 1024 * GIB ? 0 : value));
+	return bytes < 0 || bytes > 1024 * GIB ? 0 : bytes;
 }
 
-static void note_layer(struct pull_log *log, const char *id, const char *status,
-		       const json_t *detail)
+/* The progress of the layer with that id, which is added if it is new; NULL if there are too many. */
+static struct pull_totals *find_layer(struct pull_log *log, const char *id)
 {
-	if (!log->layers)
-		log->layers = must(json_object());
-	if (!json_object_get(log->layers, id) && json_object_size(log->layers) < MOST_LAYERS)
-		json_object_set_new(log->layers, id, json_object());
+	for (size_t i = 0; i < log->layer_count; i++)
+		if (streq(log->layers[i].id, id))
+			return &log->layers[i].bytes;
+	if (log->layer_count == MOST_LAYERS)
+		return NULL;
 
-	json_t *layer = json_object_get(log->layers, id);
-	/* The containerd store counts the seconds of unpacking, and says so with `units`. */
-	bool counts_bytes = !*json_get_text(detail, "units");
-	int64_t current = counts_bytes ? json_get_integer(detail, "current") : 0;
+	struct pulled_layer *added = APPEND(log->layers, log->layer_count);
 
-	if (counts_bytes && json_get_integer(detail, "total") > 0)
-		set_number(layer, "size", json_get_integer(detail, "total"));
-
-	int64_t size = json_get_integer(layer, "size");
-	bool extracting = streq(status, "Extracting"), complete = streq(status, "Pull complete");
-
-	if (streq(status, "Downloading"))
-		set_number(layer, "downloaded", current);
-	else if (extracting || complete || streq(status, "Download complete"))
-		set_number(layer, "downloaded", size);
-	if (extracting || complete)
-		set_number(layer, "extracted", complete ? size : current);
+	added->id = xstrdup(id);
+	return &added->bytes;
 }
 
+static void note_layer(struct pull_log *log, const struct pull_event *event)
+{
+	struct pull_totals *layer = find_layer(log, event->layer);
+
+	if (!layer)
+		return;
+	if (event->total > 0)
+		layer->size = plausible(event->total);
+	if (event->phase == LAYER_DOWNLOADING)
+		layer->downloaded = plausible(event->done);
+	else if (event->phase != LAYER_WAITING)
+		layer->downloaded = layer->size;
+	if (event->phase == LAYER_EXTRACTING)
+		layer->extracted = plausible(event->done);
+	else if (event->phase == LAYER_COMPLETE)
+		layer->extracted = layer->size;
+}
+
+/* Take in the line so far, if it is a whole event. */
 static void read_line(struct pull_log *log)
 {
-	auto_json json_t *event =
+	auto_json json_t *line =
 		json_loadb(str_text(&log->partial_line), log->partial_line.len, 0, NULL);
-	const char *failure = json_get_string(json_object_get(event, "errorDetail"), "message");
-	const char *status = json_get_text(event, "status"), *id = json_get_string(event, "id");
 
-	if (!event)
+	if (!line)
 		return;
 	str_truncate(&log->partial_line, 0);
-	if (!failure)
-		failure = json_get_string(event, "error");
-	if (failure)
-		set_owned(&log->failure, text_one_line(failure, 1000));
-	else if (is_digest(after_prefix(status, "Digest: ")))
-		set_owned(&log->digest, xstrdup(after_prefix(status, "Digest: ")));
-	else if (id)
-		note_layer(log, id, status, json_object_get(event, "progressDetail"));
+
+	const struct pull_event event = answer_pull_event(line);
+
+	if (event.failure)
+		set_owned(&log->failure, text_one_line(event.failure, 1000));
+	else if (event.digest)
+		set_owned(&log->digest, xstrdup(event.digest));
+	else if (event.layer)
+		note_layer(log, &event);
 }
 
 void pull_log_feed(struct pull_log *log, const char *bytes, size_t len)
@@ -79,13 +85,11 @@ void pull_log_feed(struct pull_log *log, const char *bytes, size_t len)
 struct pull_totals pull_log_totals(const struct pull_log *log)
 {
 	struct pull_totals totals = { 0 };
-	const char *id;
-	json_t *layer;
 
-	json_object_foreach(log->layers, id, layer) {
-		totals.size += json_get_integer(layer, "size");
-		totals.downloaded += json_get_integer(layer, "downloaded");
-		totals.extracted += json_get_integer(layer, "extracted");
+	for (size_t i = 0; i < log->layer_count; i++) {
+		totals.size += log->layers[i].bytes.size;
+		totals.downloaded += log->layers[i].bytes.downloaded;
+		totals.extracted += log->layers[i].bytes.extracted;
 	}
 	return totals;
 }
@@ -93,13 +97,13 @@ struct pull_totals pull_log_totals(const struct pull_log *log)
 void pull_log_clear(struct pull_log *log)
 {
 	str_clear(&log->partial_line);
-	json_decref(log->layers);
+	for (size_t i = 0; i < log->layer_count; i++)
+		free(log->layers[i].id);
+	free(log->layers);
 	free(log->digest);
 	free(log->failure);
 	*log = (struct pull_log){ 0 };
 }
-
-#define TRY_A_MIRROR "use a registry mirror (--mirror HOST)"
 
 /* Engines pass on the registry's words under any status, so only the words tell. First match wins.
  */
@@ -110,49 +114,49 @@ static struct {
 } failures[] = {
 	{ { .source = "(?i)no space left|disk quota exceeded" },
 	  ERROR_NO_SPACE,
-	  "the engine's disk is full",
-	  "free some space ('docker system df' shows what uses it); GPU images need 10 to 30 GB" },
+	  N_("the engine's disk is full"),
+ N_("free some space ('docker system df' shows what uses it); GPU images need 10 to 30 GB") },
 	{ { .source =
 		    "(?i)toomanyrequests|too many requests|rate limit|(?:status|HTTP)\\D{0,12}429" },
 	  ERROR_OTHER,
-	  "the registry's rate limit is used up",
-	  "wait and run again, or " TRY_A_MIRROR },
+	  N_("the registry's rate limit is used up"),
+ N_("wait and run again, or use a registry mirror (--mirror HOST)") },
 	{ { .source = "(?i)no matching manifest|no match for platform" },
 	  ERROR_OTHER,
-	  "it is not published for this machine's CPU architecture",
-	  "choose an image that is, such as python-3.11" },
+	  N_("it is not published for this machine's CPU architecture"),
+ N_("choose an image that is, such as python-3.11") },
 	{ { .source = "(?i)access denied|unauthorized|denied:|authentication required|"
 		      "no basic auth|forbidden" },
 	  ERROR_OTHER,
-	  "the repository does not exist, or is private",
-	  "check the name ('repro images' lists the known ones); for a private image, 'docker login' first" },
+	  N_("the repository does not exist, or is private"),
+ N_("check the name ('repro images' lists the known ones); for a private image, 'docker login' first") },
 	{ { .source = "(?i)manifest unknown|name unknown|not found" },
 	  ERROR_NOT_FOUND,
-	  "the registry has no such tag or digest",
-	  "check the tag; 'repro images' lists the known ones" },
+	  N_("the registry has no such tag or digest"),
+ N_("check the tag; 'repro images' lists the known ones") },
 	{ { .source = "(?i)x509:|HTTP response to HTTPS" },
 	  ERROR_OTHER,
-	  "the engine does not trust the registry",
-	  "add its certificate under /etc/docker/certs.d, or list it in the engine's insecure-registries" },
+	  N_("the engine does not trust the registry"),
+ N_("add its certificate under /etc/docker/certs.d, or list it in the engine's insecure-registries") },
 	{ { .source = "(?i)no such host|network is unreachable|no route to host" },
 	  ERROR_OTHER,
-	  "the registry cannot be reached",
-	  "check the network and the engine's proxy settings, or " TRY_A_MIRROR },
+	  N_("the registry cannot be reached"),
+ N_("check the network and the engine's proxy settings, or use a registry mirror (--mirror HOST)") },
 	{ { .source =
 		    "(?i)timeout|timed out|deadline exceeded|connection (?:refused|reset)|\\bEOF\\b|"
 		    "broken pipe|temporary failure|misbehaving|request canceled" },
 	  ERROR_PASSING,
-	  "the connection to the registry failed",
-	  "check the network and the engine's proxy settings, or " TRY_A_MIRROR },
+	  N_("the connection to the registry failed"),
+ N_("check the network and the engine's proxy settings, or use a registry mirror (--mirror HOST)") },
 	{ { .source = "(?i)verification failed|digest mismatch|unexpected (?:commit )?digest" },
 	  ERROR_PASSING,
-	  "a layer arrived damaged",
-	  "run again later, or " TRY_A_MIRROR },
+	  N_("a layer arrived damaged"),
+ N_("run again later, or use a registry mirror (--mirror HOST)") },
 	{ { .source =
 		    "(?i)(?:status|HTTP)\\D{0,12}5\\d\\d|internal server error|bad gateway|unavailable" },
 	  ERROR_PASSING,
-	  "the registry is having trouble",
-	  "run again later, or " TRY_A_MIRROR },
+	  N_("the registry is having trouble"),
+ N_("run again later, or use a registry mirror (--mirror HOST)") },
 };
 
 int pull_explain(const char *reference, const char *words, struct error *err)
@@ -160,12 +164,12 @@ int pull_explain(const char *reference, const char *words, struct error *err)
 	for (size_t i = 0; i < COUNT(failures); i++) {
 		if (pattern_matches(&failures[i].words, words)) {
 			error_fill(err, failures[i].code, "cannot pull '%s': %s (%s)", reference,
-				   failures[i].meaning, words);
-			error_add_advice(err, "%s", failures[i].advice);
+				   _(failures[i].meaning), words);
+			error_add_advice(err, "%s", _(failures[i].advice));
 			return error_blame(err, CAUSE_PULL);
 		}
 	}
 	error_fill(err, ERROR_OTHER, "cannot pull '%s': %s", reference, words);
-	error_add_advice(err, "run again later, or " TRY_A_MIRROR);
+	error_add_advice(err, "run again later, or use a registry mirror (--mirror HOST)");
 	return error_blame(err, CAUSE_PULL);
 }

@@ -77,16 +77,19 @@ static int add_mounts(json_t *host, struct docker *docker, const struct sandbox_
 	return 0;
 }
 
-/* What SELinux would deny this container, or NULL. The other way is to relabel the user's files. */
-static const char *denied_by_selinux(const struct docker *docker, const struct sandbox_spec *spec)
+/*
+ * If SELinux would deny this container something, the translated note for turning its labelling off;
+ * otherwise NULL. The other way is to relabel the user's files.
+ */
+static const char *selinux_caveat(const struct docker *docker, const struct sandbox_spec *spec)
 {
 	if (!docker->has_selinux)
 		return NULL;
 	if (gpus_wanted(spec->gpus))
-		return "use the GPU";
+		return _("SELinux labelling was off for this container, so that it could use the GPU");
 	for (size_t i = 0; i < spec->mount_count; i++)
 		if (spec->mounts[i].source)
-			return "read the mounted files";
+			return _("SELinux labelling was off for this container, so that it could read the mounted files");
 	return NULL;
 }
 
@@ -127,18 +130,14 @@ static void add_profile(json_t *options, const struct strv *syscalls)
 static json_t *security_options(struct docker *docker, const struct sandbox_spec *spec)
 {
 	json_t *options = must(json_array());
-	const char *denied = denied_by_selinux(docker, spec);
+	const char *caveat = selinux_caveat(docker, spec);
 
 	/* Podman takes a profile only as a file on its own machine. */
 	if (spec->syscalls && docker->has_stock_seccomp && !docker->is_podman)
 		add_profile(options, spec->syscalls);
-	set_owned(&docker->engine.caveat, NULL);
-	if (denied) {
+	if (caveat)
 		json_array_append_new(options, json_string("label=disable"));
-		docker->engine.caveat =
-			xformat("SELinux labelling was off for this container, so that it could %s",
-				denied);
-	}
+	set_owned(&docker->engine.caveat, caveat ? xstrdup(caveat) : NULL);
 	return options;
 }
 
@@ -188,7 +187,7 @@ static json_t *host_config(struct docker *docker, const struct sandbox_spec *spe
 	if (gpus_wanted(spec->gpus))
 		json_object_set_new(
 			host, "DeviceRequests",
-			(docker->is_podman ? cdi_requests : device_requests)(spec->gpus));
+			docker->is_podman ? cdi_requests(spec->gpus) : device_requests(spec->gpus));
 	return host;
 }
 

@@ -19,37 +19,47 @@ int docker_listen_for_ssh(struct docker *docker, struct error *err)
 	if (docker->endpoint.transport != OVER_SSH)
 		return 0;
 	docker->ssh_errors = scratch_file();
-	docker->ssh_door = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	if (bind(docker->ssh_door, (struct sockaddr *)&address, sizeof(sa_family_t)) < 0 ||
-	    listen(docker->ssh_door, 8) < 0 ||
-	    getsockname(docker->ssh_door, (struct sockaddr *)&address, &size) < 0)
+	docker->ssh_socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	if (bind(docker->ssh_socket, (struct sockaddr *)&address, sizeof(sa_family_t)) < 0 ||
+	    listen(docker->ssh_socket, 8) < 0 ||
+	    getsockname(docker->ssh_socket, (struct sockaddr *)&address, &size) < 0)
 		return error_errno(err, "cannot make a socket for ssh");
-	docker->ssh_door_name = xstrdup(address.sun_path + 1);
+	docker->ssh_socket_name = xstrdup(address.sun_path + 1);
 	return 0;
+}
+
+/* Anyone on this machine can connect to our socket. */
+static bool comes_from_us(int connection)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+	       peer.pid == getpid();
+}
+
+static void hand_to_ssh(struct docker *docker, int connection)
+{
+	/* Not detached: ssh may have to ask for a passphrase. */
+	const struct spawn ssh = { .args = &docker->endpoint.ssh, .in = connection, .out = connection, .errors = docker->ssh_errors };
+	auto_error struct error err = { 0 };
+	pid_t pid;
+
+	if (process_start(&pid, &ssh, &err) < 0)
+		dprintf(docker->ssh_errors, "%s\n", err.message);
+	else
+		*APPEND(docker->ssh_processes, docker->ssh_count) = pid;
 }
 
 void docker_start_ssh(struct docker *docker)
 {
-	for (int accepted; docker->ssh_door >= 0 &&
-			   (accepted = accept4(docker->ssh_door, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-		auto_close int fd = accepted;
-		auto_error struct error err = { 0 };
-		struct ucred peer;
-		pid_t pid;
+	while (docker->ssh_socket >= 0) {
+		auto_close int connection = accept4(docker->ssh_socket, NULL, NULL, SOCK_CLOEXEC);
 
-		/* Anyone on this machine can knock. */
-		if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) <
-			    0 ||
-		    peer.pid != getpid())
-			continue;
-		/* Not detached: it may have to ask for a passphrase. */
-		if (process_start(&pid,
-				  &(struct spawn){ &docker->endpoint.ssh, NULL, fd, fd,
-						   docker->ssh_errors, false, NULL },
-				  &err) < 0)
-			dprintf(docker->ssh_errors, "%s\n", err.message);
-		else
-			*APPEND(docker->ssh_processes, docker->ssh_count) = pid;
+		if (connection < 0)
+			return;
+		if (comes_from_us(connection))
+			hand_to_ssh(docker, connection);
 	}
 }
 
@@ -96,7 +106,7 @@ CURL *docker_handle(struct docker *docker, const char *path)
 	if (endpoint->transport == OVER_SOCKET)
 		curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, endpoint->address);
 	if (endpoint->transport == OVER_SSH)
-		curl_easy_setopt(handle, CURLOPT_ABSTRACT_UNIX_SOCKET, docker->ssh_door_name);
+		curl_easy_setopt(handle, CURLOPT_ABSTRACT_UNIX_SOCKET, docker->ssh_socket_name);
 	return handle;
 }
 
@@ -110,11 +120,10 @@ static void explain_socket(const char *path, CURL *handle, struct error *err)
 		number = access(path, W_OK) < 0 ? errno : ECONNREFUSED;
 	error_fill(err, ERROR_NOT_FOUND, "cannot reach a Docker engine at '%s': %s", path,
 		   strerror((int)number));
-	error_add_advice(
-		err, "%s",
-		number == EACCES
-			? "join the docker group ('sudo usermod -aG docker $USER'), then log in again"
-			: "start Docker ('sudo systemctl start docker'), or point DOCKER_HOST at an engine");
+	if (number == EACCES)
+		error_add_advice(err, "join the docker group ('sudo usermod -aG docker $USER'), then log in again");
+	else
+		error_add_advice(err, "start Docker ('sudo systemctl start docker'), or point DOCKER_HOST at an engine");
 }
 
 int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, struct error *err)
@@ -122,9 +131,8 @@ int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, s
 	const struct endpoint *endpoint = &docker->endpoint;
 	auto_free char *ssh_said =
 		docker->ssh_errors < 0 ? NULL : scratch_file_last_line(docker->ssh_errors);
-	const char *reason = ssh_said		   ? ssh_said
-			     : *docker->curl_error ? docker->curl_error
-						   : curl_easy_strerror(code);
+	const char *curl_said = *docker->curl_error ? docker->curl_error : curl_easy_strerror(code);
+	const char *reason = ssh_said ? ssh_said : curl_said;
 
 	if (endpoint->transport == OVER_SOCKET && code == CURLE_COULDNT_CONNECT) {
 		explain_socket(endpoint->address, handle, err);
@@ -135,11 +143,10 @@ int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, s
 	} else {
 		error_fill(err, ERROR_OTHER, "cannot reach the Docker engine at '%s': %s",
 			   endpoint->address, reason);
-		error_add_advice(
-			err, "%s",
-			endpoint->transport == OVER_SSH
-				? "check that you can log in there with ssh and run 'docker version'"
-				: "check the address, and DOCKER_TLS_VERIFY and the files in DOCKER_CERT_PATH");
+		if (endpoint->transport == OVER_SSH)
+			error_add_advice(err, "check that you can log in there with ssh and run 'docker version'");
+		else
+			error_add_advice(err, "check the address, and DOCKER_TLS_VERIFY and the files in DOCKER_CERT_PATH");
 	}
 	return error_blame(err, CAUSE_ENGINE);
 }
@@ -150,7 +157,7 @@ void docker_disconnect(struct docker *docker)
 	for (size_t i = 0; i < docker->ssh_count; i++)
 		process_finish(docker->ssh_processes[i], SECONDS / 2);
 	free(docker->ssh_processes);
-	free(docker->ssh_door_name);
-	close_fd(&docker->ssh_door);
+	free(docker->ssh_socket_name);
+	close_fd(&docker->ssh_socket);
 	close_fd(&docker->ssh_errors);
 }

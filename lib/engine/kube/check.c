@@ -36,25 +36,20 @@ bool kube_rules_are_hidden(struct engine *engine)
 	return kube_of(engine)->rules_are_hidden;
 }
 
-/* Say what the script's container has in `pod`, where the cluster may have added to our request. */
-static char *describe_resources(const json_t *pod)
+/* Say what the script's container was given, where the cluster may have added to our request. */
+static char *describe_resources(const struct pod_resources *given)
 {
-	const json_t *containers = json_object_get(json_object_get(pod, "spec"), "containers");
-	const json_t *resources = json_object_get(json_array_get(containers, 0), "resources");
-	const json_t *requests = json_object_get(resources, "requests");
-	const json_t *limits = json_object_get(resources, "limits");
-	double memory = quantity_parse(json_get_string(limits, "memory"));
-	double disk = quantity_parse(json_get_string(limits, "ephemeral-storage"));
-	double cpu_limit = quantity_parse(json_get_string(limits, "cpu"));
-	struct str text = { 0 };
+	auto_strv struct strv parts = { 0 };
 
-	str_add_format(&text, "%s of memory, ", size_text((int64_t)memory).text);
-	if (disk > 0)
-		str_add_format(&text, "%s of disk, ", size_text((int64_t)disk).text);
-	str_add_format(&text, "%g CPU", quantity_parse(json_get_string(requests, "cpu")));
-	if (cpu_limit > 0)
-		str_add_format(&text, " with a limit of %g", cpu_limit);
-	return str_take(&text);
+	strv_add_format(&parts, _("%s of memory"), size_text((int64_t)given->memory_limit).text);
+	if (given->disk_limit > 0)
+		strv_add_format(&parts, _("%s of disk"), size_text((int64_t)given->disk_limit).text);
+	if (given->cpu_limit > 0)
+		strv_add_format(&parts, _("%g CPU with a limit of %g"), given->cpu_request,
+				given->cpu_limit);
+	else
+		strv_add_format(&parts, _("%g CPU"), given->cpu_request);
+	return strv_join(&parts, ", ");
 }
 
 int kube_try_pod(char **resources, struct engine *engine, const char *image, struct error *err)
@@ -65,6 +60,6 @@ int kube_try_pod(char **resources, struct engine *engine, const char *image, str
 	if (manifest_for_admission(&manifest, job.kube, image, err) < 0 ||
 	    job_create(&job, manifest, err) < 0 || job_await_admission(&job, err) < 0)
 		return -1;
-	*resources = describe_resources(job.pod);
+	*resources = describe_resources(&job.pod.resources);
 	return 0;
 }

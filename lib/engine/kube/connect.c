@@ -11,10 +11,9 @@ static bool runs_in_pod(void)
 	return env_value("KUBERNETES_SERVICE_HOST");
 }
 
-/* The namespace that kubectl would use with `context`, which may be NULL. */
-static char *choose_namespace(const struct kube *kube, const json_t *context)
+/* The namespace that kubectl would use. `of_context` is the current context's, and may be NULL. */
+static char *choose_namespace(const struct kube *kube, const char *of_context)
 {
-	const char *of_context = json_get_string(json_object_get(context, "context"), "namespace");
 	auto_error struct error ignored = { 0 };
 	auto_str struct str own = { 0 };
 
@@ -33,10 +32,10 @@ static char *choose_namespace(const struct kube *kube, const json_t *context)
  * Whether to go on after kubectl has failed to find a context. An operator who named a kubeconfig
  * or a context meant some other cluster, and a slip must not send scripts to this one.
  */
-static bool may_use_pod_account(const struct error *failure)
+static bool may_use_pod_account(const char *kubectl_said)
 {
 	return runs_in_pod() && !env_value("KUBECONFIG") && !env_value("REPRO_KUBE_CONTEXT") &&
-	       strstr(failure->message, "current-context");
+	       strstr(kubectl_said, "current-context");
 }
 
 static int use_pod_account(struct kube *kube, struct error *err)
@@ -54,27 +53,53 @@ static int use_pod_account(struct kube *kube, struct error *err)
 	return 0;
 }
 
-/* Set the engine's address. Should the current context change, Jobs are still deleted there. */
-static int choose_place(struct kube *kube, struct error *err)
+/* The current context of the user's kubeconfig. Either text may be NULL. */
+struct context {
+	char *name, *namespace;
+};
+
+static void context_clear(struct context *context)
+{
+	free(context->name);
+	free(context->namespace);
+}
+
+static int read_context(struct context *out, const struct kube *kube, struct error *err)
 {
 	auto_json json_t *config = NULL;
-	struct strv *options = &kube->settings.options;
 
 	if (kubectl_json(&config, kube, WORDS("config", "view", "--minify", "--output=json"),
-			 kube->engine.cancel, err) < 0 &&
-	    (!may_use_pod_account(err) || use_pod_account(kube, err) < 0))
+			 kube->engine.cancel, err) < 0)
 		return -1;
 
 	const json_t *context = json_array_get(json_object_get(config, "contexts"), 0);
-	const char *cluster = json_get_text(context, "name");
-	auto_free char *space = choose_namespace(kube, context);
+	const char *namespace = json_get_string(json_object_get(context, "context"), "namespace");
+
+	out->name = xstrdup(json_get_text(context, "name"));
+	out->namespace = namespace ? xstrdup(namespace) : NULL;
+	return 0;
+}
+
+/* Set the engine's address. Should the current context change, Jobs are still deleted there. */
+static int choose_address(struct kube *kube, struct error *err)
+{
+	CLEANUP(context_clear) struct context context = { 0 };
+	struct strv *options = &kube->settings.options;
+
+	if (read_context(&context, kube, err) < 0 &&
+	    (!may_use_pod_account(err->message) || use_pod_account(kube, err) < 0))
+		return -1;
+
+	auto_free char *namespace = choose_namespace(kube, context.namespace);
+	const char *cluster = context.name;
 
 	if (kube->uses_pod_account)
 		cluster = env_value("KUBERNETES_SERVICE_HOST");
 	else
-		strv_add_owned(options, xformat("--context=%s", cluster));
-	strv_add_owned(options, xformat("--namespace=%s", space));
-	kube->engine.address = xformat("%s, namespace %s", cluster, space);
+		strv_add_format(options, "--context=%s", cluster);
+	strv_add_format(options, "--namespace=%s", namespace);
+	/* The address is a key of caches, so it is never translated. */
+	kube->engine.address = xformat("%s, namespace %s", cluster, namespace);
 	return 0;
 }
 
@@ -121,7 +146,7 @@ int kube_connect(struct kube *kube, struct error *err)
 {
 	struct kube_settings *settings = &kube->settings;
 
-	if (choose_place(kube, err) < 0 || learn_version(kube, err) < 0 ||
+	if (choose_address(kube, err) < 0 || learn_version(kube, err) < 0 ||
 	    learn_rules(kube, err) < 0)
 		return error_wrap(err, "cannot use the cluster");
 	if (!settings->cpu)

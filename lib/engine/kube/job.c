@@ -18,44 +18,27 @@
 
 int job_create(struct job *job, json_t *manifest, struct error *err)
 {
-	json_t *template = json_object_get(json_object_get(manifest, "spec"), "template");
 	uint64_t salt = (uint64_t)now_ms();
 
 	if (getrandom(&salt, sizeof(salt), 0) < 0)
 		salt ^= (uint64_t)gettid() << 40;
 	job->name = xformat("repro-%016" PRIx64, salt);
 	job->deadline = now_ms() + job->kube->settings.wait_ms;
-	json_object_set_new(
-		manifest, "metadata",
-		json_pack("{ss s{ss}}", "name", job->name, "labels", KUBE_LABEL, job->name));
-	json_object_set_new(
-		template, "metadata",
-		json_pack("{s{ss ss} s{ss ss ss}}", "labels", KUBE_LABEL, job->name,
-			  /* No sidecar is wanted, nor an autoscaler's eviction in mid-run. */
-			  "sidecar.istio.io/inject", "false", "annotations", "linkerd.io/inject",
-			  "disabled", "karpenter.sh/do-not-disrupt", "true",
-			  "cluster-autoscaler.kubernetes.io/safe-to-evict", "false"));
+	manifest_set_name(manifest, job->name);
 	return kubectl(NULL, job->kube, WORDS("create", "--validate=false", "--filename=-"),
 		       manifest, job->kube->engine.cancel, err);
 }
 
-const char *job_pod_name(const struct job *job)
+/* Take in each whole line that the watch has printed. */
+static void read_watch(struct job *job)
 {
-	return json_get_text(json_object_get(job->pod, "metadata"), "name");
-}
+	const char *end;
 
-static void take_events(struct job *job)
-{
-	for (const char *end; (end = memchr(str_text(&job->events), '\n', job->events.len));) {
-		auto_json json_t *event =
-			json_loadb(job->events.data, (size_t)(end - job->events.data), 0, NULL);
-		json_t *pod = json_object_get(event, "object");
+	while ((end = memchr(str_text(&job->watched), '\n', job->watched.len))) {
+		size_t len = (size_t)(end - job->watched.data);
 
-		if (streq(json_get_string(pod, "kind"), "Pod")) {
-			json_assign(&job->pod, pod);
-			job->pod_is_gone |= streq(json_get_string(event, "type"), "DELETED");
-		}
-		str_drop_front(&job->events, (size_t)(end - job->events.data) + 1);
+		pod_follow_watch(&job->pod, job->watched.data, len);
+		str_drop_front(&job->watched, len + 1);
 	}
 }
 
@@ -65,50 +48,64 @@ static int check_pod_exists(struct job *job, struct error *err)
 	auto_str struct str found = { 0 };
 
 	if (kubectl(&found, job->kube,
-		    WORDS("get", "pod", job_pod_name(job), "--ignore-not-found", "--output=name"),
+		    WORDS("get", "pod", job->pod.name, "--ignore-not-found", "--output=name"),
 		    NULL, job->kube->engine.cancel, err) < 0)
 		return -1;
-	job->pod_is_gone |= !found.len;
+	job->pod.is_deleted |= !found.len;
 	return 0;
+}
+
+static int start_watch(struct job *job, struct error *err)
+{
+	auto_free char *selector = xformat("--selector=" KUBE_LABEL "=%s", job->name);
+
+	return kubectl_open(&job->watch, job->kube,
+			    WORDS("get", "pods", selector, "--watch", "--output-watch-events",
+				  "--output=json", kubectl_timeout(job->kube, "--request-timeout=10m")),
+			    err);
+}
+
+/* Close a watch whose stream has ended. Servers end a watch now and then, which is no failure. */
+static int close_watch(struct job *job, struct error *err)
+{
+	auto_free char *said = NULL;
+	bool ended_well = channel_close(&said, &job->watch, SECONDS);
+
+	str_truncate(&job->watched, 0);
+	error_clear(err);
+	if (!ended_well) {
+		error_fill(err, ERROR_OTHER, "cannot follow the pod: %s",
+			   said ? said : _("the connection reset"));
+		return kubectl_explain(err, said);
+	}
+	if (job->pod.exists && check_pod_exists(job, err) < 0)
+		return -1;
+	return pause_for(SECONDS / 2, job->kube->engine.cancel, err);
 }
 
 /* Wait for news of the pod. Having none by `until` is no failure. */
 static int watch(struct job *job, int64_t until, struct error *err)
 {
-	auto_free char *selector = xformat("--selector=" KUBE_LABEL "=%s", job->name), *said = NULL;
+	const struct patience patience = { .deadline = until, .cancel = job->kube->engine.cancel };
 
-	if (!job->watch.pid &&
-	    kubectl_open(&job->watch, job->kube,
-			 WORDS("get", "pods", selector, "--watch", "--output-watch-events",
-			       "--output=json",
-			       kubectl_timeout(job->kube, "--request-timeout=10m")),
-			 err) < 0)
+	if (!job->watch.pid && start_watch(job, err) < 0)
 		return -1;
-	if (channel_receive(&job->events, &job->watch,
-			    (struct patience){ until, job->kube->engine.cancel }, err) == 0 &&
-	    job->events.len < LARGEST_EVENT) {
-		take_events(job);
+	if (channel_receive(&job->watched, &job->watch, patience, err) == 0 &&
+	    job->watched.len < LARGEST_EVENT) {
+		read_watch(job);
 		return 0;
 	}
 	if (err->code == ERROR_TIMEOUT || err->code == ERROR_CANCELLED)
-		return pause_for(0, job->kube->engine.cancel, err);
-	bool ended_well = channel_close(&said, &job->watch, SECONDS);
-
-	str_truncate(&job->events, 0);
-	error_clear(err);
-	if (!ended_well) {
-		error_fill(err, ERROR_OTHER, "cannot follow the pod: %s",
-			   said ? said : "the connection reset");
-		return kubectl_explain(err);
-	}
-	/* Servers end a watch now and then. */
-	return job->pod && check_pod_exists(job, err) < 0
-		       ? -1
-		       : pause_for(SECONDS / 2, job->kube->engine.cancel, err);
+		return pause_for(0, patience.cancel, err);
+	return close_watch(job, err);
 }
 
-/* NULL if there is none. Trouble in asking only means that the wait has no better explanation. */
-static json_t *last_event(const struct job *job, const char *name, const char *condition)
+/*
+ * Find the last event about the object `name` that meets `condition`. Trouble in asking only means
+ * that the wait has no better explanation.
+ */
+static void find_last_event(struct cluster_event *out, const struct job *job, const char *name,
+			    const char *condition)
 {
 	auto_free char *selector =
 		xformat("--field-selector=involvedObject.name=%s,%s", name, condition);
@@ -118,24 +115,24 @@ static json_t *last_event(const struct job *job, const char *name, const char *c
 	kubectl_json(&list, job->kube,
 		     WORDS("get", "events", selector, "--sort-by=lastTimestamp", "--output=json"),
 		     job->kube->engine.cancel, &ignored);
-	const json_t *events = json_object_get(list, "items");
-
-	return json_incref(json_array_get(events, json_array_size(events) - 1));
+	cluster_event_read_last(out, list);
 }
 
-/* Why the container has not started. Only with `may_ask` is a refusal of the pod looked for. */
-static enum outlook foresee_pod(struct error *why, const struct job *job, const char *container,
+/* Why the step has not started. Only with `may_ask` is a refusal of the pod looked for. */
+static enum outlook job_outlook(struct error *why, const struct job *job, enum step step,
 				bool may_ask)
 {
-	auto_json json_t *refusal =
-		!job->pod && may_ask ? last_event(job, job->name, "reason=FailedCreate") : NULL;
+	auto_cluster_event struct cluster_event refusal = { 0 };
 
-	if (!refusal)
-		return pod_outlook(why, job->pod, container);
-	enum outlook outlook = refusal_outlook(why, json_get_text(refusal, "message"));
-	bool is_about_size = why->cause == CAUSE_QUOTA || strstr(why->message, "LimitRange");
+	if (!job->pod.exists && may_ask)
+		find_last_event(&refusal, job, job->name, "reason=FailedCreate");
+	if (!refusal.message)
+		return pod_outlook(why, &job->pod, step);
 
-	if (outlook == HOPELESS && is_about_size && job->kube->rules_are_hidden)
+	enum outlook outlook = refusal_outlook(why, refusal.message);
+
+	if (outlook == HOPELESS && job->kube->rules_are_hidden &&
+	    refusal_is_about_size(refusal.message))
 		error_add_advice(
 			why,
 			"have contrib/kubernetes.yml applied again: pods are fitted to limitranges and resourcequotas only if you may list them");
@@ -151,9 +148,10 @@ int job_await_admission(struct job *job, struct error *err)
 		if (watch(job, now_ms() + SECONDS, err) < 0)
 			return -1;
 		error_clear(err);
-		if (job->pod)
-			return pod_has_sidecar(err, job->pod) ? -1 : 0;
-		enum outlook outlook = foresee_pod(&why, job, STEP_DELIVER, true);
+		if (job->pod.exists)
+			return pod_has_sidecar(err, &job->pod) ? -1 : 0;
+
+		enum outlook outlook = job_outlook(&why, job, STEP_DELIVER, true);
 
 		if (outlook == QUEUED)
 			why.code = ERROR_PASSING;
@@ -165,41 +163,58 @@ int job_await_admission(struct job *job, struct error *err)
 /* The status goes on telling of the last failure while another try downloads gigabytes. */
 static bool is_pulling(const struct job *job)
 {
-	auto_json json_t *event =
-		job->pod ? last_event(job, job_pod_name(job), "reason!=BackOff") : NULL;
+	auto_cluster_event struct cluster_event event = { 0 };
 
-	return streq(json_get_string(event, "reason"), "Pulling");
+	if (job->pod.exists)
+		find_last_event(&event, job, job->pod.name, "reason!=BackOff");
+	return streq(event.reason, "Pulling");
 }
 
-static bool has_started(const struct job *job, const char *container)
+static bool has_started(const struct job *job, enum step step)
 {
-	return container_state(job->pod, container, "running") ||
-	       container_state(job->pod, container, "terminated");
+	enum step_state state = job->pod.steps[step].state;
+
+	return state == STATE_RUNNING || state == STATE_ENDED;
 }
 
-static void tell(const struct job *job, char **told, const char *doing)
+/* Show what the wait is for, unless *shown says that already. NULL takes it off the screen. */
+static void show_wait(const struct job *job, char **shown, const char *reason)
 {
-	if (!job->progress || (doing ? streq(*told, doing) : !*told))
+	if (!job->progress || streq(*shown, reason) || (!*shown && !reason))
 		return;
-	job->progress->update(job->progress, doing, 0, 0);
-	set_owned(told, doing ? xstrdup(doing) : NULL);
+	job->progress->update(job->progress, reason, 0, 0);
+	set_owned(shown, reason ? xstrdup(reason) : NULL);
 }
 
-int job_await(struct job *job, const char *container, struct error *err)
+/* As watch(), but a connection may break a few times in a row. *broken counts those. */
+static int watch_with_retries(struct job *job, int64_t until, int *broken, struct error *err)
+{
+	if (watch(job, until, err) == 0) {
+		*broken = 0;
+		return 0;
+	}
+	if (err->cause != CAUSE_CONNECTION || ++*broken == MOST_BROKEN_WATCHES)
+		return -1;
+	return pause_for(SECONDS, job->kube->engine.cancel, err);
+}
+
+int job_await(struct job *job, enum step step, struct error *err)
 {
 	int64_t began = now_ms(), give_up = job->deadline;
 	auto_error struct error why = { 0 };
-	auto_free char *told = NULL;
+	auto_free char *shown = NULL;
+	int broken = 0;
 
-	for (int broken = 0; !pod_was_evicted(&why, job->pod, job->pod_is_gone) &&
-			     !pod_has_sidecar(&why, job->pod);) {
-		if (has_started(job, container)) {
-			tell(job, &told, NULL);
+	while (!pod_was_evicted(&why, &job->pod) && !pod_has_sidecar(&why, &job->pod)) {
+		if (has_started(job, step)) {
+			show_wait(job, &shown, NULL);
 			return 0;
 		}
-		enum outlook outlook =
-			foresee_pod(&why, job, container, now_ms() >= began + EVENTS_INTERVAL_MS);
 
+		enum outlook outlook =
+			job_outlook(&why, job, step, now_ms() >= began + EVENTS_INTERVAL_MS);
+
+		/* A struggle gets a short time, which starts again while a pull is under way. */
 		if (outlook != STRUGGLING || (now_ms() >= give_up && is_pulling(job)))
 			give_up = job->deadline;
 		if (outlook == STRUGGLING)
@@ -212,15 +227,11 @@ int job_await(struct job *job, const char *container, struct error *err)
 			break;
 		}
 		if (outlook != ON_ITS_WAY)
-			tell(job, &told, why.message);
-		broken = watch(job, MIN(give_up, now_ms() + EVENTS_INTERVAL_MS), err) < 0
-				 ? broken + 1
-				 : 0;
-		if (broken && (err->cause != CAUSE_CONNECTION || broken == MOST_BROKEN_WATCHES ||
-			       pause_for(SECONDS, job->kube->engine.cancel, err) < 0))
+			show_wait(job, &shown, why.message);
+		if (watch_with_retries(job, MIN(give_up, now_ms() + EVENTS_INTERVAL_MS), &broken, err) < 0)
 			return -1;
 	}
-	tell(job, &told, NULL);
+	show_wait(job, &shown, NULL);
 	return error_move(err, &why);
 }
 
@@ -232,16 +243,18 @@ int job_extend(struct job *job, struct error *err)
 		job->kube->engine.cancel, err);
 }
 
-void job_await_end(struct job *job, const char *container)
+void job_await_end(struct job *job, enum step step)
 {
 	int64_t until = now_ms() + END_PATIENCE_MS;
-	auto_error struct error trouble = { 0 };
+	auto_error struct error ignored = { 0 };
 
 	/* After a long run the watch may have broken long ago, and is started once more. */
-	for (int broken = 0; broken < 2 && now_ms() < until &&
-			     !container_state(job->pod, container, "terminated") &&
-			     !pod_was_evicted(&trouble, job->pod, job->pod_is_gone);)
-		broken += watch(job, until, &trouble) < 0;
+	for (int broken = 0; broken < 2 && now_ms() < until;) {
+		if (job->pod.steps[step].state == STATE_ENDED || pod_was_evicted(&ignored, &job->pod))
+			return;
+		if (watch(job, until, &ignored) < 0)
+			broken++;
+	}
 }
 
 /* If this fails, the Job's deadline and time to live see to it. */
@@ -255,6 +268,6 @@ void job_delete(struct job *job)
 			WORDS("delete", "job", job->name, "--wait=false", "--ignore-not-found"),
 			NULL, -1, &ignored);
 	free(job->name);
-	json_decref(job->pod);
-	str_clear(&job->events);
+	pod_clear(&job->pod);
+	str_clear(&job->watched);
 }

@@ -3,38 +3,19 @@
 #include "base/reference.h"
 #include "engine/kube/internal.h"
 
-/* A cluster cannot be asked what it has, so what this user has had it pull or build is noted here.
- */
-static char *note_path(const struct kube *kube, const char *kind, const char *name)
-{
-	auto_free char *relative =
-		xformat("clusters/%.16s/%s/%s", hash_text(kube->engine.address).hex, kind, name);
-
-	return user_path(FOLDER_CACHE, relative);
-}
-
-int kube_remember_store(const struct kube *kube, const char *store, struct error *err)
-{
-	auto_free char *path = note_path(kube, "stores", store);
-
-	return file_replace(path, "", 0, 0644, err) < 0 ? error_blame(err, CAUSE_INSTALL) : 0;
-}
-
-/* Have a node pull it. Sets *digest to what the node then reports. */
+/* Have a node pull an image. Sets *digest to what the node then reports. */
 static int pull(char **digest, struct kube *kube, const char *reference, struct progress *progress,
 		struct error *err)
 {
-	CLEANUP(job_delete) struct job job = { kube, .progress = progress };
+	CLEANUP(job_delete) struct job job = { .kube = kube, .progress = progress };
 	auto_json json_t *manifest = manifest_for_pull(kube, reference);
-	auto_free char *notice = xformat("pulling %s on the cluster", reference);
 
 	if (progress)
-		progress->notice(progress, notice);
+		progress_notice(progress, _("pulling %s on the cluster"), reference);
 	if (job_create(&job, manifest, err) < 0 || job_await(&job, STEP_GUEST, err) < 0)
 		return -1;
 
-	const char *reported =
-		strrchr(json_get_text(container_status(job.pod, STEP_GUEST), "imageID"), '@');
+	const char *reported = strrchr(job.pod.steps[STEP_GUEST].image_id, '@');
 
 	if (!reported || !is_digest(reported + 1)) {
 		error_fill(err, ERROR_OTHER, "the cluster reports no digest for '%s'", reference);
@@ -63,7 +44,7 @@ static int kube_resolve(struct image *out, struct engine *engine, const char *re
 		ref.digest = TAKE(reported);
 
 	auto_free char *pinned = reference_text(&ref),
-		       *note = note_path(kube_of(engine), "images", hash_text(pinned).hex);
+		       *note = kube_note_path(kube_of(engine), "images", hash_text(pinned).hex);
 
 	if (mode != RESOLVE_LOCAL)
 		file_replace(note, "", 0, 0644, &ignored);
@@ -74,7 +55,7 @@ static int kube_resolve(struct image *out, struct engine *engine, const char *re
 	return 0;
 }
 
-/* Those that still run are someone's; they end when their client does. */
+/* Jobs that still run are someone's; they end when their client does. */
 static int list_finished_jobs(struct items *out, const struct kube *kube, struct error *err)
 {
 	auto_strv struct strv lines = { 0 };
@@ -98,7 +79,7 @@ static int list_finished_jobs(struct items *out, const struct kube *kube, struct
 static int kube_list(struct items *out, struct engine *engine, enum item_kind kind,
 		     const char *name, struct error *err)
 {
-	auto_free char *stores = note_path(kube_of(engine), "stores", "");
+	auto_free char *stores = kube_note_path(kube_of(engine), "stores", "");
 
 	if (kind == ITEM_CONTAINER)
 		return list_finished_jobs(out, kube_of(engine), err);
@@ -109,7 +90,7 @@ static int kube_list(struct items *out, struct engine *engine, enum item_kind ki
 static int kube_remove(struct engine *engine, enum item_kind kind, const char *name,
 		       struct error *err)
 {
-	auto_free char *store = note_path(kube_of(engine), "stores", name);
+	auto_free char *store = kube_note_path(kube_of(engine), "stores", name);
 
 	if (kind == ITEM_CONTAINER)
 		return kubectl(NULL, kube_of(engine),

@@ -27,7 +27,13 @@ const char *kubectl_timeout(const struct kube *kube, const char *option)
 	return kube->uses_pod_account ? NULL : option;
 }
 
-int kubectl_explain(struct error *err)
+static void blame_connection(struct error *err)
+{
+	error_add_advice(err, "check that 'kubectl version' reaches the cluster");
+	error_blame(err, CAUSE_CONNECTION);
+}
+
+int kubectl_explain(struct error *err, const char *said)
 {
 	static struct pattern denied = { .source = "(?i)forbidden: User|cannot \\w+ resource" };
 	static struct pattern stranger = {
@@ -44,20 +50,21 @@ int kubectl_explain(struct error *err)
 	if (err->code == ERROR_NOT_FOUND) {
 		error_fill(err, ERROR_NOT_FOUND, "kubectl is not installed");
 		error_add_advice(err, "put it on PATH");
-	} else if (strstr(err->message, "exceeded quota")) {
+	} else if (!said || err->code == ERROR_TIMEOUT) {
+		blame_connection(err);
+	} else if (strstr(said, "exceeded quota")) {
 		error_add_advice(err, "lower --jobs, or have the namespace's quota raised");
 		error_blame(err, CAUSE_QUOTA);
-	} else if (pattern_matches(&denied, err->message)) {
+	} else if (pattern_matches(&denied, said)) {
 		error_add_advice(
 			err,
 			"check the namespace; 'repro doctor --engine kubernetes' lists what the role lacks");
 		error_blame(err, CAUSE_DENIED);
-	} else if (pattern_matches(&stranger, err->message)) {
+	} else if (pattern_matches(&stranger, said)) {
 		error_add_advice(err, "log in to the cluster again");
 		error_blame(err, CAUSE_DENIED);
-	} else if (err->code == ERROR_TIMEOUT || pattern_matches(&unreachable, err->message)) {
-		error_add_advice(err, "check that 'kubectl version' reaches the cluster");
-		error_blame(err, CAUSE_CONNECTION);
+	} else if (pattern_matches(&unreachable, said)) {
+		blame_connection(err);
 	} else {
 		error_add_advice(
 			err,
@@ -75,16 +82,22 @@ int kubectl(struct str *out, const struct kube *kube, const char *const *words, 
 
 	build_command(&args, kube, words);
 	build_environment(&env, kube);
-	/* One that is made in spite of an interrupt is only to tidy up. */
-	if (process_run_with(out ? out : &unwanted, &args, &env, text,
-			     patience_for(cancel < 0 ? 5 * SECONDS : CALL_PATIENCE_MS, cancel),
-			     err) == 0)
-		return 0;
-	/* Ctrl-C reaches kubectl too. */
-	auto_error struct error interrupt = { 0 };
 
-	return pause_for(0, cancel, &interrupt) < 0 ? error_move(err, &interrupt)
-						    : kubectl_explain(err);
+	/* A call that is made in spite of an interrupt is only to tidy up. */
+	int64_t patience_ms = cancel < 0 ? 5 * SECONDS : CALL_PATIENCE_MS;
+
+	if (process_run_with(out ? out : &unwanted, &args, &env, text,
+			     patience_for(patience_ms, cancel), err) == 0)
+		return 0;
+
+	auto_error struct error interrupt = { 0 };
+	/* A program's failure has the last line that it printed for a message. */
+	auto_free char *said = xstrdup(err->message);
+
+	/* Ctrl-C reaches kubectl too. */
+	if (pause_for(0, cancel, &interrupt) < 0)
+		return error_move(err, &interrupt);
+	return kubectl_explain(err, said);
 }
 
 int kubectl_json(json_t **out, const struct kube *kube, const char *const *words, int cancel,
@@ -95,9 +108,10 @@ int kubectl_json(json_t **out, const struct kube *kube, const char *const *words
 	if (kubectl(&text, kube, words, NULL, cancel, err) < 0)
 		return -1;
 	*out = json_loadb(str_text(&text), text.len, 0, NULL);
-	return *out ? 0
-		    : (error_fill(err, ERROR_OTHER, "'kubectl %s' did not print JSON", *words),
-		       error_blame(err, CAUSE_ENGINE));
+	if (*out)
+		return 0;
+	error_fill(err, ERROR_OTHER, "'kubectl %s' did not print JSON", *words);
+	return error_blame(err, CAUSE_ENGINE);
 }
 
 int kubectl_open(struct channel *out, const struct kube *kube, const char *const *words,
@@ -107,5 +121,7 @@ int kubectl_open(struct channel *out, const struct kube *kube, const char *const
 
 	build_command(&args, kube, words);
 	build_environment(&env, kube);
-	return channel_open(out, &args, &env, err) < 0 ? kubectl_explain(err) : 0;
+	if (channel_open(out, &args, &env, err) < 0)
+		return kubectl_explain(err, "");
+	return 0;
 }

@@ -5,7 +5,11 @@
 #include "engine/kube/internal.h"
 #include "wire/wire.h"
 
-#define put json_object_set_new
+#if defined(__aarch64__)
+#define ARCHITECTURE "arm64"
+#else
+#define ARCHITECTURE "amd64"
+#endif
 #define GPU_RESOURCE "nvidia.com/gpu"
 /* For a container that runs only a shell. */
 #define SHELL_MEMORY (64 * MIB)
@@ -31,29 +35,35 @@ static void allow(json_t *container, const char *resource, struct allowance allo
 	const json_t *resources = json_object_get(container, "resources");
 
 	if (allowance.request)
-		put(json_object_get(resources, "requests"), resource,
+		json_object_set_new(json_object_get(resources, "requests"), resource,
 		    json_sprintf("%" PRId64 "%s", allowance.request, unit));
 	if (allowance.limit)
-		put(json_object_get(resources, "limits"), resource,
+		json_object_set_new(json_object_get(resources, "limits"), resource,
 		    json_sprintf("%" PRId64 "%s", allowance.limit, unit));
 }
 
-/* Takes the command. */
-static json_t *new_container(const struct kube *kube, const char *name, const char *image,
+static json_t *container_security(void)
+{
+	return json_pack("{sb sb s{s[s]}}", "allowPrivilegeEscalation", false,
+			 "readOnlyRootFilesystem", true, "capabilities", "drop", "ALL");
+}
+
+/* A container with no mounts yet. It takes over `command`. */
+static json_t *new_container(const struct kube *kube, enum step step, const char *image,
 			     int64_t memory, json_t *command)
 {
-	json_t *container = must(json_pack(
-		"{ss ss so ss ss sb sb s{s{} s{}} s{sb sb s{s[s]}} s[{ss ss}] s[]}", "name", name,
-		"image", image, "command", command, "imagePullPolicy", "IfNotPresent", "workingDir",
-		"/",
-		/* When the client goes, the container's input ends, and so does the guest. */
-		"stdin", true, "stdinOnce", true, "resources", "requests", "limits",
-		"securityContext", "allowPrivilegeEscalation", false, "readOnlyRootFilesystem",
-		true, "capabilities", "drop", "ALL",
-		/* Where NVIDIA's runtime is the default, an image's own setting would expose every
-		   GPU. */
-		"env", "name", "NVIDIA_VISIBLE_DEVICES", "value", "void", "volumeMounts"));
+	json_t *container = must(json_pack("{ss ss so}", "name", step_name(step), "image", image, "command", command));
 
+	json_object_set_new(container, "imagePullPolicy", json_string("IfNotPresent"));
+	json_object_set_new(container, "workingDir", json_string("/"));
+	/* When the client goes, the container's input ends, and so does the guest. */
+	json_object_set_new(container, "stdin", json_true());
+	json_object_set_new(container, "stdinOnce", json_true());
+	json_object_set_new(container, "resources", json_pack("{s{} s{}}", "requests", "limits"));
+	json_object_set_new(container, "securityContext", container_security());
+	/* Where NVIDIA's runtime is the default, an image's own setting would expose every GPU. */
+	json_object_set_new(container, "env", json_pack("[{ss ss}]", "name", "NVIDIA_VISIBLE_DEVICES", "value", "void"));
+	json_object_set_new(container, "volumeMounts", json_array());
 	allow(container, "cpu", rules_allow_cpu(&kube->rules.cpu, kube->settings.cpu), "m");
 	allow(container, "memory", rules_allow_memory(&kube->rules.memory, memory), "");
 	return container;
@@ -72,33 +82,68 @@ static void allow_disk(json_t *pod, const struct kube *kube, int64_t room)
 		allow(container, "ephemeral-storage", disk, "");
 }
 
+/* `value` and `effect` are empty to mean any. */
+static void tolerate(json_t *pod, const char *key, const char *value, const char *effect)
+{
+	json_array_append_new(json_object_get(pod, "tolerations"),
+			      json_pack("{ss ss ss ss}", "key", key, "operator",
+					*value ? "Equal" : "Exists", "value", value, "effect", effect));
+}
+
 /*
  * GPU nodes are commonly tainted with the name of the resource. Some clusters add this toleration
  * themselves, but only to a pod that requests a GPU.
  */
 static void tolerate_gpu_nodes(json_t *pod)
 {
-	json_array_append_new(json_object_get(pod, "tolerations"),
-			      json_pack("{ss ss ss}", "key", GPU_RESOURCE, "operator", "Exists",
-					"effect", "NoSchedule"));
+	tolerate(pod, GPU_RESOURCE, "", "NoSchedule");
 }
 
+/* Add what the operator's variables say about where and how a pod runs. */
+static void apply_settings(json_t *pod, const struct kube_settings *settings)
+{
+	/* The guest is built for this kind of machine. */
+	json_t *selector = json_pack("{ss ss}", "kubernetes.io/os", "linux", "kubernetes.io/arch",
+				     ARCHITECTURE);
+
+	map_foreach(label, &settings->node_selector)
+		json_object_set_new(selector, label, json_text(map_get(&settings->node_selector, label)));
+	json_object_set_new(pod, "nodeSelector", selector);
+	json_object_set_new(pod, "tolerations", json_array());
+	for (size_t i = 0; i < settings->toleration_count; i++) {
+		const struct toleration *toleration = &settings->tolerations[i];
+
+		tolerate(pod, toleration->key, toleration->value, toleration->effect);
+	}
+	if (settings->pull_secret)
+		json_object_set_new(pod, "imagePullSecrets",
+				    json_pack("[{so}]", "name", json_text(settings->pull_secret)));
+	if (settings->runtime_class)
+		json_object_set_new(pod, "runtimeClassName", json_text(settings->runtime_class));
+}
+
+static json_t *pod_security(uid_t uid, gid_t gid)
+{
+	return json_pack("{sb sI sI s{ss}}", "runAsNonRoot", true, "runAsUser", (json_int_t)uid,
+			 "runAsGroup", (json_int_t)gid, "seccompProfile", "type", "RuntimeDefault");
+}
+
+/* A pod's spec with no containers or volumes yet. */
 static json_t *new_pod(const struct kube *kube, uid_t uid, gid_t gid)
 {
-	json_t *pod = must(
-		json_pack("{ss sb sb si ss s{sb sI sI s{ss}} s[] s[] s[]}", "restartPolicy",
-			  "Never", "automountServiceAccountToken", false, "enableServiceLinks",
-			  false, "terminationGracePeriodSeconds", 2, "hostname", SANDBOX_HOSTNAME,
-			  "securityContext", "runAsNonRoot", true, "runAsUser", (json_int_t)uid,
-			  "runAsGroup", (json_int_t)gid, "seccompProfile", "type", "RuntimeDefault",
-			  "initContainers", "containers", "volumes"));
+	json_t *pod = must(json_pack("{s[] s[] s[]}", "initContainers", "containers", "volumes"));
 
-	/* A copy, so that what is added to this pod reaches no other. */
-	json_object_update_new(pod, must(json_deep_copy(kube->settings.pod)));
+	json_object_set_new(pod, "restartPolicy", json_string("Never"));
+	json_object_set_new(pod, "automountServiceAccountToken", json_false());
+	json_object_set_new(pod, "enableServiceLinks", json_false());
+	json_object_set_new(pod, "terminationGracePeriodSeconds", json_integer(2));
+	json_object_set_new(pod, "hostname", json_string(SANDBOX_HOSTNAME));
+	json_object_set_new(pod, "securityContext", pod_security(uid, gid));
+	apply_settings(pod, &kube->settings);
 	return pod;
 }
 
-/* Takes the pod. job.c names it. */
+/* A Job with no name yet. It takes over `pod`. */
 static json_t *new_job(const struct kube *kube, json_t *pod)
 {
 	return must(json_pack("{ss ss s{si sI sI s{so}}}", "apiVersion", "batch/v1", "kind", "Job",
@@ -109,13 +154,25 @@ static json_t *new_job(const struct kube *kube, json_t *pod)
 			      pod));
 }
 
+void manifest_set_name(json_t *manifest, const char *name)
+{
+	json_t *template = json_object_get(json_object_get(manifest, "spec"), "template");
+	/* No sidecar is wanted, nor an autoscaler's eviction in mid-run. */
+	json_t *labels = json_pack("{ss ss}", KUBE_LABEL, name, "sidecar.istio.io/inject", "false");
+	json_t *annotations = json_pack("{ss ss ss}", "linkerd.io/inject", "disabled", "karpenter.sh/do-not-disrupt", "true",
+			  "cluster-autoscaler.kubernetes.io/safe-to-evict", "false");
+
+	json_object_set_new(manifest, "metadata", json_pack("{ss s{ss}}", "name", name, "labels", KUBE_LABEL, name));
+	json_object_set_new(template, "metadata", json_pack("{so so}", "labels", labels, "annotations", annotations));
+}
+
 json_t *manifest_for_pull(const struct kube *kube, const char *reference)
 {
 	json_t *pod = new_pod(kube, NOBODY, NOBODY),
 	       *container = new_container(kube, STEP_GUEST, reference, shell_memory(kube),
 					  json_pack("[sss]", "sh", "-c", ":"));
 
-	put(container, "imagePullPolicy", json_string("Always"));
+	json_object_set_new(container, "imagePullPolicy", json_string("Always"));
 	json_array_append_new(json_object_get(pod, "containers"), container);
 	allow_disk(pod, kube, SMALL_DISK);
 	/* The run that needs the image may have only GPU nodes to go to. */
@@ -123,7 +180,7 @@ json_t *manifest_for_pull(const struct kube *kube, const char *reference)
 	return new_job(kube, pod);
 }
 
-/* With a size it is memory, and without one the node's disk. */
+/* Add an empty volume. With a size it is memory, and without one the node's disk. */
 static void add_volume(json_t *pod, const char *name, int64_t size)
 {
 	json_array_append_new(json_object_get(pod, "volumes"),
@@ -142,7 +199,7 @@ static json_t *add_mount(json_t *container, const char *volume, const char *targ
 	return mount;
 }
 
-/* Each step has its own, so that the script finds nothing of the installer's, such as a login. */
+/* Each step has its own scratch, so the script finds nothing of the installer's, such as a login. */
 static void add_scratch(json_t *pod, json_t *container, const char *target, int64_t size)
 {
 	auto_free char *name =
@@ -152,7 +209,10 @@ static void add_scratch(json_t *pod, json_t *container, const char *target, int6
 	add_mount(container, name, target, false);
 }
 
-/* It needs only what any image with a shell has. If the client never comes, it gives up. */
+/*
+ * The step that receives the guest. It needs only what any image with a shell has, and gives up if
+ * the client never comes.
+ */
 static json_t *delivering_step(const struct kube *kube, const struct sandbox_spec *spec)
 {
 	auto_free char *script = xformat(
@@ -168,15 +228,15 @@ static json_t *delivering_step(const struct kube *kube, const struct sandbox_spe
 }
 
 static json_t *guest_step(json_t *pod, const struct kube *kube, const struct sandbox_spec *spec,
-			  const char *name, int64_t memory, bool fills_store)
+			  enum step which, int64_t memory, bool fills_store)
 {
-	json_t *step = new_container(kube, name, spec->image->reference, memory,
+	json_t *step = new_container(kube, which, spec->image->reference, memory,
 				     json_pack("[ss]", GUEST_VOLUME "/guest", GUEST_AWAITS_KNOCK));
 
 	add_mount(step, "guest", GUEST_VOLUME, true);
 	if (spec->store)
 		add_mount(step, "store", STORE_FOLDER, !fills_store);
-	add_scratch(pod, step, "/dev/shm", streq(name, STEP_GUEST) ? spec->scratch : memory);
+	add_scratch(pod, step, "/dev/shm", which == STEP_GUEST ? spec->scratch : memory);
 	return step;
 }
 
@@ -191,6 +251,7 @@ static json_t *installing_step(json_t *pod, const struct kube *kube,
 	return step;
 }
 
+/* `message` and `advice` are translated. Returns -1. */
 static int refuse(enum cause cause, const char *message, const char *advice, struct error *err)
 {
 	error_fill(err, ERROR_OTHER, "%s", message);
@@ -206,20 +267,20 @@ static int add_guest(json_t *pod, const struct kube *kube, const struct sandbox_
 	json_array_append_new(json_object_get(pod, "containers"), step);
 	for (size_t i = 0; i < spec->mount_count; i++) {
 		if (spec->mounts[i].source)
-			return refuse(CAUSE_WORKSPACE, "nothing can be mounted in a cluster's pod",
-				      "leave --mount out, and put the files beside the script",
+			return refuse(CAUSE_WORKSPACE, _("nothing can be mounted in a cluster's pod"),
+				      _("leave --mount out, and put the files beside the script"),
 				      err);
 		add_scratch(pod, step, spec->mounts[i].target, spec->scratch);
 	}
 	if (spec->network == NETWORK_NONE)
-		put(add_mount(step, "guest", "/etc/hosts", true), "subPath", json_string("hosts"));
+		json_object_set_new(add_mount(step, "guest", "/etc/hosts", true), "subPath", json_string("hosts"));
 	if (spec->gpus->devices.len)
 		return refuse(
-			CAUSE_GPU, "on a cluster, the scheduler chooses the GPUs",
-			"give --gpus a count, and the kind of node in REPRO_KUBE_NODE_SELECTOR",
+			CAUSE_GPU, _("on a cluster, the scheduler chooses the GPUs"),
+			_("give --gpus a count, and the kind of node in REPRO_KUBE_NODE_SELECTOR"),
 			err);
 	if (spec->gpus->count) {
-		put(json_object_get(json_object_get(step, "resources"), "limits"), GPU_RESOURCE,
+		json_object_set_new(json_object_get(json_object_get(step, "resources"), "limits"), GPU_RESOURCE,
 		    quantity(spec->gpus->count < 0 ? 1 : spec->gpus->count));
 		json_object_del(step, "env");
 	}
@@ -286,7 +347,7 @@ int manifest_for_admission(json_t **out, const struct kube *kube, const char *re
 	if (fill_pod(pod, kube, &spec, true, err) < 0)
 		return -1;
 	/* The scheduler, and so any autoscaler, passes over a pod that has a gate. */
-	put(pod, "schedulingGates", json_pack("[{ss}]", "name", "repro.dev/admission-only"));
+	json_object_set_new(pod, "schedulingGates", json_pack("[{ss}]", "name", "repro.dev/admission-only"));
 	*out = new_job(kube, TAKE(pod));
 	return 0;
 }

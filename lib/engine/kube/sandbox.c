@@ -5,169 +5,177 @@
 
 #define KNOCK_INTERVAL_MS 250
 
-struct pod {
+/* A sandbox that is a Job. */
+struct job_sandbox {
 	struct sandbox sandbox;
 	struct job job;
-	const char *step; /* the container that the channel leads to */
+	enum step step; /* the container that the channel leads to */
 	struct channel channel;
 	struct str early; /* what the guest said right after its welcome */
 };
 
-static struct pod *pod_of(struct sandbox *sandbox)
+static struct job_sandbox *job_sandbox_of(struct sandbox *sandbox)
 {
-	return (struct pod *)sandbox;
+	return (struct job_sandbox *)sandbox;
 }
 
 int kube_send(struct sandbox *sandbox, struct blob bytes, struct patience patience,
 	      struct error *err)
 {
-	return channel_send(&pod_of(sandbox)->channel, bytes, patience, err);
+	return channel_send(&job_sandbox_of(sandbox)->channel, bytes, patience, err);
 }
 
 int kube_receive(struct str *out, struct sandbox *sandbox, struct patience patience,
 		 struct error *err)
 {
-	struct pod *pod = pod_of(sandbox);
+	struct job_sandbox *box = job_sandbox_of(sandbox);
 
-	if (!pod->early.len)
-		return channel_receive(out, &pod->channel, patience, err);
-	str_add(out, pod->early.data, pod->early.len);
-	str_clear(&pod->early);
+	if (!box->early.len)
+		return channel_receive(out, &box->channel, patience, err);
+	str_add(out, box->early.data, box->early.len);
+	str_clear(&box->early);
 	return 0;
 }
 
 /* The stream has broken. The guest ends well only when its input does, and we did not end that. */
-static void find_end(struct sandbox_end *out, struct pod *pod)
+static void find_end(struct sandbox_end *out, struct job_sandbox *box)
 {
-	channel_close(&out->last_words, &pod->channel, SECONDS);
-	job_await_end(&pod->job, pod->step);
+	channel_close(&out->last_words, &box->channel, SECONDS);
+	job_await_end(&box->job, box->step);
 
-	const json_t *ended = container_state(pod->job.pod, pod->step, "terminated");
+	const struct step_status *step = &box->job.pod.steps[box->step];
 
-	if (pod_was_evicted(&out->reason, pod->job.pod, pod->job.pod_is_gone))
+	if (pod_was_evicted(&out->reason, &box->job.pod))
 		return;
-	/* A container is also called that if only one of its children was killed. */
-	out->out_of_memory = json_get_integer(ended, "exitCode") &&
-			     streq(json_get_string(ended, "reason"), "OOMKilled");
-	if (json_get_integer(ended, "exitCode")) {
-		set_owned(&out->last_words, xformat("%s %s", json_get_text(ended, "reason"),
-						    json_get_text(ended, "message")));
+	if (step->exit_code) {
+		/* With status 0, "OOMKilled" means only that one of its children was killed. */
+		out->out_of_memory = streq(step->reason, "OOMKilled");
+		set_owned(&out->last_words, xformat("%s %s", step->reason, step->message));
 		return;
 	}
-	error_fill(&out->reason, ERROR_OTHER, "the connection to the pod was lost%s%s",
-		   out->last_words ? ": " : "", out->last_words ? out->last_words : "");
-	kubectl_explain(&out->reason);
-	out->reason.cause = out->reason.cause == CAUSE_DENIED ? CAUSE_DENIED : CAUSE_CONNECTION;
+	error_fill(&out->reason, ERROR_OTHER, "the connection to the pod was lost");
+	error_add_detail(&out->reason, out->last_words);
+	kubectl_explain(&out->reason, out->last_words ? out->last_words : "");
+	if (out->reason.cause != CAUSE_DENIED)
+		out->reason.cause = CAUSE_CONNECTION;
 }
 
 void kube_stop(struct sandbox_end *out, struct sandbox *sandbox)
 {
-	struct pod *pod = pod_of(sandbox);
+	struct job_sandbox *box = job_sandbox_of(sandbox);
 
 	if (out)
-		find_end(out, pod);
-	channel_close(NULL, &pod->channel, 0);
-	job_delete(&pod->job);
-	str_clear(&pod->early);
-	free(pod);
+		find_end(out, box);
+	channel_close(NULL, &box->channel, 0);
+	job_delete(&box->job);
+	str_clear(&box->early);
+	free(box);
 }
 
-static int attach(struct pod *pod, const char *step, struct error *err)
+static int attach(struct job_sandbox *box, enum step step, struct error *err)
 {
-	if (job_await(&pod->job, step, err) < 0)
+	if (job_await(&box->job, step, err) < 0)
 		return -1;
-	channel_close(NULL, &pod->channel, 0);
-	pod->step = step;
+	channel_close(NULL, &box->channel, 0);
+	box->step = step;
 	return kubectl_open(
-		&pod->channel, pod->job.kube,
-		WORDS("attach", job_pod_name(&pod->job), "--container", step, "--stdin", "--quiet"),
+		&box->channel, box->job.kube,
+		WORDS("attach", box->job.pod.name, "--container", step_name(step), "--stdin", "--quiet"),
 		err);
 }
 
 /* See GUEST_AWAITS_KNOCK. */
-static int knock(struct pod *pod, struct error *err)
+static int knock(struct job_sandbox *box, struct error *err)
 {
-	struct patience patience = patience_for(CALL_PATIENCE_MS, pod->sandbox.engine->cancel);
-	struct str *heard = &pod->early;
+	struct patience patience = patience_for(CALL_PATIENCE_MS, box->sandbox.engine->cancel);
+	struct str *heard = &box->early;
 	const char *welcome;
 
 	while (!heard->len) {
-		if (channel_send(&pod->channel, (struct blob){ GUEST_KNOCK, 1 }, patience, err) <
-			    0 ||
-		    (channel_receive(heard, &pod->channel,
-				     patience_for(KNOCK_INTERVAL_MS, patience.cancel), err) < 0 &&
-		     (err->code != ERROR_TIMEOUT || now_ms() >= patience.deadline)))
+		if (channel_send(&box->channel, (struct blob){ GUEST_KNOCK, 1 }, patience, err) < 0)
+			return -1;
+		if (channel_receive(heard, &box->channel,
+				    patience_for(KNOCK_INTERVAL_MS, patience.cancel), err) == 0)
+			break;
+		/* A knock that came before kubectl had attached gets no echo. */
+		if (err->code != ERROR_TIMEOUT || now_ms() >= patience.deadline)
 			return -1;
 	}
 	error_clear(err);
-	if (channel_send(&pod->channel, (struct blob){ GUEST_WELCOME, 1 }, patience, err) < 0)
+	if (channel_send(&box->channel, (struct blob){ GUEST_WELCOME, 1 }, patience, err) < 0)
 		return -1;
 	while (!(welcome = memchr(heard->data, *GUEST_WELCOME, heard->len)))
-		if (channel_receive(heard, &pod->channel, patience, err) < 0)
+		if (channel_receive(heard, &box->channel, patience, err) < 0)
 			return -1;
 	str_drop_front(heard, (size_t)(welcome - heard->data) + 1);
 	return 0;
 }
 
-/* Send it, and wait for kubectl to end, which it does with the container. */
-static int deliver(struct pod *pod, const struct sandbox_spec *spec, struct error *err)
+/* Send the guest, and wait for kubectl to end, which it does with the container. */
+static int deliver(struct job_sandbox *box, const struct sandbox_spec *spec, struct error *err)
 {
-	struct patience patience = patience_for(CALL_PATIENCE_MS, pod->sandbox.engine->cancel);
+	struct patience patience = patience_for(CALL_PATIENCE_MS, box->sandbox.engine->cancel);
 	auto_str struct str ignored = { 0 };
 	auto_free char *said = NULL;
 
-	if (attach(pod, STEP_DELIVER, err) < 0 || job_extend(&pod->job, err) < 0)
+	if (attach(box, STEP_DELIVER, err) < 0 || job_extend(&box->job, err) < 0)
 		return -1;
-	if (container_state(pod->job.pod, STEP_DELIVER, "terminated"))
+	if (box->job.pod.steps[STEP_DELIVER].state == STATE_ENDED)
 		return 0; /* it failed, as the next wait will say */
-	if (channel_send(&pod->channel, spec->guest, patience, err) < 0)
+	if (channel_send(&box->channel, spec->guest, patience, err) < 0)
 		return -1;
-	while (channel_receive(&ignored, &pod->channel, patience, err) == 0)
+	while (channel_receive(&ignored, &box->channel, patience, err) == 0)
 		str_truncate(&ignored, 0);
 	if (err->code != ERROR_OTHER)
 		return -1;
 	error_clear(err);
-	if (channel_close(&said, &pod->channel, SECONDS))
+	if (channel_close(&said, &box->channel, SECONDS))
 		return 0;
-	job_await_end(&pod->job, STEP_DELIVER);
-	if (container_state(pod->job.pod, STEP_DELIVER, "terminated"))
+	job_await_end(&box->job, STEP_DELIVER);
+	if (box->job.pod.steps[STEP_DELIVER].state == STATE_ENDED)
 		return 0;
-	error_fill(err, ERROR_OTHER, "%s", said ? said : "the connection reset");
-	return kubectl_explain(err);
+	error_fill(err, ERROR_OTHER, "%s", said ? said : _("the connection reset"));
+	return kubectl_explain(err, said);
 }
 
-static int enter(struct pod *pod, const char *step, struct error *err)
+/* Connect to the guest that runs as `step`. */
+static int enter(struct job_sandbox *box, enum step step, struct error *err)
 {
-	pod->job.deadline = now_ms() + MAX(pod->job.kube->settings.wait_ms, CALL_PATIENCE_MS);
-	return attach(pod, step, err) < 0 ? -1 : knock(pod, err);
-}
-
-static int install(struct pod *pod, const struct sandbox_spec *spec, struct error *err)
-{
-	if (enter(pod, STEP_INSTALL, err) < 0 ||
-	    spec->refill->run(spec->refill, &pod->sandbox, err) < 0)
+	box->job.deadline = now_ms() + MAX(box->job.kube->settings.wait_ms, CALL_PATIENCE_MS);
+	if (attach(box, step, err) < 0)
 		return -1;
-	channel_close(NULL, &pod->channel, 5 * SECONDS);
+	return knock(box, err);
+}
+
+static int install(struct job_sandbox *box, const struct sandbox_spec *spec, struct error *err)
+{
+	if (enter(box, STEP_INSTALL, err) < 0 ||
+	    spec->refill->run(spec->refill, &box->sandbox, err) < 0)
+		return -1;
+	channel_close(NULL, &box->channel, 5 * SECONDS);
 	return 0;
 }
 
-static void explain_break(struct pod *pod, struct error *err)
+static void explain_break(struct job_sandbox *box, struct error *err)
 {
 	struct sandbox_end end = { 0 };
 
-	find_end(&end, pod);
+	find_end(&end, box);
+
+	auto_free char *last_words = end.last_words;
+
 	if (end.reason.message) {
 		error_move(err, &end.reason);
-	} else {
-		error_fill(err, ERROR_OTHER, "the pod's %s step ended: %s", pod->step,
-			   end.last_words);
-		error_add_advice(
-			err, end.out_of_memory
-				     ? "raise --memory and REPRO_KUBE_MEMORY"
-				     : "check that the image has sh, head, wc, timeout and chmod");
-		error_blame(err, end.out_of_memory ? CAUSE_MEMORY : CAUSE_SANDBOX);
+		return;
 	}
-	free(end.last_words);
+	error_fill(err, ERROR_OTHER, "the pod's %s step ended: %s", step_name(box->step), last_words);
+	if (end.out_of_memory) {
+		error_add_advice(err, "raise --memory and REPRO_KUBE_MEMORY");
+		error_blame(err, CAUSE_MEMORY);
+	} else {
+		error_add_advice(err, "check that the image has sh, head, wc, timeout and chmod");
+		error_blame(err, CAUSE_SANDBOX);
+	}
 }
 
 int kube_start(struct sandbox **out, struct engine *engine, const struct sandbox_spec *spec,
@@ -179,18 +187,18 @@ int kube_start(struct sandbox **out, struct engine *engine, const struct sandbox
 	if (manifest_for_sandbox(&manifest, kube, spec, err) < 0 ||
 	    (spec->fills_store && kube_remember_store(kube, spec->store, err) < 0))
 		return -1;
-	struct pod *pod = xcalloc(1, sizeof(*pod));
+	struct job_sandbox *box = xcalloc(1, sizeof(*box));
 
-	*pod = (struct pod){ .sandbox.engine = engine,
-			     .job = { kube, .progress = spec->progress },
+	*box = (struct job_sandbox){ .sandbox.engine = engine,
+			     .job = { .kube = kube, .progress = spec->progress },
 			     .step = STEP_DELIVER };
-	if (job_create(&pod->job, manifest, err) == 0 && deliver(pod, spec, err) == 0 &&
-	    (!spec->refill || install(pod, spec, err) == 0) && enter(pod, STEP_GUEST, err) == 0) {
-		*out = &pod->sandbox;
+	if (job_create(&box->job, manifest, err) == 0 && deliver(box, spec, err) == 0 &&
+	    (!spec->refill || install(box, spec, err) == 0) && enter(box, STEP_GUEST, err) == 0) {
+		*out = &box->sandbox;
 		return 0;
 	}
 	if (!err->cause)
-		explain_break(pod, err);
-	kube_stop(NULL, &pod->sandbox);
+		explain_break(box, err);
+	kube_stop(NULL, &box->sandbox);
 	return -1;
 }

@@ -5,22 +5,24 @@
 #include "engine/kube/internal.h"
 
 #define VARIABLE(name) "REPRO_KUBE_" name
-#if defined(__aarch64__)
-#define ARCHITECTURE "arm64"
-#else
-#define ARCHITECTURE "amd64"
-#endif
 
 void kube_settings_clear(struct kube_settings *settings)
 {
+	for (size_t i = 0; i < settings->toleration_count; i++) {
+		free(settings->tolerations[i].key);
+		free(settings->tolerations[i].value);
+		free(settings->tolerations[i].effect);
+	}
+	free(settings->tolerations);
+	map_clear(&settings->node_selector);
 	strv_clear(&settings->options);
-	json_decref(settings->pod);
 }
 
-static int refuse(const char *variable, const char *expected, struct error *err)
+/* `advice` is translated, and says what the variable takes. Returns -1. */
+static int refuse(const char *variable, const char *advice, struct error *err)
 {
 	error_fill(err, ERROR_OTHER, "%s cannot be '%s'", variable, getenv(variable));
-	return error_advise(err, "it takes %s", expected);
+	return error_advise(err, "%s", advice);
 }
 
 static void split_variable(struct strv *out, const char *variable)
@@ -28,44 +30,36 @@ static void split_variable(struct strv *out, const char *variable)
 	strv_add_split(out, env_value(variable) ? env_value(variable) : "", ", ");
 }
 
-static int read_selector(json_t *pod, struct error *err)
+static int read_selector(struct map *selector, struct error *err)
 {
 	static struct pattern pair = { .source = "^([\\w./-]+)=([\\w.-]*)\\z" };
-	/* The guest is built for this kind of machine. */
-	json_t *selector = json_pack("{ss ss}", "kubernetes.io/os", "linux", "kubernetes.io/arch",
-				     ARCHITECTURE);
 	auto_strv struct strv items = { 0 }, groups = { 0 };
 
-	json_object_set_new(pod, "nodeSelector", selector);
 	split_variable(&items, VARIABLE("NODE_SELECTOR"));
 	strv_foreach(item, &items) {
 		if (!pattern_capture(&groups, &pair, *item))
-			return refuse(VARIABLE("NODE_SELECTOR"), "labels as KEY=VALUE,KEY=VALUE",
+			return refuse(VARIABLE("NODE_SELECTOR"), _("it takes labels as KEY=VALUE,KEY=VALUE"),
 				      err);
-		json_object_set_new(selector, groups.items[1], json_text(groups.items[2]));
+		map_set(selector, groups.items[1], groups.items[2]);
 	}
 	return 0;
 }
 
-static int read_tolerations(json_t *pod, struct error *err)
+static int read_tolerations(struct kube_settings *out, struct error *err)
 {
 	static struct pattern taint = {
 		.source =
 			"^([\\w./-]+)(?:=([\\w.-]+))?(?::(NoSchedule|PreferNoSchedule|NoExecute))?\\z"
 	};
 	auto_strv struct strv items = { 0 }, groups = { 0 };
-	json_t *list = must(json_array());
 
-	json_object_set_new(pod, "tolerations", list);
 	split_variable(&items, VARIABLE("TOLERATIONS"));
 	strv_foreach(item, &items) {
 		if (!pattern_capture(&groups, &taint, *item))
 			return refuse(VARIABLE("TOLERATIONS"),
-				      "taints as KEY[=VALUE][:EFFECT], with commas between", err);
-		json_array_append_new(list,
-				      json_pack("{ss ss ss ss}", "key", groups.items[1], "operator",
-						*groups.items[2] ? "Equal" : "Exists", "value",
-						groups.items[2], "effect", groups.items[3]));
+				      _("it takes taints as KEY[=VALUE][:EFFECT], with commas between"), err);
+		*APPEND(out->tolerations, out->toleration_count) = (struct toleration){
+			.key = xstrdup(groups.items[1]), .value = xstrdup(groups.items[2]), .effect = xstrdup(groups.items[3]) };
 	}
 	return 0;
 }
@@ -74,14 +68,14 @@ static int read_time(int64_t *ms, const char *variable, struct error *err)
 {
 	if (env_value(variable) && (!parse_duration(ms, env_value(variable)) || *ms < SECONDS ||
 				    *ms > SECONDS * 3600 * 24 * 7))
-		return refuse(variable, "a time from a second to a week, such as 90 or 10m", err);
+		return refuse(variable, _("it takes a time from a second to a week, such as 90 or 10m"), err);
 	return 0;
 }
 
 static int read_size(int64_t *bytes, const char *variable, struct error *err)
 {
 	if (env_value(variable) && (!parse_size(bytes, env_value(variable)) || *bytes < 16 * MIB))
-		return refuse(variable, "a size, such as 8G", err);
+		return refuse(variable, _("it takes a size, such as 8G"), err);
 	return 0;
 }
 
@@ -93,7 +87,7 @@ static int read_cpu(int64_t *thousandths, struct error *err)
 	if (!text)
 		return 0;
 	if (!pattern_matches(&cpus, text))
-		return refuse(VARIABLE("CPU"), "a number of CPUs, such as 2 or 500m", err);
+		return refuse(VARIABLE("CPU"), _("it takes a number of CPUs, such as 2 or 500m"), err);
 	/* The least that Kubernetes counts is 1m. */
 	*thousandths = llround(fmax(quantity_parse(text) * ONE_CPU, 1));
 	return 0;
@@ -113,23 +107,16 @@ static void add_options(struct strv *options)
 
 int kube_settings_load(struct kube_settings *out, struct error *err)
 {
-	const char *secret = env_value(VARIABLE("PULL_SECRET")),
-		   *runtime = env_value(VARIABLE("RUNTIME_CLASS"));
-
-	*out = (struct kube_settings){ .pod = must(json_object()),
-				       .namespace = env_value(VARIABLE("NAMESPACE")),
+	*out = (struct kube_settings){ .namespace = env_value(VARIABLE("NAMESPACE")),
+.pull_secret = env_value(VARIABLE("PULL_SECRET")),
+.runtime_class = env_value(VARIABLE("RUNTIME_CLASS")),
 				       .disk = 16 * GIB,
 				       .wait_ms = SECONDS * 60 * 20,
 				       .ttl_ms = SECONDS * 60 };
 	add_options(&out->options);
-	if (secret)
-		json_object_set_new(out->pod, "imagePullSecrets",
-				    json_pack("[{so}]", "name", json_text(secret)));
-	if (runtime)
-		json_object_set_new(out->pod, "runtimeClassName", json_text(runtime));
 	if (read_cpu(&out->cpu, err) < 0 || read_size(&out->memory, VARIABLE("MEMORY"), err) < 0 ||
-	    read_size(&out->disk, VARIABLE("DISK"), err) < 0 || read_selector(out->pod, err) < 0 ||
-	    read_tolerations(out->pod, err) < 0 ||
+	    read_size(&out->disk, VARIABLE("DISK"), err) < 0 || read_selector(&out->node_selector, err) < 0 ||
+	    read_tolerations(out, err) < 0 ||
 	    read_time(&out->wait_ms, VARIABLE("WAIT"), err) < 0)
 		return -1;
 	return read_time(&out->ttl_ms, VARIABLE("TTL"), err);
