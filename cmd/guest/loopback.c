@@ -37,5 +37,7 @@ int loopback_give_socket(int listener, const struct seccomp_notif *call)
 					       .srcfd = (unsigned)fd,
 					       .newfd_flags = (unsigned)(type & SOCK_CLOEXEC) });
 
-	return given >= 0 ? given : errno == EMFILE ? -EMFILE : -ENETUNREACH;
+	if (given >= 0)
+		return given;
+	return errno == EMFILE ? -EMFILE : -ENETUNREACH;
 }

@@ -54,7 +54,7 @@ static void find_closed_pythons(struct str *answer, const struct strv *path)
 	strv_foreach(folder, path) {
 		auto_free char *python = path_join(*folder, "python"),
 			       *python3 = path_join(*folder, "python3");
-		/* MindSpore's images, among others, name that folder and have no Python in it. */
+		/* Some frameworks' images name that folder and have no Python in it. */
 		const char *field =
 			path_within(*folder, ROOTS_USER_BASE) ? "closed" : "closed_python";
 

@@ -3,47 +3,66 @@
 #include "base/text.h"
 #include "cli.h"
 #include "console.h"
+#include "report/terminal.h"
 
-static void check_configuration(json_t *findings, const struct catalog *catalog,
-				const struct error *err)
+#define COLUMN_WIDTH 9
+
+static int print_json(const struct checks *checks, struct error *err)
 {
-	bool fine = !err->message;
-	auto_free char *text = fine ? xformat("%zu images", catalog->count) : xstrdup(err->message);
+	auto_json json_t *list = must(json_array());
 
-	json_array_append_new(findings,
-			      json_pack("{ss ss so so}", "name", "catalog", "status",
-					fine ? "ok" : "problem", "text", json_text(text), "fix",
-					json_text(fine ? NULL : "mend that line")));
+	for (size_t i = 0; i < checks->count; i++) {
+		const struct machine_check *check = &checks->items[i];
+
+		json_array_append_new(list, json_pack("{ss ss so so}", "name", check->name,
+						      "status", check_status_name(check->status),
+						      "text", json_text(check->text), "fix",
+						      json_text(check->fix)));
+	}
+	return console_print_json(list, err);
+}
+
+static int print_table(const struct checks *checks, struct error *err)
+{
+	auto_str struct str table = { 0 };
+
+	for (size_t i = 0; i < checks->count; i++) {
+		const struct machine_check *check = &checks->items[i];
+		auto_free char *text = text_one_line(check->text, 1000);
+
+		terminal_pad(&table, translate(check_status_name(check->status)), COLUMN_WIDTH);
+		terminal_pad(&table, check->name, COLUMN_WIDTH);
+		str_add_format(&table, "%s\n", text);
+		if (!check->fix)
+			continue;
+		str_add_format(&table, "%*s", 2 * COLUMN_WIDTH, "");
+		str_add_format(&table, _("fix: %s\n"), check->fix);
+	}
+	return console_print(str_text(&table), err);
 }
 
 static int doctor(struct options *options, struct error *err)
 {
-	auto_json json_t *findings = must(json_array());
 	auto_catalog struct catalog catalog = { 0 };
 	auto_error struct error bad_catalog = { 0 };
-	auto_str struct str table = { 0 };
-	const json_t *finding;
-	bool healthy = true;
-	size_t i;
+	auto_checks struct checks checks = { 0 };
 
 	if (options_refuse_operands(options, err) < 0)
 		return -1;
 	options_load_catalog(&catalog, options, &bad_catalog);
-	doctor_examine(findings, options->settings.engine, catalog.mirrors, interrupts_fd());
-	check_configuration(findings, &catalog, &bad_catalog);
-	json_array_foreach(findings, i, finding) {
-		auto_free char *text = text_one_line(json_get_text(finding, "text"), 1000);
+	doctor_examine(&checks, options->settings.engine, &catalog.registry_mirrors,
+		       interrupts_fd());
+	if (bad_catalog.message)
+		checks_add(&checks, "catalog", CHECK_PROBLEM, _("mend that line"), "%s",
+			   bad_catalog.message);
+	else
+		checks_add(&checks, "catalog", CHECK_OK, NULL, _("%zu images"), catalog.count);
 
-		healthy &= !streq(json_get_string(finding, "status"), "problem");
-		str_add_format(&table, "%-8s %-8s %s\n", json_get_text(finding, "status"),
-			       json_get_text(finding, "name"), text);
-		if (json_get_string(finding, "fix"))
-			str_add_format(&table, "%18sfix: %s\n", "", json_get_text(finding, "fix"));
-	}
-	if ((options->json ? console_print_json(findings, err) : console_print(table.data, err)) <
-	    0)
+	int printed = options->json ? print_json(&checks, err) : print_table(&checks, err);
+
+	if (printed < 0)
 		return -1;
-	return healthy ? EXIT_FINE : EXIT_NO_ANSWER;
+	return checks_have_problem(&checks) ? EXIT_NO_ANSWER : EXIT_FINE;
 }
 
 const struct cli_command doctor_command = {

@@ -1,10 +1,15 @@
-/* Checks of this machine. Each appends {name, status, text, fix} to a JSON array. */
+/*
+ * Checks of this machine: can it run things, and if not, what would mend it?
+ *
+ *   doctor.c   the order of the checks; the engines and the disks
+ *   gpu.c      the GPU, its driver, and NVIDIA's toolkit for containers
+ *   cluster.c  a Kubernetes cluster
+ *   index.c    the package index
+ */
 #pragma once
 
-#include "base/json.h"
+#include "base/map.h"
+#include "doctor/checks.h"
 
-/* `status` is "ok", "warning" (something is out of reach) or "problem" (runs will fail). */
-void doctor_examine(json_t *findings, const char *engine, const json_t *mirrors, int cancel);
-
-/* index.c: whether the package index answers, by pip's settings. *where is safe to show. */
-int doctor_try_index(char **where, int cancel, struct error *err);
+/* Append every check. `engine` is what --engine says, or NULL. `mirrors` is the catalog's. */
+void doctor_examine(struct checks *out, const char *engine, const struct map *mirrors, int cancel);

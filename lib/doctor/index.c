@@ -1,4 +1,4 @@
-#include "doctor/doctor.h"
+#include "doctor/internal.h"
 
 #include <curl/curl.h>
 
@@ -20,7 +20,7 @@ static bool is_trusted(const struct pip_settings *pip, const char *url)
 	auto_strv struct strv hosts = { 0 };
 	const char *start = strstr(url, "://");
 
-	strv_add_split(&hosts, json_get_text(pip->options, "trusted-host"), " ");
+	strv_add_split(&hosts, pip_option(pip, "trusted-host"), " ");
 	strv_foreach(host, &hosts) {
 		const char *rest = start ? after_prefix(start + 3, *host) : NULL;
 
@@ -41,8 +41,10 @@ static CURLcode ask(long *status, const struct pip_settings *pip, const char *sa
 	curl_easy_setopt(handle, CURLOPT_TIMEOUT, 15L);
 	curl_easy_setopt(handle, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
 	curl_easy_setopt(handle, CURLOPT_USERAGENT, "repro/" REPRO_VERSION);
-	curl_easy_setopt(handle, CURLOPT_PROXY, json_get_string(pip->options, "proxy"));
-	curl_easy_setopt(handle, CURLOPT_SSLCERT, json_get_string(pip->options, "client-cert"));
+	if (*pip_option(pip, "proxy"))
+		curl_easy_setopt(handle, CURLOPT_PROXY, pip_option(pip, "proxy"));
+	if (*pip_option(pip, "client-cert"))
+		curl_easy_setopt(handle, CURLOPT_SSLCERT, pip_option(pip, "client-cert"));
 	if (pip->authorities)
 		curl_easy_setopt(handle, CURLOPT_CAINFO, pip->authorities);
 	curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, (long)verifies);
@@ -56,7 +58,8 @@ static CURLcode ask(long *status, const struct pip_settings *pip, const char *sa
 	return code;
 }
 
-int doctor_try_index(char **where, int cancel, struct error *err)
+/* Sets *where to the index's address, in a form that is safe to show. */
+static int try_index(char **where, int cancel, struct error *err)
 {
 	auto_pip_settings struct pip_settings pip = { 0 };
 	long status = 0;
@@ -80,11 +83,24 @@ int doctor_try_index(char **where, int cancel, struct error *err)
 	else
 		error_fill(err, ERROR_OTHER, "%s cannot be reached: %s", *where,
 			   curl_easy_strerror(code));
+	if (code == CURLE_PEER_FAILED_VERIFICATION)
+		return error_advise(
+			err,
+			"name its certificate authority with 'pip config set global.cert FILE'");
+	if (status == 401 || status == 403)
+		return error_advise(err, "check the login in the index's URL or in ~/.netrc");
 	return error_advise(
-		err, "%s",
-		code == CURLE_PEER_FAILED_VERIFICATION
-			? "name its certificate authority with 'pip config set global.cert FILE'"
-		: status == 401 || status == 403
-			? "check the login in the index's URL or in ~/.netrc"
-			: "set a mirror with 'pip config set global.index-url URL', or a proxy with https_proxy");
+		err,
+		"set a mirror with 'pip config set global.index-url URL', or a proxy with https_proxy");
+}
+
+void doctor_check_index(struct checks *out, int cancel)
+{
+	auto_error struct error err = { 0 };
+	auto_free char *where = NULL;
+
+	if (try_index(&where, cancel, &err) == 0)
+		checks_add(out, "index", CHECK_OK, NULL, _("%s answers"), where);
+	else
+		checks_add_error(out, "index", CHECK_WARNING, &err);
 }

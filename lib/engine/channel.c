@@ -11,12 +11,17 @@ int channel_open(struct channel *out, const struct strv *args, const struct strv
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "cannot make a socket pair");
 	auto_close int ours = ends[0], theirs = ends[1], errors = scratch_file();
+	const struct spawn spawn = { .args = args,
+				     .env = env,
+				     .in = theirs,
+				     .out = theirs,
+				     .errors = errors,
+				     .detached = true };
 	pid_t pid;
 
-	if (process_start(&pid, &(struct spawn){ args, env, theirs, theirs, errors, true, NULL },
-			  err) < 0)
+	if (process_start(&pid, &spawn, err) < 0)
 		return -1;
-	*out = (struct channel){ pid, ours, errors };
+	*out = (struct channel){ .pid = pid, .stream = ours, .errors = errors };
 	ours = errors = -1;
 	return 0;
 }
@@ -24,15 +29,16 @@ int channel_open(struct channel *out, const struct strv *args, const struct strv
 int channel_send(struct channel *channel, struct blob bytes, struct patience patience,
 		 struct error *err)
 {
-	for (size_t at = 0; at < bytes.len;) {
+	for (size_t done = 0; done < bytes.len;) {
 		if (wait_for_fd(channel->stream, POLLOUT, patience, err) < 0)
 			return -1;
 
-		ssize_t put = send(channel->stream, bytes.bytes + at, bytes.len - at,
+		ssize_t put = send(channel->stream, bytes.bytes + done, bytes.len - done,
 				   MSG_NOSIGNAL | MSG_DONTWAIT);
 		if (put < 0 && errno != EAGAIN)
 			return error_set(err, "the sandbox ended without a report");
-		at += put < 0 ? 0 : (size_t)put;
+		if (put > 0)
+			done += (size_t)put;
 	}
 	return 0;
 }

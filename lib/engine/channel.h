@@ -10,12 +10,17 @@ struct channel {
 	int stream, errors;
 };
 
-/* `env` is NULL for our own. */
+/* Start the process, away from the terminal. `env` is NULL for our own variables. */
 int channel_open(struct channel *out, const struct strv *args, const struct strv *env,
 		 struct error *err);
-/* As those of struct engine_ops. */
-int channel_send(struct channel *, struct blob, struct patience, struct error *err);
-int channel_receive(struct str *out, struct channel *, struct patience, struct error *err);
-/* Hang up, and give the process that long to end. Returns whether it ended well. `last_words` may
- * be NULL. */
-bool channel_close(char **last_words, struct channel *, int64_t patience_ms);
+/* Send all of the bytes to the process. */
+int channel_send(struct channel *channel, struct blob bytes, struct patience patience,
+		 struct error *err);
+/* Append at least one byte that the process wrote. The end of the stream is an error. */
+int channel_receive(struct str *out, struct channel *channel, struct patience patience,
+		    struct error *err);
+/*
+ * Hang up, and give the process that long to end. Returns whether it ended well. Unless
+ * `last_words` is NULL, it is set to the last line of the process's standard error, or to NULL.
+ */
+bool channel_close(char **last_words, struct channel *channel, int64_t patience_ms);

@@ -12,5 +12,7 @@ struct delivery {
 	char *guest, *passwd, *group, *hosts;
 };
 
+/* Write whichever of the files the cache lacks, and give their paths. */
 int delivery_prepare(struct delivery *out, const struct sandbox_spec *spec, struct error *err);
+/* Free the paths. The files stay. */
 void delivery_clear(struct delivery *delivery);

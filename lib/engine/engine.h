@@ -40,6 +40,7 @@ struct image {
 	struct image_start start;
 };
 
+/* Free what the image's description owns, and zero it. */
 void image_clear(struct image *image);
 #define auto_image CLEANUP(image_clear)
 
@@ -56,6 +57,7 @@ struct gpu_request {
 	bool serves_gpu_run; /* a helper of a GPU run, which may start on the same nodes */
 };
 
+/* Whether the request is for any GPU at all. */
 static inline bool gpus_wanted(const struct gpu_request *gpus)
 {
 	return gpus->count || gpus->devices.len;
@@ -129,10 +131,12 @@ struct items {
 	size_t count;
 };
 
+/* Append an item, with a copy of its name. */
 void items_add(struct items *items, const char *name, int64_t bytes);
-/* Those in a folder, which need not exist, whose names start with `prefix`. */
+/* Append the names in a folder that start with `prefix`. The folder need not exist. */
 int items_add_folder(struct items *items, const char *folder, const char *prefix,
 		     struct error *err);
+/* Free the list, and zero it. */
 void items_clear(struct items *items);
 #define auto_items CLEANUP(items_clear)
 
@@ -168,11 +172,12 @@ struct engine_ops {
 	 */
 	int (*open_paths)(struct image *opened, struct sandbox *, const struct image *original,
 			  const struct strv *paths, struct error *);
-	/* Containers; stores whose names start with `name`; or the image of that reference. */
+	/* List containers; stores whose names start with `name`; or the image of that reference. */
 	int (*list)(struct items *out, struct engine *, enum item_kind, const char *name,
 		    struct error *);
-	/* One that is already gone is no error. */
+	/* Remove an item. An item that is already gone is no error. */
 	int (*remove)(struct engine *, enum item_kind, const char *name, struct error *);
+	/* Free the engine's own part. Callers use engine_close(). */
 	void (*close)(struct engine *);
 };
 
@@ -203,17 +208,19 @@ struct engine {
 #define ENGINE_FALLBACK "fallback"
 
 /*
- * "docker" if one is there now, or else ENGINE_FALLBACK. A command asks once, so that an engine
- * that is lost on the way is never replaced by another.
+ * The engine to use: "docker" if it is there now, or else ENGINE_FALLBACK. A command asks once, so
+ * that an engine that is lost on the way is never replaced by another.
  */
 const char *engine_default(void);
 /* Connect to the engine of that name; NULL means engine_default(). */
 int engine_open(struct engine **out, const char *name, int cancel, struct error *err);
+/* Fail with a usage error unless some engine has that name. */
 int engine_check_name(const char *name, struct error *err);
 /* After a loss that was no fault of the sandbox's, as by eviction: whether to start another. */
 bool engine_retries(const struct error *failure, int attempts);
 /* Remove the containers that interrupted runs left behind, as far as that works. */
 void engine_sweep(struct engine *engine);
+/* Disconnect and free the engine, which may be NULL. */
 void engine_close(struct engine **engine);
 #define auto_engine CLEANUP(engine_close)
 

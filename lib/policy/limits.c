@@ -14,16 +14,20 @@ int64_t limits_memory_budget(const struct engine *engine)
 	return engine->memory / 4 * 3;
 }
 
+static int64_t default_memory(const struct engine *engine, int64_t sharers)
+{
+	/* On a cluster, each sandbox has memory of its own. */
+	if (engine->is_cluster)
+		return engine->memory;
+	return limits_memory_budget(engine) / MAX(sharers, 1) / MIB * MIB;
+}
+
 void limits_complete(struct limits *limits, const struct engine *engine, bool expects_hang)
 {
-
 	limits->chosen = limits->memory || limits->scratch || limits->processes;
 	/* Showing a hang always takes the whole time. */
 	default_to(&limits->timeout_ms, (expects_hang ? 60 : 600) * SECONDS);
-	default_to(&limits->memory,
-		   engine->is_cluster
-			   ? engine->memory
-			   : limits_memory_budget(engine) / MAX(limits->sharers, 1) / MIB * MIB);
+	default_to(&limits->memory, default_memory(engine, limits->sharers));
 	default_to(&limits->scratch, MIN(limits->memory / 2, 8 * GIB));
 	default_to(&limits->processes, 4096);
 	default_to(&limits->open_files, USUAL_OPEN_FILES);

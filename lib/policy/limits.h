@@ -29,5 +29,5 @@ struct identity {
 
 /* Who the script runs as: never root, and if possible someone who can read `folder`. */
 struct identity identity_for(const struct engine *engine, const char *folder);
-/* Whose rights on the host that user has. */
+/* Whose rights on the host the script's user has. */
 struct identity identity_on_host(const struct engine *engine, const char *folder);

@@ -7,4 +7,5 @@
 int syscall_policy_compile(struct str out[FILTER_COUNT], bool cuts_network, struct error *err);
 /* Every call that those programs must get to see. */
 void syscall_policy_names(struct strv *out);
+/* A system call's name, or else its number. The caller owns the text. */
 char *syscall_name(int number);

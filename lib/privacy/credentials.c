@@ -1,7 +1,5 @@
 #include "privacy/credentials.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"
@@ -22,10 +20,9 @@ static bool is_only_certificates(const char *top, const char *relative)
 	auto_free char *path = path_join(top, relative);
 	auto_error struct error ignored = { 0 };
 	auto_str struct str content = { 0 };
-	struct stat status;
 
-	return ends_with(relative, ".pem") && lstat(path, &status) == 0 &&
-	       S_ISREG(status.st_mode) && file_read(&content, path, 4 * MIB, &ignored) == 0 &&
+	return ends_with(relative, ".pem") &&
+	       file_read_plain(&content, path, 4 * MIB, &ignored) == 0 &&
 	       strstr(str_text(&content), "-----BEGIN CERTIFICATE") &&
 	       !memmem(content.data, content.len, "PRIVATE KEY", strlen("PRIVATE KEY"));
 }
@@ -77,13 +74,10 @@ void credential_file_settings(struct strv *out, const char *text)
 void credential_file_values(struct strv *out, const char *path, bool every_value)
 {
 	auto_strv struct strv words = { 0 }, settings = { 0 };
-	auto_error struct error ignored = { 0 };
 	auto_finds struct finds named = { 0 };
 	auto_str struct str text = { 0 };
-	struct stat status;
 
-	if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-	    text_read_file(&text, path, LARGEST_CREDENTIAL_FILE, &ignored) < 0)
+	if (!text_read_plain_file(&text, path, LARGEST_CREDENTIAL_FILE))
 		return;
 	find_secrets_by_name(&named, str_text(&text), text.len, false);
 	for (size_t i = 0; i < named.count; i++)

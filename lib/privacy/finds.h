@@ -33,6 +33,7 @@ void finds_add(struct finds *finds, enum private_kind kind, struct span span);
 /* Append each match. If the pattern gives up, the rest of the text counts as one. */
 void finds_add_matches(struct finds *finds, enum private_kind kind, struct pattern *pattern,
 		       const char *text, size_t len);
+/* Free the list, and zero it. */
 void finds_clear(struct finds *finds);
 #define auto_finds CLEANUP(finds_clear)
 

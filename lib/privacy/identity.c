@@ -4,6 +4,7 @@
 #include <pwd.h>
 
 #include "base/file.h"
+#include "framework/framework.h"
 
 /* What may come before a name. For a user called max, x.max and max() stay. */
 #define BEFORE_AT "(?<![\\w.])(?=[\\w.-]{1,80}@)"
@@ -21,11 +22,10 @@ static void compile_names(struct pattern *out, struct own_names *own, const char
 
 void own_names_init(struct own_names *out, const struct strv *homes, const struct strv *names)
 {
-	static struct pattern personal_name = {
-		.source =
-			"(?i)^(?!(?:root|user|admin|test|data|work|home|repro|python|paddle|torch|ubuntu|debian|"
-			"localhost|nobody|runner|workspace|docker|app|dev|gpu|cpu|cuda)$)[\\pL\\w.-]{3,}\\z"
-	};
+	struct pattern *personal_name = frameworks_pattern(
+		"(?i)^(?!(?:root|user|admin|test|data|work|home|repro|python|ubuntu|debian|localhost|"
+		"nobody|runner|workspace|docker|app|dev|gpu|cpu|cuda|" WORDS_ACCOUNT
+		")$)[\\pL\\w.-]{3,}\\z");
 	static struct pattern shared_folder = {
 		.source = "^(?:/(?:tmp|workspace|home/repro)?/?)?\\z"
 	};
@@ -36,7 +36,7 @@ void own_names_init(struct own_names *out, const struct strv *homes, const struc
 			strv_add_owned(&out->homes,
 				       xstrndup(*home, strlen(*home) - ends_with(*home, "/")));
 	strv_foreach(name, names)
-		if (pattern_matches(&personal_name, *name))
+		if (pattern_matches(personal_name, *name))
 			strv_add(&out->names, *name);
 
 	auto_free char *any = strv_join(&out->names, "\\E|\\Q");
@@ -88,12 +88,12 @@ static void find_own_home(struct finds *out, const char *home, const char *text,
 	/* A home such as /root is also the end of many other paths. */
 	bool must_start_path = !strchr(home + 1, '/');
 
-	for (const char *at = text; (at = memmem(at, len - (size_t)(at - text), home, width));
-	     at++) {
-		struct span span = { (size_t)(at - text), (size_t)(at - text) + width };
+	for (const char *found = text;
+	     (found = memmem(found, len - (size_t)(found - text), home, width)); found++) {
+		struct span span = { (size_t)(found - text), (size_t)(found - text) + width };
 
 		if (must_start_path && span.start &&
-		    (continues_a_name(at[-1]) || strchr(".<", at[-1])))
+		    (continues_a_name(found[-1]) || strchr(".<", found[-1])))
 			continue;
 		if (span.end == len || !continues_a_name(text[span.end]))
 			finds_add(out, PRIVATE_PATH, span);

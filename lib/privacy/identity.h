@@ -10,10 +10,11 @@ struct own_names {
 	struct strv sources; /* of those two */
 };
 
-/* Those of this user on this machine. */
+/* Find the homes and the names of this user and this machine. */
 void own_names_load(struct own_names *out);
 /* The same from lists. Names that anyone might have, such as "root", are passed over. */
 void own_names_init(struct own_names *out, const struct strv *homes, const struct strv *names);
+/* Free the names and their patterns. */
 void own_names_clear(struct own_names *own);
 
 /* Append the operator's home folder, and whatever else looks like a person's. */

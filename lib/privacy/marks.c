@@ -63,25 +63,46 @@ static char *sure_hash(const char *key, const char *bytes, size_t len)
 	return xstrndup(hash_bytes(keyed.data, keyed.len).hex, 32);
 }
 
-void marks_add(json_t *marks, const char *key, const char *value)
+void secret_marks_add(struct secret_marks *marks, const char *key, const char *value)
 {
 	auto_strv struct strv spellings = { 0 };
 
 	list_spellings(&spellings, value);
 	strv_foreach(spelling, &spellings) {
 		size_t len = strlen(*spelling);
-		uint64_t quick = quick_hash(base_of(key), *spelling, len) >> QUICK_SHIFT;
-		auto_free char *sure = sure_hash(key, *spelling, len);
 
-		json_array_append_new(marks, json_pack("{sI sI ss}", "length", (json_int_t)len,
-						       "quick", (json_int_t)quick, "hash", sure));
+		*APPEND(marks->items, marks->count) = (struct secret_mark){
+			.length = (int64_t)len,
+			.quick = (int64_t)(quick_hash(base_of(key), *spelling, len) >> QUICK_SHIFT),
+			.hash = sure_hash(key, *spelling, len),
+		};
 	}
 }
 
-char *mark_find(const json_t *mark, const char *key, const char *text, size_t len)
+void secret_marks_clear(struct secret_marks *marks)
 {
-	size_t width = (size_t)json_get_integer(mark, "length");
-	uint64_t wanted = (uint64_t)json_get_integer(mark, "quick");
+	for (size_t i = 0; i < marks->count; i++)
+		free(marks->items[i].hash);
+	free(marks->items);
+	*marks = (struct secret_marks){ 0 };
+}
+
+void marks_add(json_t *marks, const char *key, const char *value)
+{
+	CLEANUP(secret_marks_clear) struct secret_marks made = { 0 };
+
+	secret_marks_add(&made, key, value);
+	for (size_t i = 0; i < made.count; i++)
+		json_array_append_new(marks, json_pack("{sI sI ss}", "length",
+						       (json_int_t)made.items[i].length, "quick",
+						       (json_int_t)made.items[i].quick, "hash",
+						       made.items[i].hash));
+}
+
+char *mark_find(const struct secret_mark *mark, const char *key, const char *text, size_t len)
+{
+	size_t width = (size_t)mark->length;
+	uint64_t wanted = (uint64_t)mark->quick;
 
 	if (!width || width > len)
 		return NULL;
@@ -91,16 +112,16 @@ char *mark_find(const json_t *mark, const char *key, const char *text, size_t le
 
 	for (size_t i = 0; i < width; i++)
 		weight_of_first *= base;
-	for (size_t at = 0;; at++) {
+	for (size_t start = 0;; start++) {
 		if (hash >> QUICK_SHIFT == wanted) {
-			auto_free char *sure = sure_hash(key, text + at, width);
+			auto_free char *sure = sure_hash(key, text + start, width);
 
-			if (streq(sure, json_get_string(mark, "hash")))
-				return xstrndup(text + at, width);
+			if (streq(sure, mark->hash))
+				return xstrndup(text + start, width);
 		}
-		if (at + width == len)
+		if (start + width == len)
 			return NULL;
-		hash -= (unsigned char)text[at] * weight_of_first;
-		hash = (hash + (unsigned char)text[at + width]) * base;
+		hash -= (unsigned char)text[start] * weight_of_first;
+		hash = (hash + (unsigned char)text[start + width]) * base;
 	}
 }

@@ -7,12 +7,17 @@
 #pragma once
 
 #include "base/json.h"
+#include "privacy/mark.h"
 
 /* The user's key, which is made on first use. NULL if it can be neither read nor stored. */
 char *marks_key(void);
 
-/* Append to the array `marks` one for each spelling of `value`. */
+/* Append a mark for each spelling of `value`. */
+void secret_marks_add(struct secret_marks *marks, const char *key, const char *value);
+/* Free the list, and zero it. */
+void secret_marks_clear(struct secret_marks *marks);
+/* OLD: secret_marks_add(). */
 void marks_add(json_t *marks, const char *key, const char *value);
 
 /* The value that `mark` stands for, if the text has it; else NULL. The caller owns it. */
-char *mark_find(const json_t *mark, const char *key, const char *text, size_t len);
+char *mark_find(const struct secret_mark *mark, const char *key, const char *text, size_t len);

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <sys/param.h>
 
-#include "base/json.h"
+#include "base/map.h"
 #include "privacy/finds.h"
 #include "privacy/suspicion.h"
 
@@ -147,37 +147,47 @@ static bool next_in_list(struct span *value, const char *text, size_t len)
 static void try_form(struct finds *out, struct form *form, const char *text, size_t len,
 		     struct span name, enum suspicion suspicion)
 {
-	struct span place;
+	struct span span;
 
-	if (!locate_value(&place, form, text, len, name))
+	if (!locate_value(&span, form, text, len, name))
 		return;
 	do {
-		auto_free char *value = span_text(text, place);
+		auto_free char *value = span_text(text, span);
 
 		if (value_is_secret(value, suspicion) &&
 		    !((form->flags & UNQUOTED) && is_expression(value, form->flags)))
 			*APPEND(out->items, out->count) =
-				(struct find){ PRIVATE_TOKEN, place, name };
-	} while ((form->flags & LIST) && next_in_list(&place, text, len));
+				(struct find){ .kind = PRIVATE_TOKEN, .span = span, .name = name };
+	} while ((form->flags & LIST) && next_in_list(&span, text, len));
+}
+
+/* The names that have been judged, in a set for each level of suspicion. */
+struct judged_names {
+	struct map by_level[SUSPECT_ANYTHING + 1];
+};
+
+static void judged_names_clear(struct judged_names *judged)
+{
+	for (size_t level = 0; level < COUNT(judged->by_level); level++)
+		map_clear(&judged->by_level[level]);
 }
 
 /* A log has the same few names on every line, so each is judged once. */
-static enum suspicion remembered_suspicion(json_t *judged, const char *name)
+static enum suspicion remembered_suspicion(struct judged_names *judged, const char *name)
 {
-	const json_t *known = json_object_get(judged, name);
-
-	if (known)
-		return (enum suspicion)json_integer_value(known);
+	for (enum suspicion level = 0; level < COUNT(judged->by_level); level++)
+		if (map_has(&judged->by_level[level], name))
+			return level;
 
 	enum suspicion suspicion = name_suspicion(name);
 
-	if (json_object_size(judged) < MOST_REMEMBERED)
-		json_object_set_new(judged, name, json_integer(suspicion));
+	if (map_size(&judged->by_level[suspicion]) < MOST_REMEMBERED)
+		map_set(&judged->by_level[suspicion], name, NULL);
 	return suspicion;
 }
 
 /* Append the value of the name, if that is a secret. */
-static void examine(struct finds *out, json_t *judged, const char *text, size_t len,
+static void examine(struct finds *out, struct judged_names *judged, const char *text, size_t len,
 		    struct span name, bool is_code)
 {
 	auto_free char *spelling = span_text(text, name);
@@ -221,14 +231,14 @@ void find_secrets_by_name(struct finds *out, const char *text, size_t len, bool 
 		.source =
 			"(?i)token(?!i)|secret|pass|pw(?:d|\\b)|key|auth|cred|cookie|sessionid|(?<![a-z])[as]k\\b"
 	};
-	auto_json json_t *judged = must(json_object());
+	CLEANUP(judged_names_clear) struct judged_names judged = { 0 };
 	struct span word, name = { 0 };
 
 	while (pattern_search(&word, &telling_word, text, len, name.end) == SEARCH_FOUND) {
 		size_t had = out->count;
 
 		name = whole_name(text, len, word);
-		examine(out, judged, text, len, name, is_code);
+		examine(out, &judged, text, len, name, is_code);
 		/* A name within a value that is to go needs no look. */
 		if (out->count > had && out->items[out->count - 1].span.start <= name.end + 2)
 			name.end = out->items[out->count - 1].span.end;

@@ -47,7 +47,8 @@ void scrubber_clear(struct scrubber *scrubber)
 {
 	own_names_clear(&scrubber->own);
 	known_values_clear(&scrubber->known);
-	json_decref(scrubber->marks);
+	secret_marks_clear(&scrubber->marks);
+	map_clear(&scrubber->marked);
 	free(scrubber->marks_key);
 	strv_clear(&scrubber->kept);
 }
@@ -58,35 +59,53 @@ void scrubber_add_value(struct scrubber *scrubber, const char *value)
 		known_values_add(&scrubber->known, value);
 }
 
+void scrubber_add_secret_marks(struct scrubber *scrubber, const struct secret_marks *marks)
+{
+	if (marks->count && !scrubber->marks_key)
+		scrubber->marks_key = marks_key();
+	for (size_t i = 0; scrubber->marks_key && i < marks->count; i++) {
+		struct secret_mark copy = marks->items[i];
+
+		/* Every cell of a matrix has the same marks. */
+		if (map_has(&scrubber->marked, copy.hash))
+			continue;
+		map_set(&scrubber->marked, copy.hash, NULL);
+		copy.hash = xstrdup(copy.hash);
+		*APPEND(scrubber->marks.items, scrubber->marks.count) = copy;
+	}
+}
+
 void scrubber_add_marks(struct scrubber *scrubber, const json_t *marks)
 {
 	json_t *mark;
 	size_t i;
 
-	if (json_array_size(marks) && !scrubber->marks) {
-		scrubber->marks = must(json_object());
-		scrubber->marks_key = marks_key();
+	json_array_foreach(marks, i, mark) {
+		struct secret_mark one = { json_get_integer(mark, "length"),
+					   json_get_integer(mark, "quick"),
+					   (char *)json_get_text(mark, "hash") };
+
+		scrubber_add_secret_marks(scrubber, &(struct secret_marks){ &one, 1 });
 	}
-	json_array_foreach(marks, i, mark)
-		if (scrubber->marks_key)
-			json_object_set(scrubber->marks, json_get_text(mark, "hash"), mark);
 }
 
+/* Learn each marked value that the text has. Its mark is then needed no more. */
 static void learn_marked_values(struct scrubber *scrubber, const char *text, size_t len)
 {
-	const char *hash;
-	json_t *mark;
-	void *next;
+	struct secret_marks *marks = &scrubber->marks;
+	size_t kept = 0;
 
-	json_object_foreach_safe(scrubber->marks, next, hash, mark)
-	{
-		auto_free char *value = mark_find(mark, scrubber->marks_key, text, len);
+	for (size_t i = 0; i < marks->count; i++) {
+		auto_free char *value = mark_find(&marks->items[i], scrubber->marks_key, text, len);
 
 		if (value) {
 			scrubber_add_value(scrubber, value);
-			json_object_del(scrubber->marks, hash);
+			free(marks->items[i].hash);
+		} else {
+			marks->items[kept++] = marks->items[i];
 		}
 	}
+	marks->count = kept;
 }
 
 /* Whether that part of the text is a kept value, or lies within one. */

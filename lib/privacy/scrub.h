@@ -6,8 +6,9 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/map.h"
 #include "privacy/identity.h"
+#include "privacy/mark.h"
 #include "privacy/values.h"
 
 enum text_kind {
@@ -24,19 +25,24 @@ enum text_kind file_text_kind(const char *path);
 struct scrubber {
 	struct own_names own;
 	struct known_values known;
-	json_t *marks;	  /* of secrets that no text has shown yet, by their hashes; may be NULL */
-	char *marks_key;  /* may be NULL */
-	struct strv kept; /* names and values that the operator says are not private */
+	struct secret_marks marks; /* of secrets that no text has shown yet */
+	struct map marked;	   /* the hash of every mark that was ever added */
+	char *marks_key;	   /* may be NULL */
+	struct strv kept;	   /* names and values that the operator says are not private */
 };
 
-/* One that knows this user's names and secret variables. `kept` is what --keep says, or NULL. */
+/* Make a scrubber that knows this user's names and secret variables. `kept` is what --keep says, or
+ * NULL. */
 void scrubber_init(struct scrubber *out, const struct strv *kept);
+/* Free what the scrubber owns. */
 void scrubber_clear(struct scrubber *scrubber);
 #define auto_scrubber CLEANUP(scrubber_clear)
 
 /* Remove this value wherever it is, unless it is kept. */
 void scrubber_add_value(struct scrubber *scrubber, const char *value);
-/* The same for the values that an array of marks stands for, once a text shows them. */
+/* The same for the values that these marks stand for, once a text shows them. */
+void scrubber_add_secret_marks(struct scrubber *scrubber, const struct secret_marks *marks);
+/* OLD: scrubber_add_secret_marks(). */
 void scrubber_add_marks(struct scrubber *scrubber, const json_t *marks);
 /* Remember the secrets that this text shows. Returns whether it has any that are not kept. */
 bool scrubber_learn(struct scrubber *scrubber, const char *text, size_t len, enum text_kind kind);

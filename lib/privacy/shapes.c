@@ -1,6 +1,9 @@
 /* Secrets that are known by their own shape, or by a fixed phrase. \K marks where one starts. */
+#include "base/embed.h"
 #include "privacy/finds.h"
 #include "privacy/suspicion.h"
+
+EMBED(chinese_phrase, "lib/privacy/chinese_phrase.regex");
 
 /* In JSON and in repr(), a line starts after the two characters \n. */
 #define WORD_START "(?:(?<![A-Za-z\\d])|(?<=\\\\[nt]))"
@@ -72,9 +75,7 @@ static struct phrase_rule {
 	/* A .netrc */
 	{ { .source = "login[ \\t]++\\S{1,80}+\\s++password[ \\t]++" SHELL_ARGUMENT },
 	  SUSPECT_ANYTHING },
-	{ { .source =
-		    "(?:密码|密钥|秘钥|口令|令牌)['\"]? *(?:[:：=]|是|为) *['\"]?\\K[!#-&(-~]{6,}+" },
-	  SUSPECT_ANYTHING },
+	{ { .source = chinese_phrase_start }, SUSPECT_ANYTHING },
 };
 
 static void find_after_phrase(struct finds *out, struct phrase_rule *rule, const char *text,

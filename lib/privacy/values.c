@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/json.h"
+#include "base/text.h"
 #include "privacy/suspicion.h"
 
 #define BUCKET_BITS 12
@@ -21,20 +22,6 @@ static struct strv *bucket_of(const struct known_values *known, const char *byte
 	_Static_assert(sizeof(start) <= SHORTEST_SECRET, "every value fills the hashed bytes");
 	memcpy(&start, bytes, sizeof(start));
 	return &known->buckets[(start * 2654435761U) >> (32 - BUCKET_BITS)];
-}
-
-/* As in a URL. */
-static char *percent_encoded(const char *value)
-{
-	struct str encoded = { 0 };
-
-	for (const unsigned char *c = (const unsigned char *)value; *c; c++) {
-		if (isalnum(*c) || strchr("-._~", *c))
-			str_add_char(&encoded, (char)*c);
-		else
-			str_add_format(&encoded, "%%%02X", *c);
-	}
-	return str_take(&encoded);
 }
 
 /* As json.dumps() prints it, with \u00e9 for é. NULL if it is not UTF-8. */
@@ -57,8 +44,14 @@ static char *bytes_encoded(const char *value)
 {
 	struct str encoded = { 0 };
 
-	for (const unsigned char *c = (const unsigned char *)value; *c; c++)
-		str_add_format(&encoded, *c > 0x7e ? "\\x%02x" : *c == '\\' ? "\\%c" : "%c", *c);
+	for (const unsigned char *c = (const unsigned char *)value; *c; c++) {
+		if (*c > 0x7e)
+			str_add_format(&encoded, "\\x%02x", *c);
+		else if (*c == '\\')
+			str_add_text(&encoded, "\\\\");
+		else
+			str_add_char(&encoded, (char)*c);
+	}
 	return str_take(&encoded);
 }
 
@@ -80,7 +73,7 @@ void list_spellings(struct strv *out, const char *value)
 	add_spelling(out, pattern_replace(&in_json, value, "\\$0"));
 	add_spelling(out, json_encoded(value));
 	add_spelling(out, bytes_encoded(value));
-	add_spelling(out, percent_encoded(value));
+	add_spelling(out, text_url_escaped(value));
 	if (pattern_capture(&groups, &password_of_url, value))
 		add_spelling(out, xstrdup(groups.items[1]));
 	strv_add_split(&lines, value, "\r\n");
@@ -107,13 +100,13 @@ void known_values_add(struct known_values *known, const char *value)
 }
 
 /* Whether the text was cut short here: by a summary, or by the limit on kept output. */
-static bool is_cut_at(const char *text, size_t len, size_t at)
+static bool is_cut_at(const char *text, size_t len, size_t offset)
 {
 	static struct pattern cut = { .source =
 					      "\\A(?:\\z|\\.\\.\\.|…|\\n\\[\\.\\.\\. |; \\d+ x )" };
 	struct span ignored;
 
-	return pattern_search(&ignored, &cut, text + at, len - at, 0) == SEARCH_FOUND;
+	return pattern_search(&ignored, &cut, text + offset, len - offset, 0) == SEARCH_FOUND;
 }
 
 static bool is_whole_word(const char *text, size_t len, struct span span)
@@ -129,18 +122,18 @@ static bool is_random_start(const char *value, size_t len)
 	       value_is_secret(value, SUSPECT_RANDOM);
 }
 
-/* How many bytes of `value` the text has at `at`; 0 if it does not have that value. */
-static size_t length_at(const char *value, const char *text, size_t len, size_t at)
+/* How many bytes of `value` the text has at `offset`; 0 if it does not have that value. */
+static size_t length_at(const char *value, const char *text, size_t len, size_t offset)
 {
 	size_t same = 0;
 
-	while (value[same] && at + same < len && value[same] == text[at + same])
+	while (value[same] && offset + same < len && value[same] == text[offset + same])
 		same++;
 	if (value[same] && is_random_start(value, same))
 		return same;
 	if (value[same])
-		return same >= DISTINCTIVE && is_cut_at(text, len, at + same) ? same : 0;
-	if (same < DISTINCTIVE && !is_whole_word(text, len, (struct span){ at, at + same }))
+		return same >= DISTINCTIVE && is_cut_at(text, len, offset + same) ? same : 0;
+	if (same < DISTINCTIVE && !is_whole_word(text, len, (struct span){ offset, offset + same }))
 		return 0;
 	return same;
 }
@@ -154,16 +147,16 @@ static void find_end_after_gap(struct finds *out, const struct known_values *kno
 	if (!gap)
 		return;
 
-	size_t at = (size_t)(gap - text) + strlen(AFTER_GAP);
+	size_t offset = (size_t)(gap - text) + strlen(AFTER_GAP);
 
 	for (size_t i = 0; i < BUCKETS; i++) {
 		strv_foreach(value, &known->buckets[i]) {
 			for (size_t rest = strlen(*value), all = rest; rest >= SHORTEST_SECRET;
 			     rest--)
-				if (rest <= len - at &&
-				    memcmp(text + at, *value + all - rest, rest) == 0)
+				if (rest <= len - offset &&
+				    memcmp(text + offset, *value + all - rest, rest) == 0)
 					finds_add(out, PRIVATE_TOKEN,
-						  (struct span){ at, at + rest });
+						  (struct span){ offset, offset + rest });
 		}
 	}
 }
@@ -173,18 +166,18 @@ void known_values_find(struct finds *out, const struct known_values *known, cons
 {
 	if (!known->count)
 		return;
-	for (size_t at = 0; at + SHORTEST_SECRET <= len; at++) {
+	for (size_t offset = 0; offset + SHORTEST_SECRET <= len; offset++) {
 		size_t longest = 0;
 
-		strv_foreach(value, bucket_of(known, text + at)) {
-			size_t same = length_at(*value, text, len, at);
+		strv_foreach(value, bucket_of(known, text + offset)) {
+			size_t same = length_at(*value, text, len, offset);
 
 			if (same > longest)
 				longest = same;
 		}
 		if (longest) {
-			finds_add(out, PRIVATE_TOKEN, (struct span){ at, at + longest });
-			at += longest - 1;
+			finds_add(out, PRIVATE_TOKEN, (struct span){ offset, offset + longest });
+			offset += longest - 1;
 		}
 	}
 	find_end_after_gap(out, known, text, len);

@@ -17,4 +17,5 @@ void known_values_add(struct known_values *known, const char *value);
 /* Append each place that has a value, or what is left of one where a text was cut. */
 void known_values_find(struct finds *out, const struct known_values *known, const char *text,
 		       size_t len);
+/* Forget every value. */
 void known_values_clear(struct known_values *known);

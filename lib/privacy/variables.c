@@ -1,5 +1,6 @@
 #include "privacy/variables.h"
 
+#include "framework/framework.h"
 #include "privacy/finds.h"
 #include "privacy/suspicion.h"
 
@@ -8,14 +9,13 @@
 /* The switches of frameworks, of their libraries and of Python. */
 static bool is_switch_name(const char *name)
 {
-	static struct pattern of_a_switch = {
-		.source =
-			"^(?:(?:FLAGS|CUDA|CUDNN|CUBLAS|NVIDIA|NCCL|GLOO|HIP|ROCR|ASCEND|OMP|MKL|KMP|OPENBLAS|GOMP|DNNL|ONEDNN|"
-			"NPY|NUMPY|NUMBA|GLOG|PADDLE|PYTORCH|TORCH[A-Z]*|TRITON|ATEN|MS|TF|XLA|JAX|KERAS|PROTOCOL_BUFFERS|"
-			"MALLOC|LC|LD|REPRO)_\\w+|PYTHON[A-Z]+|[AU]B?SAN_OPTIONS|PATH|LANG|LANGUAGE|TZ|TERM|MPLBACKEND|C(?:XX)?FLAGS)$"
-	};
+	struct pattern *of_a_switch = frameworks_pattern(
+		"^(?:(?:CUDA|CUDNN|CUBLAS|NVIDIA|NCCL|GLOO|HIP|ROCR|ASCEND|OMP|MKL|KMP|OPENBLAS|GOMP|DNNL|"
+		"ONEDNN|NUMBA|GLOG|TRITON|PROTOCOL_BUFFERS|MALLOC|LC|LD|REPRO)_\\w+|PYTHON[A-Z]+|"
+		"[AU]B?SAN_OPTIONS|PATH|LANG|LANGUAGE|TZ|TERM|MPLBACKEND|C(?:XX)?FLAGS|" WORDS_VARIABLE
+		")$");
 
-	return pattern_matches(&of_a_switch, name);
+	return pattern_matches(of_a_switch, name);
 }
 
 static bool is_secret(const char *name, const char *value)

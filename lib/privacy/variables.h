@@ -7,5 +7,5 @@ enum variable_privacy {
 	VARIABLE_SECRET,  /* not even kept in the record */
 };
 
-/* `setting` is NAME=VALUE. */
+/* Judge a variable by its name and its value. `setting` is NAME=VALUE. */
 enum variable_privacy variable_privacy(const char *setting);

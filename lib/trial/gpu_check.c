@@ -14,67 +14,70 @@ static struct gpu_facts facts_of(const struct gpu *gpu)
 	return facts;
 }
 
-/* The framework that an entry is the image of, and its release. NULL if the catalog does not say.
- */
-static const struct project *framework_of(const char **release, const struct catalog *catalog,
-					  const struct catalog_entry *entry)
+/* A release of a framework. `project` is NULL if there is none. */
+struct framework_release {
+	const struct project *project;
+	const char *version;
+};
+
+/* The first framework that the sandbox has, or else the one that the catalog says its image has. */
+static struct framework_release find_framework(const struct trial *trial,
+					       const struct env_spec *spec)
 {
-	for (const struct project *project = known_projects;
-	     entry && project->kind == PROJECT_FRAMEWORK; project++)
-		if ((*release = catalog_release(catalog, entry, project)))
-			return project;
-	return NULL;
+	framework_foreach(project) {
+		const char *version =
+			package_version(&trial->session.inventory.versions, project->package);
+
+		if (version)
+			return (struct framework_release){ .project = project, .version = version };
+	}
+	if (!spec->entry)
+		return (struct framework_release){ 0 };
+	framework_foreach(project) {
+		const char *version = catalog_release(spec->catalog, spec->entry, project);
+
+		if (version)
+			return (struct framework_release){ .project = project, .version = version };
+	}
+	return (struct framework_release){ 0 };
 }
 
-/* The first framework among the packages that a sandbox has, and its release; or NULL. */
-static const struct project *framework_among(const char **release, const json_t *packages)
-{
-	for (const struct project *project = known_projects; project->kind == PROJECT_FRAMEWORK;
-	     project++)
-		if ((*release = package_version(packages, project->package)))
-			return project;
-	return NULL;
-}
-
-/* What to run in place of a build that does not suit the GPU of `facts`. */
+/* Advice on what to run in place of a build that does not suit the GPU of `facts`. */
 static char *offer_image(const struct gpu_facts *facts, const struct trial *trial,
-			 const struct env_spec *request)
+			 const struct env_spec *spec)
 {
-	const char *release = NULL;
-	const struct project *project =
-		framework_among(&release, trial->session.inventory.packages);
+	const struct framework_release wanted = find_framework(trial, spec);
+	const struct catalog_entry *fitting = NULL;
 
-	if (!project)
-		project = framework_of(&release, request->catalog, request->entry);
+	if (wanted.project && trial->engine->has_images)
+		fitting = gpu_fitting_image(facts, spec->catalog, wanted.project, wanted.version);
+	if (fitting && fitting != spec->entry) {
+		const char *offered = catalog_release(spec->catalog, fitting, wanted.project);
 
-	const struct catalog_entry *fitting =
-		project && trial->engine->has_images
-			? gpu_fitting_image(facts, request->catalog, project, release)
-			: NULL;
-
-	if (fitting && fitting != request->entry) {
-		const char *its_release = catalog_release(request->catalog, fitting, project);
-
-		if (version_compare(its_release, release) == 0)
-			return xformat("use --image %s, the same release built for this GPU",
+		if (version_compare(offered, wanted.version) == 0)
+			return xformat(_("use --image %s, the same release built for this GPU"),
 				       fitting->name);
 		return xformat(
-			"no image of %s suits this GPU and its driver; the nearest release that has one is --image %s",
-			release, fitting->name);
+			_("no image of %s suits this GPU and its driver; the nearest release that has one is --image %s"),
+			wanted.version, fitting->name);
 	}
 	if (gpu_is_newer_than_cuda(facts))
-		return xformat("use a build for CUDA %s or later", gpu_needs_cuda(facts));
-	return xstrdup("use a build that has kernels for this GPU");
+		return xformat(_("use a build for CUDA %s or later"), gpu_needs_cuda(facts));
+	return xstrdup(_("use a build that has kernels for this GPU"));
 }
 
 static void explain_missing_kernels(struct error *why, const struct gpu *gpu,
 				    const struct gpu_facts *facts, const char *offer)
 {
-	auto_free char *build = *facts->cuda ? xformat("this build for CUDA %s", facts->cuda)
-					     : xstrdup("this build");
-
-	error_fill(why, ERROR_OTHER, "%s has no kernels for the %s (compute capability %s)", build,
-		   gpu->name, gpu->capability);
+	if (*facts->cuda)
+		error_fill(
+			why, ERROR_OTHER,
+			"this build for CUDA %s has no kernels for the %s (compute capability %s)",
+			facts->cuda, gpu->name, gpu->capability);
+	else
+		error_fill(why, ERROR_OTHER,
+			   "this build has no kernels for the %s (compute capability %s)",
+			   gpu->name, gpu->capability);
 	error_add_advice(why, "%s; if that is the bug, add --expect 'no kernel image'", offer);
 	error_blame(why, CAUSE_GPU);
 }
@@ -94,9 +97,9 @@ static bool replaces_framework(const struct recipe *recipe)
 static int check_kernels_by_tag(const struct gpus *gpus, const struct trial *trial,
 				const struct trial_plan *plan, struct error *err)
 {
-	const struct env_spec *request = plan->environment;
+	const struct env_spec *spec = plan->environment;
 
-	if (!request->entry || !trial->engine->has_images || replaces_framework(&request->recipe) ||
+	if (!spec->entry || !trial->engine->has_images || replaces_framework(&spec->recipe) ||
 	    expects_missing_kernels(&plan->bug->expect))
 		return 0;
 	auto_strv struct strv fitting = { 0 };
@@ -106,7 +109,7 @@ static int check_kernels_by_tag(const struct gpus *gpus, const struct trial *tri
 	for (const struct gpu *gpu = gpus->items; gpu < gpus->items + gpus->count; gpu++) {
 		struct gpu_facts facts = facts_of(gpu);
 
-		gpu_facts_from_entry(&facts, request->entry);
+		gpu_facts_from_entry(&facts, spec->entry);
 		if (!gpu_lacks_kernels(&facts)) {
 			strv_add(&fitting, gpu->index);
 		} else if (!unfit && gpu_is_requested(gpu, &plan->settings->gpus)) {
@@ -119,11 +122,12 @@ static int check_kernels_by_tag(const struct gpus *gpus, const struct trial *tri
 
 	auto_free char *devices = strv_join(&fitting, ",");
 	auto_free char *offer =
-		fitting.len ? xformat("use the GPUs that it suits, with --gpus device=%s", devices)
-			    : offer_image(&its_facts, trial, request);
+		fitting.len
+			? xformat(_("use the GPUs that it suits, with --gpus device=%s"), devices)
+			: offer_image(&its_facts, trial, spec);
 
 	explain_missing_kernels(err, unfit, &its_facts, offer);
-	set_owned(&err->message, xformat("%s; nothing was pulled", err->message));
+	set_owned(&err->message, xformat(_("%s; nothing was pulled"), err->message));
 	return -1;
 }
 
@@ -161,26 +165,18 @@ static const char *first_used(const struct strv *frameworks, const struct trial 
 	return NULL;
 }
 
-/* The sandbox's GPU at that place, as the driver described it to the probe. It borrows from there.
- */
-static struct gpu probed_gpu(const struct inventory *found, size_t place)
-{
-	const json_t *gpu = json_array_get(found->gpus, place);
-
-	return (struct gpu){ .name = (char *)json_get_text(gpu, "name"),
-			     .capability = (char *)json_get_text(gpu, "capability"),
-			     .driver_cuda = found->driver_cuda };
-}
-
+/* What is known of one of the sandbox's GPUs, and of the build that the probe found. */
 static struct gpu_facts probed_facts(const struct inventory *found, const struct gpu *gpu)
 {
-	struct gpu_facts facts = facts_of(gpu);
+	struct gpu_facts facts = { 0 };
 
+	gpu_fact_set(facts.capability, gpu->capability);
+	gpu_fact_set(facts.driver, found->driver_cuda);
 	gpu_fact_set(facts.cuda, found->cuda);
 	return facts;
 }
 
-/* Whether CUDA came with added wheels, as JAX's does, so that the image's version says nothing. */
+/* Whether CUDA came with added wheels, so that the image's version says nothing. */
 static bool brings_own_cuda(const struct trial *trial)
 {
 	return layer_has_package(&trial->environment.layer, "nvidia-cuda-runtime");
@@ -196,7 +192,7 @@ static bool lacks_kernels_for(const struct gpu *gpu, const struct trial *trial)
 	const struct inventory *found = &trial->session.inventory;
 	const struct gpu_facts facts = probed_facts(found, gpu);
 
-	if (streq(gpu->capability, probed_gpu(found, 0).capability)) {
+	if (streq(gpu->capability, found->devices.items[0].capability)) {
 		if (first_used(&found->kernel_failed_in, trial))
 			return true;
 		if (first_used(&found->kernel_ran_in, trial))
@@ -208,54 +204,65 @@ static bool lacks_kernels_for(const struct gpu *gpu, const struct trial *trial)
 static void doubt_kernels(struct trial *trial, const struct trial_plan *plan)
 {
 	const struct inventory *found = &trial->session.inventory;
-	size_t count = json_array_size(found->gpus), unfit_count = 0;
-	struct gpu unfit = { 0 };
+	const struct gpu *unfit = NULL;
+	bool some_gpu_fits = false;
 
-	for (size_t i = 0; i < count; i++) {
-		const struct gpu gpu = probed_gpu(found, i);
-
-		if (lacks_kernels_for(&gpu, trial) && !unfit_count++)
-			unfit = gpu;
+	for (size_t i = 0; i < found->devices.count; i++) {
+		if (!lacks_kernels_for(&found->devices.items[i], trial))
+			some_gpu_fits = true;
+		else if (!unfit)
+			unfit = &found->devices.items[i];
 	}
-	if (!unfit_count)
+	if (!unfit)
 		return;
 
-	const struct gpu_facts facts = probed_facts(found, &unfit);
-	auto_free char *offer = unfit_count < count
-					? xstrdup("choose the other GPUs with --gpus device=ID")
+	const struct gpu_facts facts = probed_facts(found, unfit);
+	auto_free char *offer = some_gpu_fits
+					? xstrdup(_("choose the other GPUs with --gpus device=ID"))
 					: offer_image(&facts, trial, plan->environment);
 
-	explain_missing_kernels(&trial->seen.doubt, &unfit, &facts, offer);
+	explain_missing_kernels(&trial->seen.doubt, unfit, &facts, offer);
 	trial->seen.gpu_lacks_kernels = true;
+}
+
+/* Advice for a framework that says that it cannot use the GPU. */
+static char *advise_on_framework(const struct trial *trial, const struct env_spec *spec)
+{
+	const struct inventory *found = &trial->session.inventory;
+	const struct gpu first = found->devices.count ? found->devices.items[0] : (struct gpu){ 0 };
+	const struct gpu_facts facts = probed_facts(found, &first);
+
+	if (found->missing_gpu_library && starts_with(found->missing_gpu_library, "libcudnn.so.9"))
+		return xstrdup(_("add it with --with nvidia-cudnn-cu12"));
+	if (found->missing_gpu_library)
+		return xstrdup(_("choose an image that has that library"));
+	if (!driver_is_too_old(&facts))
+		return xstrdup(_("choose a GPU build of the framework, such as a -gpu image"));
+
+	auto_free char *offer = offer_image(&facts, trial, spec);
+
+	return xformat(_("the driver supports CUDA %s and the build needs %s: upgrade it, or %s"),
+		       facts.driver, facts.cuda, offer);
 }
 
 static void doubt_framework(struct trial *trial, const struct trial_plan *plan, const char *name)
 {
-	const struct inventory *found = &trial->session.inventory;
-	const struct gpu gpu = probed_gpu(found, 0);
-	const struct gpu_facts facts = probed_facts(found, &gpu);
-	auto_free char *message = xformat(
-		"the GPU is there, but this image's %s cannot use it, so the run was on the CPU",
-		name);
-	auto_free char *advice = NULL;
+	const char *library = trial->session.inventory.missing_gpu_library;
+	auto_free char *advice = advise_on_framework(trial, plan->environment);
+	struct error *doubt = &trial->seen.doubt;
 
-	if (found->missing_gpu_library) {
-		set_owned(&message,
-			  xformat("%s: the image lacks %s", message, found->missing_gpu_library));
-		advice = xstrdup(starts_with(found->missing_gpu_library, "libcudnn.so.9")
-					 ? "add it with --with nvidia-cudnn-cu12"
-					 : "choose an image that has that library");
-	} else if (driver_is_too_old(&facts)) {
-		auto_free char *offer = offer_image(&facts, trial, plan->environment);
-
-		advice = xformat(
-			"the driver supports CUDA %s and the build needs %s: upgrade it, or %s",
-			facts.driver, facts.cuda, offer);
-	} else {
-		advice = xstrdup("choose a GPU build of the framework, such as a -gpu image");
-	}
-	set_owned(&advice, xformat("%s; or ask for the CPU with --gpus none", advice));
-	obstruct(&trial->seen.doubt, CAUSE_GPU, message, advice);
+	if (library)
+		error_fill(
+			doubt, ERROR_OTHER,
+			"the GPU is there, but this image's %s cannot use it, so the run was on the CPU: the image lacks %s",
+			name, library);
+	else
+		error_fill(
+			doubt, ERROR_OTHER,
+			"the GPU is there, but this image's %s cannot use it, so the run was on the CPU",
+			name);
+	error_add_advice(doubt, "%s; or ask for the CPU with --gpus none", advice);
+	error_blame(doubt, CAUSE_GPU);
 }
 
 void gpu_check_after_run(struct trial *trial, const struct trial_plan *plan)

@@ -75,6 +75,7 @@ struct wire_frame {
 	struct str payload;
 };
 
+/* Free a frame's payload. */
 void wire_frame_clear(struct wire_frame *frame);
 #define auto_frame CLEANUP(wire_frame_clear)
 
@@ -83,11 +84,16 @@ void wire_encode(struct str *out, enum wire_type type, const void *payload, size
 /* Move the first frame of `in` to `out`. Returns 1, or 0 if it is not all there yet. */
 int wire_decode(struct wire_frame *out, struct str *in, struct error *err);
 
+/* Append a field to a payload. */
 void wire_put(struct str *fields, const char *name, const char *value);
+/* Append a field whose value is a number. */
 void wire_put_number(struct str *fields, const char *name, int64_t value);
+/* Append a field of that name for each value. */
 void wire_put_each(struct str *fields, const char *name, const struct strv *values);
 
 /* The first value of that name, or NULL. */
 const char *wire_get(const struct str *fields, const char *name);
+/* The first value of that name as a number; `fallback` if there is no such number. */
 int64_t wire_get_number(const struct str *fields, const char *name, int64_t fallback);
+/* Append every value of that name. */
 void wire_get_each(struct strv *out, const struct str *fields, const char *name);

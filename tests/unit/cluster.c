@@ -69,10 +69,13 @@ TEST(a_quota_is_waited_for_only_if_something_can_free_it)
 
 TEST(an_eviction_by_the_node_and_an_injected_sidecar_are_noticed)
 {
-	auto_pod struct pod evicted = pod_of(json_pack("{s{ss ss ss}}", "status", "phase", "Failed",
-					      "reason", "Evicted", "message", "low on disk"));
-	auto_pod struct pod failed = pod_of(json_pack("{s{ss} s{s[{}]}}", "status", "phase", "Failed", "spec", "containers"));
-	auto_pod struct pod meshed = pod_of(json_pack("{s{s[{ss}]}}", "spec", "initContainers", "restartPolicy", "Always"));
+	auto_pod struct pod evicted =
+		pod_of(json_pack("{s{ss ss ss}}", "status", "phase", "Failed", "reason", "Evicted",
+				 "message", "low on disk"));
+	auto_pod struct pod failed = pod_of(
+		json_pack("{s{ss} s{s[{}]}}", "status", "phase", "Failed", "spec", "containers"));
+	auto_pod struct pod meshed = pod_of(
+		json_pack("{s{s[{ss}]}}", "spec", "initContainers", "restartPolicy", "Always"));
 	auto_error struct error why = { 0 };
 
 	assert_false(pod_was_evicted(&why, &failed) || pod_has_sidecar(&why, &failed));
@@ -94,8 +97,9 @@ TEST(a_watch_tells_how_a_step_ended_and_a_deletion_is_not_forgotten)
 	follow(&pod, "{\"type\": \"ERROR\", \"object\": {\"kind\": \"Status\"}}");
 	assert_false(pod.exists);
 	assert_int_equal(pod_outlook(&why, &pod, STEP_GUEST), ON_ITS_WAY);
-	follow(&pod, "{\"type\": \"MODIFIED\", \"object\": {\"kind\": \"Pod\", \"status\": {\"initContainerStatuses\": "
-		     "[{\"name\": \"install\", \"state\": {\"terminated\": {\"exitCode\": 137, \"reason\": \"OOMKilled\"}}}]}}}");
+	follow(&pod,
+	       "{\"type\": \"MODIFIED\", \"object\": {\"kind\": \"Pod\", \"status\": {\"initContainerStatuses\": "
+	       "[{\"name\": \"install\", \"state\": {\"terminated\": {\"exitCode\": 137, \"reason\": \"OOMKilled\"}}}]}}}");
 	assert_int_equal(pod_outlook(&why, &pod, STEP_DELIVER), ON_ITS_WAY);
 	assert_int_equal(pod_outlook(&why, &pod, STEP_GUEST), HOPELESS);
 	assert_contains(why.message, "OOMKilled");

@@ -137,12 +137,12 @@ TEST(a_variable_is_private_unless_it_is_plainly_a_setting)
 TEST(a_mark_finds_its_value_only_with_its_key)
 {
 	static const char text[] = "first swordfisH, then swordfish";
-	auto_json json_t *marks = json_array();
+	CLEANUP(secret_marks_clear) struct secret_marks marks = { 0 };
 
-	marks_add(marks, "a key", "swordfish");
-	assert_text(mark_find(json_array_get(marks, 0), "a key", text, strlen(text)), "swordfish");
-	assert_null(mark_find(json_array_get(marks, 0), "a key", text, strlen(text) - 1));
-	assert_null(mark_find(json_array_get(marks, 0), "another key", text, strlen(text)));
+	secret_marks_add(&marks, "a key", "swordfish");
+	assert_text(mark_find(marks.items, "a key", text, strlen(text)), "swordfish");
+	assert_null(mark_find(marks.items, "a key", text, strlen(text) - 1));
+	assert_null(mark_find(marks.items, "another key", text, strlen(text)));
 }
 
 TEST(a_public_record_keeps_its_own_words_and_tells_variants_apart)

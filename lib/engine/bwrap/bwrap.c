@@ -21,7 +21,7 @@ static struct jail *jail_of(struct sandbox *sandbox)
 	return (struct jail *)sandbox;
 }
 
-static bool setting_is(const char *path, const char *value)
+static bool kernel_switch_is(const char *path, const char *value)
 {
 	auto_error struct error ignored = { 0 };
 	auto_str struct str text = { 0 };
@@ -29,7 +29,10 @@ static bool setting_is(const char *path, const char *value)
 	return file_read(&text, path, KIB, &ignored) == 0 && starts_with(str_text(&text), value);
 }
 
-/* The error has bubblewrap's words. Most refusals are the machine's policy on user namespaces. */
+/*
+ * Add the reason and the advice to an error whose message is bubblewrap's own last line. Most
+ * refusals are the machine's policy on user namespaces. Returns -1.
+ */
 static int explain_refusal(struct error *err)
 {
 	static struct pattern apparmor = {
@@ -39,7 +42,7 @@ static int explain_refusal(struct error *err)
 
 	if (pattern_matches(&apparmor, err->message) ||
 	    (pattern_matches(&namespaces, err->message) &&
-	     setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1"))) {
+	     kernel_switch_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1"))) {
 		error_add_context(
 			err, "AppArmor does not let bubblewrap make a sandbox, as on Ubuntu 24.04");
 		error_add_advice(
@@ -122,7 +125,7 @@ static int await_guest(struct jail *jail, struct error *err)
 		return 0;
 
 	auto_free char *said = scratch_file_last_line(jail->channel.errors);
-	error_fill(err, ERROR_OTHER, "%s", said ? said : "it did not say why");
+	error_fill(err, ERROR_OTHER, "%s", said ? said : _("it did not say why"));
 	return explain_refusal(err);
 }
 
@@ -207,7 +210,7 @@ int bwrap_open(struct engine **out, int cancel, struct error *err)
 				 .memory = local_memory(),
 				 .runs_as_operator = true };
 	if (!getuid())
-		(*out)->caveat = xstrdup(
-			"under bwrap the script has your rights to what it can see, and you are root: use another account for strangers' code");
+		(*out)->caveat = xstrdup(_(
+			"under bwrap the script has your rights to what it can see, and you are root: use another account for strangers' code"));
 	return 0;
 }

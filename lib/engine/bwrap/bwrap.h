@@ -10,6 +10,7 @@
 
 #include "engine/engine.h"
 
+/* Find bubblewrap, and check its version. The caller closes *out with engine_close(). */
 int bwrap_open(struct engine **out, int cancel, struct error *err);
 /* Start an empty sandbox, to find out whether this machine allows it. */
 int bwrap_try(struct engine *engine, struct error *err);

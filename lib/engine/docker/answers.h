@@ -34,8 +34,8 @@ json_t *answer_summarise_info(const json_t *answer);
 
 /* What /images/NAME/json says. */
 struct image_details {
-	char *id;	    /* NULL if it is not given */
-	char *architecture; /* empty if it is not given */
+	char *id;	     /* NULL if it is not given */
+	char *architecture;  /* empty if it is not given */
 	struct strv digests; /* REPOSITORY@DIGEST */
 	struct image_start start;
 	int64_t bytes;

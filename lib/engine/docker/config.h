@@ -9,7 +9,7 @@ char *docker_config_path(const char *name);
 int docker_config_current_context(char **out, struct error *err);
 
 struct docker_context {
-	char *host; /* as DOCKER_HOST would have it */
+	char *host;	    /* as DOCKER_HOST would have it */
 	char *certificates; /* their folder, which need not exist */
 	bool skips_verifying;
 };

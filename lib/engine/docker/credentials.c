@@ -17,7 +17,8 @@ static int ask_helper(struct login *out, const char *helper, const char *server,
 
 	strv_add_format(&args, "docker-credential-%s", helper);
 	strv_add(&args, "get");
-	if (process_run(&printed, &args, server, patience_for(HELPER_PATIENCE_MS, cancel), err) == 0) {
+	if (process_run(&printed, &args, server, patience_for(HELPER_PATIENCE_MS, cancel), err) ==
+	    0) {
 		login_read_from_helper(out, str_text(&printed));
 		return 0;
 	}

@@ -55,7 +55,8 @@ static bool parse_url(struct endpoint *out, const char *url)
 	if (!pattern_capture(&parts, &tcp, url))
 		return parse_ssh(out, url);
 	out->transport = OVER_TCP;
-	out->address = xformat("%s%s", parts.items[1], *parts.items[2] ? parts.items[2] : usual_port);
+	out->address =
+		xformat("%s%s", parts.items[1], *parts.items[2] ? parts.items[2] : usual_port);
 	return true;
 }
 
@@ -63,7 +64,8 @@ static bool parse_url(struct endpoint *out, const char *url)
 static int advise_on_address(struct error *err)
 {
 	return error_advise(
-		err, "use unix:///PATH, tcp://HOST:PORT or ssh://USER@HOST, with no password in it");
+		err,
+		"use unix:///PATH, tcp://HOST:PORT or ssh://USER@HOST, with no password in it");
 }
 
 static int from_environment(struct endpoint *out, struct error *err)

@@ -20,7 +20,8 @@ struct endpoint {
 	char *certificates; /* the folder of ca.pem, cert.pem and key.pem */
 };
 
-/* Find the engine by DOCKER_HOST, DOCKER_CONTEXT, the current context, or else the usual sockets. */
+/* Find the engine by DOCKER_HOST, DOCKER_CONTEXT, the current context, or else the usual sockets.
+ */
 int endpoint_find(struct endpoint *out, struct error *err);
 /* The process that listens on a local socket; 0 for another endpoint, or one out of our sight. */
 pid_t endpoint_listener(const struct endpoint *endpoint);

@@ -92,7 +92,9 @@ int docker_ask(struct response *out, struct docker *docker, const struct request
 	       struct error *err)
 {
 	CURL *handle = docker_handle(docker, request->path);
-	struct transfer transfer = { .handle = handle, .request = request, .response = out, .last_heard = now_ms() };
+	struct transfer transfer = {
+		.handle = handle, .request = request, .response = out, .last_heard = now_ms()
+	};
 	auto_free char *body = request->body ? must(json_dumps(request->body, JSON_COMPACT)) : NULL;
 	/* Given a tar under another type, the engine answers 200 and extracts nothing. */
 	struct curl_slist *headers =

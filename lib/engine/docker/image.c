@@ -96,9 +96,11 @@ static void on_pull_output(void *context, const char *bytes, size_t len)
 	struct pull_totals totals = pull_log_totals(&pull->log);
 
 	if (totals.downloaded < totals.size)
-		pull->progress->update(pull->progress, _("downloading"), totals.downloaded, totals.size);
+		pull->progress->update(pull->progress, _("downloading"), totals.downloaded,
+				       totals.size);
 	else if (totals.size)
-		pull->progress->update(pull->progress, _("unpacking"), totals.extracted, totals.size);
+		pull->progress->update(pull->progress, _("unpacking"), totals.extracted,
+				       totals.size);
 }
 
 static int pull_once(struct image *out, struct docker *docker, const char *reference,
@@ -148,7 +150,8 @@ static int pull(struct image *out, struct docker *docker, const char *reference,
 
 		int64_t delay = attempt * SECONDS;
 
-		progress_notice(progress, _("%s; trying again in %s"), err->message, duration_text(delay).text);
+		progress_notice(progress, _("%s; trying again in %s"), err->message,
+				duration_text(delay).text);
 		if (pause_for(delay, docker->engine.cancel, err) < 0)
 			return -1;
 	}
@@ -175,7 +178,8 @@ int docker_resolve(struct image *out, struct engine *engine, const char *referen
 	image_clear(out);
 	if (mode == RESOLVE_DIGEST)
 		out->digest = docker_ask_registry(docker, reference, login, DOCKER_PATIENCE_MS);
-	/* Podman and some mirrors cannot answer that. A pull then finds the digest, or the reason. */
+	/* Podman and some mirrors cannot answer that. A pull then finds the digest, or the reason.
+	 */
 	if (out->digest)
 		return 0;
 	return pull(out, docker, reference, login, progress, err);

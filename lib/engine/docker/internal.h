@@ -85,9 +85,12 @@ void response_clear(struct response *response);
 #define auto_response CLEANUP(response_clear)
 
 /* Make a request. Fails only if there is no complete answer. */
-int docker_ask(struct response *out, struct docker *docker, const struct request *request, struct error *err);
-/* The same, but a status that is not success fails too, with the engine's own words for a message. */
-int docker_call(struct response *out, struct docker *docker, const struct request *request, struct error *err);
+int docker_ask(struct response *out, struct docker *docker, const struct request *request,
+	       struct error *err);
+/* The same, but a status that is not success fails too, with the engine's own words for a message.
+ */
+int docker_call(struct response *out, struct docker *docker, const struct request *request,
+		struct error *err);
 /* docker_call() for a plain GET. */
 int docker_get(struct response *out, struct docker *docker, const char *path, struct error *err);
 
@@ -141,8 +144,8 @@ void tar_clear(struct tar *tar);
 int docker_upload(struct docker *docker, const char *container, const char *folder, struct tar *tar,
 		  struct error *err);
 /* Give a new container the folder of its store, and the guest unless that is mounted. */
-int docker_fill_volumes(struct docker *docker, const char *container, const struct sandbox_spec *spec,
-			struct error *err);
+int docker_fill_volumes(struct docker *docker, const char *container,
+			const struct sandbox_spec *spec, struct error *err);
 
 /* ---- opening.c */
 
@@ -175,11 +178,14 @@ struct attachment {
 };
 
 /* Attach to a container's standard streams. attach_close() must follow even if this fails. */
-int attach_open(struct attachment *out, struct docker *docker, const char *container, struct error *err);
+int attach_open(struct attachment *out, struct docker *docker, const char *container,
+		struct error *err);
 /* Send all of the bytes to the container's standard input. */
-int attach_send(struct attachment *stream, struct blob bytes, struct patience patience, struct error *err);
+int attach_send(struct attachment *stream, struct blob bytes, struct patience patience,
+		struct error *err);
 /* Append at least one byte of its standard output. The end of the stream is an error. */
-int attach_receive(struct str *out, struct attachment *stream, struct patience patience, struct error *err);
+int attach_receive(struct str *out, struct attachment *stream, struct patience patience,
+		   struct error *err);
 /* Move the guest's bytes from `raw` to `out`. */
 void attach_take_frames(struct str *out, struct attachment *stream);
 /* Hang up, which closes the container's standard input. */
@@ -188,10 +194,11 @@ void attach_close(struct attachment *stream);
 /* ---- image.c */
 
 /* `resolve` of struct engine_ops. */
-int docker_resolve(struct image *out, struct engine *engine, const char *reference, enum resolve_mode mode,
-		   struct progress *progress, struct error *err);
+int docker_resolve(struct image *out, struct engine *engine, const char *reference,
+		   enum resolve_mode mode, struct progress *progress, struct error *err);
 /* Describe the image of that reference; out->id stays NULL if the engine has none. */
-int docker_find_image(struct image *out, struct docker *docker, const char *reference, struct error *err);
+int docker_find_image(struct image *out, struct docker *docker, const char *reference,
+		      struct error *err);
 
 /* ---- origin.c */
 
@@ -239,7 +246,8 @@ int docker_describe_container(json_t **out, struct docker *docker, const struct 
 /* ---- container.c */
 
 /* Create a container from such a request. *id is ready to be put in a URL. */
-int docker_create_container(char **id, struct docker *docker, const json_t *config, struct error *err);
+int docker_create_container(char **id, struct docker *docker, const json_t *config,
+			    struct error *err);
 /* The id of a sandbox's container. */
 const char *docker_container_id(struct sandbox *sandbox);
 /* The id of the image that a sandbox was started from. */
@@ -248,8 +256,10 @@ const char *docker_container_image(struct sandbox *sandbox);
 int docker_start(struct sandbox **out, struct engine *engine, const struct sandbox_spec *spec,
 		 struct error *err);
 /* `send` of struct engine_ops. */
-int docker_send(struct sandbox *sandbox, struct blob bytes, struct patience patience, struct error *err);
+int docker_send(struct sandbox *sandbox, struct blob bytes, struct patience patience,
+		struct error *err);
 /* `receive` of struct engine_ops. */
-int docker_receive(struct str *out, struct sandbox *sandbox, struct patience patience, struct error *err);
+int docker_receive(struct str *out, struct sandbox *sandbox, struct patience patience,
+		   struct error *err);
 /* `stop` of struct engine_ops. */
 void docker_stop(struct sandbox_end *out, struct sandbox *sandbox);

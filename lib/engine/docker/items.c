@@ -168,7 +168,8 @@ int docker_remove(struct engine *engine, enum item_kind kind, const char *name, 
 	struct request request = { .method = "DELETE", .path = path, .patience_ms = 600 * SECONDS };
 	auto_response struct response response = { 0 };
 
-	/* A container is also removed on the way out: after an interrupt, or with the engine unwell. */
+	/* A container is also removed on the way out: after an interrupt, or with the engine
+	 * unwell. */
 	if (kind == ITEM_CONTAINER) {
 		request.must_finish = true;
 		request.patience_ms = STOP_PATIENCE_MS;

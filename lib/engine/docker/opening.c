@@ -44,7 +44,8 @@ static void opening_clear(struct opening *opening)
 }
 
 /* Describe a file of the container as root sees it. `out` stays zeroed if there is none. */
-static int stat_path(struct file_status *out, struct opening *opening, const char *path, struct error *err)
+static int stat_path(struct file_status *out, struct opening *opening, const char *path,
+		     struct error *err)
 {
 	auto_free char *escaped = text_url_escaped(path);
 	auto_free char *url =

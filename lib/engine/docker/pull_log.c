@@ -12,7 +12,8 @@ static int64_t plausible(int64_t bytes)
 	return bytes < 0 || bytes > 1024 * GIB ? 0 : bytes;
 }
 
-/* The progress of the layer with that id, which is added if it is new; NULL if there are too many. */
+/* The progress of the layer with that id, which is added if it is new; NULL if there are too many.
+ */
 static struct pull_totals *find_layer(struct pull_log *log, const char *id)
 {
 	for (size_t i = 0; i < log->layer_count; i++)
@@ -115,48 +116,48 @@ static struct {
 	{ { .source = "(?i)no space left|disk quota exceeded" },
 	  ERROR_NO_SPACE,
 	  N_("the engine's disk is full"),
- N_("free some space ('docker system df' shows what uses it); GPU images need 10 to 30 GB") },
+	  N_("free some space ('docker system df' shows what uses it); GPU images need 10 to 30 GB") },
 	{ { .source =
 		    "(?i)toomanyrequests|too many requests|rate limit|(?:status|HTTP)\\D{0,12}429" },
 	  ERROR_OTHER,
 	  N_("the registry's rate limit is used up"),
- N_("wait and run again, or use a registry mirror (--mirror HOST)") },
+	  N_("wait and run again, or use a registry mirror (--mirror HOST)") },
 	{ { .source = "(?i)no matching manifest|no match for platform" },
 	  ERROR_OTHER,
 	  N_("it is not published for this machine's CPU architecture"),
- N_("choose an image that is, such as python-3.11") },
+	  N_("choose an image that is, such as python-3.11") },
 	{ { .source = "(?i)access denied|unauthorized|denied:|authentication required|"
 		      "no basic auth|forbidden" },
 	  ERROR_OTHER,
 	  N_("the repository does not exist, or is private"),
- N_("check the name ('repro images' lists the known ones); for a private image, 'docker login' first") },
+	  N_("check the name ('repro images' lists the known ones); for a private image, 'docker login' first") },
 	{ { .source = "(?i)manifest unknown|name unknown|not found" },
 	  ERROR_NOT_FOUND,
 	  N_("the registry has no such tag or digest"),
- N_("check the tag; 'repro images' lists the known ones") },
+	  N_("check the tag; 'repro images' lists the known ones") },
 	{ { .source = "(?i)x509:|HTTP response to HTTPS" },
 	  ERROR_OTHER,
 	  N_("the engine does not trust the registry"),
- N_("add its certificate under /etc/docker/certs.d, or list it in the engine's insecure-registries") },
+	  N_("add its certificate under /etc/docker/certs.d, or list it in the engine's insecure-registries") },
 	{ { .source = "(?i)no such host|network is unreachable|no route to host" },
 	  ERROR_OTHER,
 	  N_("the registry cannot be reached"),
- N_("check the network and the engine's proxy settings, or use a registry mirror (--mirror HOST)") },
+	  N_("check the network and the engine's proxy settings, or use a registry mirror (--mirror HOST)") },
 	{ { .source =
 		    "(?i)timeout|timed out|deadline exceeded|connection (?:refused|reset)|\\bEOF\\b|"
 		    "broken pipe|temporary failure|misbehaving|request canceled" },
 	  ERROR_PASSING,
 	  N_("the connection to the registry failed"),
- N_("check the network and the engine's proxy settings, or use a registry mirror (--mirror HOST)") },
+	  N_("check the network and the engine's proxy settings, or use a registry mirror (--mirror HOST)") },
 	{ { .source = "(?i)verification failed|digest mismatch|unexpected (?:commit )?digest" },
 	  ERROR_PASSING,
 	  N_("a layer arrived damaged"),
- N_("run again later, or use a registry mirror (--mirror HOST)") },
+	  N_("run again later, or use a registry mirror (--mirror HOST)") },
 	{ { .source =
 		    "(?i)(?:status|HTTP)\\D{0,12}5\\d\\d|internal server error|bad gateway|unavailable" },
 	  ERROR_PASSING,
 	  N_("the registry is having trouble"),
- N_("run again later, or use a registry mirror (--mirror HOST)") },
+	  N_("run again later, or use a registry mirror (--mirror HOST)") },
 };
 
 int pull_explain(const char *reference, const char *words, struct error *err)

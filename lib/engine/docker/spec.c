@@ -78,18 +78,20 @@ static int add_mounts(json_t *host, struct docker *docker, const struct sandbox_
 }
 
 /*
- * If SELinux would deny this container something, the translated note for turning its labelling off;
- * otherwise NULL. The other way is to relabel the user's files.
+ * If SELinux would deny this container something, the translated note for turning its labelling
+ * off; otherwise NULL. The other way is to relabel the user's files.
  */
 static const char *selinux_caveat(const struct docker *docker, const struct sandbox_spec *spec)
 {
 	if (!docker->has_selinux)
 		return NULL;
 	if (gpus_wanted(spec->gpus))
-		return _("SELinux labelling was off for this container, so that it could use the GPU");
+		return _(
+			"SELinux labelling was off for this container, so that it could use the GPU");
 	for (size_t i = 0; i < spec->mount_count; i++)
 		if (spec->mounts[i].source)
-			return _("SELinux labelling was off for this container, so that it could read the mounted files");
+			return _(
+				"SELinux labelling was off for this container, so that it could read the mounted files");
 	return NULL;
 }
 
@@ -185,9 +187,9 @@ static json_t *host_config(struct docker *docker, const struct sandbox_spec *spe
 	/* A log would keep a flood of output on disk, and slow it tenfold. */
 	json_object_set_new(host, "LogConfig", json_pack("{ss}", "Type", "none"));
 	if (gpus_wanted(spec->gpus))
-		json_object_set_new(
-			host, "DeviceRequests",
-			docker->is_podman ? cdi_requests(spec->gpus) : device_requests(spec->gpus));
+		json_object_set_new(host, "DeviceRequests",
+				    docker->is_podman ? cdi_requests(spec->gpus)
+						      : device_requests(spec->gpus));
 	return host;
 }
 

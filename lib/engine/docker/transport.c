@@ -41,7 +41,10 @@ static bool comes_from_us(int connection)
 static void hand_to_ssh(struct docker *docker, int connection)
 {
 	/* Not detached: ssh may have to ask for a passphrase. */
-	const struct spawn ssh = { .args = &docker->endpoint.ssh, .in = connection, .out = connection, .errors = docker->ssh_errors };
+	const struct spawn ssh = { .args = &docker->endpoint.ssh,
+				   .in = connection,
+				   .out = connection,
+				   .errors = docker->ssh_errors };
 	auto_error struct error err = { 0 };
 	pid_t pid;
 
@@ -121,9 +124,13 @@ static void explain_socket(const char *path, CURL *handle, struct error *err)
 	error_fill(err, ERROR_NOT_FOUND, "cannot reach a Docker engine at '%s': %s", path,
 		   strerror((int)number));
 	if (number == EACCES)
-		error_add_advice(err, "join the docker group ('sudo usermod -aG docker $USER'), then log in again");
+		error_add_advice(
+			err,
+			"join the docker group ('sudo usermod -aG docker $USER'), then log in again");
 	else
-		error_add_advice(err, "start Docker ('sudo systemctl start docker'), or point DOCKER_HOST at an engine");
+		error_add_advice(
+			err,
+			"start Docker ('sudo systemctl start docker'), or point DOCKER_HOST at an engine");
 }
 
 int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, struct error *err)
@@ -144,9 +151,13 @@ int docker_transport_error(struct docker *docker, CURL *handle, CURLcode code, s
 		error_fill(err, ERROR_OTHER, "cannot reach the Docker engine at '%s': %s",
 			   endpoint->address, reason);
 		if (endpoint->transport == OVER_SSH)
-			error_add_advice(err, "check that you can log in there with ssh and run 'docker version'");
+			error_add_advice(
+				err,
+				"check that you can log in there with ssh and run 'docker version'");
 		else
-			error_add_advice(err, "check the address, and DOCKER_TLS_VERIFY and the files in DOCKER_CERT_PATH");
+			error_add_advice(
+				err,
+				"check the address, and DOCKER_TLS_VERIFY and the files in DOCKER_CERT_PATH");
 	}
 	return error_blame(err, CAUSE_ENGINE);
 }

@@ -57,7 +57,11 @@ static int upload_one(struct docker *docker, const char *container, const char *
 	CLEANUP(tar_clear) struct tar tar = { 0 };
 	auto_free char *volume = path_parent(path);
 
-	tar_add(&tar, &(struct tar_entry){ .path = path_name(path), .mode = mode, .uid = spec->uid, .gid = spec->gid, .content = content });
+	tar_add(&tar, &(struct tar_entry){ .path = path_name(path),
+					   .mode = mode,
+					   .uid = spec->uid,
+					   .gid = spec->gid,
+					   .content = content });
 	return docker_upload(docker, container, volume, &tar, err);
 }
 

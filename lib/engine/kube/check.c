@@ -43,7 +43,8 @@ static char *describe_resources(const struct pod_resources *given)
 
 	strv_add_format(&parts, _("%s of memory"), size_text((int64_t)given->memory_limit).text);
 	if (given->disk_limit > 0)
-		strv_add_format(&parts, _("%s of disk"), size_text((int64_t)given->disk_limit).text);
+		strv_add_format(&parts, _("%s of disk"),
+				size_text((int64_t)given->disk_limit).text);
 	if (given->cpu_limit > 0)
 		strv_add_format(&parts, _("%g CPU with a limit of %g"), given->cpu_request,
 				given->cpu_limit);

@@ -17,8 +17,8 @@ struct toleration {
 
 /* What the operator's REPRO_KUBE_ variables say. */
 struct kube_settings {
-	struct strv options;   /* for every kubectl */
-	const char *namespace; /* NULL for the context's */
+	struct strv options;			 /* for every kubectl */
+	const char *namespace;			 /* NULL for the context's */
 	const char *pull_secret, *runtime_class; /* may be NULL */
 	struct map node_selector;
 	struct toleration *tolerations;

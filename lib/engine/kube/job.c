@@ -48,8 +48,8 @@ static int check_pod_exists(struct job *job, struct error *err)
 	auto_str struct str found = { 0 };
 
 	if (kubectl(&found, job->kube,
-		    WORDS("get", "pod", job->pod.name, "--ignore-not-found", "--output=name"),
-		    NULL, job->kube->engine.cancel, err) < 0)
+		    WORDS("get", "pod", job->pod.name, "--ignore-not-found", "--output=name"), NULL,
+		    job->kube->engine.cancel, err) < 0)
 		return -1;
 	job->pod.is_deleted |= !found.len;
 	return 0;
@@ -61,7 +61,8 @@ static int start_watch(struct job *job, struct error *err)
 
 	return kubectl_open(&job->watch, job->kube,
 			    WORDS("get", "pods", selector, "--watch", "--output-watch-events",
-				  "--output=json", kubectl_timeout(job->kube, "--request-timeout=10m")),
+				  "--output=json",
+				  kubectl_timeout(job->kube, "--request-timeout=10m")),
 			    err);
 }
 
@@ -228,7 +229,8 @@ int job_await(struct job *job, enum step step, struct error *err)
 		}
 		if (outlook != ON_ITS_WAY)
 			show_wait(job, &shown, why.message);
-		if (watch_with_retries(job, MIN(give_up, now_ms() + EVENTS_INTERVAL_MS), &broken, err) < 0)
+		if (watch_with_retries(job, MIN(give_up, now_ms() + EVENTS_INTERVAL_MS), &broken,
+				       err) < 0)
 			return -1;
 	}
 	show_wait(job, &shown, NULL);
@@ -250,7 +252,8 @@ void job_await_end(struct job *job, enum step step)
 
 	/* After a long run the watch may have broken long ago, and is started once more. */
 	for (int broken = 0; broken < 2 && now_ms() < until;) {
-		if (job->pod.steps[step].state == STATE_ENDED || pod_was_evicted(&ignored, &job->pod))
+		if (job->pod.steps[step].state == STATE_ENDED ||
+		    pod_was_evicted(&ignored, &job->pod))
 			return;
 		if (watch(job, until, &ignored) < 0)
 			broken++;

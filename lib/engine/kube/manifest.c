@@ -36,10 +36,10 @@ static void allow(json_t *container, const char *resource, struct allowance allo
 
 	if (allowance.request)
 		json_object_set_new(json_object_get(resources, "requests"), resource,
-		    json_sprintf("%" PRId64 "%s", allowance.request, unit));
+				    json_sprintf("%" PRId64 "%s", allowance.request, unit));
 	if (allowance.limit)
 		json_object_set_new(json_object_get(resources, "limits"), resource,
-		    json_sprintf("%" PRId64 "%s", allowance.limit, unit));
+				    json_sprintf("%" PRId64 "%s", allowance.limit, unit));
 }
 
 static json_t *container_security(void)
@@ -52,7 +52,8 @@ static json_t *container_security(void)
 static json_t *new_container(const struct kube *kube, enum step step, const char *image,
 			     int64_t memory, json_t *command)
 {
-	json_t *container = must(json_pack("{ss ss so}", "name", step_name(step), "image", image, "command", command));
+	json_t *container = must(json_pack("{ss ss so}", "name", step_name(step), "image", image,
+					   "command", command));
 
 	json_object_set_new(container, "imagePullPolicy", json_string("IfNotPresent"));
 	json_object_set_new(container, "workingDir", json_string("/"));
@@ -62,7 +63,9 @@ static json_t *new_container(const struct kube *kube, enum step step, const char
 	json_object_set_new(container, "resources", json_pack("{s{} s{}}", "requests", "limits"));
 	json_object_set_new(container, "securityContext", container_security());
 	/* Where NVIDIA's runtime is the default, an image's own setting would expose every GPU. */
-	json_object_set_new(container, "env", json_pack("[{ss ss}]", "name", "NVIDIA_VISIBLE_DEVICES", "value", "void"));
+	json_object_set_new(
+		container, "env",
+		json_pack("[{ss ss}]", "name", "NVIDIA_VISIBLE_DEVICES", "value", "void"));
 	json_object_set_new(container, "volumeMounts", json_array());
 	allow(container, "cpu", rules_allow_cpu(&kube->rules.cpu, kube->settings.cpu), "m");
 	allow(container, "memory", rules_allow_memory(&kube->rules.memory, memory), "");
@@ -87,7 +90,8 @@ static void tolerate(json_t *pod, const char *key, const char *value, const char
 {
 	json_array_append_new(json_object_get(pod, "tolerations"),
 			      json_pack("{ss ss ss ss}", "key", key, "operator",
-					*value ? "Equal" : "Exists", "value", value, "effect", effect));
+					*value ? "Equal" : "Exists", "value", value, "effect",
+					effect));
 }
 
 /*
@@ -107,7 +111,8 @@ static void apply_settings(json_t *pod, const struct kube_settings *settings)
 				     ARCHITECTURE);
 
 	map_foreach(label, &settings->node_selector)
-		json_object_set_new(selector, label, json_text(map_get(&settings->node_selector, label)));
+		json_object_set_new(selector, label,
+				    json_text(map_get(&settings->node_selector, label)));
 	json_object_set_new(pod, "nodeSelector", selector);
 	json_object_set_new(pod, "tolerations", json_array());
 	for (size_t i = 0; i < settings->toleration_count; i++) {
@@ -159,11 +164,14 @@ void manifest_set_name(json_t *manifest, const char *name)
 	json_t *template = json_object_get(json_object_get(manifest, "spec"), "template");
 	/* No sidecar is wanted, nor an autoscaler's eviction in mid-run. */
 	json_t *labels = json_pack("{ss ss}", KUBE_LABEL, name, "sidecar.istio.io/inject", "false");
-	json_t *annotations = json_pack("{ss ss ss}", "linkerd.io/inject", "disabled", "karpenter.sh/do-not-disrupt", "true",
-			  "cluster-autoscaler.kubernetes.io/safe-to-evict", "false");
+	json_t *annotations = json_pack("{ss ss ss}", "linkerd.io/inject", "disabled",
+					"karpenter.sh/do-not-disrupt", "true",
+					"cluster-autoscaler.kubernetes.io/safe-to-evict", "false");
 
-	json_object_set_new(manifest, "metadata", json_pack("{ss s{ss}}", "name", name, "labels", KUBE_LABEL, name));
-	json_object_set_new(template, "metadata", json_pack("{so so}", "labels", labels, "annotations", annotations));
+	json_object_set_new(manifest, "metadata",
+			    json_pack("{ss s{ss}}", "name", name, "labels", KUBE_LABEL, name));
+	json_object_set_new(template, "metadata",
+			    json_pack("{so so}", "labels", labels, "annotations", annotations));
 }
 
 json_t *manifest_for_pull(const struct kube *kube, const char *reference)
@@ -199,7 +207,8 @@ static json_t *add_mount(json_t *container, const char *volume, const char *targ
 	return mount;
 }
 
-/* Each step has its own scratch, so the script finds nothing of the installer's, such as a login. */
+/* Each step has its own scratch, so the script finds nothing of the installer's, such as a login.
+ */
 static void add_scratch(json_t *pod, json_t *container, const char *target, int64_t size)
 {
 	auto_free char *name =
@@ -267,21 +276,23 @@ static int add_guest(json_t *pod, const struct kube *kube, const struct sandbox_
 	json_array_append_new(json_object_get(pod, "containers"), step);
 	for (size_t i = 0; i < spec->mount_count; i++) {
 		if (spec->mounts[i].source)
-			return refuse(CAUSE_WORKSPACE, _("nothing can be mounted in a cluster's pod"),
-				      _("leave --mount out, and put the files beside the script"),
-				      err);
+			return refuse(
+				CAUSE_WORKSPACE, _("nothing can be mounted in a cluster's pod"),
+				_("leave --mount out, and put the files beside the script"), err);
 		add_scratch(pod, step, spec->mounts[i].target, spec->scratch);
 	}
 	if (spec->network == NETWORK_NONE)
-		json_object_set_new(add_mount(step, "guest", "/etc/hosts", true), "subPath", json_string("hosts"));
+		json_object_set_new(add_mount(step, "guest", "/etc/hosts", true), "subPath",
+				    json_string("hosts"));
 	if (spec->gpus->devices.len)
 		return refuse(
 			CAUSE_GPU, _("on a cluster, the scheduler chooses the GPUs"),
 			_("give --gpus a count, and the kind of node in REPRO_KUBE_NODE_SELECTOR"),
 			err);
 	if (spec->gpus->count) {
-		json_object_set_new(json_object_get(json_object_get(step, "resources"), "limits"), GPU_RESOURCE,
-		    quantity(spec->gpus->count < 0 ? 1 : spec->gpus->count));
+		json_object_set_new(json_object_get(json_object_get(step, "resources"), "limits"),
+				    GPU_RESOURCE,
+				    quantity(spec->gpus->count < 0 ? 1 : spec->gpus->count));
 		json_object_del(step, "env");
 	}
 	return 0;
@@ -347,7 +358,8 @@ int manifest_for_admission(json_t **out, const struct kube *kube, const char *re
 	if (fill_pod(pod, kube, &spec, true, err) < 0)
 		return -1;
 	/* The scheduler, and so any autoscaler, passes over a pod that has a gate. */
-	json_object_set_new(pod, "schedulingGates", json_pack("[{ss}]", "name", "repro.dev/admission-only"));
+	json_object_set_new(pod, "schedulingGates",
+			    json_pack("[{ss}]", "name", "repro.dev/admission-only"));
 	*out = new_job(kube, TAKE(pod));
 	return 0;
 }

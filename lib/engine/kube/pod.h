@@ -34,9 +34,9 @@ struct pod_resources {
 /* A zeroed one stands for a pod that has not been made yet. Once read, no text is NULL. */
 struct pod {
 	bool exists;
-	bool is_deleted;     /* it is gone, or marked to go */
-	bool failed_by_node; /* its node evicted it, or turned it away */
-	bool is_disrupted;   /* the cluster is about to take it away */
+	bool is_deleted;       /* it is gone, or marked to go */
+	bool failed_by_node;   /* its node evicted it, or turned it away */
+	bool is_disrupted;     /* the cluster is about to take it away */
 	bool names_disruption; /* it has that condition, even if the condition is false by now */
 	bool is_unschedulable;
 	bool has_sidecar;

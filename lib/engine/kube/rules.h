@@ -32,7 +32,8 @@ struct allowance {
 /* Read a quantity as Kubernetes writes it, such as "500m" or "2Gi". Returns -1 if it is not one. */
 double quantity_parse(const char *text);
 
-/* Merge the rules of `objects`, an array of LimitRanges and ResourceQuotas. NULL stands for an empty one. */
+/* Merge the rules of `objects`, an array of LimitRanges and ResourceQuotas. NULL stands for an
+ * empty one. */
 struct namespace_rules rules_read(const json_t *objects);
 
 /* The amount nearest to `usual`, one of our own defaults, that a pod may have. */
@@ -43,9 +44,11 @@ int64_t rules_fit_default(const struct resource_rule *, int64_t usual);
  * asked for too much, the cluster says so.
  */
 
-/* The CPU of a container. A limit slows the script, so there is one only if the namespace needs it. */
+/* The CPU of a container. A limit slows the script, so there is one only if the namespace needs it.
+ */
 struct allowance rules_allow_cpu(const struct resource_rule *, int64_t request);
-/* The memory of a container. The limit is always the request, so that a node short of memory evicts other pods first. */
+/* The memory of a container. The limit is always the request, so that a node short of memory evicts
+ * other pods first. */
 struct allowance rules_allow_memory(const struct resource_rule *, int64_t bytes);
 /* The disk of a pod that may write `room` bytes. Both are 0 if the namespace needs neither. */
 struct allowance rules_allow_disk(const struct resource_rule *, int64_t room);

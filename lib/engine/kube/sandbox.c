@@ -78,10 +78,10 @@ static int attach(struct job_sandbox *box, enum step step, struct error *err)
 		return -1;
 	channel_close(NULL, &box->channel, 0);
 	box->step = step;
-	return kubectl_open(
-		&box->channel, box->job.kube,
-		WORDS("attach", box->job.pod.name, "--container", step_name(step), "--stdin", "--quiet"),
-		err);
+	return kubectl_open(&box->channel, box->job.kube,
+			    WORDS("attach", box->job.pod.name, "--container", step_name(step),
+				  "--stdin", "--quiet"),
+			    err);
 }
 
 /* See GUEST_AWAITS_KNOCK. */
@@ -168,7 +168,8 @@ static void explain_break(struct job_sandbox *box, struct error *err)
 		error_move(err, &end.reason);
 		return;
 	}
-	error_fill(err, ERROR_OTHER, "the pod's %s step ended: %s", step_name(box->step), last_words);
+	error_fill(err, ERROR_OTHER, "the pod's %s step ended: %s", step_name(box->step),
+		   last_words);
 	if (end.out_of_memory) {
 		error_add_advice(err, "raise --memory and REPRO_KUBE_MEMORY");
 		error_blame(err, CAUSE_MEMORY);
@@ -190,8 +191,8 @@ int kube_start(struct sandbox **out, struct engine *engine, const struct sandbox
 	struct job_sandbox *box = xcalloc(1, sizeof(*box));
 
 	*box = (struct job_sandbox){ .sandbox.engine = engine,
-			     .job = { .kube = kube, .progress = spec->progress },
-			     .step = STEP_DELIVER };
+				     .job = { .kube = kube, .progress = spec->progress },
+				     .step = STEP_DELIVER };
 	if (job_create(&box->job, manifest, err) == 0 && deliver(box, spec, err) == 0 &&
 	    (!spec->refill || install(box, spec, err) == 0) && enter(box, STEP_GUEST, err) == 0) {
 		*out = &box->sandbox;

@@ -38,8 +38,8 @@ static int read_selector(struct map *selector, struct error *err)
 	split_variable(&items, VARIABLE("NODE_SELECTOR"));
 	strv_foreach(item, &items) {
 		if (!pattern_capture(&groups, &pair, *item))
-			return refuse(VARIABLE("NODE_SELECTOR"), _("it takes labels as KEY=VALUE,KEY=VALUE"),
-				      err);
+			return refuse(VARIABLE("NODE_SELECTOR"),
+				      _("it takes labels as KEY=VALUE,KEY=VALUE"), err);
 		map_set(selector, groups.items[1], groups.items[2]);
 	}
 	return 0;
@@ -56,10 +56,14 @@ static int read_tolerations(struct kube_settings *out, struct error *err)
 	split_variable(&items, VARIABLE("TOLERATIONS"));
 	strv_foreach(item, &items) {
 		if (!pattern_capture(&groups, &taint, *item))
-			return refuse(VARIABLE("TOLERATIONS"),
-				      _("it takes taints as KEY[=VALUE][:EFFECT], with commas between"), err);
-		*APPEND(out->tolerations, out->toleration_count) = (struct toleration){
-			.key = xstrdup(groups.items[1]), .value = xstrdup(groups.items[2]), .effect = xstrdup(groups.items[3]) };
+			return refuse(
+				VARIABLE("TOLERATIONS"),
+				_("it takes taints as KEY[=VALUE][:EFFECT], with commas between"),
+				err);
+		*APPEND(out->tolerations, out->toleration_count) =
+			(struct toleration){ .key = xstrdup(groups.items[1]),
+					     .value = xstrdup(groups.items[2]),
+					     .effect = xstrdup(groups.items[3]) };
 	}
 	return 0;
 }
@@ -68,7 +72,8 @@ static int read_time(int64_t *ms, const char *variable, struct error *err)
 {
 	if (env_value(variable) && (!parse_duration(ms, env_value(variable)) || *ms < SECONDS ||
 				    *ms > SECONDS * 3600 * 24 * 7))
-		return refuse(variable, _("it takes a time from a second to a week, such as 90 or 10m"), err);
+		return refuse(variable,
+			      _("it takes a time from a second to a week, such as 90 or 10m"), err);
 	return 0;
 }
 
@@ -87,7 +92,8 @@ static int read_cpu(int64_t *thousandths, struct error *err)
 	if (!text)
 		return 0;
 	if (!pattern_matches(&cpus, text))
-		return refuse(VARIABLE("CPU"), _("it takes a number of CPUs, such as 2 or 500m"), err);
+		return refuse(VARIABLE("CPU"), _("it takes a number of CPUs, such as 2 or 500m"),
+			      err);
 	/* The least that Kubernetes counts is 1m. */
 	*thousandths = llround(fmax(quantity_parse(text) * ONE_CPU, 1));
 	return 0;
@@ -108,15 +114,15 @@ static void add_options(struct strv *options)
 int kube_settings_load(struct kube_settings *out, struct error *err)
 {
 	*out = (struct kube_settings){ .namespace = env_value(VARIABLE("NAMESPACE")),
-.pull_secret = env_value(VARIABLE("PULL_SECRET")),
-.runtime_class = env_value(VARIABLE("RUNTIME_CLASS")),
+				       .pull_secret = env_value(VARIABLE("PULL_SECRET")),
+				       .runtime_class = env_value(VARIABLE("RUNTIME_CLASS")),
 				       .disk = 16 * GIB,
 				       .wait_ms = SECONDS * 60 * 20,
 				       .ttl_ms = SECONDS * 60 };
 	add_options(&out->options);
 	if (read_cpu(&out->cpu, err) < 0 || read_size(&out->memory, VARIABLE("MEMORY"), err) < 0 ||
-	    read_size(&out->disk, VARIABLE("DISK"), err) < 0 || read_selector(&out->node_selector, err) < 0 ||
-	    read_tolerations(out, err) < 0 ||
+	    read_size(&out->disk, VARIABLE("DISK"), err) < 0 ||
+	    read_selector(&out->node_selector, err) < 0 || read_tolerations(out, err) < 0 ||
 	    read_time(&out->wait_ms, VARIABLE("WAIT"), err) < 0)
 		return -1;
 	return read_time(&out->ttl_ms, VARIABLE("TTL"), err);

@@ -153,7 +153,8 @@ static bool is_out_of_range(const char *message)
 
 bool refusal_is_about_size(const char *message)
 {
-	return strstr(message, "quota") || strstr(message, "LimitRange") || is_out_of_range(message);
+	return strstr(message, "quota") || strstr(message, "LimitRange") ||
+	       is_out_of_range(message);
 }
 
 enum outlook refusal_outlook(struct error *why, const char *message)
@@ -163,12 +164,14 @@ enum outlook refusal_outlook(struct error *why, const char *message)
 	if (strstr(message, "quota")) {
 		bool never_fits = strstr(message, "must specify") || exceeds_whole_quota(message);
 
-		explain(why, CAUSE_QUOTA, _("the namespace's quota does not allow the pod"), message,
+		explain(why, CAUSE_QUOTA, _("the namespace's quota does not allow the pod"),
+			message,
 			_("lower --memory, REPRO_KUBE_CPU or --jobs, or have the quota raised"));
 		return never_fits ? HOPELESS : QUEUED;
 	}
 	if (is_out_of_range(message)) {
-		explain(why, CAUSE_DENIED, _("the namespace's LimitRange does not allow the pod"), message,
+		explain(why, CAUSE_DENIED, _("the namespace's LimitRange does not allow the pod"),
+			message,
 			_("lower or leave out --memory, REPRO_KUBE_MEMORY and REPRO_KUBE_CPU; the defaults are fitted to it"));
 		return HOPELESS;
 	}

@@ -1,0 +1,1 @@
+$(call objects,lib/privacy/shapes.c): lib/privacy/chinese_phrase.regex
