@@ -198,7 +198,7 @@ int bwrap_open(struct engine **out, int cancel, struct error *err)
 		trimmed(str_text(&answer) + strcspn(str_text(&answer), "0123456789"));
 	if (strverscmp(version, OLDEST_VERSION) < 0) {
 		error_fill(err, ERROR_OTHER, "bubblewrap %s is too old", version);
-		return error_advise(err, "upgrade to bubblewrap " OLDEST_VERSION " or later");
+		return error_advise(err, "upgrade to bubblewrap %s or later", OLDEST_VERSION);
 	}
 	*out = xcalloc(1, sizeof(**out));
 	**out = (struct engine){ .ops = &bwrap_ops,
