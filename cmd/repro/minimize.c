@@ -1,5 +1,4 @@
 /* repro minimize: what is the least code that shows it? */
-#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -8,81 +7,75 @@
 #include "cli.h"
 #include "console.h"
 #include "reduce/minimize.h"
+#include "survey.h"
 
 #define SOURCES_FOLDER "%s.d"
 #define REDRAW_MS 100
 #define LINE_INTERVAL_MS (5 * SECONDS)
 
+/* Where the result goes, and how the search is shown meanwhile. */
 struct writing {
 	const char *path;
 	mode_t mode;
 	bool quiet;
-	int64_t next_shown;
+	int64_t next_shown;   /* when to show progress again, in ms of the search */
 	struct error failure; /* has a message if the latest result is not in its file */
 };
 
-/* One environment, ready to run. It must stay where it is. */
-struct place {
-	struct sites sites; /* only for --good */
-	struct recipe recipe;
-	struct station station;
-	struct variant variant;
-	struct trial_plan plan;
+static void writing_clear(struct writing *writing)
+{
+	error_clear(&writing->failure);
+}
+
+/* An environment with the script's own requirements, and the settings that suit its image. */
+struct side {
+	struct env_spec environment;
+	struct trial_settings settings; /* borrows from the options */
 };
 
-static void place_clear(struct place *place)
+static void side_clear(struct side *side)
 {
-	station_clear(&place->station);
-	variant_clear(&place->variant);
-	recipe_clear(&place->recipe);
-	sites_clear(&place->sites);
+	env_spec_clear(&side->environment);
 }
 
-static int place_init(struct place *out, const struct site *site, const struct recipe *recipe,
-		      const struct survey *survey, const struct options *options, struct error *err)
+static int side_init(struct side *out, const struct env_spec *environment,
+		     const struct bug_case *bug, const struct options *options, struct error *err)
 {
-	variant_init(&out->variant, &options->axes, 0, &options->settings, options->gpus_given,
-		     site->entry);
-	if (station_init(&out->station, site, &survey->catalog, recipe, survey->cases, err) < 0)
-		return -1;
-	out->plan = survey->plan;
-	out->plan.settings = &out->variant.settings;
-	return 0;
+	out->settings = options->settings;
+	settings_suit_image(&out->settings, options->gpus_given, environment->entry);
+	return env_spec_for_case(&out->environment, environment, bug, err);
 }
 
-static void place_fetch(struct place *place)
-{
-	station_fetch(&place->station, &place->plan);
-	place->plan = station_plan(&place->station, &place->plan);
-}
-
-/* Another image; or the same one, with another release of one project. */
-static int choose_good(struct place *out, struct survey *survey, const struct options *options,
+/* --good is another image; or the same one, with another release of one project. */
+static int choose_good(struct side *out, struct survey_setup *survey, const struct options *options,
 		       struct error *err)
 {
 	bool is_pin = strstr(options->good, "==");
-	struct site_choice choice = {
-		.images = is_pin ? options->where.images
-				 : (struct strv){ (char *[]){ (char *)options->good, NULL }, 1, 0 }
-	};
+	CLEANUP(recipe_clear) struct recipe recipe = { 0 };
+	auto_env_list struct env_list environments = { 0 };
+	auto_strv struct strv images = { 0 };
 
-	recipe_copy(&out->recipe, &options->recipe);
-	if (sites_choose(&out->sites, &choice, &survey->catalog, &out->recipe, &survey->plan, err) <
-	    0)
-		return error_wrap(err, "--good");
-	if (out->sites.count > 1)
-		return error_usage(err, "--good takes one environment, not %zu", out->sites.count);
-
-	struct site *site = out->sites.items;
+	recipe_copy(&recipe, &options->recipe);
 	if (is_pin) {
-		strv_add(&site->pins, options->good);
-		set_owned(&site->name, xstrdup(options->good));
-		recipe_drop_project(&out->recipe, options->good);
+		strv_add_all(&images, &options->where.images);
+		recipe_drop_project(&recipe, options->good);
+		if (recipe_add(&recipe, options->good, err) < 0)
+			return -1;
+	} else {
+		strv_add(&images, options->good);
 	}
-	return place_init(out, site, &out->recipe, survey, options, err);
+	if (env_list_choose(&environments, &(struct env_choice){ .images = images },
+			    &survey->catalog, &recipe, survey->runner, &options->settings, err) < 0)
+		return error_wrap(err, "--good");
+	if (environments.count > 1)
+		return error_usage(err, "--good takes one environment, not %zu",
+				   environments.count);
+	if (is_pin)
+		set_owned(&environments.items[0].label, xstrdup(options->good));
+	return side_init(out, &environments.items[0], &survey->cases[0], options, err);
 }
 
-/* By its name, or as a module, in the script or its arguments. */
+/* Whether the script or its arguments name a file, as it is or as a module. */
 static bool is_mentioned(const char *path, const struct bug_case *bug, const struct strv *arguments)
 {
 	const char *name = path_name(path);
@@ -97,7 +90,7 @@ static bool is_mentioned(const char *path, const struct bug_case *bug, const str
 	return pattern_compile(&mention, source, &ignored) < 0 || pattern_matches(&mention, text);
 }
 
-/* Now, and not after the search. */
+/* Refuse an output that would do harm or cannot be written: now, and not after the search. */
 static int check_output(const char *path, const struct options *options, const struct bug_case *bug,
 			struct error *err)
 {
@@ -116,13 +109,14 @@ static int check_output(const char *path, const struct options *options, const s
 	return file_check_output(path, err);
 }
 
-static int check_case(const struct survey *survey, const struct options *options, struct error *err)
+static int check_case(const struct survey_setup *survey, const struct options *options,
+		      struct error *err)
 {
-	const struct str *text = &survey->cases->text;
+	const struct str *text = &survey->cases[0].text;
 
-	if (survey->sites.count > 1)
+	if (survey->environments.count > 1)
 		return error_usage(err, "this command takes one image, not %zu",
-				   survey->sites.count);
+				   survey->environments.count);
 	if (options->settings.seed == NO_SEED)
 		return error_usage(err,
 				   "the search needs a seed; its result is also run without one");
@@ -132,17 +126,19 @@ static int check_case(const struct survey *survey, const struct options *options
 	return 0;
 }
 
-static void show_progress(void *context, const char *doing, int64_t tokens, int64_t trials,
-			  int64_t ms)
+static void show_progress(void *context, const struct minimize_progress *progress)
 {
 	struct writing *writing = context;
 	bool is_live = console_size().rows;
-	auto_free char *line = xformat("%" PRId64 " tokens, %" PRId64 " trials, %s: %s", tokens,
-				       trials, duration_text(ms).text, doing);
 
-	if (writing->quiet || ms < writing->next_shown)
+	if (writing->quiet || progress->elapsed_ms < writing->next_shown)
 		return;
-	writing->next_shown = ms + (is_live ? REDRAW_MS : LINE_INTERVAL_MS);
+	writing->next_shown = progress->elapsed_ms + (is_live ? REDRAW_MS : LINE_INTERVAL_MS);
+
+	auto_free char *line = xformat(_("%lld tokens, %lld trials, %s: %s"),
+				       (long long)progress->tokens, (long long)progress->trials,
+				       duration_text(progress->elapsed_ms).text, progress->step);
+
 	console_progress()->update(console_progress(), line, 0, 0);
 }
 
@@ -160,105 +156,111 @@ static int write_into(const char *folder, const char *file, const char *text, mo
 {
 	auto_free char *path = path_join(folder, file), *parent = path_parent(path);
 
-	return make_folders(parent, 0777, err) < 0
-		       ? -1
-		       : file_write_output(path, text, strlen(text), mode, err);
+	if (make_folders(parent, 0777, err) < 0)
+		return -1;
+	return file_write_output(path, text, strlen(text), mode, err);
 }
 
 /* Reduced sources cannot take the place of the originals, so they get a folder, with the script. */
-static int write_sources(json_t *result, const struct writing *writing, const char *script,
-			 struct error *err)
+static int write_sources(struct minimal_script *result, const struct writing *writing,
+			 const char *script, struct error *err)
 {
-	json_t *sources = json_object_get(result, "reduced_files"), *text;
 	auto_free char *folder = xformat(SOURCES_FOLDER, writing->path);
-	const char *file;
 
-	if (!json_object_size(sources))
+	if (!map_size(&result->reduced_files))
 		return 0;
-	json_object_foreach(sources, file, text)
-		if (write_into(folder, file, json_string_value(text),
-			       ends_with(file, "sh") ? 0777 : 0666, err) < 0)
+	map_foreach(file, &result->reduced_files) {
+		mode_t mode = ends_with(file, "sh") ? 0777 : 0666;
+
+		if (write_into(folder, file, map_get(&result->reduced_files, file), mode, err) < 0)
 			return -1;
-	if (write_into(folder, script, json_get_text(result, "script"), writing->mode, err) < 0)
+	}
+	if (write_into(folder, script, str_text(&result->script), writing->mode, err) < 0)
 		return -1;
-	json_object_set_new(result, "folder", json_text(folder));
+	result->folder = TAKE(folder);
 	return 0;
 }
 
 /* Save and show the record even if the result could not be written, and only then fail. */
-static int finish(json_t *record, struct writing *writing, const struct survey *survey,
+static int finish(struct record *record, struct writing *writing, const struct survey_setup *survey,
 		  const struct options *options, struct error *err)
 {
-	json_t *minimized = json_object_get(record, "minimized");
+	struct minimal_script *result = record->minimized;
 
-	if (writing->failure.message)
-		json_object_set_new(minimized, "path", json_null());
-	else
-		write_sources(minimized, writing, survey->cases->script, &writing->failure);
-	if (conclude(record, &survey->catalog, options, err) < 0)
+	if (result && writing->failure.message)
+		set_owned(&result->path, NULL);
+	else if (result)
+		write_sources(result, writing, survey->cases[0].script, &writing->failure);
+	if (survey_setup_conclude(survey, record, options, err) < 0)
 		return -1;
 	if (writing->failure.message)
 		return error_move(err, &writing->failure);
-	return minimized ? EXIT_FINE : EXIT_NO_ANSWER;
+	return result ? EXIT_FINE : EXIT_NO_ANSWER;
 }
 
-static void writing_clear(struct writing *writing)
-{
-	error_clear(&writing->failure);
-}
-
-static char *default_output(const struct bug_case *bug)
+static char *output_path(const struct bug_case *bug, const struct options *options)
 {
 	const char *suffix = strrchr(path_name(bug->script), '.');
 
-	return xformat("minimal%s", case_runs_python(bug) ? ".py" : suffix ? suffix : "");
+	if (options->output)
+		return xstrdup(options->output);
+	if (case_runs_python(bug))
+		return xstrdup("minimal.py");
+	return xformat("minimal%s", suffix ? suffix : "");
 }
 
 static int run_minimize(struct options *options, struct error *err)
 {
-	CLEANUP(survey_clear) struct survey survey = { 0 };
-	CLEANUP(place_clear) struct place bad = { 0 }, good = { 0 };
-	auto_json json_t *record = NULL;
+	auto_survey_setup struct survey_setup survey = { 0 };
+	CLEANUP(side_clear) struct side bad = { 0 }, good = { 0 };
+	auto_record struct record record = { 0 };
 
 	if (!options->operands.len)
 		return error_usage(err, "a script is needed");
-	if (options_take_one_script(options, err) < 0 || survey_load(&survey, options, err) < 0 ||
+	if (options_take_one_script(options, err) < 0 ||
+	    survey_setup_load(&survey, RECORD_MINIMIZE, options, err) < 0 ||
 	    check_case(&survey, options, err) < 0)
 		return -1;
 	survey.guest = embedded_reducing_guest();
 
-	auto_free char *path =
-		options->output ? xstrdup(options->output) : default_output(survey.cases);
+	const struct bug_case *bug = &survey.cases[0];
+	auto_free char *path = output_path(bug, options);
 	CLEANUP(writing_clear)
-	struct writing writing = { path, case_runs_python(survey.cases) ? 0666 : 0777,
+	struct writing writing = { .path = path,
+				   .mode = case_runs_python(bug) ? 0666 : 0777,
 				   .quiet = options->quiet };
-	const struct minimize_spec spec = {
-		.plan = &bad.plan,
-		.good = options->good ? &good.plan : NULL,
-		.seeds = options->seeds.count ? options->seeds
-					      : (struct seeds){ options->settings.seed, 1 },
+	struct minimizer_spec spec = {
+		.bug = bug,
+		.bad = { .environment = &bad.environment, .settings = &bad.settings },
+		.guest = &survey.guest,
+		.seeds = { .first = options->settings.seed, .count = 1 },
 		.argument_count = options->after_dashes.len,
-		.jobs = options->jobs,
 		.budget_ms = options->budget_ms,
-		.cold = options->cold,
+		.is_cold = options->cold,
 		.output = path,
 		.context = &writing,
 		.on_progress = show_progress,
 		.on_result = write_result,
 	};
 
-	if (check_output(path, options, survey.cases, err) < 0 ||
-	    place_init(&bad, survey.sites.items, &options->recipe, &survey, options, err) < 0 ||
-	    (options->good && choose_good(&good, &survey, options, err) < 0))
+	if (options->seeds.count)
+		spec.seeds = options->seeds;
+	if (check_output(path, options, bug, err) < 0 ||
+	    side_init(&bad, &survey.environments.items[0], bug, options, err) < 0)
 		return -1;
-	place_fetch(&bad);
-	if (options->good)
-		place_fetch(&good);
+	if (options->good) {
+		if (choose_good(&good, &survey, options, err) < 0)
+			return -1;
+		spec.good = (struct minimize_side){ .environment = &good.environment,
+						    .settings = &good.settings };
+	}
 
-	int result = minimize(&record, &spec, err);
+	int result = minimize_script(&record, survey.runner, &spec, err);
 
 	console_progress()->update(console_progress(), NULL, 0, 0);
-	return result < 0 ? -1 : finish(record, &writing, &survey, options, err);
+	if (result < 0)
+		return -1;
+	return finish(&record, &writing, &survey, options, err);
 }
 
 const struct cli_command minimize_command = {

@@ -1,5 +1,19 @@
 #include "record/minimal.h"
 
+enum cure_kind cure_kind_of(const char *name)
+{
+	static const char *const names[CURE_KIND_COUNT] = {
+		[CURE_PRECISION] = "precision", [CURE_EPSILON] = "epsilon",
+		[CURE_IN_PLACE] = "in-place",	[CURE_WORKERS] = "workers",
+		[CURE_VALUES] = "values",
+	};
+
+	for (enum cure_kind kind = 0; kind < CURE_KIND_COUNT; kind++)
+		if (streq(names[kind], name))
+			return kind;
+	return CURE_NUMBER;
+}
+
 /* clang-format off */
 const struct type minimal_type = STRUCT_TYPE(struct minimal_script,
 	FIELD(struct minimal_script, script, 0),

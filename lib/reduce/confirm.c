@@ -1,103 +1,127 @@
-/* Cold runs of the text as it will be handed over. Only these make a result. */
-#include <sys/param.h>
+#include "reduce/confirm.h"
 
-#include "reduce/internal.h"
+#include <sys/param.h>
 
 /* Of the time, no more than one part in this many goes on confirming steps on the way. */
 #define CONFIRMING_SHARE 5
-#define RACY_RUNS 3
-/* A candidate may deadlock where the original did not. */
-#define COLD_PATIENCE(original_ms) ((original_ms)*5 + 10 * SECONDS)
+/* A race gets this many cold trials for each seed that a candidate gets, and for at least as many.
+ */
+#define RACY_TRIALS 3
 
-struct run cold_run_of(const struct minimizer *m, const char *text, const struct bug_case *like,
-		       json_t **cell)
+/* A cold trial's deadline: a candidate may deadlock where the original did not. */
+static int64_t cold_patience(int64_t original_ms)
 {
-	return (struct run){ text,
-			     like,
-			     WAY_COLD,
-			     m->seed,
-			     .cold_ms = bug_is_hang(m) ? 0 : COLD_PATIENCE(m->original.duration_ms),
-			     .cell = cell };
+	return original_ms * 5 + 10 * SECONDS;
 }
 
-struct checks {
-	json_t *bad, *good;
-};
-
-static void checks_clear(struct checks *cells)
+static struct pool_trial cold_trial(const struct minimizer *minimizer, const char *text,
+				    const struct bug_case *bug)
 {
-	json_decref(cells->bad);
-	json_decref(cells->good);
+	struct pool_trial trial = {
+		.text = text, .bug = bug, .mode = POOL_COLD, .seed = minimizer->seed
+	};
+
+	if (!bug_is_hang(minimizer))
+		trial.cold_ms = cold_patience(minimizer->original.duration_ms);
+	return trial;
 }
 
-static int is_clean_on_good(json_t **cell, struct minimizer *m, const char *text,
-			    const struct bug_case *like, struct error *err)
+/*
+ * Repeat a trial until it shows the bug: `chances` times at most, or more often for a race. Returns
+ * how many trials that took, or 0 if none showed the bug.
+ */
+static int64_t repeat_until_shown(struct minimizer *minimizer, struct pool_trial *trial,
+				  int64_t chances, struct error *err)
 {
-	struct run run = cold_run_of(m, text, like, cell);
-
-	run.cold_ms = COLD_PATIENCE(json_get_integer(m->good_cell, "duration_ms"));
-	return runners_run(&m->good, &run, 1, err) < 0 ? -1
-						       : run.seen.verdict == VERDICT_NOT_REPRODUCED;
-}
-
-/* It gets at least `runs` chances to show the bug. */
-static int holds_cold(struct checks *out, struct minimizer *m, const char *text,
-		      const struct bug_case *like, int64_t runs, struct error *err)
-{
-	for (int64_t i = 0; i < (m->racy ? RACY_RUNS * MAX(m->tries, 3) : runs); i++) {
-		struct run run = cold_run_of(m, text, like, &out->bad);
-
-		if (runners_run(&m->runners, &run, 1, err) < 0)
+	if (minimizer->is_racy)
+		chances = RACY_TRIALS * MAX(minimizer->tries, RACY_TRIALS);
+	for (int64_t made = 1; made <= chances; made++) {
+		if (pool_run(&minimizer->bad, trial, 1, err) < 0)
 			return -1;
-		if (has_same_error(&m->original, &run.seen)) {
-			m->racy |= i > 0;
-			return m->spec->good ? is_clean_on_good(&out->good, m, text, like, err) : 1;
-		}
+		if (has_same_error(&minimizer->original, &trial->seen))
+			return made;
 	}
 	return 0;
 }
 
-static void keep_cells(struct minimizer *m, const struct checks *cells)
+/* Returns 1 if the cold trial shows the bug, and the same one is clean on --good. */
+static int holds_cold(struct confirmation *out, struct minimizer *minimizer,
+		      struct pool_trial trial, int64_t chances, struct error *err)
 {
-	json_assign(&m->best_cell, cells->bad);
-	json_assign(&m->good_cell, cells->good);
+	trial.cell = &out->bad;
+
+	int64_t needed = repeat_until_shown(minimizer, &trial, chances, err);
+
+	if (needed <= 0)
+		return (int)needed;
+	minimizer->is_racy |= needed > 1;
+	if (!has_good(minimizer))
+		return 1;
+	trial.cell = &out->good;
+	trial.cold_ms = cold_patience(minimizer->good_ms);
+	return pool_runs_cleanly(&minimizer->good, &trial, 1, err);
 }
 
-int confirm_result(struct minimizer *m, const struct bug_case *like, struct error *err)
+/* Take the cells as those of the result. */
+static void keep_cells(struct minimizer *minimizer, struct confirmation *cells)
 {
-	CLEANUP(checks_clear) struct checks cells = { 0 };
-	int result = holds_cold(&cells, m, json_get_text(m->best, "text"), like, 1, err);
-
-	if (result > 0)
-		keep_cells(m, &cells);
-	return result;
+	confirmation_clear(&minimizer->best_cells);
+	minimizer->best_cells = *cells;
+	minimizer->has_best_cells = true;
+	minimizer->good_ms = cells->good.duration_ms;
+	*cells = (struct confirmation){ 0 };
 }
 
-int confirm(struct minimizer *m, json_t *candidate, struct error *err)
+int confirm_candidate(struct minimizer *minimizer, struct candidate *candidate, struct error *err)
 {
-	const char *text = json_get_text(candidate, "text");
-	CLEANUP(checks_clear) struct checks cells = { 0 };
+	const struct minimizer_spec *spec = minimizer->spec;
+	CLEANUP(confirmation_clear) struct confirmation cells = { 0 };
+	/* A race may show itself only now, so there is a second chance. */
+	int64_t chances = minimizer->is_strict || bug_is_hang(minimizer) ? 1 : 2;
 	int64_t began = now_ms();
-	/* A race may show itself only now. */
 	int result =
-		holds_cold(&cells, m, text, &m->bug, m->is_strict || bug_is_hang(m) ? 1 : 2, err);
+		holds_cold(&cells, minimizer,
+			   cold_trial(minimizer, candidate->text, &minimizer->bug), chances, err);
 
-	m->confirmed_at = now_ms();
-	m->confirming_ms = m->confirmed_at - began;
+	minimizer->confirmed_at = now_ms();
+	minimizer->confirming_ms = minimizer->confirmed_at - began;
 	if (result <= 0)
 		return result;
-	json_assign(&m->fallback, candidate);
-	json_object_set_new(candidate, "seed", json_integer(m->seed));
-	if (json_get_integer(candidate, "weight") > json_get_integer(m->best, "weight"))
+	candidate->seed = minimizer->seed;
+	candidate_assign(&minimizer->fallback, candidate);
+	if (candidate->weight > minimizer->best->weight)
 		return 1;
-	json_assign(&m->best, candidate);
-	keep_cells(m, &cells);
-	if (m->spec->on_result)
-		m->spec->on_result(m->spec->context, text);
+	candidate_assign(&minimizer->best, candidate);
+	keep_cells(minimizer, &cells);
+	if (spec->on_result)
+		spec->on_result(spec->context, candidate->text);
 	return 1;
 }
 
-bool confirmation_is_due(const struct minimizer *m)
+int confirm_result_in(struct minimizer *minimizer, const struct bug_case *bug, struct error *err)
 {
-	return now_ms() - m->confirmed_at >= (CONFIRMING_SHARE - 1) * m->confirming_ms;
+	CLEANUP(confirmation_clear) struct confirmation cells = { 0 };
+	int result = holds_cold(&cells, minimizer,
+				cold_trial(minimizer, minimizer->best->text, bug), 1, err);
+
+	if (result > 0)
+		keep_cells(minimizer, &cells);
+	return result;
+}
+
+int confirm_result_plainly(struct minimizer *minimizer, struct error *err)
+{
+	struct pool_trial trial = cold_trial(minimizer, minimizer->best->text, &minimizer->bug);
+
+	trial.mode = POOL_PLAIN;
+
+	int64_t needed = repeat_until_shown(minimizer, &trial, 1, err);
+
+	return needed < 0 ? -1 : needed > 0;
+}
+
+bool confirmation_is_due(const struct minimizer *minimizer)
+{
+	return now_ms() - minimizer->confirmed_at >=
+	       (CONFIRMING_SHARE - 1) * minimizer->confirming_ms;
 }

@@ -1,306 +1,390 @@
-/* Where candidates come from: the editor of Python, with marks and traces, or else whole lines. */
+#include "reduce/editing.h"
+
 #include <sys/param.h>
 
 #include "base/file.h"
-#include "reduce/internal.h"
 #include "reduce/lines.h"
+#include "reduce/oracle.h"
 
-/* Tracing slows plain Python about this much. */
-#define TRACING_COST 10
-#define STEADY_RUNS 4
-#define RACY_RUNS 30
+/* Tracing slows plain Python about tenfold, and a trial's deadline allows for threefold already. */
+#define TRACING_PATIENCE 3
+#define HANG_TRACING_PATIENCE 2
+/* How often a marked program is run to see the bug, without and with --seeds. */
+#define STEADY_TRIALS 4
+#define RACY_TRIALS 30
+#define SLOW_SCRIPT_MS (5 * SECONDS)
 #define SEEDS_OFFERED 16
 #define SEEDS_IGNORED 4
+#define MOST_NOTES 4
 
-static void preload(struct minimizer *m, const json_t *candidate)
+/* The name of a pass, of reducer/passes.py or of lines.c, in the operator's language. */
+static const char *pass_label(const struct pass *pass)
 {
-	runners_preload(&m->runners, json_get_text(candidate, "imports"));
-	if (m->spec->good)
-		runners_preload(&m->good, json_get_text(candidate, "imports"));
+	static const char *const names[] = {
+		N_("flatten"),	     N_("workers"),    N_("data sets"),	      N_("unrun"),
+		N_("unused"),	     N_("statements"), N_("elements"),	      N_("settings"),
+		N_("made values"),   N_("trimmings"),  N_("blocks"),	      N_("iterations"),
+		N_("functions"),     N_("classes"),    N_("file contents"),   N_("columns"),
+		N_("literal items"), N_("bypass"),     N_("parameters"),      N_("variables"),
+		N_("arguments"),     N_("numbers"),    N_("lone statements"), N_("imports"),
+		N_("lines"),
+	};
+
+	for (size_t i = 0; i < COUNT(names); i++)
+		if (streq(names[i], pass->name))
+			return translate(names[i]);
+	return pass->name;
 }
 
-static int ask(json_t **answer, struct minimizer *m, json_t *request, struct error *err)
+static void preload(struct minimizer *minimizer, const struct candidate *candidate)
 {
-	if (python_ask(answer, &m->editor, request, err) < 0)
-		return -1;
+	pool_preload(&minimizer->bad, candidate->imports);
+	if (has_good(minimizer))
+		pool_preload(&minimizer->good, candidate->imports);
+}
 
-	auto_free char *note = xformat("a step was passed over (%s): %s", m->doing,
-				       json_get_text(*answer, "error"));
-	if (json_object_get(*answer, "error") && !strv_has(&m->notes, note) && m->notes.len < 4)
-		strv_add(&m->notes, note);
+/* If the editor could not handle its last request, say so among the notes. */
+static void note_complaint(struct minimizer *minimizer)
+{
+	if (!minimizer->editor.complaint || minimizer->notes.len >= MOST_NOTES)
+		return;
+
+	auto_free char *note = xformat(_("a step was passed over (%s): %s"), minimizer->step,
+				       minimizer->editor.complaint);
+
+	if (!strv_has(&minimizer->notes, note))
+		strv_add(&minimizer->notes, note);
+}
+
+/* Run an instrumented program for its log. A race is run again until it fails as it should. */
+static int run_instrumented(struct str *log, struct minimizer *minimizer, const char *program,
+			    struct error *err)
+{
+	struct pool_trial trial = warm_trial(minimizer, program, minimizer->seed);
+	int64_t patience = bug_is_hang(minimizer) ? HANG_TRACING_PATIENCE : TRACING_PATIENCE;
+	int64_t chances = minimizer->is_racy ? minimizer->tries : 1;
+
+	trial.output = log;
+	trial.warm_ms *= patience;
+	trial.cold_ms *= patience;
+	do {
+		str_truncate(log, 0);
+		if (pool_run(&minimizer->bad, &trial, 1, err) < 0)
+			return -1;
+	} while (trial.seen.kind != minimizer->original.kind && --chances > 0);
 	return 0;
 }
 
 /* Let the editor know what the current candidate does. */
-static int trace(struct minimizer *m, struct error *err)
+static int trace(struct minimizer *minimizer, struct error *err)
 {
-	const char *program = json_get_text(m->search.current, "program");
-	auto_json json_t *instrumented = NULL, *answer = NULL;
+	const char *program = minimizer->search.current->program;
+	auto_free char *instrumented = NULL;
 	auto_str struct str log = { 0 };
 
-	if (streq(m->traced, program))
+	if (streq(minimizer->traced, program))
 		return 0;
-	set_owned(&m->traced, xstrdup(program));
-	if (ask(&instrumented, m,
-		json_pack("{ss ss sb}", "ask", "instrument", "program", program, "crashes",
-			  m->original.kind == FAILURE_SIGNAL),
-		err) < 0)
+	set_owned(&minimizer->traced, xstrdup(program));
+	if (editor_instrument(&instrumented, &minimizer->editor, program,
+			      minimizer->original.kind == FAILURE_SIGNAL, err) < 0)
 		return -1;
-
-	struct run run = warm_run_of(m, json_get_text(instrumented, "program"), m->seed);
-	run.output = &log;
-	run.warm_ms *= bug_is_hang(m) ? 2 : TRACING_COST / 3;
-	run.cold_ms *= bug_is_hang(m) ? 2 : TRACING_COST / 3;
-	for (int64_t i = 0;
-	     i < (m->racy ? m->tries : 1) && (!i || run.seen.kind != m->original.kind); i++) {
-		str_truncate(&log, 0);
-		if (runners_run(&m->runners, &run, 1, err) < 0)
-			return -1;
-	}
-	return ask(&answer, m,
-		   json_pack("{ss ss so}", "ask", "learn", "program", program, "log",
-			     json_text(str_text(&log))),
-		   err);
+	note_complaint(minimizer);
+	if (run_instrumented(&log, minimizer, instrumented, err) < 0 ||
+	    editor_learn(&minimizer->editor, program, str_text(&log), err) < 0)
+		return -1;
+	note_complaint(minimizer);
+	return 0;
 }
 
-static int edits(json_t **out, void *context, const struct edits_request *request,
+static int start_pass(struct minimizer *minimizer, const struct pass *pass, struct error *err)
+{
+	/* The first pass is run twice, before and after cures are sought, from the same trace. */
+	bool is_repeated = pass == minimizer->pass;
+
+	minimizer->pass = pass;
+	minimizer->step = pass_label(pass);
+	return pass->needs_trace && !is_repeated ? trace(minimizer, err) : 0;
+}
+
+/* The `edit` of struct reduction. */
+static int edit(struct edits *out, void *context, const struct edits_request *request,
+		struct error *err)
+{
+	struct minimizer *minimizer = context;
+
+	if (budget_is_spent(minimizer))
+		return error_set_code(err, ERROR_TIMEOUT, "the time budget was spent");
+	if (pause_for(0, minimizer->bad.plan.cancel, err) < 0)
+		return -1;
+	if (minimizer->edits_python)
+		preload(minimizer, request->candidate);
+	if (request->starts_pass && start_pass(minimizer, request->pass, err) < 0)
+		return -1;
+	if (!minimizer->edits_python) {
+		lines_edit(out, request);
+		return 0;
+	}
+	if (editor_edit(out, &minimizer->editor, request, err) < 0)
+		return -1;
+	note_complaint(minimizer);
+	return 0;
+}
+
+static void use_passes(struct minimizer *minimizer, struct passes passes)
+{
+	minimizer->search = (struct reduction){ .current = minimizer->search.current,
+						.passes = passes,
+						.width = (int64_t)minimizer->bad.size,
+						.context = minimizer,
+						.edit = edit,
+						.test = oracle_test };
+}
+
+void editing_use_lines(struct minimizer *minimizer, const char *text)
+{
+	auto_candidate struct candidate *candidate = lines_candidate(text);
+
+	minimizer->edits_python = false;
+	minimizer->target = minimizer->original;
+	minimizer->target.arrival_ms = 0;
+	minimizer->usual_ms = minimizer->original.duration_ms;
+	minimizer->hang_ms = 0;
+	minimizer->bad.is_cold_only = minimizer->good.is_cold_only = true;
+	use_passes(minimizer, lines_passes());
+	candidate_assign(&minimizer->search.current, candidate);
+}
+
+/* Whether a marked program failed as the script did, and reached each mark that it has. */
+static bool fails_at_its_marks(const struct minimizer *minimizer, const struct pool_trial *trial)
+{
+	const struct fingerprint *seen = &trial->seen;
+
+	if (!has_same_error(&minimizer->original, seen))
+		return false;
+	if (strstr(trial->text, "__fails__") && seen->state == MARK_UNREACHED)
+		return false;
+	if (strstr(trial->text, "__spoils__") && !seen->spoiled)
+		return false;
+	return !bug_is_hang(minimizer) ||
+	       (seen->state == MARK_INSIDE && !has_only_just_reached_mark(seen));
+}
+
+/* Make the first candidate that fails at its marks the current one. Returns 1 if there is one. */
+static int adopt(struct minimizer *minimizer, const struct candidates *candidates, int64_t repeat,
 		 struct error *err)
 {
-	struct minimizer *m = context;
-	bool begins = !request->at && (request->chunk == INT32_MAX ||
-				       !json_is_true(json_object_get(request->pass, "chunked")));
-	bool is_new_pass = !streq(m->doing, json_get_text(request->pass, "name"));
+	for (size_t i = 0; i < candidates->count; i++) {
+		struct candidate *candidate = candidates->items[i];
+		struct pool_trial trial =
+			warm_trial(minimizer, candidate->program, minimizer->seed);
 
-	if (budget_is_spent(m))
-		return error_set_code(err, ERROR_TIMEOUT, "the time budget was spent");
-	if (pause_for(0, m->plan.cancel, err) < 0)
-		return -1;
-	m->doing = json_get_text(request->pass, "name");
-	if (!m->is_python) {
-		*out = lines_edits(request);
-		return 0;
-	}
-	preload(m, request->candidate);
-	if (begins && is_new_pass && json_is_true(json_object_get(request->pass, "traced")) &&
-	    trace(m, err) < 0)
-		return -1;
-	return ask(out, m,
-		   json_pack("{ss sO sO sI sI sI}", "ask", "edit", "program",
-			     json_object_get(request->candidate, "program"), "pass",
-			     json_object_get(request->pass, "name"), "at", (json_int_t)request->at,
-			     "chunk", (json_int_t)request->chunk, "wanted",
-			     (json_int_t)request->wanted),
-		   err);
-}
-
-static void use_passes(struct minimizer *m, json_t *passes)
-{
-	m->doing = "starting";
-	json_decref(m->passes);
-	m->search.passes = m->passes = passes;
-	m->search.width = (int64_t)m->runners.count;
-	m->search.context = m;
-	m->search.edits = edits;
-	m->search.test = oracle_test;
-}
-
-void editing_by_lines(struct minimizer *m, const char *text)
-{
-	auto_json json_t *candidate = lines_candidate(text);
-
-	m->is_python = false;
-	m->target = m->original;
-	m->target.arrival_ms = 0;
-	m->usual_ms = m->original.duration_ms;
-	m->hang_ms = 0;
-	m->runners.cold_only = m->good.cold_only = true;
-	use_passes(m, lines_passes());
-	json_assign(&m->search.current, candidate);
-}
-
-/* Returns 1 if one of them fails as the script did, at its marks. It becomes the current one. */
-static int adopt(struct minimizer *m, const json_t *candidates, int64_t repeat, struct error *err)
-{
-	json_t *candidate;
-	size_t i;
-
-	json_array_foreach(candidates, i, candidate) {
-		struct run run = warm_run_of(m, json_get_text(candidate, "program"), m->seed);
-
-		run.repeat = repeat;
-		preload(m, candidate);
-		if (runners_run(&m->runners, &run, 1, err) < 0)
+		trial.repeat = repeat;
+		preload(minimizer, candidate);
+		if (pool_run(&minimizer->bad, &trial, 1, err) < 0)
 			return -1;
-		if (has_same_error(&m->original, &run.seen) &&
-		    has_same_cause(&run.seen, &run.seen) &&
-		    (run.seen.state || !strstr(run.text, "__fails__")) &&
-		    (run.seen.spoiled || !strstr(run.text, "__spoils__")) &&
-		    (!bug_is_hang(m) || run.seen.state == MARK_INSIDE)) {
-			m->target = run.seen;
-			m->usual_ms = run.seen.duration_ms;
-			json_assign(&m->search.current, candidate);
+		if (fails_at_its_marks(minimizer, &trial)) {
+			minimizer->target = trial.seen;
+			minimizer->usual_ms = trial.seen.duration_ms;
+			candidate_assign(&minimizer->search.current, candidate);
 			return 1;
 		}
 	}
 	return 0;
 }
 
-/* A hang gets twice the time until it shows, and a race more runs. */
-static int adopt_patiently(struct minimizer *m, const json_t *candidates, struct error *err)
+/* Adopt a candidate that hangs. Each round allows twice the time, up to the script's own. */
+static int adopt_hanging(struct minimizer *minimizer, const struct candidates *candidates,
+			 struct error *err)
 {
-	int64_t most = m->spec->seeds.count > 1 ? RACY_RUNS : STEADY_RUNS;
 	int result = 0;
 
-	m->hang_ms = SHORTEST_HANG_MS / 2;
-	for (int64_t i = 0;
-	     result == 0 && (bug_is_hang(m) ? m->hang_ms < m->original.duration_ms : i < most);
-	     i++) {
-		m->hang_ms *= 2;
-		m->racy = i && !bug_is_hang(m);
-		result = adopt(m, candidates, i, err);
+	minimizer->hang_ms = SHORTEST_HANG_MS / 2;
+	for (int64_t round = 0; !result && minimizer->hang_ms < minimizer->original.duration_ms;
+	     round++) {
+		minimizer->hang_ms *= 2;
+		result = adopt(minimizer, candidates, round, err);
 	}
 	return result;
 }
 
-static int notice_race(struct minimizer *m, struct error *err)
+/* Adopt a candidate that fails. If that takes more than one round, the bug is a race. */
+static int adopt_failing(struct minimizer *minimizer, const struct candidates *candidates,
+			 struct error *err)
 {
-	struct run runs[STEADY_RUNS];
+	int64_t rounds = minimizer->spec->seeds.count > 1 ? RACY_TRIALS : STEADY_TRIALS;
+	int result = 0;
 
-	for (size_t i = 0; i < STEADY_RUNS; i++) {
-		runs[i] = warm_run_of(m, json_get_text(m->search.current, "program"), m->seed);
-		runs[i].repeat = (int64_t)i;
+	for (int64_t round = 0; !result && round < rounds; round++) {
+		minimizer->is_racy = round > 0;
+		result = adopt(minimizer, candidates, round, err);
 	}
+	return result;
+}
+
+/* Run the current candidate a few times under one seed, to see whether it always shows the bug. */
+static int notice_race(struct minimizer *minimizer, struct error *err)
+{
+	struct pool_trial trials[STEADY_TRIALS];
+
 	/* A slow script is not run again for this, unless it is said to be flaky. */
-	if (bug_is_hang(m) || (m->usual_ms > 5 * SECONDS && m->spec->seeds.count == 1))
+	if (bug_is_hang(minimizer) ||
+	    (minimizer->usual_ms > SLOW_SCRIPT_MS && minimizer->spec->seeds.count == 1))
 		return 0;
-	if (runners_run(&m->runners, runs, STEADY_RUNS, err) < 0)
+	for (size_t i = 0; i < COUNT(trials); i++) {
+		trials[i] =
+			warm_trial(minimizer, minimizer->search.current->program, minimizer->seed);
+		trials[i].repeat = (int64_t)i;
+	}
+	if (pool_run(&minimizer->bad, trials, COUNT(trials), err) < 0)
 		return -1;
-	for (size_t i = 0; i < STEADY_RUNS; i++)
-		m->racy |= !has_same_error(&m->original, &runs[i].seen);
-	if (m->racy && oracle_measure(m, err) < 0)
+	for (size_t i = 0; i < COUNT(trials); i++)
+		minimizer->is_racy |= !has_same_error(&minimizer->original, &trials[i].seen);
+	if (!minimizer->is_racy)
+		return 0;
+	if (oracle_measure(minimizer, err) < 0)
 		return -1;
-	m->tries = MAX(m->tries, m->racy ? 2 : 1);
+	minimizer->tries = MAX(minimizer->tries, 2);
 	return 0;
 }
 
-static json_t *opening(const struct minimizer *m, const json_t *first)
+static int open_script(struct minimizer *minimizer, const struct cell *first, struct error *err)
 {
-	const json_t *frames = json_object_get(json_object_get(first, "failure"), "frames");
-	const char *evidence =
-		json_string_value(json_array_get(json_object_get(first, "evidence"), 0));
-	auto_free char *script = path_join(GUEST_WORKSPACE, m->bug.script);
-	json_t *places = must(json_array());
+	enum failure_kind kind = minimizer->original.kind;
+	auto_free char *script = path_join(GUEST_WORKSPACE, minimizer->bug.script);
+	auto_free struct script_line *frames = NULL;
+	struct opening_request request = { .script = script,
+					   .evidence = "",
+					   .hangs = bug_is_hang(minimizer),
+					   .is_error = kind != FAILURE_NONE && kind != FAILURE_EXIT,
+					   .has_good = has_good(minimizer) };
 
-	for (size_t i = json_array_size(frames); i--;)
-		json_array_append_new(
-			places,
-			json_pack("[OO]", json_object_get(json_array_get(frames, i), "file"),
-				  json_object_get(json_array_get(frames, i), "line")));
-	return json_pack("{ss so so sb sb sb ss}", "ask", "open", "script", json_text(script),
-			 "frames", places, "hangs", bug_is_hang(m), "is_error",
-			 m->original.kind != FAILURE_NONE && m->original.kind != FAILURE_EXIT,
-			 "has_good", m->spec->good != NULL, "evidence",
-			 evidence && !json_array_size(frames) ? evidence : "");
-}
-
-static int check_output_is_no_module(const struct minimizer *m, const json_t *answer,
-				     struct error *err)
-{
-	auto_free char *output = realpath(m->spec->output, NULL);
-	const char *inside = output && m->bug.folder ? path_within(output, m->bug.folder) : NULL;
-	auto_strv struct strv modules = { 0 };
-
-	json_get_texts(&modules, answer, "modules");
-	return inside && strv_has(&modules, inside)
-		       ? error_usage(
-				 err,
-				 "the result cannot be written to '%s', which the script imports",
-				 m->spec->output)
-		       : 0;
-}
-
-static int begin_python(struct minimizer *m, const json_t *first, struct error *err)
-{
-	auto_json json_t *opened = NULL, *refined = NULL;
-
-	if (ask(&opened, m, opening(m, first), err) < 0 ||
-	    check_output_is_no_module(m, opened, err) < 0)
+	for (size_t i = first->failure ? first->failure->frame_count : 0; i--;)
+		*APPEND(frames, request.frame_count) =
+			(struct script_line){ .file = first->failure->frames[i].file,
+					      .number = first->failure->frames[i].line };
+	request.frames = frames;
+	if (!request.frame_count && first->evidence.len)
+		request.evidence = first->evidence.items[0];
+	if (editor_open(&minimizer->opening, &minimizer->editor, &request, err) < 0)
 		return -1;
-	if (starts_with(json_get_text(opened, "error"), "SyntaxError") ||
-	    starts_with(json_get_text(opened, "error"), "IndentationError")) {
-		error_fill(err, ERROR_OTHER,
-			   "the script is not valid in this image's Python, so none of it ran");
-		return error_advise(err,
-				    "'repro run' shows where; mend it, or choose a newer image");
-	}
-	json_object_set(m->best, "tokens", json_object_get(opened, "tokens"));
-	json_object_set(m->best, "weight", json_object_get(opened, "weight"));
-	m->usual_ms = m->original.duration_ms;
+	note_complaint(minimizer);
+	return 0;
+}
 
-	int result = adopt_patiently(m, json_object_get(opened, "candidates"), err);
+/* Refuse a script that the editor cannot read, or whose own module the result would replace. */
+static int check_opening(const struct minimizer *minimizer, struct error *err)
+{
+	const char *folder = minimizer->bug.folder;
+	auto_free char *output = realpath(minimizer->spec->output, NULL);
+	const char *inside = output && folder ? path_within(output, folder) : NULL;
+
+	if (inside && strv_has(&minimizer->opening.modules, inside))
+		return error_usage(err,
+				   "the result cannot be written to '%s', which the script imports",
+				   minimizer->spec->output);
+	if (!minimizer->opening.is_invalid)
+		return 0;
+	error_fill(err, ERROR_OTHER,
+		   "the script is not valid in this image's Python, so none of it ran");
+	return error_advise(err, "'repro run' shows where; mend it, or choose a newer image");
+}
+
+/* Move the marks from a statement to the operation that the trace blames, if the bug stays. */
+static int refine_marks(struct minimizer *minimizer, struct error *err)
+{
+	auto_candidates struct candidates refined = { 0 };
+	int result = 0;
+
+	if (trace(minimizer, err) < 0 ||
+	    editor_refine(&refined, &minimizer->editor, minimizer->original.kind != FAILURE_NONE,
+			  err) < 0)
+		return -1;
+	note_complaint(minimizer);
+	for (int64_t round = 0; !result && round < minimizer->tries; round++)
+		result = adopt(minimizer, &refined, round, err);
+	return MIN(result, 0);
+}
+
+/* Returns 1 if the script can be edited as Python. */
+static int begin_python(struct minimizer *minimizer, const struct cell *first, struct error *err)
+{
+	const struct opening *opening = &minimizer->opening;
+
+	if (open_script(minimizer, first, err) < 0 || check_opening(minimizer, err) < 0)
+		return -1;
+	if (opening->tokens)
+		minimizer->original_tokens = minimizer->best->tokens = opening->tokens;
+	minimizer->usual_ms = minimizer->original.duration_ms;
+
+	int result = bug_is_hang(minimizer) ? adopt_hanging(minimizer, &opening->candidates, err)
+					    : adopt_failing(minimizer, &opening->candidates, err);
+
 	if (result <= 0)
 		return result;
-	m->is_python = true;
-	use_passes(m, json_incref(json_object_get(opened, "passes")));
-	if (notice_race(m, err) < 0 || trace(m, err) < 0 ||
-	    ask(&refined, m,
-		json_pack("{ss sb}", "ask", "refine", "fails", m->original.kind != FAILURE_NONE),
-		err) < 0)
+	/* The editor weighs in tokens, where lines are weighed in bytes. */
+	minimizer->best->weight = opening->weight;
+	minimizer->edits_python = true;
+	use_passes(minimizer,
+		   (struct passes){ .items = opening->passes, .count = opening->pass_names.len });
+	if (notice_race(minimizer, err) < 0 || refine_marks(minimizer, err) < 0)
 		return -1;
-	for (int64_t i = result = 0; result == 0 && i < m->tries; i++)
-		result = adopt(m, json_object_get(refined, "candidates"), i, err);
-	return result < 0 ? -1 : 1;
+	return 1;
 }
 
-int editing_begin(struct minimizer *m, const json_t *first, struct error *err)
+int editing_begin(struct minimizer *minimizer, const struct cell *first, struct error *err)
 {
-	int result = case_runs_python(&m->bug) ? begin_python(m, first, err) : 0;
+	enum failure_kind kind = minimizer->original.kind;
 
-	if (result != 0)
-		return MIN(result, 0);
-	if (case_runs_python(&m->bug))
+	if (case_runs_python(&minimizer->bug)) {
+		int result = begin_python(minimizer, first, err);
+
+		if (result != 0)
+			return MIN(result, 0);
 		strv_add(
-			&m->notes,
-			"the script does not fail in the same way once it is parsed and printed, so only whole lines were removed");
-	if (!m->spec->good && m->original.kind != FAILURE_EXCEPTION &&
-	    m->original.kind != FAILURE_SIGNAL)
+			&minimizer->notes,
+			_("the script does not fail in the same way once it is parsed and printed, so only whole lines were removed"));
+	}
+	if (!has_good(minimizer) && kind != FAILURE_EXCEPTION && kind != FAILURE_SIGNAL)
 		strv_add(
-			&m->notes,
-			"only the symptom guided the removal of lines, so the cause may now be another; --good IMAGE guards against that");
-	m->racy = false;
-	editing_by_lines(m, str_text(&m->bug.text));
-	return notice_race(m, err);
+			&minimizer->notes,
+			_("only the symptom guided the removal of lines, so the cause may now be another; --good IMAGE guards against that"));
+	minimizer->is_racy = false;
+	editing_use_lines(minimizer, str_text(&minimizer->bug.text));
+	return notice_race(minimizer, err);
 }
 
-int editing_add_seed(struct minimizer *m, struct error *err)
+/* Returns 1 if a program that sets its own seed shows the bug whatever the sandbox's seed is. */
+static int ignores_sandbox_seed(struct minimizer *minimizer, const char *program, struct error *err)
 {
-	json_t *seeds = must(json_pack("[I]", (json_int_t)m->seed)), *candidate;
-	auto_json json_t *answer = NULL;
-	size_t i;
+	for (int64_t i = 1; i <= SEEDS_IGNORED; i++) {
+		struct pool_trial trial = warm_trial(minimizer, program, minimizer->seed ^ i);
 
-	for (int seed = 0; seed < SEEDS_OFFERED; seed++)
-		json_array_append_new(seeds, json_integer(seed));
-	if (ask(&answer, m,
-		json_pack("{ss sO so}", "ask", "seed", "program",
-			  json_object_get(m->search.current, "program"), "seeds", seeds),
-		err) < 0)
+		if (pool_run(&minimizer->bad, &trial, 1, err) < 0)
+			return -1;
+		if (!has_same_cause(&minimizer->target, &trial.seen))
+			return 0;
+	}
+	return 1;
+}
+
+int editing_add_seed(struct minimizer *minimizer, struct error *err)
+{
+	auto_candidates struct candidates seeded = { 0 };
+	int64_t seeds[1 + SEEDS_OFFERED] = { minimizer->seed };
+
+	for (int64_t seed = 0; seed < SEEDS_OFFERED; seed++)
+		seeds[1 + seed] = seed;
+	if (editor_seed(&seeded, &minimizer->editor, minimizer->search.current->program, seeds,
+			COUNT(seeds), err) < 0)
 		return -1;
-	json_array_foreach(json_object_get(answer, "candidates"), i, candidate) {
-		bool shows = true;
+	note_complaint(minimizer);
+	for (size_t i = 0; i < seeded.count; i++) {
+		int result = ignores_sandbox_seed(minimizer, seeded.items[i]->program, err);
 
-		/* It must not matter what the sandbox's own seed is. */
-		for (int64_t seed = 1; shows && seed <= SEEDS_IGNORED; seed++) {
-			struct run run =
-				warm_run_of(m, json_get_text(candidate, "program"), m->seed ^ seed);
-
-			if (runners_run(&m->runners, &run, 1, err) < 0)
-				return -1;
-			shows = has_same_cause(&m->target, &run.seen);
-		}
-		if (shows) {
-			json_assign(&m->search.current, candidate);
-			return 1;
-		}
+		if (result > 0)
+			candidate_assign(&minimizer->search.current, seeded.items[i]);
+		if (result != 0)
+			return result;
 	}
 	return 0;
 }

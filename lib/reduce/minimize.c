@@ -1,322 +1,354 @@
-/* The steps of a minimisation, in order, and its record. */
+#include "reduce/minimize.h"
+
 #include <sys/param.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "policy/gpu.h"
-#include "reduce/internal.h"
-#include "reduce/lines.h"
+#include "reduce/confirm.h"
+#include "reduce/editing.h"
+#include "reduce/needs.h"
+#include "reduce/oracle.h"
 
-/* What is learnt of the result after the search. */
-struct findings {
-	struct error stop; /* has a message if the steps were cut short */
-	struct strv files;
-	json_t *reduced_files; /* path: text */
-	bool files_known, is_flaky, is_seeded;
-	int plain; /* 1 if plain Python shows the bug, 0 if not, -1 if it is not known */
-};
+/* How much longer a hang must last, once warm trials have misled the search. */
+#define STRICT_HANG_FACTOR 4
 
-static void findings_clear(struct findings *end)
+static struct cell_request request_for(const struct minimizer *minimizer,
+				       const struct minimize_side *side)
 {
-	error_clear(&end->stop);
-	strv_clear(&end->files);
-	json_decref(end->reduced_files);
+	return (struct cell_request){ .bug = &minimizer->bug,
+				      .environment = side->environment,
+				      .settings = side->settings,
+				      .is_unannounced = true,
+				      .always_runs = true };
 }
 
-static void minimizer_init(struct minimizer *m, const struct minimize_spec *spec)
+/* Run the script itself, under each seed until one shows the bug. */
+static void run_original(struct cell *out, struct minimizer *minimizer, struct runner *runner)
 {
-	const struct bug_case *bug = spec->plan->bug;
-	auto_free char *output = realpath(spec->output, NULL), *parent = path_parent(spec->output);
-	auto_free char *folder = realpath(parent, NULL);
-	auto_free char *place = folder ? path_join(folder, path_name(spec->output)) : NULL;
-	const char *inside = place && bug->folder ? path_within(place, bug->folder) : NULL;
-	size_t jobs = gpus_wanted(&spec->plan->settings->gpus)
-			      ? 1
-			      : (size_t)station_slots(spec->plan, spec->jobs).jobs;
+	struct cell_request request = request_for(minimizer, &minimizer->spec->bad);
 
-	*m = (struct minimizer){ spec,
-				 *bug,
-				 *spec->plan,
-				 .tries = 1,
-				 .seed = spec->seeds.first,
-				 .began = now_ms(),
-				 .doing = "starting" };
-	m->bug.command = (struct strv){ 0 };
-	strv_add_all(&m->bug.command, &bug->command);
-	m->bug.overlay = must(json_object());
-	/* The result appears in mid-search, and must not change what the script sees. */
-	if (inside && !output)
-		json_object_set_new_nocheck(m->bug.overlay, inside, json_null());
-	m->plan.bug = &m->bug;
-	runners_init(&m->runners, &m->plan, jobs, spec->cold);
-	python_editor_init(&m->editor, &m->plan);
-	if (spec->good) {
-		m->good_plan = *spec->good;
-		m->good_plan.bug = &m->bug;
-		runners_init(&m->good, &m->good_plan, jobs, spec->cold);
+	request.seeds = minimizer->spec->seeds;
+	request.until_reproduced = true;
+	request.fingerprint = &minimizer->original;
+	runner_run(out, runner, &request, 1);
+	minimizer->first_trials += out->trials;
+	minimizer->seed = MAX(out->seed, 0);
+	minimizer->confirmed_at = now_ms();
+	if (bug_is_hang(minimizer))
+		minimizer->confirming_ms = minimizer->original.duration_ms;
+}
+
+/* Run the script itself on --good, under the seed that showed the bug. */
+static void run_original_on_good(struct cell *out, struct minimizer *minimizer,
+				 struct runner *runner)
+{
+	struct cell_request request = request_for(minimizer, &minimizer->spec->good);
+	struct trial_settings settings = *request.settings;
+
+	settings.seed = minimizer->seed;
+	request.settings = &settings;
+	runner_run(out, runner, &request, 1);
+	minimizer->first_trials += out->trials;
+	minimizer->good_ms = out->duration_ms;
+}
+
+/* The plan of a candidate's trials on one side. `environment` gets the spec that the plan uses. */
+static struct trial_plan plan_for(struct env_spec *environment, const struct minimizer *minimizer,
+				  const struct minimize_side *side, const struct runner *runner)
+{
+	struct cell_request request = request_for(minimizer, side);
+
+	env_spec_copy(environment, side->environment);
+	/* The script's own cell has done that. */
+	environment->recipe.reinstall = false;
+	request.environment = environment;
+
+	struct trial_plan plan = runner_trial_plan(runner, &request);
+
+	plan.guest = minimizer->spec->guest;
+	return plan;
+}
+
+/* Set up the pools and the editor, in the environments that the runner has fetched. */
+static void open_sandboxes(struct minimizer *minimizer, struct runner *runner)
+{
+	const struct minimizer_spec *spec = minimizer->spec;
+	struct trial_plan plan =
+		plan_for(&minimizer->bad_environment, minimizer, &spec->bad, runner);
+	size_t size = 1;
+
+	if (!gpus_wanted(&spec->bad.settings->gpus))
+		size = (size_t)runner_jobs(runner, spec->bad.settings);
+	pool_init(&minimizer->bad, &plan, size, spec->is_cold);
+	editor_init(&minimizer->editor, &plan);
+	if (has_good(minimizer)) {
+		plan = plan_for(&minimizer->good_environment, minimizer, &spec->good, runner);
+		pool_init(&minimizer->good, &plan, size, spec->is_cold);
 	}
 }
 
-static void minimizer_clear(struct minimizer *m)
+/* Warm trials have misled the search: go back to what was confirmed, and confirm each step. */
+static void fall_back(struct minimizer *minimizer)
 {
-	json_t *owned[] = { m->bug.overlay, m->search.current, m->passes,    m->fallback,
-			    m->lightest,    m->best,	       m->best_cell, m->good_cell };
-
-	runners_clear(&m->runners);
-	runners_clear(&m->good);
-	python_editor_clear(&m->editor);
-	for (size_t i = 0; i < COUNT(owned); i++)
-		json_decref(owned[i]);
-	strv_clear(&m->bug.command);
-	strv_clear(&m->cures);
-	strv_clear(&m->notes);
-	free(m->traced);
+	candidate_assign(&minimizer->search.current, minimizer->fallback);
+	candidate_assign(&minimizer->lightest, minimizer->fallback);
+	minimizer->seed = minimizer->fallback->seed;
+	minimizer->hang_ms *= STRICT_HANG_FACTOR;
+	if (!minimizer->is_strict)
+		strv_add(
+			&minimizer->notes,
+			_("warm and cold trials disagreed, so each later step was confirmed cold"));
+	minimizer->is_strict = true;
 }
 
-/* With several seeds, the first that shows the bug. Whatever happens is in the cell. */
-static json_t *run_original(struct minimizer *m)
+/* Go on from the lightest candidate that passed. Returns 1 if that holds cold. */
+static int confirm_lightest(struct minimizer *minimizer, struct error *err)
 {
-	CLEANUP(sweep_clear)
-	struct sweep sweep = { &m->plan, m->spec->seeds, .cold_only = m->spec->cold };
-
-	sweep_run(&sweep, sweep.seeds.count, true);
-	m->earlier_trials = sweep.trials;
-	m->original = sweep.shown;
-
-	json_t *cell = sweep_cell(&sweep);
-	m->seed = json_get_integer(cell, "seed");
-	m->confirmed_at = now_ms();
-	m->confirming_ms = bug_is_hang(m) ? m->original.duration_ms : 0;
-	return cell;
+	candidate_assign(&minimizer->search.current, minimizer->lightest);
+	minimizer->seed = minimizer->lightest->seed;
+	if (minimizer->lightest == minimizer->fallback)
+		return 1;
+	return confirm_candidate(minimizer, minimizer->lightest, err);
 }
 
-/* Returns whether the original is clean there. */
-static bool run_original_on_good(struct minimizer *m)
-{
-	struct run run = { str_text(&m->bug.text), NULL, WAY_COLD, m->seed, .cell = &m->good_cell };
-	auto_error struct error in_the_cell = { 0 };
-
-	return runners_run(&m->good, &run, 1, &in_the_cell) == 0 &&
-	       run.seen.verdict == VERDICT_NOT_REPRODUCED;
-}
-
-static void fall_back(struct minimizer *m)
-{
-	json_assign(&m->search.current, m->fallback);
-	json_assign(&m->lightest, m->fallback);
-	m->seed = json_get_integer(m->fallback, "seed");
-	m->hang_ms *= 4;
-	if (!m->is_strict)
-		strv_add(&m->notes,
-			 "warm and cold trials disagreed, so each later step was confirmed cold");
-	m->is_strict = true;
-}
-
-static int confirm_lightest(struct minimizer *m, struct error *err)
-{
-	json_assign(&m->search.current, m->lightest);
-	m->seed = json_get_integer(m->lightest, "seed");
-	return m->lightest == m->fallback ? 1 : confirm(m, m->lightest, err);
-}
-
-/* Run a search to its end, with its result confirmed. */
-static int settle(struct minimizer *m, struct error *err)
+/* Run the search to its end, and again from the fallback until its result is confirmed. */
+static int search_and_confirm(struct minimizer *minimizer, struct error *err)
 {
 	for (;;) {
-		int result = reduce(&m->search, err) < 0 ? -1 : confirm_lightest(m, err);
+		int result = reduce(&minimizer->search, err);
 
-		if (result > 0 || (result < 0 && (err->code != ERROR_PASSING || m->is_strict)))
-			return MIN(result, 0);
-		fall_back(m);
+		if (result == 0)
+			result = confirm_lightest(minimizer, err);
+		if (result > 0)
+			return 0;
+		if (result < 0 && (err->code != ERROR_PASSING || minimizer->is_strict))
+			return -1;
+		fall_back(minimizer);
 	}
 }
 
-/* Cures are sought once the scaffolding is gone, when no change can turn the run another way. */
-static int begin(struct minimizer *m, const json_t *first, struct error *err)
+/* Choose the first candidate, flatten it, and find its cures. */
+static int begin_search(struct minimizer *minimizer, const struct cell *first, struct error *err)
 {
-	if (editing_begin(m, first, err) < 0)
+	struct reduction *search = &minimizer->search;
+
+	if (editing_begin(minimizer, first, err) < 0)
 		return -1;
-	m->fallback = json_incref(m->search.current);
-	m->lightest = json_incref(m->search.current);
-	json_object_set_new(m->fallback, "seed", json_integer(m->seed));
-	if (!m->is_python)
+	search->current->seed = minimizer->seed;
+	candidate_assign(&minimizer->fallback, search->current);
+	candidate_assign(&minimizer->lightest, search->current);
+	if (!minimizer->edits_python)
 		return 0;
-	if (reduce_by(&m->search, json_array_get(m->passes, 0), err) < 0) {
+	/* Cures are sought once the scaffolding is gone, when no change can turn the run another
+	 * way. */
+	if (search->passes.count && reduce_by(search, &search->passes.items[0], err) < 0) {
 		if (err->code != ERROR_PASSING)
 			return -1;
-		fall_back(m);
+		fall_back(minimizer);
 	}
-	return oracle_find_cures(m, err);
+	return oracle_find_cures(minimizer, err);
 }
 
-static int make_steady(struct findings *end, struct minimizer *m, struct error *err)
+/* Write a seed into a flaky result, if there is one under which the bug always shows. */
+static int add_seed(struct minimal_script *out, struct minimizer *minimizer, struct error *err)
 {
-	int result = m->racy ? 1 : m->is_python ? oracle_measure(m, err) : 0;
+	minimizer->step = _("seeding");
 
-	end->is_flaky = result > 0;
-	if (result <= 0 || m->racy)
-		return MIN(result, 0);
-	/* An edit shifts the random numbers, so now each candidate gets several seeds. */
-	if (settle(m, err) < 0 || (result = oracle_measure(m, err)) < 0)
-		return -1;
-	end->is_flaky = result;
-	m->doing = "seeding";
-	if (!result || (result = editing_add_seed(m, err)) <= 0)
+	int result = editing_add_seed(minimizer, err);
+
+	if (result <= 0)
 		return result;
-	json_object_set_new(m->search.current, "weight", json_integer(0));
-	result = confirm(m, m->search.current, err);
-	end->is_seeded = result > 0;
+	/* It is to be the result, though the seed has made it longer. */
+	minimizer->search.current->weight = 0;
+	result = confirm_candidate(minimizer, minimizer->search.current, err);
+	if (result > 0) {
+		out->seeded = true;
+		out->flaky = false;
+	}
 	return MIN(result, 0);
 }
 
-static int reduce_companion(struct findings *end, struct minimizer *m, const char *file,
-			    struct error *err)
+/* Find out whether the result shows the bug only sometimes, and mend that if a seed can. */
+static int make_steady(struct minimal_script *out, struct minimizer *minimizer, struct error *err)
+{
+	out->flaky = minimizer->is_racy;
+	if (minimizer->is_racy || !minimizer->edits_python)
+		return 0;
+
+	int misses = oracle_measure(minimizer, err);
+
+	if (misses <= 0)
+		return misses;
+	out->flaky = true;
+	/* An edit shifts the random numbers, so now each candidate gets several seeds. */
+	if (search_and_confirm(minimizer, err) < 0)
+		return -1;
+	misses = oracle_measure(minimizer, err);
+	if (misses < 0)
+		return -1;
+	out->flaky = misses > 0;
+	return out->flaky ? add_seed(out, minimizer, err) : 0;
+}
+
+/* Remove lines from a file that the result needs, if it is a source of C, CUDA or the shell. */
+static int reduce_companion(struct minimal_script *out, struct minimizer *minimizer,
+			    const char *file, struct error *err)
 {
 	static struct pattern source = { .source =
 						 "(?i)\\.(?:c|cc|cpp|cxx|cu|cuh|h|hpp|sh|bash)$" };
-	auto_free char *path = path_join(m->bug.folder, file);
+	auto_free char *path = path_join(minimizer->bug.folder, file);
 	auto_str struct str text = { 0 };
-	auto_error struct error unread = { 0 };
-	struct stat status;
 
-	if (!pattern_matches(&source, file) || lstat(path, &status) < 0 ||
-	    !S_ISREG(status.st_mode) || text_read_file(&text, path, LARGEST_REDUCIBLE, &unread) < 0)
+	if (!pattern_matches(&source, file) ||
+	    !text_read_plain_file(&text, path, LARGEST_REDUCIBLE))
 		return 0;
-	m->companion = file;
-	editing_by_lines(m, str_text(&text));
+	minimizer->companion = file;
+	editing_use_lines(minimizer, str_text(&text));
 
-	int result = reduce(&m->search, err);
-	const char *reduced = json_get_text(m->search.current, "text");
+	int result = reduce(&minimizer->search, err);
+	const char *reduced = minimizer->search.current->text;
 
 	if (strlen(reduced) < text.len) {
-		json_object_set_new(m->bug.overlay, file, json_string(reduced));
-		json_object_set_new(end->reduced_files, file, json_string(reduced));
+		map_set(&minimizer->bug.changed_files, file, reduced);
+		map_set(&out->reduced_files, file, reduced);
 	}
 	return result;
 }
 
-static int reduce_companions(struct findings *end, struct minimizer *m, struct error *err)
+/* With the script settled: find what it needs, run it plainly, and reduce the sources it needs. */
+static int examine_result(struct minimal_script *out, struct minimizer *minimizer,
+			  struct error *err)
 {
-	strv_foreach(file, &end->files)
-		if (reduce_companion(end, m, *file, err) < 0 && err->code != ERROR_TIMEOUT)
+	struct candidate *best = minimizer->best;
+	auto_strv struct strv files = { 0 };
+
+	minimizer->bug.text = (struct str){ .data = best->text, .len = strlen(best->text) };
+	if (minimizer->has_best_cells)
+		minimizer->seed = best->seed;
+	minimizer->step = _("files");
+	minimizer_report(minimizer);
+	if (needs_find(&files, minimizer, err) < 0)
+		return -1;
+	out->files = xcalloc(1, sizeof(*out->files));
+	strv_add_all(out->files, &files);
+
+	/* With the files that the user has, and so before any of them is reduced. */
+	int shows_plainly = confirm_result_plainly(minimizer, err);
+
+	if (shows_plainly < 0)
+		return -1;
+	out->plain = shows_plainly ? MAYBE_YES : MAYBE_NO;
+	strv_foreach(file, out->files)
+		if (reduce_companion(out, minimizer, *file, err) < 0)
 			return -1;
 	return 0;
 }
 
-static int finish(struct findings *end, struct minimizer *m, struct error *err)
-{
-	struct run plain = cold_run_of(m, json_get_text(m->best, "text"), &m->bug, NULL);
-
-	plain.way = WAY_PLAIN;
-	m->seed = json_object_get(m->best, "seed") ? json_get_integer(m->best, "seed") : m->seed;
-	m->doing = "files";
-	minimizer_report(m);
-	if (needs_find(&end->files, m, err) < 0)
-		return -1;
-	end->files_known = true;
-	/* With the files that the user has, and so before any of them is reduced. */
-	for (int64_t i = 0; end->plain < 1 && i < (m->racy ? 3 * m->tries : 1); i++) {
-		if (runners_run(&m->runners, &plain, 1, err) < 0)
-			return -1;
-		end->plain = has_same_error(&m->original, &plain.seen);
-	}
-	return reduce_companions(end, m, err);
-}
-
-/* Whatever cuts them short is left in `end`. */
-static void run_steps(struct findings *end, struct minimizer *m, const json_t *first)
+/* Take every step after the script's own cells. If they are cut short, `stop` says why. */
+static void run_steps(struct minimal_script *out, struct minimizer *minimizer,
+		      const struct cell *first, struct error *stop)
 {
 	auto_error struct error err = { 0 };
 
-	if (begin(m, first, &err) < 0 || settle(m, &err) < 0 || make_steady(end, m, &err) < 0) {
-		error_move(&end->stop, &err);
-		if (end->stop.code != ERROR_TIMEOUT || !m->lightest ||
-		    confirm_lightest(m, &err) < 0)
+	if (begin_search(minimizer, first, &err) < 0 || search_and_confirm(minimizer, &err) < 0 ||
+	    make_steady(out, minimizer, &err) < 0) {
+		error_move(stop, &err);
+		/* When the budget is spent, what the search has found is still worth finishing. */
+		if (stop->code != ERROR_TIMEOUT || !minimizer->lightest ||
+		    confirm_lightest(minimizer, &err) < 0)
 			return;
 	}
-
-	const char *text = json_get_text(m->best, "text");
-	m->bug.text = (struct str){ (char *)text, strlen(text), 0 };
-	if (finish(end, m, &err) < 0 || err.code == ERROR_TIMEOUT)
-		error_move(&end->stop, &err);
+	if (examine_result(out, minimizer, &err) < 0)
+		error_move(stop, &err);
 }
 
+/* Empty lines do not count. */
 static int64_t count_lines(const char *text)
 {
-	int64_t count = 0;
+	auto_strv struct strv lines = { 0 };
 
-	for (; *text; text++)
-		count += *text != '\n' && (text[1] == '\n' || !text[1]);
-	return count;
+	strv_add_split(&lines, text, "\n");
+	return (int64_t)lines.len;
 }
 
-static json_t *describe(const struct minimizer *m, const struct findings *end,
-			const json_t *original)
+/* Fill in what the steps have not. */
+static void describe_result(struct minimal_script *out, const struct minimizer *minimizer,
+			    const struct error *stop)
 {
-	const struct strv *command = &m->bug.command;
-	size_t own = m->spec->plan->bug->command.len - m->spec->argument_count;
-	const struct strv arguments = { command->items + own, command->len - own, 0 };
-	const struct error *stop = &end->stop;
+	const struct minimizer_spec *spec = minimizer->spec;
+	const struct strv *command = &minimizer->bug.command;
 
-	return must(
-		json_pack("{sO so sI sI sI so so sO so sb sb sb so so sI}", "script",
-			  json_object_get(m->best, "text"), "path", json_text(m->spec->output),
-			  "tokens", (json_int_t)json_get_integer(m->best, "tokens"), "lines",
-			  (json_int_t)count_lines(json_get_text(m->best, "text")),
-			  "original_tokens", (json_int_t)json_get_integer(original, "tokens"),
-			  "arguments", json_texts(&arguments), "files",
-			  end->files_known ? json_texts(&end->files) : json_null(), "reduced_files",
-			  end->reduced_files, "cures", json_texts(&m->cures), "careful",
-			  json_is_true(json_object_get(m->best, "careful")), "flaky",
-			  end->is_flaky && !end->is_seeded, "seeded", end->is_seeded, "plain",
-			  end->plain < 0 ? json_null() : json_boolean(end->plain), "stopped",
-			  json_text(stop->code == ERROR_CANCELLED ? "interrupted" : stop->message),
-			  "duration_ms", (json_int_t)(now_ms() - m->began)));
+	str_add_text(&out->script, minimizer->best->text);
+	out->path = xstrdup(spec->output);
+	out->tokens = minimizer->best->tokens;
+	out->lines = count_lines(minimizer->best->text);
+	out->original_tokens = minimizer->original_tokens;
+	for (size_t i = spec->bug->command.len - spec->argument_count; i < command->len; i++)
+		strv_add(&out->arguments, command->items[i]);
+	strv_add_all(&out->cures, &minimizer->cures);
+	out->careful = minimizer->best->is_careful;
+	out->stopped =
+		copy_or_null(stop->code == ERROR_CANCELLED ? _("interrupted") : stop->message);
+	out->duration_ms = now_ms() - minimizer->began;
 }
 
-/* The original is the record's first case, and the result its second. */
-static void add_result(json_t *record, const struct minimizer *m)
+/* The script is the record's first case, and the result its second. */
+static void add_result(struct record *record, struct minimizer *minimizer)
 {
-	struct bug_case result = m->bug;
-	const char *text = json_get_text(m->best, "text");
-	json_t *cells[] = { m->best_cell, m->good_cell };
+	struct confirmation *cells = &minimizer->best_cells;
+	struct bug_case result = minimizer->bug;
 
-	result.text = (struct str){ (char *)text, strlen(text), 0 };
-	old_record_add_case(record, m->spec->plan->bug);
-	old_record_add_case(record, &result);
-	for (size_t i = 0; m->best_cell && i < COUNT(cells) && cells[i]; i++) {
-		json_object_set_new(cells[i], "case", json_integer(1));
-		old_record_add_cell(record, json_incref(cells[i]));
-	}
+	result.text = record->minimized->script;
+	record_add_case(record, minimizer->spec->bug);
+	record_add_case(record, &result);
+	if (minimizer->has_best_cells)
+		record_add_cell(record, &cells->bad)->case_index = 1;
+	if (minimizer->has_best_cells && has_good(minimizer))
+		record_add_cell(record, &cells->good)->case_index = 1;
+	strv_add_all(&record->notes, &minimizer->notes);
+	record->trials = minimizer_trials(minimizer);
 }
 
-int minimize(json_t **record, const struct minimize_spec *spec, struct error *err)
+/* Returns whether the script shows the bug, and is clean on --good. The record gets the cells that
+ * say. */
+static bool run_script(struct record *record, struct minimizer *minimizer, struct runner *runner)
 {
-	CLEANUP(minimizer_clear) struct minimizer m;
-	CLEANUP(findings_clear)
-	struct findings end = { .reduced_files = must(json_object()), .plain = -1 };
-	auto_json json_t *original = lines_candidate(str_text(&spec->plan->bug->text));
-	minimizer_init(&m, spec);
+	auto_cell struct cell first = { 0 }, good = { 0 };
 
-	json_t *first = run_original(&m);
-	*record = old_record_new("minimize", spec->plan->bug);
-	old_record_add_cell(*record, first);
-	if (old_record_verdict(first) != VERDICT_REPRODUCED)
+	run_original(&first, minimizer, runner);
+	if (record_add_cell(record, &first)->verdict != VERDICT_REPRODUCED)
+		return false;
+	if (!has_good(minimizer))
+		return true;
+	run_original_on_good(&good, minimizer, runner);
+	if (good.verdict == VERDICT_NOT_REPRODUCED)
+		return true;
+	record_add_cell(record, &good);
+	return false;
+}
+
+int minimize_script(struct record *out, struct runner *runner, const struct minimizer_spec *spec,
+		    struct error *err)
+{
+	CLEANUP(minimizer_clear) struct minimizer minimizer;
+	auto_error struct error stop = { 0 };
+
+	minimizer_init(&minimizer, spec);
+	record_init(out, RECORD_MINIMIZE, spec->bug);
+	if (!run_script(out, &minimizer, runner))
 		return 0;
-	if (spec->good && !run_original_on_good(&m)) {
-		old_record_add_cell(*record, json_incref(m.good_cell));
-		return 0;
+	open_sandboxes(&minimizer, runner);
+	out->minimized = xcalloc(1, sizeof(*out->minimized));
+	run_steps(out->minimized, &minimizer, &out->cells.items[0], &stop);
+	if (stop.message && !minimizer.fallback) {
+		value_clear(POINTER_TO(&minimal_type), &out->minimized);
+		return error_move(err, &stop);
 	}
-	m.best = json_incref(original);
-	run_steps(&end, &m, first);
-	if (end.stop.message && !m.fallback)
-		return error_move(err, &end.stop);
 	/* Again, as an earlier write may have failed. */
 	if (spec->on_result)
-		spec->on_result(spec->context, json_get_text(m.best, "text"));
-	add_result(*record, &m);
-	json_object_set_new(*record, "minimized", describe(&m, &end, original));
-	json_object_set_new(*record, "notes", json_texts(&m.notes));
-	json_object_set_new(*record, "trials", json_integer(minimizer_trials(&m)));
+		spec->on_result(spec->context, minimizer.best->text);
+	describe_result(out->minimized, &minimizer, &stop);
+	add_result(out, &minimizer);
 	return 0;
 }

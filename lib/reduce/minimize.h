@@ -1,25 +1,34 @@
-/* From a script that shows a bug to the least code that shows it, as a record. */
+/*
+ * From a script that shows a bug to the least code that shows it. Each file calls only those below:
+ *
+ *   minimize.c   the steps in order, and the record
+ *   needs.c      the arguments and files that the result can do without
+ *   editing.c    where candidates come from
+ *   oracle.c     whether a candidate has the same bug, by warm trials
+ *   confirm.c    the same by cold trials, which alone make a result
+ *   minimizer.c  what those steps share
+ *   search.c, lines.c, editor.c and pool.c know nothing of the steps.
+ */
 #pragma once
 
-#include "runner/station.h"
-#include "runner/sweep.h"
+#include "record/record.h"
+#include "reduce/spec.h"
+#include "runner/runner.h"
 
-#define LARGEST_REDUCIBLE MIB
+/*
+ * Minimize, and fill `out` with the record. A record with no `minimized` has the cell for which the
+ * script was refused. Clear `out` either way.
+ */
+int minimize_script(struct record *out, struct runner *runner, const struct minimizer_spec *spec,
+		    struct error *err);
 
+/* OLD: from here on. */
 struct minimize_spec {
-	const struct trial_plan *plan, *good; /* each with its environment; `good` may be NULL */
+	const struct trial_plan *plan, *good;
 	struct seeds seeds;
-	size_t argument_count;	 /* at the end of the command */
-	int64_t jobs, budget_ms; /* 0 for the default, and for no limit */
-	bool cold;
-	const char *output; /* the path that the result will have */
-	void *context;
-	/* Often. `doing` is a word or two. */
+	int64_t budget_ms;
+	const char *output;
 	void (*on_progress)(void *context, const char *doing, int64_t tokens, int64_t trials,
 			    int64_t ms);
-	/* With each smaller script that has been confirmed cold, and at the end. May be NULL. */
-	void (*on_result)(void *context, const char *text);
 };
-
-/* If the record has no `minimized`, it says why the script was refused. */
 int minimize(json_t **record, const struct minimize_spec *spec, struct error *err);

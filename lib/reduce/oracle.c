@@ -1,71 +1,63 @@
-/* Whether a candidate still has the same bug. These runs only steer. */
-#include <ctype.h>
+#include "reduce/oracle.h"
+
 #include <math.h>
 #include <sys/param.h>
 
-#include "reduce/internal.h"
+#include "record/minimal.h"
+#include "reduce/confirm.h"
 
-/* An edit can make a loop endless, so a candidate gets only this much more than the last one took.
- */
-#define PATIENCE(usual_ms) ((usual_ms)*3 + 3 * SECONDS)
 #define MEASURED_SEEDS 12
 #define MOST_TRIES 10
 /* The chance that we accept of passing over a candidate with a flaky bug. */
 #define MISS_RATE 0.1
 
-int64_t minimizer_trials(const struct minimizer *m)
+/* An edit can make a loop endless, so a candidate gets only a few times what the last one took. */
+static int64_t warm_patience(int64_t usual_ms)
 {
-	return m->earlier_trials + m->runners.trials + m->good.trials;
+	return usual_ms * 3 + 3 * SECONDS;
 }
 
-void minimizer_report(const struct minimizer *m)
+struct pool_trial warm_trial(const struct minimizer *minimizer, const char *program, int64_t seed)
 {
-	m->spec->on_progress(m->spec->context, m->doing,
-			     json_get_integer(m->search.current, "tokens"), minimizer_trials(m),
-			     now_ms() - m->began);
+	struct pool_trial trial = { .text = program, .mode = POOL_WARM, .seed = seed };
+
+	if (bug_is_hang(minimizer)) {
+		/* A strict search waits longer, so the earlier results do not hold. */
+		trial.repeat = minimizer->is_strict;
+		trial.warm_ms = trial.cold_ms = minimizer->hang_ms;
+	} else {
+		trial.warm_ms = warm_patience(minimizer->usual_ms);
+		trial.cold_ms =
+			warm_patience(MAX(minimizer->usual_ms, minimizer->original.duration_ms));
+	}
+	return trial;
 }
 
-bool budget_is_spent(const struct minimizer *m)
+/* The seed that comes `n` after the current one. */
+static int64_t nth_seed(const struct minimizer *minimizer, int64_t n)
 {
-	return m->spec->budget_ms && now_ms() - m->began >= m->spec->budget_ms;
+	return (minimizer->seed + n) % ((int64_t)UINT32_MAX + 1);
 }
 
-bool bug_is_hang(const struct minimizer *m)
+/* Returns 1 if a later seed shows the bug; `trial` then becomes the one that did. */
+static int shows_under_later_seed(struct pool_trial *trial, struct minimizer *minimizer,
+				  struct error *err)
 {
-	return m->original.kind == FAILURE_TIMEOUT;
-}
+	struct pool *pool = &minimizer->bad;
+	auto_free struct pool_trial *trials = xcalloc(pool->size, sizeof(*trials));
 
-struct run warm_run_of(const struct minimizer *m, const char *text, int64_t seed)
-{
-	if (bug_is_hang(m))
-		return (struct run){ text, .seed = seed, .repeat = m->is_strict,
-				     .warm_ms = m->hang_ms, .cold_ms = m->hang_ms };
-	return (struct run){ text, .seed = seed, .warm_ms = PATIENCE(m->usual_ms),
-			     .cold_ms = PATIENCE(MAX(m->usual_ms, m->original.duration_ms)) };
-}
-
-static int64_t nth_seed(const struct minimizer *m, int64_t n)
-{
-	return (m->seed + n) % ((int64_t)UINT32_MAX + 1);
-}
-
-/* Under the seeds after the current one. On a yes, `run` is the one that showed it. */
-static int shows_later(struct run *run, struct minimizer *m, struct error *err)
-{
-	auto_free struct run *runs = xcalloc(m->runners.count, sizeof(*runs));
-
-	for (int64_t from = 1; from < m->tries; from += (int64_t)m->runners.count) {
-		size_t count = MIN(m->runners.count, (size_t)(m->tries - from));
+	for (int64_t from = 1; from < minimizer->tries; from += (int64_t)pool->size) {
+		size_t count = MIN(pool->size, (size_t)(minimizer->tries - from));
 
 		for (size_t i = 0; i < count; i++) {
-			runs[i] = *run;
-			runs[i].seed = nth_seed(m, from + (int64_t)i);
+			trials[i] = *trial;
+			trials[i].seed = nth_seed(minimizer, from + (int64_t)i);
 		}
-		if (runners_run(&m->runners, runs, count, err) < 0)
+		if (pool_run(pool, trials, count, err) < 0)
 			return -1;
 		for (size_t i = 0; i < count; i++) {
-			if (has_same_cause(&m->target, &runs[i].seen)) {
-				*run = runs[i];
+			if (has_same_cause(&minimizer->target, &trials[i].seen)) {
+				*trial = trials[i];
 				return 1;
 			}
 		}
@@ -73,174 +65,206 @@ static int shows_later(struct run *run, struct minimizer *m, struct error *err)
 	return 0;
 }
 
-static bool is_cured(const struct minimizer *m, const struct fingerprint *seen)
+/* Run each cured version of a program, and append the names of the cures that work. */
+static int try_cures(struct strv *working, struct minimizer *minimizer, const struct map *cured,
+		     int64_t seed, struct error *err)
 {
-	return seen->state == MARK_PASSED && !has_same_error(&m->target, seen);
-}
+	auto_free struct pool_trial *trials = NULL;
+	size_t count = 0, next = 0;
 
-/* Each cure keeps some code in the result, so the vague ones count only if there is no other. */
-static bool is_last_resort(const char *cure)
-{
-	return isdigit((unsigned char)*cure) || streq(cure, "values");
-}
-
-/* Adds those of the cures that cure the program; of all there are, if `among` is NULL. */
-static int try_cures(struct strv *out, struct minimizer *m, const struct run *shown,
-		     const struct strv *among, struct error *err)
-{
-	auto_json json_t *variants = NULL;
-	auto_free struct run *runs = NULL;
-	auto_strv struct strv names = { 0 };
-	size_t count = 0;
-	const char *name;
-	json_t *text;
-
-	if (python_ask(&variants, &m->editor,
-		       json_pack("{ss ss sb}", "ask", "cure", "program", shown->text, "degenerate",
-				 has_degenerate_operand(&m->target)),
-		       err) < 0)
+	map_foreach(name, cured)
+		*APPEND(trials, count) = warm_trial(minimizer, map_get(cured, name), seed);
+	if (pool_run(&minimizer->bad, trials, count, err) < 0)
 		return -1;
-	json_object_foreach(json_object_get(variants, "cured"), name, text) {
-		if (!among || strv_has(among, name)) {
-			strv_add(&names, name);
-			*APPEND(runs, count) = warm_run_of(m, json_string_value(text), shown->seed);
-		}
+	map_foreach(name, cured) {
+		const struct fingerprint *seen = &trials[next++].seen;
+
+		if (seen->state == MARK_PASSED && !has_same_error(&minimizer->target, seen))
+			strv_add(working, name);
 	}
-	if (among && count < among->len)
-		return 0;
-	if (runners_run(&m->runners, runs, count, err) < 0)
-		return -1;
-	for (size_t i = 0; i < count; i++)
-		if (is_cured(m, &runs[i].seen) &&
-		    (among || !out->len || !is_last_resort(names.items[i])))
-			strv_add(out, names.items[i]);
 	return 0;
 }
 
-int oracle_find_cures(struct minimizer *m, struct error *err)
+/* Each cure keeps some code in the result, so a vague one counts only if there is no other. */
+static bool is_vague(const char *cure)
 {
-	const struct run shown =
-		warm_run_of(m, json_get_text(m->search.current, "program"), m->seed);
-	auto_json json_t *answer = NULL;
+	return cure_kind_of(cure) == CURE_NUMBER || cure_kind_of(cure) == CURE_VALUES;
+}
+
+int oracle_find_cures(struct minimizer *minimizer, struct error *err)
+{
+	const struct candidate *current = minimizer->search.current;
+	auto_strv struct strv working = { 0 };
+	auto_map struct map cured = { 0 };
 
 	/* With --good there is a better witness, and with a race any change may seem a cure. */
-	if (!m->spec->good && !m->racy &&
-	    !json_is_true(json_object_get(m->search.current, "careful")) &&
-	    try_cures(&m->cures, m, &shown, NULL, err) < 0)
-		return -1;
-	return python_ask(&answer, &m->editor,
-			  json_pack("{ss so}", "ask", "settle", "cures", json_texts(&m->cures)),
-			  err);
+	if (!has_good(minimizer) && !minimizer->is_racy && !current->is_careful) {
+		if (editor_cure(&cured, &minimizer->editor, current->program,
+				has_degenerate_operand(&minimizer->target), err) < 0 ||
+		    try_cures(&working, minimizer, &cured, minimizer->seed, err) < 0)
+			return -1;
+	}
+	strv_foreach(cure, &working)
+		if (!minimizer->cures.len || !is_vague(*cure))
+			strv_add(&minimizer->cures, *cure);
+	return editor_settle(&minimizer->editor, &minimizer->cures, err);
 }
 
-static int is_clean_on_good(struct minimizer *m, const struct run *shown, struct error *err)
+/* Returns 1 if every cure of the original also cures the program of that trial. */
+static int has_same_cures(struct minimizer *minimizer, const struct pool_trial *shown,
+			  struct error *err)
+{
+	auto_map struct map offered = { 0 }, wanted = { 0 };
+	auto_strv struct strv working = { 0 };
+
+	if (editor_cure(&offered, &minimizer->editor, shown->text,
+			has_degenerate_operand(&minimizer->target), err) < 0)
+		return -1;
+	strv_foreach(cure, &minimizer->cures) {
+		if (!map_has(&offered, *cure))
+			return 0;
+		map_set(&wanted, *cure, map_get(&offered, *cure));
+	}
+	if (try_cures(&working, minimizer, &wanted, shown->seed, err) < 0)
+		return -1;
+	return working.len == minimizer->cures.len;
+}
+
+/* Returns 1 if the program of that trial ends cleanly on --good. */
+static int is_clean_on_good(struct minimizer *minimizer, const struct pool_trial *shown,
+			    struct error *err)
 {
 	/* Under one seed, a check that has lost its meaning may hold by luck. */
-	size_t count = (size_t)MAX(m->tries, 2);
-	auto_free struct run *runs = xcalloc(count, sizeof(*runs));
+	size_t count = (size_t)MAX(minimizer->tries, 2);
+	auto_free struct pool_trial *trials = xcalloc(count, sizeof(*trials));
+	int64_t patience = warm_patience(minimizer->good_ms);
 
 	for (size_t i = 0; i < count; i++)
-		runs[i] = (struct run){
-			shown->text, shown->like, .seed = i ? nth_seed(m, (int64_t)i) : shown->seed,
-			.warm_ms = PATIENCE(json_get_integer(m->good_cell, "duration_ms")),
-			.cold_ms = PATIENCE(json_get_integer(m->good_cell, "duration_ms"))
-		};
-	if (runners_run(&m->good, runs, count, err) < 0)
-		return -1;
-	for (size_t i = 0; i < count; i++)
-		if (runs[i].seen.verdict != VERDICT_NOT_REPRODUCED)
-			return 0;
-	return 1;
+		trials[i] = (struct pool_trial){ .text = shown->text,
+						 .bug = shown->bug,
+						 .mode = POOL_WARM,
+						 .seed = nth_seed(minimizer, (int64_t)i),
+						 .warm_ms = patience,
+						 .cold_ms = patience };
+	trials[0].seed = shown->seed;
+	return pool_runs_cleanly(&minimizer->good, trials, count, err);
 }
 
-static int passes(struct run *run, struct minimizer *m, struct error *err)
+/* Returns 1 if the program of a finished trial has the same bug, by every test that there is. */
+static int has_same_bug(struct pool_trial *trial, struct minimizer *minimizer, struct error *err)
 {
-	auto_strv struct strv cured = { 0 };
-	int result = has_same_cause(&m->target, &run->seen) ? 1 : shows_later(run, m, err);
+	int result = 1;
 
-	if (result > 0 && m->is_python && m->cures.len)
-		result = try_cures(&cured, m, run, &m->cures, err) < 0 ? -1
-								       : cured.len == m->cures.len;
-	return result > 0 && m->spec->good ? is_clean_on_good(m, run, err) : result;
+	if (!has_same_cause(&minimizer->target, &trial->seen))
+		result = shows_under_later_seed(trial, minimizer, err);
+	if (result > 0 && minimizer->edits_python && minimizer->cures.len)
+		result = has_same_cures(minimizer, trial, err);
+	if (result > 0 && has_good(minimizer))
+		result = is_clean_on_good(minimizer, trial, err);
+	return result;
 }
 
-/* Returns 1 if it stands. A failed confirmation of a step that was not checked undoes those before
- * it. */
-static int take(struct minimizer *m, json_t *candidate, const struct run *run, struct error *err)
+/* Take a candidate that has passed warm, and confirm it if that is due. Returns 1 if it stands. */
+static int take_candidate(struct minimizer *minimizer, struct candidate *candidate,
+			  const struct pool_trial *shown, struct error *err)
 {
-	int64_t seed = m->seed;
+	int64_t earlier_seed = minimizer->seed;
 
-	m->seed = run->seed;
-	if (m->is_strict || confirmation_is_due(m)) {
-		int result = confirm(m, candidate, err);
+	minimizer->seed = shown->seed;
+	if (minimizer->is_strict || confirmation_is_due(minimizer)) {
+		int result = confirm_candidate(minimizer, candidate, err);
 
-		if (result == 0 && !m->is_strict)
+		if (result == 0 && !minimizer->is_strict)
 			return error_set_code(err, ERROR_PASSING, "warm and cold trials disagreed");
 		if (result <= 0) {
-			m->seed = seed;
+			minimizer->seed = earlier_seed;
 			return result;
 		}
 	}
-	json_object_set_new(candidate, "seed", json_integer(m->seed));
-	if (json_get_integer(candidate, "weight") <= json_get_integer(m->lightest, "weight"))
-		json_assign(&m->lightest, candidate);
-	m->usual_ms = run->seen.duration_ms;
-	if (bug_is_hang(m) && m->is_python && !m->is_strict)
-		m->hang_ms = MIN(m->hang_ms, MAX(run->seen.arrival_ms, 0) * 4 + SHORTEST_HANG_MS);
+	candidate->seed = minimizer->seed;
+	if (candidate->weight <= minimizer->lightest->weight)
+		candidate_assign(&minimizer->lightest, candidate);
+	minimizer->usual_ms = shown->seen.duration_ms;
+	/* The sooner a candidate comes to the hang, the less time the next ones need. */
+	if (bug_is_hang(minimizer) && minimizer->edits_python && !minimizer->is_strict) {
+		int64_t enough_ms = MAX(shown->seen.arrival_ms, 0) * 4 + SHORTEST_HANG_MS;
+
+		minimizer->hang_ms = MIN(minimizer->hang_ms, enough_ms);
+	}
 	return 1;
 }
 
-/* A case in which the other file has the candidate's text. */
-static void aim_at_companion(struct run *run, struct bug_case *like, const struct minimizer *m)
+/* Make the trial run the script, in a case `bug` in which the companion file has the trial's text.
+ */
+static void put_in_companion(struct pool_trial *trial, struct bug_case *bug,
+			     const struct minimizer *minimizer)
 {
-	*like = m->bug;
-	like->overlay = must(json_copy(m->bug.overlay));
-	json_object_set_new(like->overlay, m->companion, json_string(run->text));
-	run->like = like;
-	run->text = str_text(&m->bug.text);
+	*bug = minimizer->bug;
+	bug->changed_files = (struct map){ 0 };
+	map_set_all(&bug->changed_files, &minimizer->bug.changed_files);
+	map_set(&bug->changed_files, minimizer->companion, trial->text);
+	trial->bug = bug;
+	trial->text = str_text(&minimizer->bug.text);
 }
 
-int oracle_test(size_t *first, void *minimizer, const json_t *candidates, struct error *err)
+static int find_first(size_t *first, struct minimizer *minimizer,
+		      const struct candidates *candidates, struct pool_trial *trials,
+		      struct error *err)
 {
-	struct minimizer *m = minimizer;
-	size_t count = json_array_size(candidates);
-	auto_free struct run *runs = xcalloc(count, sizeof(*runs));
-	auto_free struct bug_case *cases = xcalloc(count, sizeof(*cases));
+	if (pool_run(&minimizer->bad, trials, candidates->count, err) < 0)
+		return -1;
+	for (*first = 0; *first < candidates->count; ++*first) {
+		int result = has_same_bug(&trials[*first], minimizer, err);
 
-	for (size_t i = 0; i < count; i++) {
-		runs[i] = warm_run_of(m, json_get_text(json_array_get(candidates, i), "program"),
-				      m->seed);
-		if (m->companion)
-			aim_at_companion(&runs[i], &cases[i], m);
+		/* A companion's trials are all cold, so there is nothing more to confirm. */
+		if (result > 0 && !minimizer->companion)
+			result = take_candidate(minimizer, candidates->items[*first],
+						&trials[*first], err);
+		if (result != 0)
+			return MIN(result, 0);
 	}
-
-	int result = runners_run(&m->runners, runs, count, err);
-	for (*first = 0; result == 0 && *first < count; *first += result == 0) {
-		result = passes(&runs[*first], m, err);
-		if (result > 0 && !m->companion)
-			result = take(m, json_array_get(candidates, *first), &runs[*first], err);
-	}
-	for (size_t i = 0; i < count; i++)
-		json_decref(cases[i].overlay);
-	minimizer_report(m);
-	return MIN(result, 0);
+	return 0;
 }
 
-int oracle_measure(struct minimizer *m, struct error *err)
+int oracle_test(size_t *first, void *context, const struct candidates *candidates,
+		struct error *err)
 {
-	struct run runs[MEASURED_SEEDS];
-	size_t count = bug_is_hang(m) ? MEASURED_SEEDS / 3 : MEASURED_SEEDS, misses = 0;
+	struct minimizer *minimizer = context;
+	auto_free struct pool_trial *trials = xcalloc(candidates->count, sizeof(*trials));
+	auto_free struct bug_case *cases = xcalloc(candidates->count, sizeof(*cases));
+
+	for (size_t i = 0; i < candidates->count; i++) {
+		trials[i] = warm_trial(minimizer, candidates->items[i]->program, minimizer->seed);
+		if (minimizer->companion)
+			put_in_companion(&trials[i], &cases[i], minimizer);
+	}
+
+	int result = find_first(first, minimizer, candidates, trials, err);
+
+	for (size_t i = 0; i < candidates->count; i++)
+		map_clear(&cases[i].changed_files);
+	minimizer_report(minimizer);
+	return result;
+}
+
+int oracle_measure(struct minimizer *minimizer, struct error *err)
+{
+	struct pool_trial trials[MEASURED_SEEDS];
+	size_t count = bug_is_hang(minimizer) ? MEASURED_SEEDS / 3 : MEASURED_SEEDS, misses = 0;
 
 	for (size_t i = 0; i < count; i++)
-		runs[i] = warm_run_of(m, json_get_text(m->search.current, "program"),
-				      nth_seed(m, 1 + (int64_t)i));
-	if (runners_run(&m->runners, runs, count, err) < 0)
+		trials[i] = warm_trial(minimizer, minimizer->search.current->program,
+				       nth_seed(minimizer, 1 + (int64_t)i));
+	if (pool_run(&minimizer->bad, trials, count, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)
-		misses += !has_same_error(&m->target, &runs[i].seen);
-	if (misses)
-		m->tries = (int64_t)MIN(
-			MOST_TRIES,
-			1 + ceil(log(MISS_RATE) / log((double)misses / (double)(count + 1))));
-	return misses > 0;
+		misses += !has_same_error(&minimizer->target, &trials[i].seen);
+	if (!misses)
+		return 0;
+
+	/* The current seed is one more that shows the bug. */
+	double miss_rate = (double)misses / (double)(count + 1);
+
+	minimizer->tries = (int64_t)MIN(MOST_TRIES, 1 + ceil(log(MISS_RATE) / log(miss_rate)));
+	return 1;
 }

@@ -2,72 +2,89 @@
 
 #include <sys/param.h>
 
-/* Once through the edits. Returns 1 if any was taken, and sets how many there are now. */
-static int sweep(int64_t *count, struct reduction *r, const json_t *pass, int64_t chunk,
-		 struct error *err)
+/* A chunk that holds every edit, before their number is known. */
+#define ALL_EDITS INT32_MAX
+
+static void edits_clear(struct edits *edits)
 {
-	struct edits_request request = { .pass = pass, .chunk = chunk, .wanted = r->width };
+	candidates_clear(&edits->candidates);
+}
+
+/* Try each chunk of edits once. Returns 1 if any was taken, and sets how many edits are left. */
+static int try_chunks(int64_t *edit_count, struct reduction *search, struct edits_request request,
+		      struct error *err)
+{
 	bool changed = false, has_more = true;
 
 	while (has_more) {
-		auto_json json_t *answer = NULL;
-		size_t first = 0;
+		CLEANUP(edits_clear) struct edits edits = { 0 };
+		const struct candidates *candidates = &edits.candidates;
+		size_t passed = 0;
 
-		request.candidate = r->current;
-		if (r->edits(&answer, r->context, &request, err) < 0)
+		request.candidate = search->current;
+		if (search->edit(&edits, search->context, &request, err) < 0)
 			return -1;
-
-		const json_t *candidates = json_object_get(answer, "candidates");
-		if (json_array_size(candidates) && r->test(&first, r->context, candidates, err) < 0)
+		if (candidates->count &&
+		    search->test(&passed, search->context, candidates, err) < 0)
 			return -1;
-
-		json_t *taken = json_array_get(candidates, first);
-		*count = json_get_integer(answer, "count");
-		request.at = taken ? json_get_integer(taken, "at")
-				   : MAX(json_get_integer(answer, "next"), request.at + 1);
-		has_more =
-			taken ? !json_is_true(json_object_get(pass, "once")) : request.at < *count;
-		if (taken) {
-			json_assign(&r->current, taken);
+		request.starts_pass = false;
+		*edit_count = edits.edit_count;
+		if (passed < candidates->count) {
+			/* The later edits have moved up to where the taken ones were. */
+			candidate_assign(&search->current, candidates->items[passed]);
+			request.first_edit = search->current->first_edit;
+			has_more = !request.pass->is_once;
 			changed = true;
+		} else {
+			request.first_edit = MAX(edits.next_edit, request.first_edit + 1);
+			has_more = request.first_edit < edits.edit_count;
 		}
 	}
 	return changed;
 }
 
-int reduce_by(struct reduction *r, const json_t *pass, struct error *err)
+int reduce_by(struct reduction *search, const struct pass *pass, struct error *err)
 {
-	int64_t count = 0, chunk = json_is_true(json_object_get(pass, "chunked")) ? INT32_MAX : 1;
+	struct edits_request request = { .pass = pass,
+					 .starts_pass = true,
+					 .chunk = pass->is_chunked ? ALL_EDITS : 1,
+					 .wanted = search->width };
 	bool changed = false;
 
-	for (;; chunk = (MIN(chunk, count) + 1) / 2) {
-		int result = sweep(&count, r, pass, chunk, err);
+	for (;;) {
+		int64_t edit_count = 0;
+		int result = try_chunks(&edit_count, search, request, err);
 
 		if (result < 0)
 			return -1;
 		changed |= result;
-		if (MIN(chunk, count) <= 1)
+
+		int64_t largest_chunk = MIN(request.chunk, edit_count);
+
+		if (largest_chunk <= 1)
 			return changed;
+		request.chunk = (largest_chunk + 1) / 2;
+		request.starts_pass = false;
 	}
 }
 
-int reduce(struct reduction *r, struct error *err)
+int reduce(struct reduction *search, struct error *err)
 {
-	size_t count = json_array_size(r->passes), at = 0;
+	const struct passes *passes = &search->passes;
 	bool changed = false;
+	size_t next = 0;
 
-	/* After a tier that changed anything, the cheaper ones may have work again. */
-	while (at < count) {
-		const json_t *pass = json_array_get(r->passes, at++);
-		int result = reduce_by(r, pass, err);
+	while (next < passes->count) {
+		const struct pass *pass = &passes->items[next++];
+		bool ends_tier = next == passes->count || passes->items[next].tier != pass->tier;
+		int result = reduce_by(search, pass, err);
 
 		if (result < 0)
 			return -1;
 		changed |= result;
-		if (changed &&
-		    (at == count || json_get_integer(json_array_get(r->passes, at), "tier") !=
-					    json_get_integer(pass, "tier"))) {
-			at = 0;
+		/* After a tier that changed anything, the cheaper ones may have work again. */
+		if (changed && ends_tier) {
+			next = 0;
 			changed = false;
 		}
 	}

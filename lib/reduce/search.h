@@ -1,34 +1,56 @@
 /*
  * The search for a smaller candidate. It sees only edits and test(candidates), and takes the
- * first that passes, so its course is the same however many are tested at once.
- *
- * A candidate is a JSON object: `program` to test, `text` to show, `tokens` and `weight`.
+ * first candidate that passes, so its course is the same however many are tested at once.
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/error.h"
+#include "reduce/candidate.h"
 
+/* One kind of edit, such as removing a statement. */
+struct pass {
+	const char *name;
+	int64_t tier;	  /* a tier is begun only when the lower ones have nothing left to do */
+	bool is_chunked;  /* many of its edits can be made at once */
+	bool needs_trace; /* its edits come from an instrumented trial */
+	bool is_once;	  /* an edit may make the program grow, so the pass ends after one */
+};
+
+struct passes {
+	const struct pass *items;
+	size_t count;
+};
+
+/* Asks for candidates that are each `candidate` with `chunk` edits of `pass`. */
 struct edits_request {
-	const json_t *candidate, *pass;
-	int64_t at, chunk, wanted;
+	const struct candidate *candidate;
+	const struct pass *pass;
+	bool starts_pass; /* this is the pass's first request */
+	int64_t first_edit, chunk;
+	int64_t wanted; /* the most candidates to make */
+};
+
+struct edits {
+	struct candidates candidates;
+	int64_t next_edit;  /* the first that was not looked at */
+	int64_t edit_count; /* how many the pass has for this candidate */
 };
 
 struct reduction {
-	json_t *current; /* owned */
-	const json_t
-		*passes; /* each has `name`, `tier`, and `chunked` if its edits can be combined */
-	int64_t width;	 /* how many candidates to test at once */
+	struct candidate *current; /* a reference; the last candidate that passed */
+	struct passes passes;
+	int64_t width; /* how many candidates to test at once */
 	void *context;
-	/*
-	 * Answers with up to `wanted` `candidates`, each smaller by `chunk` edits and with the `at`
-	 * of its first; the `next` edit to try; and the `count` of all.
-	 */
-	int (*edits)(json_t **out, void *context, const struct edits_request *, struct error *);
-	/* Sets the index of the first that shows the bug, or their count. */
-	int (*test)(size_t *first, void *context, const json_t *candidates, struct error *);
+	/* Make the candidates that a request asks for. */
+	int (*edit)(struct edits *out, void *context, const struct edits_request *, struct error *);
+	/* Set *first to the index of the first candidate that shows the bug, or to their count. */
+	int (*test)(size_t *first, void *context, const struct candidates *, struct error *);
 };
 
-/* Returns 1 if the pass changed `current`. An error leaves the last one that passed. */
-int reduce_by(struct reduction *, const json_t *pass, struct error *err);
-/* Until no pass can. */
-int reduce(struct reduction *, struct error *err);
+/*
+ * Go through one pass, in chunks that halve. Returns 1 if that changed `current`. After an error,
+ * `current` is the last candidate that passed.
+ */
+int reduce_by(struct reduction *search, const struct pass *pass, struct error *err);
+/* Go through the passes until none of them changes `current`. */
+int reduce(struct reduction *search, struct error *err);

@@ -46,11 +46,12 @@ TEST(a_candidate_must_fail_at_the_mark_on_values_no_more_degenerate)
 	assert_false(may_follow("fails in nan\nspoils in\n", "fails in nan\n"));
 }
 
-static int edit(json_t **out, void *context, const struct edits_request *request, struct error *err)
+static int edit(struct edits *out, void *context, const struct edits_request *request,
+		struct error *err)
 {
 	(void)context;
 	(void)err;
-	*out = lines_edits(request);
+	lines_edit(out, request);
 	return 0;
 }
 
@@ -64,11 +65,11 @@ static int count_of(const char *text, char wanted)
 }
 
 /* The bug needs every "X", and no candidate may lose its balance. */
-static int test(size_t *first, void *needed, const json_t *candidates, struct error *err)
+static int test(size_t *first, void *needed, const struct candidates *candidates, struct error *err)
 {
 	(void)err;
-	for (*first = 0; *first < json_array_size(candidates); ++*first) {
-		const char *text = json_get_text(json_array_get(candidates, *first), "text");
+	for (*first = 0; *first < candidates->count; ++*first) {
+		const char *text = candidates->items[*first]->text;
 
 		assert_int_equal(count_of(text, '{'), count_of(text, '}'));
 		if (count_of(text, 'X') == *(int *)needed)
@@ -101,13 +102,46 @@ TEST(lines_come_down_to_those_that_are_needed_at_any_width)
 				str_add_format(&wanted, "X%d;\n", line);
 		}
 
-		auto_json json_t *passes = lines_passes();
-		struct reduction r = {
-			lines_candidate(text.data), passes, 1 + round % 5, &needed, edit, test
-		};
+		struct reduction search = { .current = lines_candidate(text.data),
+					    .passes = lines_passes(),
+					    .width = 1 + round % 5,
+					    .context = &needed,
+					    .edit = edit,
+					    .test = test };
 
-		assert_int_equal(reduce(&r, &(struct error){ 0 }), 0);
-		assert_string_equal(json_get_text(r.current, "text"), str_text(&wanted));
-		json_decref(r.current);
+		assert_int_equal(reduce(&search, &(struct error){ 0 }), 0);
+		assert_string_equal(search.current->text, str_text(&wanted));
+		candidate_release(&search.current);
 	}
+}
+
+static int check_start(struct edits *out, void *context, const struct edits_request *request,
+		       struct error *err)
+{
+	int *requests = context;
+
+	assert_int_equal(request->starts_pass, ++*requests == 1);
+	return edit(out, NULL, request, err);
+}
+
+static int needs_x(size_t *first, void *context, const struct candidates *candidates,
+		   struct error *err)
+{
+	(void)context;
+	return test(first, &(int){ 1 }, candidates, err);
+}
+
+TEST(only_the_first_request_starts_a_pass)
+{
+	int requests = 0;
+	struct reduction search = { .current = lines_candidate("a;\nb;\nX;\nc;\n"),
+				    .width = 1,
+				    .context = &requests,
+				    .edit = check_start,
+				    .test = needs_x };
+
+	assert_int_equal(reduce_by(&search, &lines_passes().items[0], &(struct error){ 0 }), 1);
+	assert_string_equal(search.current->text, "X;\n");
+	assert_true(requests > 1);
+	candidate_release(&search.current);
 }
