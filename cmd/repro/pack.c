@@ -1,4 +1,5 @@
 /* repro pack: can someone else run exactly this? */
+#include "bundle/pack.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -6,36 +7,83 @@
 #include "console.h"
 #include "report/terminal.h"
 
-static int print_contents(const struct packing *packing, const json_t *manifest, const char *path,
-			  struct error *err)
+static void add_files(struct str *out, const struct packing *packing)
 {
 	const struct packed_files *files = &packing->files;
-	auto_free char *word = text_shell_word(path);
-	auto_str struct str text = { 0 };
-	const json_t *item;
-	size_t i;
+	auto_strv struct strv taken = { 0 }, left_out = { 0 };
 
-	str_add_format(&text, "packed: %zu file%s, %s\n", files->count,
-		       files->count == 1 ? "" : "s", size_text(packing->bytes).text);
-	for (i = 0; i < files->count; i++)
-		terminal_row(&text, i ? "" : "takes", "%s (%s)", files->items[i].path,
-			     size_text((int64_t)files->items[i].content.len).text);
-	json_array_foreach(packing->left_out, i, item)
-		terminal_row(&text, i ? "" : "leaves out", "%s: %s", json_get_text(item, "path"),
-			     json_get_text(item, "why"));
-	terminal_row(&text, "result", "%s in %s%s%s", json_get_text(manifest, "verdict"),
-		     json_get_text(json_object_get(manifest, "environment"), "name"),
-		     *old_record_cell_line(manifest) ? ": " : "", old_record_cell_line(manifest));
+	str_add_format(out,
+		       translate_plural("packed: %zu file, %s", "packed: %zu files, %s",
+					(int64_t)files->count),
+		       files->count, size_text(packing->bytes).text);
+	str_add_char(out, '\n');
+	for (size_t i = 0; i < files->count; i++)
+		strv_add_format(&taken, "%s (%s)", files->items[i].path,
+				size_text((int64_t)files->items[i].content.len).text);
+	map_foreach(path, &packing->left_out)
+		strv_add_format(&left_out, "%s: %s", path, map_get(&packing->left_out, path));
+	terminal_list(out, _("takes"), &taken);
+	terminal_list(out, _("leaves out"), &left_out);
+}
+
+static int print_contents(const struct packing *packing, const char *path, struct error *err)
+{
+	const struct cell *run = &packing->manifest->run;
+	auto_free char *word = text_shell_word(path);
+	auto_strv struct strv notes = { 0 };
+	auto_str struct str text = { 0 };
+
+	add_files(&text, packing);
+	if (*cell_line(run))
+		terminal_row(&text, _("result"), _("%s in %s: %s"), verdict_word(run->verdict),
+			     run->environment.name, cell_line(run));
+	else
+		terminal_row(&text, _("result"), _("%s in %s"), verdict_word(run->verdict),
+			     run->environment.name);
 	if (packing->was_checked)
-		terminal_row(&text, "checked",
-			     "it differs from the run, and a replay gave that result");
-	strv_foreach(note, &packing->notes)
-		terminal_row(&text, "note", "%s", *note);
-	terminal_row(&text, "next", "anyone can run it with: repro replay %s%s", word,
-		     ends_with(path, ".zip")
-			     ? ""
-			     : "; GitHub takes it as an attachment if you pack to a .zip");
+		terminal_row(&text, _("checked"),
+			     _("it differs from the run, and a replay gave that result"));
+	remarks_describe(&notes, &packing->notes, messages_language());
+	strv_foreach(note, &notes)
+		terminal_row(&text, _("note"), "%s", *note);
+	if (ends_with(path, ".zip"))
+		terminal_row(&text, _("next"), _("anyone can run it with: repro replay %s"), word);
+	else
+		terminal_row(
+			&text, _("next"),
+			_("anyone can run it with: repro replay %s; GitHub takes it as an attachment if you pack to a .zip"),
+			word);
 	return console_print(text.data, err);
+}
+
+static int print_json(struct record *record, const struct packing *packing, const char *path,
+		      struct error *err)
+{
+	auto_strv struct strv notes = { 0 }, changes = { 0 };
+	const struct packed_bundle bundle = { .path = path,
+					      .files = &packing->manifest->files,
+					      .left_out = &packing->left_out,
+					      .notes = &notes,
+					      .changes = &changes,
+					      .checked = packing->was_checked };
+
+	remarks_describe(&notes, &packing->notes, messages_language());
+	remarks_describe(&changes, &packing->changes, messages_language());
+	packed_bundle_add_to(record->stored, &bundle);
+	return console_print_json(record->stored, err);
+}
+
+static int check_record(const struct record *record, struct error *err)
+{
+	const struct cell *cell = record_shown_cell(record);
+
+	if (!cell || !cell->runs)
+		return error_set(err, "record %s has no run in a sandbox to pack", record->id);
+	if (record->replay)
+		return error_set(err,
+				 "record %s is of a replay: pass on the file that it was made from",
+				 record->id);
+	return 0;
 }
 
 static int pack(struct options *options, struct error *err)
@@ -43,36 +91,25 @@ static int pack(struct options *options, struct error *err)
 	const char *path = options->output ? options->output : "bug.repro";
 	CLEANUP(packing_clear) struct packing packing = { 0 };
 	CLEANUP(setup_clear) struct setup setup = { 0 };
-	auto_json json_t *record = NULL, *manifest = NULL;
+	auto_record struct record record = { 0 };
 	struct checker checker;
 
-	if (options_load_record(&record, options, err) < 0 || output_check(path, options, err) < 0)
-		return -1;
-	if (!json_get_integer(old_record_shown_cell(record), "runs"))
-		return error_set(err, "record %s has no run in a sandbox to pack",
-				 json_get_text(record, "id"));
-	if (json_object_get(record, "replay"))
-		return error_set(err,
-				 "record %s is of a replay: pass on the file that it was made from",
-				 json_get_text(record, "id"));
-	if (old_record_restore_kept(record, &options->kept, err) < 0 ||
+	if (options_read_record(&record, options, err) < 0 ||
+	    output_check(path, options, err) < 0 || check_record(&record, err) < 0 ||
+	    record_restore_kept(&record, &options->kept, err) < 0 ||
 	    setup_checker(&checker, &setup, options, err) < 0)
 		return -1;
 
-	const struct pack_spec spec = { record, path, &options->kept,
-					options->no_check ? NULL : &checker };
+	const struct pack_spec spec = { .record = &record,
+					.output = path,
+					.kept = &options->kept,
+					.checker = options->no_check ? NULL : &checker };
 
-	if (bundle_pack(&packing, &manifest, &spec, err) < 0)
+	if (bundle_pack(&packing, &spec, err) < 0)
 		return -1;
-	if (!options->json)
-		return print_contents(&packing, manifest, path, err);
-	json_object_set_new(record, "bundle",
-			    json_pack("{so sO sO so so sb}", "path", json_text(path), "files",
-				      json_object_get(manifest, "files"), "left_out",
-				      packing.left_out, "notes", json_texts(&packing.notes),
-				      "changes", json_texts(&packing.changes), "checked",
-				      packing.was_checked));
-	return console_print_json(record, err);
+	if (options->json)
+		return print_json(&record, &packing, path, err);
+	return print_contents(&packing, path, err);
 }
 
 const struct cli_command pack_command = {

@@ -1,8 +1,8 @@
-/* Taking something out of a case may change its bug. Only a run can tell. */
+#include "bundle/check.h"
+
 #include "base/file.h"
-#include "bundle/packing.h"
+#include "bundle/replay.h"
 #include "policy/gpu.h"
-#include "record/restore.h"
 
 void check_clear(struct check *check)
 {
@@ -10,163 +10,198 @@ void check_clear(struct check *check)
 	*check = (struct check){ 0 };
 }
 
-static bool member_differs(const json_t *one, const json_t *other, const char *key)
+static bool differ(const struct type *type, const void *one, const void *other)
 {
-	const json_t *member = json_object_get(one, key);
+	auto_json json_t *first = value_to_json(type, one), *second = value_to_json(type, other);
 
-	return member && !json_equal(member, json_object_get(other, key));
+	return !json_equal(first, second);
 }
 
 /* A replay expects the failure's words. For a plain exit, those are the end of the output. */
-static bool failure_differs(const json_t *cell, const json_t *public_cell)
+static bool failure_differs(const struct cell *cell, const struct cell *public)
 {
-	const json_t *failure = json_object_get(cell, "failure");
-
-	if (member_differs(failure, json_object_get(public_cell, "failure"), "summary"))
+	if (!cell->failure)
+		return false;
+	if (!public->failure || !streq(cell->failure->summary, public->failure->summary))
 		return true;
-	return streq(json_get_string(failure, "kind"), "exit") &&
-	       (member_differs(cell, public_cell, "stdout") ||
-		member_differs(cell, public_cell, "stderr"));
+	return cell->failure->kind == FAILURE_EXIT &&
+	       (differ(&bytes_type, &cell->output, &public->output) ||
+		differ(&bytes_type, &cell->errors, &public->errors));
 }
 
-void list_case_changes(struct strv *out, const json_t *record,
-		       const struct old_public_record *public)
+static void find_changed_variables(struct remarks *out, const struct cell *cell,
+				   const struct cell *public)
 {
-	const json_t *cell = old_record_shown_cell(record), *bug = old_record_case_of(record, cell);
-	const json_t *public_cell = old_record_shown_cell(public->json),
-		     *public_bug = old_record_case_of(public->json, public_cell);
-	auto_free char *of_script = xformat("%s was changed", json_get_text(bug, "path"));
 	auto_strv struct strv withheld = { 0 };
-	const char *name;
-	json_t *value;
 
-	if (member_differs(bug, public_bug, "script") && !strv_has(out, of_script))
-		strv_add(out, of_script);
-	if (member_differs(bug, public_bug, "command"))
-		strv_add(out, "the arguments were changed");
-	if (member_differs(bug, public_bug, "expect"))
-		strv_add(out, "the expectation was changed");
-	if (failure_differs(cell, public_cell))
-		strv_add(out, "the failure's words were changed");
-	old_record_cell_list_withheld(&withheld, public_cell);
-	json_object_foreach(json_object_get(public_cell, "env"), name, value) {
+	cell_list_withheld(&withheld, public);
+	map_foreach(name, &public->env) {
+		const char *value = map_get(&cell->env, name), *shown = map_get(&public->env, name);
+
 		if (strv_has(&withheld, name))
-			strv_add_owned(out, xformat("the value of %s was withheld", name));
-		else if (!json_equal(value, json_object_get(json_object_get(cell, "env"), name)))
-			strv_add_owned(out, xformat("the value of %s was changed", name));
+			remarks_add(out, CHANGE_VALUE_WITHHELD, name);
+		else if ((value || shown) && !streq(value, shown))
+			remarks_add(out, CHANGE_VALUE_REWRITTEN, name);
 	}
 }
 
-static void default_to_recorded(int64_t *limit, const json_t *sandbox, const char *key)
+void check_find_changes(struct remarks *out, const struct record *record,
+			const struct public_record *public)
 {
-	if (!*limit)
-		*limit = json_get_integer(sandbox, key);
+	const struct cell *cell = record_shown_cell(record);
+	const struct cell *public_cell = record_shown_cell(&public->record);
+	const struct recorded_case *bug = record_case_of(record, cell);
+	const struct recorded_case *public_bug = record_case_of(&public->record, public_cell);
+
+	if (differ(&bytes_type, &bug->script, &public_bug->script) &&
+	    !remarks_have(out, CHANGE_FILE_REWRITTEN, bug->path))
+		remarks_add(out, CHANGE_FILE_REWRITTEN, bug->path);
+	if (differ(&texts_type, &bug->command, &public_bug->command))
+		remarks_add(out, CHANGE_ARGUMENTS, NULL);
+	if (differ(&recorded_expectation_type, &bug->expect, &public_bug->expect))
+		remarks_add(out, CHANGE_EXPECTATION, NULL);
+	if (failure_differs(cell, public_cell))
+		remarks_add(out, CHANGE_FAILURE, NULL);
+	find_changed_variables(out, cell, public_cell);
 }
 
-/* The engine, limits and GPUs of the run come back. The network and mounts are granted afresh. */
-static int restore_circumstances(struct trial_settings *settings, const json_t *cell,
-				 bool gpus_given, struct error *err)
+void check_list_changes(struct strv *out, const struct record *record,
+			const struct public_record *public)
 {
-	const json_t *sandbox = json_object_get(cell, "sandbox");
+	auto_remarks struct remarks changes = { 0 };
 
-	if (!settings->engine)
-		settings->engine = json_get_string(json_object_get(cell, "environment"), "engine");
-	default_to_recorded(&settings->limits.timeout_ms, sandbox, "timeout_ms");
-	default_to_recorded(&settings->limits.memory, sandbox, "memory");
-	default_to_recorded(&settings->limits.processes, sandbox, "processes");
-	default_to_recorded(&settings->limits.open_files, sandbox, "chosen_open_files");
-	if (gpus_given || !old_record_cell_had_gpu(cell))
+	check_find_changes(&changes, record, public);
+	remarks_describe(out, &changes, messages_language());
+}
+
+static void default_to_recorded(int64_t *limit, int64_t recorded)
+{
+	if (!*limit && recorded > 0)
+		*limit = recorded;
+}
+
+/*
+ * The record is the operator's own, so its engine, limits and GPUs come back, which a bundle's
+ * never do. The network and mounts are granted afresh. The replay takes the rest from the manifest.
+ */
+static int restore_sandbox(struct trial_settings *settings, const struct cell *cell,
+			   bool gpus_given, struct error *err)
+{
+	const struct recorded_sandbox *sandbox = cell->sandbox;
+
+	if (!settings->engine && *cell->environment.engine)
+		settings->engine = cell->environment.engine;
+	if (!sandbox)
 		return 0;
-	return gpu_request_parse(&settings->gpus, json_get_text(sandbox, "gpus"), err);
+	default_to_recorded(&settings->limits.timeout_ms, sandbox->timeout_ms);
+	default_to_recorded(&settings->limits.memory, sandbox->memory);
+	default_to_recorded(&settings->limits.processes, sandbox->processes);
+	default_to_recorded(&settings->limits.open_files, sandbox->chosen_open_files);
+	if (gpus_given || !cell_had_gpu(cell))
+		return 0;
+	return gpu_request_parse(&settings->gpus, sandbox->gpus, err);
 }
 
 /* The verdict alone would let a changed expectation match another failure. */
-static bool ends_alike(const json_t *cell, const json_t *manifest)
+static bool ends_alike(const struct cell *cell, const struct cell *recorded)
 {
-	const json_t *now = json_object_get(cell, "failure"),
-		     *then = json_object_get(manifest, "failure");
+	const struct recorded_failure *now = cell->failure, *then = recorded->failure;
 
-	return old_record_verdict(cell) == old_record_verdict(manifest) &&
-	       streq(json_get_text(now, "kind"), json_get_text(then, "kind")) &&
-	       streq(json_get_text(now, "type"), json_get_text(then, "type"));
+	if (cell->verdict != recorded->verdict)
+		return false;
+	if (!now || !then)
+		return !now && !then;
+	return now->kind == then->kind && (now->type == then->type || streq(now->type, then->type));
 }
 
-static void judge_replay(struct check *out, const json_t *cell, const json_t *manifest)
+static void judge_replay(struct check *out, const struct cell *cell, const struct cell *recorded)
 {
-	const char *line = old_record_cell_line(cell);
+	const char *line = cell_line(cell);
 
 	check_clear(out);
-	if (!json_get_integer(cell, "runs") || old_record_cell_was_cut_short(cell)) {
+	if (!cell->runs || cell_was_cut_short(cell)) {
 		out->result = CHECK_IMPOSSIBLE;
 		error_fill(&out->why, ERROR_OTHER, "%s", line);
-	} else if (!ends_alike(cell, manifest)) {
+	} else if (!ends_alike(cell, recorded)) {
 		out->result = CHECK_DIFFERS;
-		error_fill(&out->why, ERROR_OTHER, "%s%s%s", verdict_name(old_record_verdict(cell)),
+		error_fill(&out->why, ERROR_OTHER, "%s%s%s", verdict_name(cell->verdict),
 			   *line ? ": " : "", line);
 	}
 }
 
-static void run_once(struct check *out, const struct bundle *bundle, const struct replay_spec *spec,
-		     bool with_stand_ins)
+static void replay_once(struct check *out, struct runner *runner, const struct bundle *bundle,
+			const struct replay_spec *spec, bool with_stand_ins)
 {
-	auto_json json_t *manifest = must(json_deep_copy(bundle->manifest));
+	auto_manifest struct manifest *manifest = manifest_copy(bundle->manifest);
+	auto_record struct record record = { 0 };
 	struct bundle variant = *bundle;
 
 	if (with_stand_ins)
-		old_record_cell_add_stand_ins(manifest);
+		cell_add_stand_ins(&manifest->run);
 	variant.manifest = manifest;
-
-	auto_json json_t *record = replay(&variant, "the check", spec);
-
-	judge_replay(out, old_record_main_cell(record), manifest);
+	replay_bundle(&record, runner, &variant, _("the check"), spec);
+	judge_replay(out, record_main_cell(&record), &manifest->run);
 	out->needs_stand_ins = with_stand_ins && out->result == CHECK_SAME;
 }
 
-void check_bundle(struct check *out, const struct bundle *bundle, const json_t *record,
-		  const struct checker *checker)
+static void replay_both_ways(struct check *out, const struct bundle *bundle,
+			     const struct trial_settings *settings, const struct checker *checker)
 {
-	CLEANUP(check_clear) struct check unset = { 0 };
-	struct trial_settings settings = *checker->plan->settings;
-	struct trial_plan plan = *checker->plan;
-	auto_strv struct strv withheld = { 0 };
-	const struct expectation its_own = { 0 };
+	const struct trial_plan *plan = checker->plan;
+	const struct runner_options options = { .command = "replay",
+						.guest = plan->guest,
+						.progress = plan->progress,
+						.cancel = plan->cancel };
 	/* The image is that of the operator's own run, so it needs no further consent. */
-	const struct replay_spec spec = { .plan = &plan,
+	const struct replay_spec spec = { .settings = settings,
 					  .catalog = checker->catalog,
 					  .recipe = checker->recipe,
-					  .expect = &its_own,
 					  .gpus_given = true,
-					  .may_pull = true };
+					  .may_pull = true,
+					  .progress = plan->progress,
+					  .cancel = plan->cancel };
+	auto_runner struct runner *runner = runner_open(&options);
+	CLEANUP(check_clear) struct check unset = { 0 };
+	auto_strv struct strv withheld = { 0 };
 
-	plan.settings = &settings;
-	check_clear(out);
-	if (restore_circumstances(&settings, old_record_shown_cell(record), checker->gpus_given,
-				  &out->why) < 0) {
-		out->result = CHECK_IMPOSSIBLE;
+	/* Most scripts only need a withheld variable to be there. Some do better with none. */
+	cell_list_withheld(&withheld, &bundle->manifest->run);
+	replay_once(out, runner, bundle, &spec, withheld.len > 0);
+	if (out->result != CHECK_DIFFERS || !withheld.len)
 		return;
-	}
-	/* Most scripts only need such a variable to be there. Some do better with none. */
-	old_record_cell_list_withheld(&withheld, bundle->manifest);
-	run_once(out, bundle, &spec, withheld.len > 0);
-	if (out->result == CHECK_DIFFERS && withheld.len) {
-		run_once(&unset, bundle, &spec, false);
-		if (unset.result == CHECK_SAME)
-			check_clear(out);
-	}
+	replay_once(&unset, runner, bundle, &spec, false);
+	if (unset.result == CHECK_SAME)
+		check_clear(out);
+}
+
+static void check_with_settings(struct check *out, const struct bundle *bundle,
+				const struct cell *cell, struct trial_settings settings,
+				const struct checker *checker)
+{
+	check_clear(out);
+	if (restore_sandbox(&settings, cell, checker->gpus_given, &out->why) < 0)
+		out->result = CHECK_IMPOSSIBLE;
+	else
+		replay_both_ways(out, bundle, &settings, checker);
 	if (!checker->gpus_given)
 		strv_clear(&settings.gpus.devices);
 }
 
+void check_bundle(struct check *out, const struct bundle *bundle, const struct record *record,
+		  const struct checker *checker)
+{
+	check_with_settings(out, bundle, record_shown_cell(record), *checker->plan->settings,
+			    checker);
+}
+
 /* Another result says nothing about the script, if the check lacked what the run was granted. */
-static void excuse_lacking_grants(struct check *check, const json_t *sandbox,
+static void excuse_lacking_grants(struct check *check, const struct recorded_sandbox *sandbox,
 				  const struct trial_settings *settings)
 {
-	const json_t *mounts = json_object_get(json_object_get(sandbox, "workspace"), "mounts");
-	bool lacks_network =
-		json_is_true(json_object_get(sandbox, "network")) && !settings->network;
+	bool lacks_network = sandbox->network && !settings->network;
+	bool lacks_mounts = sandbox->workspace.mounts.len > settings->mounts.count;
 
-	if (check->result != CHECK_DIFFERS ||
-	    (!lacks_network && json_array_size(mounts) <= settings->mounts.count))
+	if (check->result != CHECK_DIFFERS || (!lacks_network && !lacks_mounts))
 		return;
 	check_clear(check);
 	check->result = CHECK_IMPOSSIBLE;
@@ -174,46 +209,35 @@ static void excuse_lacking_grants(struct check *check, const json_t *sandbox,
 		   lacks_network ? "--network" : "--mount");
 }
 
-/* The script is the operator's own, so it gets the credential files that they let it have. */
-static void check_in_folder(struct check *out, const struct bundle *bundle, const json_t *record,
-			    const struct checker *like)
+void check_shown_script(struct check *out, const struct record *record,
+			const struct public_record *public, const struct checker *checker)
 {
-	const json_t *sandbox = json_object_get(old_record_shown_cell(record), "sandbox");
-	struct trial_settings settings = *like->plan->settings;
-	struct trial_plan plan = *like->plan;
-	struct checker checker = *like;
-	auto_strv struct strv let_in = { 0 }, paths = { 0 };
+	const struct cell *cell = record_shown_cell(record);
+	const struct recorded_case *shown =
+		record_case_of(&public->record, record_shown_cell(&public->record));
+	const char *folder = record_case_of(record, cell)->folder;
+	struct trial_settings settings = *checker->plan->settings;
+	auto_bundle struct bundle bundle = { 0 };
+	auto_strv struct strv allowed_files = { 0 };
 
-	if (bundle->bug.folder)
-		json_get_texts(&let_in, json_object_get(sandbox, "workspace"), "allowed_files");
-	strv_foreach(relative, &let_in)
-		strv_add_owned(&paths, path_join(bundle->bug.folder, *relative));
-	settings.allowed_files = paths;
-	plan.settings = &settings;
-	checker.plan = &plan;
-	check_bundle(out, bundle, record, &checker);
-	excuse_lacking_grants(out, sandbox, &settings);
-}
-
-void check_public_script(struct check *out, const json_t *record,
-			 const struct old_public_record *public, const struct checker *checker)
-{
-	const json_t *cell = old_record_shown_cell(record);
-	const json_t *shown = old_record_case_of(public->json, old_record_shown_cell(public->json));
-	const json_t *text = json_object_get(shown, "script");
-	const char *folder = json_get_string(old_record_case_of(record, cell), "folder");
-	CLEANUP(bundle_clear) struct bundle bundle = { 0 };
-
-	bundle.manifest = manifest_describe(public, json_object_get(cell, "environment"));
+	bundle.manifest = manifest_of_record(public, &cell->environment);
 	if (folder)
 		bundle.bug.folder = realpath(folder, NULL);
-	if (json_is_string(text)) {
-		bundle.bug.script = xstrdup(json_get_text(shown, "path"));
-		str_add(&bundle.bug.text, json_string_value(text), json_string_length(text));
+	if (shown->script.data) {
+		bundle.bug.script = xstrdup(shown->path ? shown->path : "");
+		str_add(&bundle.bug.text, shown->script.data, shown->script.len);
 	}
-	json_get_texts(&bundle.bug.command, shown, "command");
-	if (bundle_restore_expectation(&bundle, &out->why) < 0)
+	strv_add_all(&bundle.bug.command, &shown->command);
+	if (bundle_restore_expectation(&bundle, &out->why) < 0) {
 		out->result = CHECK_IMPOSSIBLE;
-	else
-		check_in_folder(out, &bundle, record, checker);
+		return;
+	}
+	/* The script is the operator's own, so it gets the credential files that the run had. */
+	if (bundle.bug.folder && cell->sandbox)
+		strv_foreach(relative, &cell->sandbox->workspace.allowed_files)
+			strv_add_owned(&allowed_files, path_join(bundle.bug.folder, *relative));
+	settings.allowed_files = allowed_files;
+	check_with_settings(out, &bundle, cell, settings, checker);
+	if (cell->sandbox)
+		excuse_lacking_grants(out, cell->sandbox, &settings);
 }

@@ -1,37 +1,66 @@
-#include "bundle/bundle.h"
+#include "bundle/replay.h"
 
 #include <sys/param.h>
 
+#include "bundle/comparison.h"
+#include "bundle/environment.h"
 #include "record/restore.h"
 
 #define MOST_OWN_SEEDS 200
+#define SHORTEST_OWN_TIMEOUT_MS 100
 #define LONGEST_OWN_TIMEOUT_MS (600 * SECONDS)
+/* Files are unpacked a batch at a time. A batch is full at this many files, or at these bytes. */
+#define BATCH_FILES 32
+#define BATCH_BYTES BUNDLE_MOST_BYTES
 
-/* The seed, the variables and a shorter time are the bundle's to set. Nothing else is. */
-static void restore_settings(struct trial_settings *settings, const json_t *manifest,
-			     const struct replay_spec *spec, bool hangs)
+/* One bundle's replay. */
+struct replay {
+	const char *name;
+	const struct bundle *bundle;	/* NULL if the file could not be opened */
+	struct error refusal;		/* why it could not be opened, or may not be run */
+	struct bug_case bug;		/* borrows all */
+	struct trial_settings settings; /* borrows all but `env` */
+	struct env_spec environment;
+	struct strv notes;
+	bool needs_run;
+	struct cell cell;
+};
+
+static void replay_clear(struct replay *replay)
 {
-	const json_t *seed = json_object_get(manifest, "seed");
-	const json_t *sandbox = json_object_get(manifest, "sandbox");
-	int64_t timeout = json_get_integer(sandbox, "timeout_ms"),
-		open_files = json_get_integer(sandbox, "chosen_open_files");
-
-	if (!spec->seed_given)
-		settings->seed =
-			json_is_integer(seed) ? json_integer_value(seed) & UINT32_MAX : NO_SEED;
-	if (!settings->limits.timeout_ms && hangs && timeout >= 100)
-		settings->limits.timeout_ms = MIN(timeout, LONGEST_OWN_TIMEOUT_MS);
-	/* A bundle may lower this limit, and not raise it. */
-	if (!settings->limits.open_files && open_files >= FEWEST_OPEN_FILES)
-		settings->limits.open_files = MIN(open_files, USUAL_OPEN_FILES);
-	settings->deterministic |= json_is_true(
-		json_object_get(json_object_get(manifest, "seeding"), "deterministic"));
-	old_restore_variables(&settings->env, manifest);
+	error_clear(&replay->refusal);
+	strv_clear(&replay->settings.env);
+	env_spec_clear(&replay->environment);
+	strv_clear(&replay->notes);
+	cell_clear(&replay->cell);
 }
 
-static int check_gpu(const struct bundle *bundle, const struct replay_spec *spec, struct error *err)
+/* The seed, the variables, fewer open files and a hang's time are the bundle's to set. No more is.
+ */
+static void choose_settings(struct replay *replay, const struct replay_spec *spec)
 {
-	if (!old_record_cell_had_gpu(bundle->manifest) || spec->gpus_given ||
+	const struct manifest *manifest = replay->bundle->manifest;
+	struct trial_settings *settings = &replay->settings;
+
+	*settings = *spec->settings;
+	settings->env = (struct strv){ 0 };
+	strv_add_all(&settings->env, &spec->settings->env);
+	settings_suit_image(settings, spec->gpus_given, spec->entry);
+	if (!manifest)
+		return;
+	restore_settings_of(settings, &manifest->run, spec->seed_given, USUAL_OPEN_FILES);
+
+	int64_t timeout_ms = manifest->run.sandbox->timeout_ms;
+
+	if (!settings->limits.timeout_ms && replay->bug.expect.hang &&
+	    timeout_ms >= SHORTEST_OWN_TIMEOUT_MS)
+		settings->limits.timeout_ms = MIN(timeout_ms, LONGEST_OWN_TIMEOUT_MS);
+}
+
+static int check_gpu(const struct manifest *manifest, const struct replay_spec *spec,
+		     struct error *err)
+{
+	if (!manifest || !cell_had_gpu(&manifest->run) || spec->gpus_given ||
 	    (spec->entry && spec->entry->gpu))
 		return 0;
 	error_fill(err, ERROR_OTHER,
@@ -40,194 +69,184 @@ static int check_gpu(const struct bundle *bundle, const struct replay_spec *spec
 	return error_blame(err, CAUSE_GPU);
 }
 
-/* A bug that showed under some seeds is not fixed because one seed passes. */
-static int64_t seeds_to_rule_out(const json_t *manifest)
+/* Choose the case, the settings and the environment of an opened bundle. */
+static void prepare(struct replay *replay, const struct replay_spec *spec)
 {
-	int64_t runs = json_get_integer(manifest, "runs"),
-		shown = json_get_integer(manifest, "reproduced");
+	const struct bundle *bundle = replay->bundle;
+	auto_error struct error err = { 0 };
 
-	return shown > 0 && runs > shown ? runs_to_rule_out(shown, runs) : 1;
-}
-
-static json_t *run(struct strv *notes, const struct bundle *bundle, const struct trial_plan *like,
-		   const struct replay_spec *spec)
-{
-	const struct seeds seed = { like->settings->seed,
-				    spec->seed_given || like->bug->expect.hang
-					    ? 1
-					    : MIN(seeds_to_rule_out(bundle->manifest),
-						  MOST_OWN_SEEDS) };
-	auto_error struct error refusal = { 0 };
-	auto_env_spec struct env_spec venue = { 0 };
-	struct trial_plan plan = *like;
-
-	if (check_gpu(bundle, spec, &refusal) < 0 ||
-	    replay_place(&venue, notes, bundle, spec, &refusal) < 0) {
-		venue.label = xstrdup(
-			json_get_text(json_object_get(bundle->manifest, "environment"), "name"));
-		plan.unavailable = &refusal;
+	replay->needs_run = true;
+	replay->bug = bundle->bug;
+	replay->bug.expect = bundle->expect;
+	if (spec->expect && !expectation_is_empty(spec->expect))
+		replay->bug.expect = *spec->expect;
+	choose_settings(replay, spec);
+	replay->environment.catalog = spec->catalog;
+	if (check_gpu(bundle->manifest, spec, &err) < 0 ||
+	    replay_choose_environment(&replay->environment, &replay->notes, bundle, spec, &err) <
+		    0) {
+		error_move(&replay->refusal, &err);
+		replay->environment.label =
+			xstrdup(bundle->manifest ? bundle->manifest->run.environment.name : "");
 	}
+}
 
-	json_t *cell = venue_run(&venue, spec->catalog, &plan, seed, true);
+static struct cell_request request_of(const struct replay *replay, const struct replay_spec *spec,
+				      bool is_alone)
+{
+	const struct manifest *manifest = replay->bundle->manifest;
+	struct cell_request request = { .bug = &replay->bug,
+					.environment = &replay->environment,
+					.settings = &replay->settings,
+					.seeds = { .first = replay->settings.seed, .count = 1 },
+					.until_reproduced = true };
 
-	if (!plan.unavailable && replay_place_again(&venue, cell, bundle, spec)) {
-		json_decref(cell);
-		cell = venue_run(&venue, spec->catalog, &plan, seed, true);
+	if (manifest && !spec->seed_given && !replay->bug.expect.hang)
+		request.seeds.count = MIN(seeds_to_rule_out(manifest), MOST_OWN_SEEDS);
+	if (replay->refusal.message) {
+		request.refusal = &replay->refusal;
+		request.is_unannounced = true;
 	}
-	return cell;
-}
-
-/* A variable counts only if the operator gave it, since the bundle may set a stand-in. */
-static bool has_what_bundle_lacks(const json_t *cell, const json_t *manifest,
-				  const struct strv *given_env)
-{
-	auto_json json_t *without_variables = must(json_copy((json_t *)cell));
-	auto_strv struct strv lacking = { 0 }, given = { 0 };
-
-	json_get_texts(&lacking, manifest, "lacks");
-	json_object_del(without_variables, "env");
-	old_record_cell_list_unrecorded(&given, without_variables);
-	strv_foreach(setting, given_env) {
-		auto_free char *name = xstrndup(*setting, strcspn(*setting, "="));
-
-		strv_add_owned(&given, xformat(UNRECORDED_VARIABLE, name));
+	if (is_alone) {
+		request.is_unannounced = request.always_runs = true;
+		request.on_output = spec->on_output;
+	} else {
+		request.name = replay->name;
+		request.folder_digest = replay->bundle->contents.digest.hex;
+		/* The operator's image serves the later batches too. */
+		request.is_last_use = !spec->entry;
 	}
-	strv_foreach(lack, &lacking)
-		if (!strv_has(&given, *lack))
-			return false;
-	return true;
+	return request;
 }
 
-/* Why a clean run does not show that the bug is gone; NULL if it does. */
-static const char *doubt_fix(const json_t *cell, const json_t *manifest,
-			     const struct trial_settings *given)
+/* Run the replays that need it as one batch, and give each its new cell. */
+static void run_needed(struct replay *replays, size_t count, struct runner *runner,
+		       const struct replay_spec *spec, bool is_alone)
 {
-	if (json_is_true(json_object_get(manifest, "unchecked")))
-		return "the bundle differs from the recorded run, and was never seen to have the bug";
-	if (old_record_cell_had_gpu(manifest) && !old_record_cell_had_gpu(cell))
-		return "the bug was recorded on a GPU, and a clean run on the CPU does not show that it is fixed";
-	if (json_get_integer(cell, "runs") < seeds_to_rule_out(manifest))
-		return "the bug showed only under some seeds, and too few were run to rule it out";
-	if (json_get_integer(cell, "runs") == 1 &&
-	    !json_equal(json_object_get(cell, "seed"), json_object_get(manifest, "seed")))
-		return "the bug was recorded under another seed, and may need that one";
-	if ((json_is_true(json_object_get(json_object_get(manifest, "sandbox"), "network")) &&
-	     !given->network) ||
-	    !has_what_bundle_lacks(cell, manifest, &given->env))
-		return "the script may have passed only for want of what the recorded run had";
-	return NULL;
-}
+	auto_free struct cell_request *requests = xcalloc(count, sizeof(*requests));
+	auto_free struct cell *cells = xcalloc(count, sizeof(*cells));
+	size_t needed = 0, next = 0;
 
-static const char *state_of(const json_t *cell, const json_t *manifest,
-			    const struct trial_settings *given, struct strv *notes)
-{
-	enum verdict now = old_record_verdict(cell), then = old_record_verdict(manifest);
-	const json_t *here = json_object_get(cell, "environment"),
-		     *there = json_object_get(manifest, "environment");
-
-	if (!manifest || now == VERDICT_INCONCLUSIVE)
-		return "unknown";
-	if (then != VERDICT_REPRODUCED)
-		return now == then ? "same" : "changed";
-	if (now != VERDICT_NOT_REPRODUCED)
-		return now == VERDICT_REPRODUCED ? "still-there" : "changed";
-	if (doubt_fix(cell, manifest, given)) {
-		strv_add(notes, doubt_fix(cell, manifest, given));
-		return "unknown";
+	for (size_t i = 0; i < count; i++)
+		if (replays[i].needs_run)
+			requests[needed++] = request_of(&replays[i], spec, is_alone);
+	if (!needed)
+		return;
+	runner_run(cells, runner, requests, needed);
+	for (size_t i = 0; i < count; i++) {
+		if (replays[i].needs_run) {
+			cell_clear(&replays[i].cell);
+			replays[i].cell = cells[next++];
+		}
 	}
-	if (!json_equal(old_record_cell_packages(cell), old_record_cell_packages(manifest)) ||
-	    !streq(json_get_text(here, "python"), json_get_text(there, "python")) ||
-	    !streq(json_get_text(here, "image_id"), json_get_text(there, "image_id")))
-		return "fixed";
-	strv_add(
-		notes,
-		"the environment is the bundle's own, so nothing was fixed: the bug depends on the machine, the files or chance");
-	return "changed";
 }
 
-static void note_what_differs(struct strv *notes, const json_t *cell, const json_t *manifest)
+/* Run each opened bundle, and once more if another environment may do where the first did not. */
+static void run_replays(struct replay *replays, size_t count, struct runner *runner,
+			const struct replay_spec *spec, bool is_alone)
 {
-	auto_strv struct strv lacking = { 0 }, packed = { 0 };
-
-	json_get_texts(&lacking, manifest, "lacks");
-	if (json_is_true(json_object_get(json_object_get(manifest, "sandbox"), "network")) &&
-	    json_is_false(json_object_get(json_object_get(cell, "sandbox"), "network")))
-		strv_add(&lacking, "--network");
-	auto_free char *list = strv_join(&lacking, ", ");
-
-	if (lacking.len)
-		strv_add_owned(
-			notes,
-			xformat("the recorded run also had what a bundle cannot grant: %.300s",
-				list));
-	json_get_texts(&packed, manifest, "notes");
-	for (size_t i = 0;
-	     i < packed.len && i < 10 && old_record_verdict(cell) != old_record_verdict(manifest);
-	     i++)
-		strv_add_owned(notes, xformat("the bundle says: %.200s", packed.items[i]));
+	for (size_t i = 0; i < count; i++)
+		if (replays[i].bundle)
+			prepare(&replays[i], spec);
+	run_needed(replays, count, runner, spec, is_alone);
+	for (struct replay *replay = replays; replay < replays + count; replay++)
+		replay->needs_run = !replay->refusal.message &&
+				    replay_mend_environment(&replay->environment, &replay->cell,
+							    replay->bundle, spec);
+	run_needed(replays, count, runner, spec, is_alone);
 }
 
-static json_t *compare(const json_t *cell, const struct bundle *bundle, const char *name,
-		       const struct replay_spec *spec, struct strv *notes)
+/* Overwrite `out` with the record of a finished replay, whose cell moves into it. */
+static void make_record(struct record *out, struct replay *replay, const struct replay_spec *spec)
 {
-	const json_t *then = bundle->manifest;
-	const char *state = state_of(cell, then, spec->plan->settings, notes);
-	bool ran = json_get_integer(cell, "runs") > 0;
-
-	/* The other engine differs too, and is no fix. */
-	if (streq(state, "fixed") && !spec->entry && !spec->recipe->requirements.len)
-		state = "changed";
-	note_what_differs(notes, cell, then);
-	return must(json_pack(
-		"{so ss so so so so}", "bundle", json_text(name), "state", state, "recorded",
-		json_text(json_get_string(then, "verdict")), "recorded_failure",
-		json_text(json_get_string(json_object_get(then, "failure"), "summary")), "matches",
-		then && ran ? json_boolean(old_record_verdict(cell) == old_record_verdict(then))
-			    : json_null(),
-		"same_output",
-		then && ran ? json_boolean(json_equal(json_object_get(cell, "stdout"),
-						      json_object_get(then, "stdout")) &&
-					   json_equal(json_object_get(cell, "stderr"),
-						      json_object_get(then, "stderr")))
-			    : json_null()));
+	record_init(out, RECORD_REPLAY, &replay->bug);
+	/* The folder was a temporary one. */
+	set_owned(&out->first_case.folder, NULL);
+	out->replay = xcalloc(1, sizeof(*out->replay));
+	out->replay->bundle = xstrdup(replay->name);
+	if (!replay->bundle) {
+		out->replay->state = REPLAY_REFUSED;
+		out->replay->error = xstrdup(replay->refusal.message);
+		out->next = copy_or_null(replay->refusal.advice);
+		return;
+	}
+	replay_compare(out->replay, &replay->notes, &replay->cell, replay->bundle->manifest, spec);
+	strv_add_all(&replay->cell.notes, &replay->notes);
+	record_add_cell(out, &replay->cell);
 }
 
-json_t *replay(const struct bundle *bundle, const char *name, const struct replay_spec *spec)
+void replay_bundle(struct record *out, struct runner *runner, const struct bundle *bundle,
+		   const char *name, const struct replay_spec *spec)
 {
-	struct trial_settings settings = *spec->plan->settings;
-	struct trial_plan plan = *spec->plan;
-	struct bug_case bug = bundle->bug;
-	auto_strv struct strv notes = { 0 };
+	CLEANUP(replay_clear) struct replay replay = { .name = name, .bundle = bundle };
 
-	bug.expect = expectation_is_empty(spec->expect) ? bundle->expect : *spec->expect;
-	settings.env = (struct strv){ 0 };
-	strv_add_all(&settings.env, &spec->plan->settings->env);
-	if (bundle->manifest)
-		restore_settings(&settings, bundle->manifest, spec, bug.expect.hang);
-	settings_suit_image(&settings, spec->gpus_given, spec->entry);
-	plan.bug = &bug;
-	plan.settings = &settings;
-
-	json_t *record = old_record_new("replay", &bug), *cell = run(&notes, bundle, &plan, spec);
-	json_t *comparison = compare(cell, bundle, name, spec, &notes);
-	auto_json json_t *more = json_texts(&notes);
-
-	json_array_extend(json_object_get(cell, "notes"), more);
-	json_object_set_new(json_object_get(record, "case"), "folder", json_null());
-	json_object_set_new(record, "replay", comparison);
-	old_record_add_cell(record, cell);
-	strv_clear(&settings.env);
-	return record;
+	run_replays(&replay, 1, runner, spec, true);
+	make_record(out, &replay, spec);
 }
 
-json_t *replay_refusal(const char *name, const struct error *why)
-{
-	json_t *record = old_record_new("replay", &(struct bug_case){ 0 });
+/* The files that are unpacked at one time. */
+struct file_batch {
+	struct bundle bundles[BATCH_FILES];
+	struct replay replays[BATCH_FILES];
+	size_t count;
+};
 
-	json_object_set_new(record, "verdict", json_string(verdict_name(VERDICT_INCONCLUSIVE)));
-	json_object_set_new(record, "replay",
-			    json_pack("{so ss so}", "bundle", json_text(name), "state", "refused",
-				      "error", json_text(why->message)));
-	json_object_set_new(record, "next", json_text(why->advice));
-	return record;
+static void file_batch_clear(struct file_batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		replay_clear(&batch->replays[i]);
+		bundle_clear(&batch->bundles[i]);
+	}
+}
+
+/* Open the first of `paths`, which end with NULL, until the batch is full. */
+static int open_batch(struct file_batch *out, char *const *paths, const struct replay_spec *spec,
+		      struct error *err)
+{
+	for (int64_t bytes = 0; *paths && out->count < BATCH_FILES && bytes < BATCH_BYTES;
+	     paths++) {
+		struct bundle *bundle = &out->bundles[out->count];
+		struct replay *replay = &out->replays[out->count++];
+		auto_error struct error why = { 0 };
+
+		replay->name = *paths;
+		if (bundle_open(bundle, *paths, spec->script, spec->arguments, spec->cancel, &why) <
+		    0)
+			error_move(&replay->refusal, &why);
+		else
+			replay->bundle = bundle;
+		bytes += bundle->contents.bytes;
+		if (pause_for(0, spec->cancel, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int replay_files(struct runner *runner, const struct strv *paths, const struct replay_spec *spec,
+		 replay_handler *on_record, void *context, struct error *err)
+{
+	for (size_t done = 0; done < paths->len;) {
+		CLEANUP(file_batch_clear) struct file_batch batch = { 0 };
+
+		if (open_batch(&batch, paths->items + done, spec, err) < 0)
+			return -1;
+		run_replays(batch.replays, batch.count, runner, spec, false);
+		for (size_t i = 0; i < batch.count; i++) {
+			auto_record struct record record = { 0 };
+
+			make_record(&record, &batch.replays[i], spec);
+			/* After an interrupt, only the answers that came before it are handed over.
+			 */
+			if (record.verdict == VERDICT_INCONCLUSIVE &&
+			    pause_for(0, spec->cancel, err) < 0)
+				return -1;
+			/* One bundle's trouble does not stop the rest, but the loss of the engine
+			 * does. */
+			if (on_record(context, &record, err) < 0 ||
+			    record_check_engine(&record, err) < 0)
+				return -1;
+		}
+		done += batch.count;
+	}
+	return 0;
 }

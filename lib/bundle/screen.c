@@ -5,11 +5,9 @@
 
 static void note_rewritten(struct packing *packing, const char *path, unsigned kinds)
 {
-	const char *what =
-		kinds & SECRETS ? "what looked like a secret" : "a home folder or a user's name";
-
-	strv_add_owned(&packing->notes, xformat("%s was replaced in %s", what, path));
-	strv_add_owned(&packing->changes, xformat("%s was changed", path));
+	remarks_add(&packing->notes, kinds & SECRETS ? NOTE_SECRET_REPLACED : NOTE_USER_REPLACED,
+		    path);
+	remarks_add(&packing->changes, CHANGE_FILE_REWRITTEN, path);
 }
 
 /*
@@ -32,10 +30,10 @@ static bool rewrite(struct packed *file, struct scrubber *scrubber)
 static const char *reason_for(unsigned kinds)
 {
 	if (kinds & SECRETS)
-		return "it seems to hold a secret";
+		return _("it seems to hold a secret");
 	if (kinds & NOT_SEARCHED)
-		return "it is an archive that cannot be searched to its end";
-	return "it names a home folder or a user, and cannot be rewritten";
+		return _("it is an archive that cannot be searched to its end");
+	return _("it names a home folder or a user, and cannot be rewritten");
 }
 
 static void add_file(struct packed_files *files, struct packed *file)
@@ -46,8 +44,8 @@ static void add_file(struct packed_files *files, struct packed *file)
 
 static void leave_out(struct packing *packing, const char *path, const char *why)
 {
-	packing_leave_out(packing, path, why);
-	strv_add_owned(&packing->changes, xformat("%s was left out", path));
+	map_set(&packing->left_out, path, why);
+	remarks_add(&packing->changes, CHANGE_FILE_LEFT_OUT, path);
 }
 
 static bool is_named_privately(const char *path, struct scrubber *scrubber)
@@ -107,7 +105,7 @@ void packing_screen(struct packing *packing, struct scrubber *scrubber, bool has
 		unsigned kinds = file->is_kept ? 0 : shown[i] | file_recognise(scrubber, file);
 
 		if (!file->is_kept && is_named_privately(file->path, scrubber))
-			leave_out(packing, file->path, "its name has something private");
+			leave_out(packing, file->path, _("its name has something private"));
 		else
 			screen_file(packing, file, kinds, scrubber, has_script && i == 0);
 	}
@@ -118,18 +116,9 @@ void packing_take_spares(struct packing *packing)
 {
 	for (size_t i = 0; i < packing->spares.count; i++) {
 		struct packed *spare = &packing->spares.items[i];
-		auto_free char *old_change = xformat("%s was left out", spare->path);
-		struct strv changes = { 0 };
 
-		for (size_t j = json_array_size(packing->left_out); j--;)
-			if (streq(json_get_string(json_array_get(packing->left_out, j), "path"),
-				  spare->path))
-				json_array_remove(packing->left_out, j);
-		strv_foreach(change, &packing->changes)
-			if (!streq(*change, old_change))
-				strv_add(&changes, *change);
-		strv_clear(&packing->changes);
-		packing->changes = changes;
+		map_remove(&packing->left_out, spare->path);
+		remarks_remove(&packing->changes, CHANGE_FILE_LEFT_OUT, spare->path);
 		note_rewritten(packing, spare->path, PRIVATE_TOKEN);
 		add_file(&packing->files, spare);
 	}

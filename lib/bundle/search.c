@@ -59,12 +59,12 @@ static void add_printable_runs(struct str *out, const char *bytes, size_t len, b
 
 static void search_binary(struct search *search, const struct str *content)
 {
-	for (size_t at = 0; at < content->len; at += PIECE) {
-		size_t len = MIN(content->len - at, PIECE + OVERLAP);
+	for (size_t start = 0; start < content->len; start += PIECE) {
+		size_t len = MIN(content->len - start, PIECE + OVERLAP);
 		auto_str struct str narrow = { 0 }, wide = { 0 };
 
-		add_printable_runs(&narrow, content->data + at, len, false);
-		add_printable_runs(&wide, content->data + at, len, true);
+		add_printable_runs(&narrow, content->data + start, len, false);
+		add_printable_runs(&wide, content->data + start, len, true);
 		examine(search, &narrow, TEXT_DATA);
 		examine(search, &wide, TEXT_DATA);
 	}
@@ -179,7 +179,7 @@ static unsigned learn(struct scrubber *scrubber, const char *text, size_t len, e
 
 unsigned file_teach(struct scrubber *scrubber, const struct packed *file)
 {
-	struct search search = { scrubber, learn, .found = 0 };
+	struct search search = { .scrubber = scrubber, .examine = learn };
 
 	search_content(&search, file->path, &file->content, 0);
 	return search.found;
@@ -187,7 +187,7 @@ unsigned file_teach(struct scrubber *scrubber, const struct packed *file)
 
 unsigned file_recognise(struct scrubber *scrubber, const struct packed *file)
 {
-	struct search search = { scrubber, scrubber_recognise, .found = 0 };
+	struct search search = { .scrubber = scrubber, .examine = scrubber_recognise };
 
 	search_content(&search, file->path, &file->content, 0);
 	return search.found;

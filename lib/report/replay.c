@@ -1,72 +1,101 @@
-/* How a replay compares with its bundle, for a terminal. */
-#include "report/formats.h"
+#include "report/replay.h"
 
-#include "record/old.h"
 #include "report/terminal.h"
 
-static const char *describe_match(const json_t *result)
+/* A state in the operator's language. In English this is its id. */
+static const char *state_word(enum replay_state state)
 {
-	if (json_is_true(json_object_get(result, "matches")))
-		return json_is_true(json_object_get(result, "same_output"))
-			       ? "the result matches the recorded one, and so does the output"
-			       : "the result matches the recorded one, though the output differs";
-	return json_is_false(json_object_get(result, "matches"))
-		       ? "the result does not match the recorded one"
-		       : "there is nothing to compare";
+	static const char *const words[REPLAY_STATE_COUNT] = {
+		[REPLAY_FIXED] = N_("fixed"),	  [REPLAY_STILL_THERE] = N_("still-there"),
+		[REPLAY_CHANGED] = N_("changed"), [REPLAY_SAME] = N_("same"),
+		[REPLAY_UNKNOWN] = N_("unknown"), [REPLAY_REFUSED] = N_("refused"),
+	};
+
+	return translate(words[state]);
 }
 
-void replay_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
+static const char *describe_match(const struct replay_result *result)
 {
-	const json_t *result = json_object_get(record, "replay");
-	const char *failure = json_get_string(result, "recorded_failure");
+	if (result->matches == MAYBE_UNKNOWN)
+		return _("there is nothing to compare");
+	if (result->matches == MAYBE_NO)
+		return _("the result does not match the recorded one");
+	if (result->same_output == MAYBE_YES)
+		return _("the result matches the recorded one, and so does the output");
+	return _("the result matches the recorded one, though the output differs");
+}
+
+void replay_render_record(struct str *out, const struct record *record, const char *saved_at,
+			  bool colour)
+{
+	const struct replay_result *result = record->replay;
 
 	run_render(out, record, saved_at, colour);
-	if (!json_get_string(result, "recorded"))
+	if (!result->recorded)
 		return;
-	str_add_format(out, "%s: %s\n", json_get_text(result, "state"), describe_match(result));
-	if (!json_is_true(json_object_get(result, "matches")))
-		terminal_row(out, "recorded", "%s%s%s", json_get_text(result, "recorded"),
-			     failure ? ": " : "", failure ? failure : "");
+	terminal_headline(out, state_word(result->state), describe_match(result), false);
+	if (result->matches == MAYBE_YES)
+		return;
+	if (result->recorded_failure)
+		terminal_row(out, _("recorded"), "%s: %s", verdict_word(*result->recorded),
+			     result->recorded_failure);
+	else
+		terminal_row(out, _("recorded"), "%s", verdict_word(*result->recorded));
 }
 
-void replay_render_line(struct str *out, const json_t *record)
+/* What a row says after the bundle's name. `cell` is NULL if the file was refused. */
+static char *describe_result(const struct replay_result *result, const struct cell *cell)
 {
-	const json_t *result = json_object_get(record, "replay"),
-		     *cell = old_record_main_cell(record);
-	const char *line = !cell ? json_get_text(result, "error")
-			   : *old_record_cell_line(cell)
-				   ? old_record_cell_line(cell)
-				   : json_get_text(result, "recorded_failure");
-	bool is_plain = cell && !json_get_string(result, "recorded");
+	const char *line = cell_line(cell);
 
-	terminal_row(out, json_get_text(result, "state"), "%s: %s%s%s",
-		     json_get_text(result, "bundle"),
-		     is_plain ? json_get_text(record, "verdict") : "",
-		     is_plain && *line ? ", " : "", line);
-	if (streq(json_get_string(result, "state"), "unknown") &&
-	    old_record_verdict(record) == VERDICT_NOT_REPRODUCED)
-		terminal_rows(out, "", json_object_get(cell, "notes"));
-	if (old_record_verdict(record) == VERDICT_INCONCLUSIVE &&
-	    json_get_string(cell ? cell : record, "next"))
-		terminal_row(out, "", "%s", json_get_text(cell ? cell : record, "next"));
+	if (!cell)
+		return xstrdup(result->error);
+	/* A plain archive has no state to speak of, so its verdict is given. */
+	if (!result->recorded)
+		return xformat("%s%s%s", verdict_word(cell->verdict), *line ? ", " : "", line);
+	return xstrdup(!*line && result->recorded_failure ? result->recorded_failure : line);
 }
 
-void replay_render_totals(struct str *out, const json_t *results)
+void replay_render_row(struct str *out, const struct record *record)
 {
-	static const char *const states[] = { "fixed", "still-there", "changed",
-					      "same",  "unknown",     "refused" };
-	const char *separator = ":";
+	const struct replay_result *result = record->replay;
+	const struct cell *cell = record_main_cell(record);
+	const char *next = cell ? cell->next : record->next;
+	auto_free char *text = describe_result(result, cell);
 
-	str_add_format(out, "%zu bundles", json_array_size(results));
-	for (size_t i = 0; i < COUNT(states); i++) {
-		size_t count = 0;
+	terminal_row(out, state_word(result->state), "%s: %s", result->bundle, text);
+	/* The notes say why a clean run is no fix. */
+	if (cell && result->state == REPLAY_UNKNOWN && cell->verdict == VERDICT_NOT_REPRODUCED)
+		terminal_list(out, "", &cell->notes);
+	if (record->verdict == VERDICT_INCONCLUSIVE && next)
+		terminal_row(out, "", "%s", next);
+}
 
-		for (size_t j = 0; j < json_array_size(results); j++)
-			count += streq(json_get_string(json_array_get(results, j), "state"),
-				       states[i]);
-		if (count)
-			str_add_format(out, "%s %zu %s", separator, count, states[i]);
-		separator = count ? "," : separator;
+void replay_render_counts(struct str *out, const struct replay_totals *totals)
+{
+	auto_strv struct strv counts = { 0 };
+	size_t bundles = 0;
+
+	for (enum replay_state state = 0; state < REPLAY_STATE_COUNT; state++) {
+		bundles += totals->states[state];
+		if (totals->states[state])
+			strv_add_format(&counts, "%zu %s", totals->states[state],
+					state_word(state));
 	}
+
+	auto_free char *list = strv_join(&counts, ", ");
+
+	str_add_format(out, _("%zu bundles: %s"), bundles, list);
 	str_add_char(out, '\n');
+}
+
+/* OLD: from here on. */
+#include "report/formats.h"
+
+void replay_render(struct str *out, const json_t *json, const char *saved_at, bool colour)
+{
+	auto_record struct record record = { 0 };
+
+	record_from_json(&record, json);
+	replay_render_record(out, &record, saved_at, colour);
 }
