@@ -27,6 +27,7 @@
 #include "base/suggest.h"
 #include "cli.h"
 #include "console.h"
+#include "framework/framework.h"
 
 const struct cli_command *const command_table[] = {
 	&run_command,	   &matrix_command,	&bisect_command, &minimize_command,
@@ -82,6 +83,19 @@ static int find_command(const struct cli_command **out, const char *name, struct
 	return error_usage(err, "unknown command '%s'%s", name, hint);
 }
 
+static int load_frameworks(struct error *err)
+{
+	auto_free char *project_folder = catalog_find_project();
+	auto_error struct error left_out = { 0 };
+
+	if (frameworks_load(project_folder, &left_out, err) < 0)
+		return -1;
+	if (left_out.message)
+		console_warn("repro: the project's frameworks.conf is left out: %s",
+			     left_out.message);
+	return 0;
+}
+
 static int dispatch(const struct cli_command **command, char **args, struct error *err)
 {
 	CLEANUP(options_clear) struct options options = { 0 };
@@ -96,7 +110,7 @@ static int dispatch(const struct cli_command **command, char **args, struct erro
 			return print_overview(err);
 		return find_command(command, args[1], err) < 0 ? -1 : print_help(*command, err);
 	}
-	if (find_command(command, *args, err) < 0 ||
+	if (find_command(command, *args, err) < 0 || load_frameworks(err) < 0 ||
 	    options_parse(&options, *command, args + 1, err) < 0)
 		return -1;
 	messages_use(options_language(&options));

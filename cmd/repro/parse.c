@@ -106,7 +106,7 @@ int options_load_catalog(struct catalog *out, const struct options *options, str
 	if (catalog_load(out, embedded_catalog(), err) < 0)
 		return -1;
 	strv_foreach(mirror, &options->mirrors)
-		if (mirror_set_from_option(out->mirrors, *mirror, err) < 0)
+		if (catalog_set_mirror(out, *mirror, err) < 0)
 			return error_wrap(err, "--mirror");
 	return 0;
 }

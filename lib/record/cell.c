@@ -61,7 +61,7 @@ static const struct type printed_secret_type = STRUCT_TYPE(struct printed_secret
 	FIELD(struct printed_secret, start, 0),
 	FIELD(struct printed_secret, length, 0));
 
-const struct type secret_mark_type = STRUCT_TYPE(struct secret_mark,
+static const struct type secret_mark_type = STRUCT_TYPE(struct secret_mark,
 	FIELD(struct secret_mark, length, 0),
 	FIELD(struct secret_mark, quick, 0),
 	FIELD(struct secret_mark, hash, 0));

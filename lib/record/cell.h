@@ -99,8 +99,7 @@ struct cells {
 	size_t count;
 };
 
-extern const struct type cell_type, verdict_type, cell_role_type, recorded_seeding_type,
-	secret_mark_type;
+extern const struct type cell_type, verdict_type, cell_role_type, recorded_seeding_type;
 
 #define UNRECORDED_VARIABLE "-e %s=..."
 

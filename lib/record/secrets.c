@@ -68,12 +68,10 @@ static void note_printed(struct cell *cell, const struct strv *values)
 /* With these a secret is also known in a message, in another cell, and in the folder's files. */
 static void note_marks(struct cell *cell, const struct strv *values)
 {
-	auto_json json_t *marks = must(json_array());
 	auto_free char *key = values->len ? marks_key() : NULL;
 
 	for (size_t i = 0; key && i < values->len && i < MOST_MARKED; i++)
-		marks_add(marks, key, values->items[i]);
-	value_from_json(&cell->secret_marks, LIST_OF(&secret_mark_type), marks);
+		secret_marks_add(&cell->secret_marks, key, values->items[i]);
 }
 
 void cell_note_secrets(struct cell *cell, const struct trial_plan *plan, const struct trial *trial)

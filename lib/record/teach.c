@@ -37,8 +37,6 @@ static bool is_private_variable(const char *name, const struct cell *cell,
 static void teach_variables(struct scrubber *scrubber, const struct cell *cell,
 			    const struct recorded_case *bug)
 {
-	auto_json json_t *marks = value_to_json(LIST_OF(&secret_mark_type), &cell->secret_marks);
-
 	map_foreach(name, &cell->env) {
 		const char *value = map_get(&cell->env, name);
 
@@ -49,7 +47,7 @@ static void teach_variables(struct scrubber *scrubber, const struct cell *cell,
 		else if (is_private_variable(name, cell, bug))
 			scrubber_add_value(scrubber, value);
 	}
-	scrubber_add_marks(scrubber, marks);
+	scrubber_add_secret_marks(scrubber, &cell->secret_marks);
 }
 
 static void teach_printed_secrets(struct scrubber *scrubber, const struct cell *cell)
