@@ -177,13 +177,7 @@ static int try_to_use(struct layer *layer, struct engine *engine, struct error *
 
 	if (locked <= 0)
 		return locked;
-
-	int whole = load(&layer->contents, layer->store, engine, err);
-	if (whole > 0) /* OLD: */
-		layer->manifest =
-			json_pack("{so so}", "installed", map_as_json(&layer->contents.installed),
-				  "spares", map_as_json(&layer->contents.spares));
-	return whole;
+	return load(&layer->contents, layer->store, engine, err);
 }
 
 /* Returns 1 if we built it, and 0 if another process holds it or has just built it. */
@@ -259,7 +253,6 @@ void layer_clear(struct layer *layer)
 		close_fd(&layer->lock);
 	free(layer->store);
 	layer_contents_clear(&layer->contents);
-	json_decref(layer->manifest);
 	*layer = (struct layer){ 0 };
 }
 

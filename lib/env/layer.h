@@ -25,7 +25,6 @@ void layer_contents_clear(struct layer_contents *contents);
 struct layer {
 	char *store; /* its name; NULL if there is no layer */
 	struct layer_contents contents;
-	json_t *manifest; /* OLD: `contents` */
 	int lock;
 	bool is_new; /* this call built it */
 };
