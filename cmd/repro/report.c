@@ -1,5 +1,6 @@
 /* repro report: what do I paste into the issue? */
 #include "base/text.h"
+#include "bundle/check.h"
 #include "cli.h"
 #include "console.h"
 #include "record/store.h"
@@ -105,11 +106,8 @@ static int check_shown(enum shown_script *out, const struct record *record,
 	CLEANUP(check_clear) struct check check = { 0 };
 	auto_strv struct strv changes = { 0 };
 	struct checker checker;
-	auto_json json_t *json = record_to_json(record); /* OLD */
-	old_auto_public_record struct old_public_record old = { record_to_json(&public->record),
-								public->removed };
 
-	list_case_changes(&changes, json, &old);
+	check_list_changes(&changes, record, public);
 	*out = changes.len ? SHOWN_UNCHECKED : SHOWN_AS_RUN;
 	if (!changes.len || options->no_check ||
 	    record_shown_cell(record)->verdict != VERDICT_REPRODUCED)
@@ -120,7 +118,7 @@ static int check_shown(enum shown_script *out, const struct record *record,
 	auto_free char *list = strv_join(&changes, ", ");
 
 	console_warn("running the script as the report has it, since %s", list);
-	check_public_script(&check, json, &old, &checker);
+	check_shown_script(&check, record, public, &checker);
 	if (check.needs_stand_ins)
 		cell_add_stand_ins((struct cell *)record_shown_cell(&public->record));
 	if (check.result == CHECK_SAME) {
