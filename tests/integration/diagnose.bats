@@ -84,6 +84,9 @@ finds() {
 	record=$(repro diagnose bug.py --python ../host --image "$PYTHON" --json 2>/dev/null) || true
 	equals "$(jq -r '.host | "\(.packages.paddlepaddle) \(.failure.signal)"' <<<"$record")" "9.0 SIGABRT"
 	equals "$(jq -r .finding.id <<<"$record")" unknown
+	# The lab's wheel has no such module, and no search may build on a clean run that says nothing.
+	equals "$(recorded .finding.text)" "the clean run says nothing: the image has no module 'paddle'"
+	equals "$(jq -c .steps <<<"$record")" '[]'
 }
 
 @test "a script that passes, and an interpreter that is none, get no diagnosis" {
@@ -111,4 +114,27 @@ finds() {
 	host
 	script 'import os, sys' 'assert os.getcwd() != "/workspace"' 'sys.exit(1)'
 	finds 125 unknown
+}
+
+@test "an interrupted search blames nothing, and resumes" {
+	host
+	script 'import os, time' 'a, b = os.getenv("FLAGS_a"), os.getenv("FLAGS_b")' 'time.sleep(3 * bool(a and not b))' 'assert not b'
+	export FLAGS_a=1 FLAGS_b=1
+	"$REPRO" diagnose bug.py --python ../host --image "$PYTHON" --json >../record.json 2>../log 3>&- &
+	client=$!
+	wait_until 120 grep -q 'FLAGS_a, FLAGS_b: reproduced' ../log
+	kill -TERM "$client"
+	finish_in_background
+	equals "$status $(recorded .finding.text) $(jq -c .culprits <<<"$record")" "143 it was interrupted []"
+	finds 0 culprit
+	equals "$(recorded '.culprits[].variable') $(cells '.role, .resumed // false')" "FLAGS_b clean true culprit false"
+}
+
+@test "the variations and the newest release run side by side, and --drop removes their packages" {
+	host numpy==1.10
+	script 'import numpy' 'assert numpy.version == "2.0", "old bug"'
+	finds 0 cleared --with numpy==1.10 --jobs 2 --drop
+	contains "$(cat "$BATS_TEST_TMPDIR/stderr")" "/2] newest: not-reproduced"
+	finds 0 cleared --with numpy==1.10
+	contains "$(cat "$BATS_TEST_TMPDIR/stderr")" "downloading numpy-1.10"
 }
