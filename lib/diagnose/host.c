@@ -5,15 +5,20 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "diagnose/created.h"
+#include "framework/framework.h"
 #include "record/from_trial.h"
 #include "trial/observe.h"
 #include "verdict/obstacle.h"
 
 static int write_kit(const char *folder, const struct host_kit *kit, struct error *err)
 {
-	const struct guest_file files[] = { { "probe.py", kit->probe },
-					    { "facts.py", kit->facts },
-					    { "run/sitecustomize.py", kit->watcher } };
+	const char *frameworks = frameworks_python();
+	const struct guest_file files[] = {
+		{ "probe.py", kit->probe },
+		{ "_repro_frameworks.py", { frameworks, strlen(frameworks) } },
+		{ "facts.py", kit->facts },
+		{ "run/sitecustomize.py", kit->watcher },
+	};
 
 	for (size_t i = 0; i < COUNT(files); i++) {
 		auto_free char *path = path_join(folder, files[i].path);

@@ -3,8 +3,8 @@
 #include <pthread.h>
 
 #include "base/embed.h"
+#include "base/ini_file.h"
 #include "base/map.h"
-#include "env/ini_file.h"
 #include "framework/framework.h"
 
 EMBED(vocabulary_conf, "lib/issue/vocabulary.conf");

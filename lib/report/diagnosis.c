@@ -1,69 +1,117 @@
-/* The result of `repro diagnose`, for a terminal. */
-#include "report/formats.h"
+#include "report/diagnosis.h"
 
 #include "base/text.h"
-#include "record/old.h"
+#include "report/roles.h"
 #include "report/terminal.h"
 
-static void add_differences(struct str *out, const json_t *differences)
+#define LONGEST_FINDING 700
+
+/* In English, each is the finding's id. */
+static const char *const finding_words[DIAGNOSIS_COUNT] = {
+	[DIAGNOSIS_NONE] = N_("unknown"),
+	[DIAGNOSIS_CULPRIT] = N_("culprit"),
+	[DIAGNOSIS_CLEARED] = N_("cleared"),
+	[DIAGNOSIS_PACKAGES] = N_("packages"),
+	[DIAGNOSIS_UNEXPLAINED] = N_("unexplained"),
+	[DIAGNOSIS_PREREQUISITE] = N_("prerequisite"),
+	[DIAGNOSIS_HOST_PASSES] = N_("host-passes"),
+	[DIAGNOSIS_UNKNOWN] = N_("unknown"),
+};
+
+static void add_host(struct str *out, const struct recorded_host *host, const char *subject)
 {
-	const json_t *one;
-	size_t i;
+	const char *python = host->python ? host->python : "";
+	const char *version = subject ? map_get(&host->packages, subject) : NULL;
 
-	json_array_foreach(differences, i, one) {
-		const char *host = json_get_string(one, "host"),
-			   *clean = json_get_string(one, "clean"),
-			   *why = json_get_string(one, "why");
-		auto_free char *both =
-			host || clean ? xformat(": %s here, %s there", host ? host : "none",
-						clean ? clean : "none")
-				      : NULL;
-		auto_free char *own = xformat("%s%s", host ? ": " : "", host ? host : "");
+	if (host->failure)
+		terminal_row(out, _("failure"), "%s", host->failure->summary);
+	else if (host->evidence.len)
+		terminal_row(out, _("failure"), "%s", host->evidence.items[0]);
+	if (version)
+		terminal_row(out, _("this machine"), "Python %s, %s %s", python, subject, version);
+	else
+		terminal_row(out, _("this machine"), "Python %s", python);
+}
 
-		terminal_row(out, i ? "" : "differs", "%s%s%s%s", json_get_text(one, "name"),
-			     both && (clean || !why) ? both : own, why ? "; " : "", why ? why : "");
+/* The names of differences that are words, and not a package's, a variable's or a file's. */
+static const char *difference_name(const struct unmoved_difference *difference)
+{
+	static const char *const words[] = { N_("system"), N_("NVIDIA driver") };
+
+	for (size_t i = 0; i < COUNT(words); i++)
+		if (streq(difference->name, words[i]))
+			return _(words[i]);
+	return difference->name;
+}
+
+static void add_difference(struct str *out, const char *label,
+			   const struct unmoved_difference *difference)
+{
+	const char *host = difference->host, *clean = difference->clean;
+	auto_str struct str row = { 0 };
+
+	str_add_text(&row, difference_name(difference));
+	if (clean || (host && !difference->why)) {
+		str_add_text(&row, ": ");
+		str_add_format(&row, _("%s here, %s there"), host ? host : _("none"),
+			       clean ? clean : _("none"));
+	} else if (host) {
+		str_add_format(&row, ": %s", host);
+	}
+	if (difference->why)
+		str_add_format(&row, "; %s", difference->why);
+	terminal_row(out, label, "%s", str_text(&row));
+}
+
+/* What the operator should do now; NULL if there is nothing to add. */
+static const char *next_step(const struct record *record)
+{
+	const struct cell *newest = record_cell_with_role(record, CELL_ROLE_NEWEST);
+
+	switch (record->diagnosis->finding.id) {
+	case DIAGNOSIS_CLEARED:
+		if (newest && newest->verdict == VERDICT_NOT_REPRODUCED)
+			return _("upgrade; 'repro bisect' finds the release that fixed it");
+		return _(
+			"the fault is in the framework or in the script: 'repro minimize' cuts it down, and 'repro report' writes the issue");
+	case DIAGNOSIS_PACKAGES:
+		return _(
+			"upgrade them together, or name versions that are known to work with --image and --with");
+	case DIAGNOSIS_UNEXPLAINED:
+		return _(
+			"try a new virtual environment, and look at the differences above; if it fails only sometimes, add --seeds 0..99");
+	default:
+		return record->next;
 	}
 }
 
-static const char *next_step(const json_t *record)
+void diagnosis_render_record(struct str *out, const struct record *record, const char *saved_at,
+			     bool colour)
 {
-	const char *id = json_get_text(json_object_get(record, "finding"), "id");
-	const json_t *newest = old_record_cell_with_role(record, "newest");
+	const struct diagnosis_part *part = record->diagnosis;
+	auto_free char *text = text_one_line(part->finding.text, LONGEST_FINDING);
+	const char *next = next_step(record);
 
-	if (streq(id, "cleared"))
-		return newest && old_record_verdict(newest) == VERDICT_NOT_REPRODUCED
-			       ? "upgrade; 'repro bisect' finds the release that fixed it"
-			       : "the fault is in the framework or in the script: 'repro minimize' cuts it down, and 'repro report' writes the issue";
-	if (streq(id, "packages"))
-		return "upgrade them together, or name versions that are known to work with --image and --with";
-	if (streq(id, "unexplained"))
-		return "try a new virtual environment, and look at the differences above; if it fails only sometimes, add --seeds 0..99";
-	return json_get_string(record, "next");
+	terminal_headline(out, _(finding_words[part->finding.id]), text, colour);
+	terminal_list(out, _("fix"), &part->fix);
+	add_host(out, &part->host, part->subject);
+	roles_render(out, record, part->subject);
+	for (size_t i = 0; i < part->difference_count; i++)
+		add_difference(out, i ? "" : _("differs"), &part->differences[i]);
+	terminal_list(out, _("note"), &record->notes);
+	terminal_hint_rows(out, record);
+	if (saved_at)
+		terminal_row(out, _("record"), "%s", saved_at);
+	if (next)
+		terminal_row(out, _("next"), "%s", next);
 }
 
-void diagnosis_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
+/* OLD: for a caller that has the record as JSON. */
+void diagnosis_render(struct str *out, const json_t *json, const char *saved_at, bool colour);
+void diagnosis_render(struct str *out, const json_t *json, const char *saved_at, bool colour)
 {
-	const json_t *host = json_object_get(record, "host"),
-		     *finding = json_object_get(record, "finding");
-	const char *subject = json_get_string(record, "subject"),
-		   *failure = old_record_cell_line(host);
-	const char *shown = json_string_value(json_array_get(json_object_get(host, "evidence"), 0));
-	auto_free char *text = text_one_line(json_get_text(finding, "text"), 700);
+	auto_record struct record record = { 0 };
 
-	str_add_format(out, "%s%s%s: %s\n", colour ? "\033[1m" : "", json_get_text(finding, "id"),
-		       colour ? TERMINAL_PLAIN : "", text);
-	terminal_rows(out, "fix", json_object_get(record, "fix"));
-	if (*failure || shown)
-		terminal_row(out, "failure", "%s", *failure ? failure : shown);
-	terminal_row(out, "this machine", "Python %s%s%s %s", json_get_text(host, "python"),
-		     subject ? ", " : "", subject ? subject : "",
-		     subject ? json_get_text(json_object_get(host, "packages"), subject) : "");
-	terminal_role_rows(out, record, subject);
-	add_differences(out, json_object_get(record, "differences"));
-	terminal_rows(out, "note", json_object_get(record, "notes"));
-	terminal_hints(out, record);
-	if (saved_at)
-		terminal_row(out, "record", "%s", saved_at);
-	if (next_step(record))
-		terminal_row(out, "next", "%s", next_step(record));
+	record_from_json(&record, json);
+	diagnosis_render_record(out, &record, saved_at, colour);
 }
