@@ -1,6 +1,7 @@
 /* The files that repro carries. Paths are relative to the top of the source. */
 #include "base/embed.h"
 #include "cli.h"
+#include "framework/framework.h"
 
 #define BLOB(name) ((struct blob){ name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start })
 
@@ -63,11 +64,16 @@ struct host_kit embedded_host_kit(void)
 
 struct guest_kit embedded_guest(void)
 {
+	const struct blob frameworks = { frameworks_python(), strlen(frameworks_python()) };
+
 	return (struct guest_kit){
 		.program = BLOB(program),
 		.preload = BLOB(preload),
 		.files = {
 			{ GUEST_PROBE, BLOB(probe) },
+			/* Once for our own programs, and once for the script's processes. */
+			{ GUEST_RUNTIME "/_repro_frameworks.py", frameworks },
+			{ GUEST_PYTHON "/_repro_frameworks.py", frameworks },
 			{ GUEST_RUNTIME "/installer.py", BLOB(installer) },
 			{ GUEST_RUNTIME "/package_index.py", BLOB(package_index) },
 			{ GUEST_RUNTIME "/releases.py", BLOB(releases) },

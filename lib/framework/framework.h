@@ -88,13 +88,13 @@ int frameworks_check(const char *text, const char *origin, struct error *err);
 
 /* All projects, sorted by kind. The one after the last is a helper with a NULL package. */
 const struct project *projects_all(void);
-#define project_foreach(project)                                               \
-	for (const struct project *project = projects_all(); project->package; \
-	     project++) /* NOLINT(*-parentheses) */
+/* NOLINTBEGIN(*-parentheses) */
+#define project_foreach(each) \
+	for (const struct project *each = projects_all(); each->package; each++)
 /* The same over frameworks only. */
-#define framework_foreach(project)                                                               \
-	for (const struct project *project = projects_all(); project->kind == PROJECT_FRAMEWORK; \
-	     project++) /* NOLINT(*-parentheses) */
+#define framework_foreach(each) \
+	for (const struct project *each = projects_all(); each->kind == PROJECT_FRAMEWORK; each++)
+/* NOLINTEND(*-parentheses) */
 
 /* The project of a normalised package name, which may be any of its builds. */
 const struct project *project_of_package(const char *package);

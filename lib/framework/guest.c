@@ -6,10 +6,6 @@ static json_t *describe(const struct project *project, const struct section *sec
 	json_t *entry =
 		must(json_pack("{ss ss}", "package", project->package, "module", project->module));
 
-	if (project->kind == PROJECT_FRAMEWORK)
-		json_object_set_new(entry, "kind", json_string("framework"));
-	if (project->alias)
-		json_object_set_new(entry, "alias", json_text(project->alias));
 	map_foreach(key, &section->values)
 		if (key_is_for_guest(key) && section_value(section, key))
 			json_object_set_new(entry, key, json_text(section_value(section, key)));
@@ -26,9 +22,7 @@ char *table_as_python(const struct table *table)
 		/* A JSON object of strings is also a Python dictionary. */
 		auto_free char *line = must(json_dumps(entry, JSON_COMPACT));
 
-		/* Names alone tell the guest nothing. */
-		if (json_object_size(entry) > 2)
-			str_add_format(&source, "%s,\n", line);
+		str_add_format(&source, "%s,\n", line);
 	}
 	str_add_text(&source, "]\n");
 	return str_take(&source);

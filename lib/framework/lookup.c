@@ -100,7 +100,8 @@ const struct project *project_leading(const struct strv *modules)
 	return NULL;
 }
 
-const struct project *project_mentioned(const char *text)
+/* The project whose expressions under `key` match earliest in the text. */
+static const struct project *first_mentioned(const char *key, const char *text)
 {
 	const struct project *first = NULL;
 	size_t first_start = SIZE_MAX;
@@ -109,7 +110,7 @@ const struct project *project_mentioned(const char *text)
 		auto_strv struct strv alternatives = { 0 };
 		struct span found;
 
-		section_add_alternatives(&alternatives, section_of(project), "mention");
+		section_add_alternatives(&alternatives, section_of(project), key);
 		if (!alternatives.len)
 			continue;
 
@@ -124,6 +125,13 @@ const struct project *project_mentioned(const char *text)
 		}
 	}
 	return first;
+}
+
+const struct project *project_mentioned(const char *text)
+{
+	const struct project *project = first_mentioned("mention", text);
+
+	return project ? project : first_mentioned("weak-mention", text);
 }
 
 const struct project *project_with_mode(const char *mode)

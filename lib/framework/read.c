@@ -1,6 +1,6 @@
 /* Reading and checking one frameworks.conf. */
+#include "base/ini_file.h"
 #include "base/suggest.h"
-#include "env/ini_file.h"
 #include "framework/table.h"
 
 #define MOST_PROJECTS 500
@@ -35,7 +35,7 @@ static struct key {
 	struct pattern syntax; /* of each word or line; any will do if this has no source */
 	const char *example;
 } keys[] = {
-	{ "kind", ONE_LINE, SYNTAX("framework|toolkit|library|helper", "framework, toolkit, library, helper") },
+	{ "kind", ONE_LINE, FOR_GUEST, SYNTAX("framework|toolkit|library|helper", "framework, toolkit, library, helper") },
 	{ "title", .shape = ONE_LINE },
 	{ "module", ONE_LINE, SYNTAX(NAME, "my_module") },
 	{ "repository", ONE_LINE, SYNTAX("[\\w.-]+/[\\w.-]+", "owner/name") },
@@ -79,7 +79,8 @@ static struct key {
 	{ "array-default-dtype", ONE_LINE, FOR_GUEST, SYNTAX(NAME, "float64") },
 
 	{ "mention", .shape = EXPRESSIONS },
-	{ "import", LINES, SYNTAX(IMPORT, "import numpy as np") },
+	{ "weak-mention", .shape = EXPRESSIONS },
+	{ "import", LINES, FOR_GUEST, SYNTAX(IMPORT, "import numpy as np") },
 	{ "own-import", LINES, SYNTAX(IMPORT, "from my_module import nn") },
 	{ "launcher", .shape = EXPRESSIONS },
 	{ "gpu-code", .shape = EXPRESSIONS },
@@ -290,6 +291,10 @@ static int check_section(const struct table *table, const struct section *sectio
 	    check_pair(section, "has-gpu", "gpu-eight", err) < 0 ||
 	    check_pair(section, "gpu-eight", "has-gpu", err) < 0 ||
 	    check_pair(section, "cuda-files", "cuda-variable", err) < 0)
+		return -1;
+	/* A run tells that a framework was imported by listing it as seeded. */
+	if (check_pair(section, "modes", "seed", err) < 0 ||
+	    check_pair(section, "has-gpu", "seed", err) < 0)
 		return -1;
 	if (!module && !pattern_matches(&find_key("module")->syntax, section->package))
 		return error_set(err, "it needs a 'module', the name that scripts import");

@@ -4,9 +4,9 @@
 #include <stddef.h>
 
 #include "base/file.h"
+#include "base/ini_file.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "env/ini_file.h"
 #include "env/recipe.h"
 
 #define HINTS_FILE "hints.conf"

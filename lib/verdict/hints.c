@@ -91,7 +91,7 @@ static const char *value_of(const char *name, const struct strv *groups,
 {
 	int64_t number;
 
-	if (parse_integer(&number, name, 1, (int64_t)groups->len - 1))
+	if (groups->items && parse_integer(&number, name, 1, (int64_t)groups->len - 1))
 		return groups->items[number];
 	if (streq(name, "cuda"))
 		return situation->gpu.cuda;

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "base/embed.h"
-#include "env/ini_file.h"
+#include "base/ini_file.h"
 
 #define OPENING "{{zh-"
 #define CLOSING "}}"

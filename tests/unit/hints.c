@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/ini_file.h"
 #include "base/text.h"
-#include "env/ini_file.h"
 #include "verdict/hints.h"
 
 static int collect(void *samples, const struct ini_entry *at, struct error *err)

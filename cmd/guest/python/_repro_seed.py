@@ -3,21 +3,26 @@
 import os
 import sys
 
+from _repro_frameworks import PROJECTS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
     from _repro_imports import ImportWatcher
 
-# To seed another framework, add its module and the function to call.
-SEED_FUNCTIONS = {
-    "random": "seed",
-    "numpy.random": "seed",
-    "paddle": "seed",
-    "torch": "manual_seed",
-    "mindspore": "set_seed",
-    "tensorflow": "random.set_seed",
-}
+
+def seed_functions() -> "dict[str, str]":
+    """Each module to wait for, and the function in it to call. The frameworks come last."""
+    functions = {"random": "seed"}
+    for project in sorted(PROJECTS, key=lambda project: project.get("kind") == "framework"):
+        if "seed" in project:
+            module = project.get("seed-module", project["module"])
+            functions[module] = f"{project['module']}.{project['seed']}"[len(module) + 1 :]
+    return functions
+
+
+SEED_FUNCTIONS = seed_functions()
 
 # Generators that frameworks draw from or reseed as they load: how to get and set the state.
 SHARED_STATES = {
@@ -95,7 +100,7 @@ class Seeder:
         call("random", "seed", f"{self.seed} {self.lineage}")
 
     def seed_module(self, name: str) -> None:
-        # Seeding one library must not reseed another: MindSpore's function does that to NumPy.
+        # Seeding one library must not reseed another: a framework's function may do that to NumPy.
         others = {other: self.state(other) for other in self.shared_generators() if other != name}
         try:
             call(name, SEED_FUNCTIONS[name], self.seed)

@@ -12,6 +12,7 @@ import os
 import sys
 
 import _repro_entropy
+from _repro_frameworks import PROJECTS
 from _repro_imports import ImportWatcher
 from _repro_seed import Seeder
 
@@ -82,7 +83,7 @@ class CrashStacks:
     def go_in_front(self) -> None:
         """After that import. Its handlers still run, once ours has.
 
-        They would run on faulthandler's small signal stack. Paddle's overflows it, which
+        They would run on faulthandler's small signal stack. A large one overflows it, which
         turns any crash into SIGSEGV, so that stack goes; only its own thread can drop it.
         """
         if _thread.get_ident() != self.thread:
@@ -114,7 +115,9 @@ def start() -> None:
     imports = ImportWatcher()
     try:
         stacks = CrashStacks()
-        imports.watch("paddle", stacks.step_aside, stacks.go_in_front)
+        for project in PROJECTS:
+            if project.get("crash-handler") == "yes":
+                imports.watch(project["module"], stacks.step_aside, stacks.go_in_front)
     except OSError:
         pass
     atexit.register(note_uncaught_exception)

@@ -1,7 +1,9 @@
-"""The frameworks' own switches: those of --deterministic, MindSpore's mode, and workers."""
+"""The frameworks' own switches: those of --deterministic, of a mode, and of workers."""
 
 import os
 import sys
+
+from _repro_frameworks import PROJECTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -9,50 +11,14 @@ if TYPE_CHECKING:
 
     from _repro_imports import ImportWatcher
 
-# Read as each framework loads. The operator's own values win.
-DETERMINISTIC_VARIABLES = {
-    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
-    "FLAGS_cudnn_deterministic": "1",
-    "FLAGS_cpu_deterministic": "1",
-    "FLAGS_embedding_deterministic": "1",
-    "TF_DETERMINISTIC_OPS": "1",
-}
 
+def always(function: "Callable[..., object]", **fixed: object) -> "Callable[..., object]":
+    """`function` with some named arguments that no caller can change."""
 
-def make_torch_deterministic(torch: "Any") -> None:
-    torch.backends.cudnn.benchmark = False
-    torch.backends.cudnn.deterministic = True
-    torch.use_deterministic_algorithms(True)
+    def call(*args: object, **named: object) -> object:
+        return function(*args, **{**named, **fixed})
 
-
-def make_mindspore_deterministic(mindspore: "Any") -> None:
-    if hasattr(mindspore, "set_deterministic"):
-        mindspore.set_deterministic(True)
-    else:
-        mindspore.set_context(deterministic="ON")
-
-
-def make_tensorflow_deterministic(tensorflow: "Any") -> None:
-    tensorflow.config.experimental.enable_op_determinism()
-
-
-DETERMINISTIC_CALLS = {
-    "torch": make_torch_deterministic,
-    "mindspore": make_mindspore_deterministic,
-    "tensorflow": make_tensorflow_deterministic,
-}
-
-
-def hold_mindspore_mode(mindspore: "Any") -> None:
-    """Most scripts set a mode themselves, and both cells would then be that one."""
-    mode = getattr(mindspore, os.environ["REPRO_MODE"].upper() + "_MODE")
-    plain = mindspore.context.set_context
-
-    def set_context(**settings: object) -> None:
-        plain(**{**settings, "mode": mode})
-
-    mindspore.set_context = mindspore.context.set_context = set_context
-    set_context()
+    return call
 
 
 def without_workers(loader: "Any") -> None:
@@ -80,23 +46,30 @@ def without_workers(loader: "Any") -> None:
 
 
 def watch(imports: "ImportWatcher", report: "Callable[[str], None]") -> None:
-    def after_import(name: str, switch: str, call: "Callable[[Any], None]") -> None:
+    mode = os.environ.get("REPRO_MODE")
+
+    def after_import(name: str, switch: str, statements: str) -> None:
         def finish() -> None:
+            if name not in sys.modules:
+                return
+            given = {"os": os, "mode": mode, "always": always, "without_workers": without_workers}
             try:
-                if name in sys.modules:
-                    call(sys.modules[name])
+                exec(statements, {**given, name: sys.modules[name]})
             except Exception:
                 report(f"unswitched {name}'s {switch}")
 
         imports.watch(name, lambda: None, finish)
 
-    if os.environ.get("REPRO_DETERMINISTIC"):
-        for variable, value in DETERMINISTIC_VARIABLES.items():
-            os.environ.setdefault(variable, value)
-        for name, call in DETERMINISTIC_CALLS.items():
-            after_import(name, "deterministic switch", call)
-    if os.environ.get("REPRO_MODE"):
-        after_import("mindspore", "mode", hold_mindspore_mode)
-    if os.environ.get("REPRO_NO_WORKERS"):
-        after_import("torch", "workers", lambda torch: without_workers(torch.utils.data.DataLoader))
-        after_import("paddle", "workers", lambda paddle: without_workers(paddle.io.DataLoader))
+    for project in PROJECTS:
+        name = project["module"]
+        if os.environ.get("REPRO_DETERMINISTIC"):
+            # Read as the framework loads. The operator's own values win.
+            for setting in project.get("deterministic-variables", "").split():
+                variable, _, value = setting.partition("=")
+                os.environ.setdefault(variable, value)
+            if "deterministic" in project:
+                after_import(name, "deterministic switch", project["deterministic"])
+        if mode in project.get("modes", "").split():
+            after_import(name, "mode", project["set-mode"])
+        if os.environ.get("REPRO_NO_WORKERS") and "data-loader" in project:
+            after_import(name, "workers", f"without_workers({name}.{project['data-loader']})")

@@ -15,15 +15,15 @@ import venv
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from _repro_frameworks import PROJECTS
 from package_index import Failure, Index, normalise
 from releases import PYTHONS, Catalogue, find_pip, packaging, version_key
 
 # Distributions that provide the same framework.
 FRAMEWORKS = [
-    {"paddlepaddle", "paddlepaddle-gpu"},
-    {"torch"},
-    {"mindspore", "mindspore-gpu", "mindspore-ascend"},
-    {"tensorflow", "tensorflow-cpu", "tensorflow-gpu"},
+    {project["package"], *project.get("builds", "").split()}
+    for project in PROJECTS
+    if project.get("kind") == "framework"
 ]
 MOST_ROUNDS = 12
 # The lines of pip's that are shown as progress, without the URLs in them.
@@ -81,7 +81,7 @@ class Layer:
         self.adopt_commands()
 
     def adopt_commands(self) -> None:
-        """The image's pytest or torchrun would start the image's Python, and miss this layer."""
+        """The image's pytest or a launcher would start the image's Python, and miss this layer."""
         for path in glob.glob(f"{sysconfig.get_path('scripts')}/*"):
             copy = f"{self.folder}/bin/{os.path.basename(path)}"
             if os.path.lexists(copy) or not os.path.isfile(path) or not os.access(path, os.R_OK):

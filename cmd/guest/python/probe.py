@@ -7,29 +7,10 @@ With `--gpu` it also asks the driver, and then each framework, about the GPU.
 import os
 import sys
 
-# Module: (the file that says which CUDA it was built for, that variable, can it use a GPU?)
-FRAMEWORKS = {
-    "paddle": (
-        "version/__init__.py",
-        "cuda_version",
-        "paddle.is_compiled_with_cuda() and paddle.device.cuda.device_count()",
-    ),
-    "torch": ("version.py", "cuda", "torch.cuda.is_available()"),
-    "tensorflow": ("", "", "tensorflow.config.list_physical_devices('GPU')"),
-    "mindspore": (
-        "",
-        "",
-        "mindspore._c_expression.MSContext.get_instance().is_pkg_support_device('GPU')",
-    ),
-}
-# Each gives 8 only if a kernel really ran. Paddle gives zeros on a GPU that it has no kernels for.
-KERNELS = {
-    "paddle": "(paddle.ones([4]) * 2).sum()",
-    "torch": "(torch.ones(4, device='cuda') * 2).sum()",
-    "tensorflow": "tensorflow.reduce_sum(tensorflow.ones([4]) * 2)",
-    "mindspore": "mindspore.set_context(device_target='GPU')"
-    " or (mindspore.Tensor([1.0] * 4) * 2).sum().asnumpy()",
-}
+from _repro_frameworks import PROJECTS
+
+# By module, those of which the probe can ask something.
+FRAMEWORKS = {it["module"]: it for it in PROJECTS if "cuda-files" in it or "has-gpu" in it}
 # NO_KERNELS in obstacle.c has the same words.
 NO_KERNELS = r"(?i)no.?kernel.?image|NO_BINARY_FOR_GPU|invalid device function|GPU architecture"
 GPU_LIBRARY = r"libcu(?:dnn|blas|dart|fft|rand|solver|sparse)\w*\.so[.\d]*"
@@ -38,6 +19,7 @@ STARTUP_MODULES = (
     "sitecustomize",
     "_repro_startup",
     "_repro_entropy",
+    "_repro_frameworks",
     "_repro_imports",
     "_repro_seed",
 )
@@ -113,9 +95,8 @@ def installed_frameworks() -> "dict[str, str]":
 
 
 def built_for_cuda(name: str, folder: str) -> str:
-    file, variable, _ = FRAMEWORKS[name]
-    # Paddle 2.x moved version.py into a package.
-    for candidate in (file, file.replace("/__init__", "")):
+    variable = FRAMEWORKS[name].get("cuda-variable")
+    for candidate in FRAMEWORKS[name].get("cuda-files", "").split():
         for line in lines_of(os.path.join(folder, candidate)):
             left, _, right = line.partition("=")
             value = right.strip(" '\"")
@@ -165,8 +146,8 @@ def try_gpu(name: str) -> None:
 
     code = (
         f"import {name}, os\n"
-        f"if not ({FRAMEWORKS[name][2]}): os._exit({NO_GPU_STATUS})\n"
-        f"os._exit(0 if float({KERNELS[name]}) == 8 else {WRONG_VALUE_STATUS})"
+        f"if not ({FRAMEWORKS[name]['has-gpu']}): os._exit({NO_GPU_STATUS})\n"
+        f"os._exit(0 if float({FRAMEWORKS[name]['gpu-eight']}) == 8 else {WRONG_VALUE_STATUS})"
     )
     try:
         done = subprocess.run(
@@ -203,7 +184,8 @@ def main() -> None:
     if "--gpu" in sys.argv:
         say_gpus()
         for name in frameworks:
-            try_gpu(name)
+            if "has-gpu" in FRAMEWORKS[name]:
+                try_gpu(name)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import builtins
 
+from _repro_frameworks import PROJECTS
+
 from .tree import (
     DEFINITIONS,
     FUNCTIONS,
@@ -21,7 +23,13 @@ from .tree import (
     walk,
 )
 
-CONVENTIONAL = {"numpy": "np", "pandas": "pd", "tensorflow": "tf", "mindspore": "ms"}
+# The short name of each module, from a line such as "import numpy as np".
+CONVENTIONAL = {
+    line.split()[1]: line.split()[3]
+    for project in PROJECTS
+    for line in project.get("import", "").splitlines()
+    if line.startswith(f"import {project['module']} as ")
+}
 
 
 def is_load(node: Node) -> bool:

@@ -5,19 +5,18 @@ from __future__ import annotations
 import ast
 import re
 
+from _repro_frameworks import PROJECTS
+
 from .names import spell_module
 from .printer import text_of
 from .tree import IMPORTS, Node, constant, last_name, parse, walk
 
-# A module, how one can tell that it draws, and how to seed it.
-SEEDS = (
-    ("random", r"(?<![\w.])random\.|from random ", "seed"),
-    ("numpy", r"\.random\.(?!default_rng|RandomState)|numpy\.random import", "random.seed"),
-    ("paddle", r"\bpaddle\b", "seed"),
-    ("torch", r"\btorch\b", "manual_seed"),
-    ("mindspore", r"\bmindspore\b", "set_seed"),
-    ("tensorflow", r"\btensorflow\b", "random.set_seed"),
-)
+# A module, how one can tell that it draws, and how to seed it. The frameworks come last.
+SEEDS = [("random", r"(?<![\w.])random\.|from random ", "seed")] + [
+    (it["module"], it.get("draws", rf"\b{it['module']}\b"), it["seed"])
+    for it in sorted(PROJECTS, key=lambda project: project.get("kind") == "framework")
+    if "seed" in it
+]
 GENERATORS = ("default_rng", "RandomState", "Random", "SeedSequence", "PCG64")
 
 
@@ -25,7 +24,7 @@ def seeded(program: str, seed: int) -> Node:
     tree = parse(program)
     text, calls = text_of(tree), []
     for module, draws, function in SEEDS:
-        if re.search(draws, text):
+        if any(re.search(sign, text) for sign in draws.splitlines()):
             calls += parse(f"{spell_module(tree, module)}.{function}({seed})").body
     for node in walk(tree):
         if isinstance(node, ast.Call) and last_name(node) in GENERATORS and not node.args:
