@@ -5,51 +5,62 @@
 #include "cli.h"
 #include "console.h"
 #include "issue/github.h"
-#include "record/old.h"
+#include "report/backlog.h"
 #include "report/reply.h"
+#include "report/triage.h"
+#include "triage/backlog.h"
 
-struct desk {
+/* One `repro triage` command, over all of its issues. */
+struct triaging {
 	const struct options *options;
-	struct source *sources;
-	struct setup setup;
+	struct source *sources; /* one for each operand */
+	bool is_bulk;		/* there may be several issues */
+	struct github github;	/* opened only if a source needs it */
+
+	struct catalog catalog;
 	struct selection images;
 	struct hint_rules rules;
-	struct guest_kit reducer;
+	struct guest_kit guest, reducer;
 	struct triage_spec spec;
-	struct github github; /* opened only if a source needs it */
-	bool is_bulk, troubled;
-	struct error no_engine; /* has a message if the engine was lost, which stops the rest */
+	struct runner *runner;
+
+	/* Of the issues so far. */
+	struct triage_memory memory;
+	struct map signatures;
+	struct backlog_table table;
 	enum verdict verdict;
-	json_t *rows, *signatures;
+	bool had_trouble;	/* that no verdict tells of */
+	struct error no_engine; /* has a message if the engine was lost, which stops the rest */
 };
 
-static void desk_clear(struct desk *desk)
+static void triaging_clear(struct triaging *triaging)
 {
-	for (size_t i = 0; desk->sources && i < desk->options->operands.len; i++)
-		source_clear(&desk->sources[i]);
-	free(desk->sources);
-	github_close(&desk->github);
-	error_clear(&desk->no_engine);
-	hint_rules_clear(&desk->rules);
-	selection_clear(&desk->images);
-	setup_clear(&desk->setup);
-	json_decref(desk->spec.memory);
-	json_decref(desk->rows);
-	json_decref(desk->signatures);
+	runner_close(&triaging->runner);
+	for (size_t i = 0; triaging->sources && i < triaging->options->operands.len; i++)
+		source_clear(&triaging->sources[i]);
+	free(triaging->sources);
+	github_close(&triaging->github);
+	hint_rules_clear(&triaging->rules);
+	selection_clear(&triaging->images);
+	catalog_clear(&triaging->catalog);
+	triage_memory_clear(&triaging->memory);
+	map_clear(&triaging->signatures);
+	backlog_table_clear(&triaging->table);
+	error_clear(&triaging->no_engine);
 }
 
-static int read_operands(struct desk *desk, struct error *err)
+static int read_operands(struct triaging *triaging, struct error *err)
 {
-	const struct options *options = desk->options;
+	const struct options *options = triaging->options;
 	bool needs_github = false, has_list = false;
 
 	if (!options->operands.len || options->after_dashes.len)
 		return error_usage(
 			err,
 			"an issue is needed: a file, - for standard input, a URL or OWNER/REPO#NUMBER");
-	desk->sources = xcalloc(options->operands.len, sizeof(*desk->sources));
+	triaging->sources = xcalloc(options->operands.len, sizeof(*triaging->sources));
 	for (size_t i = 0; i < options->operands.len; i++) {
-		struct source *source = &desk->sources[i];
+		struct source *source = &triaging->sources[i];
 
 		if (source_parse(source, options->operands.items[i], err) < 0)
 			return -1;
@@ -60,25 +71,25 @@ static int read_operands(struct desk *desk, struct error *err)
 		needs_github |= source->repository != NULL;
 		has_list |= source->repository && !source->number;
 	}
-	desk->is_bulk = has_list || options->operands.len > 1;
+	triaging->is_bulk = has_list || options->operands.len > 1;
 	if (options->labels.len && !has_list)
 		return error_usage(err, "--label needs a repository, as OWNER/REPO");
-	if (needs_github &&
-	    github_open(&desk->github, options->api, console_progress(), interrupts_fd(), err) < 0)
+	if (needs_github && github_open(&triaging->github, options->api, console_progress(),
+					interrupts_fd(), err) < 0)
 		return -1;
-	return options->post && !desk->github.token
-		       ? error_usage(err, "--post needs a token in GITHUB_TOKEN")
-		       : 0;
+	if (options->post && !triaging->github.token)
+		return error_usage(err, "--post needs a token in GITHUB_TOKEN");
+	return 0;
 }
 
-static int check_options(const struct desk *desk, struct error *err)
+static int check_options(const struct triaging *triaging, struct error *err)
 {
-	const struct options *options = desk->options;
+	const struct options *options = triaging->options;
 
 	if (options->dry_run && (options->post || options->output))
 		return error_usage(err,
 				   "--dry-run runs nothing, so it has no reply to post or write");
-	if (options->output && desk->is_bulk)
+	if (options->output && triaging->is_bulk)
 		return error_usage(err,
 				   "-o takes one issue's reply; --json and --html have them all");
 	if (options->minimize && options->settings.seed == NO_SEED)
@@ -89,202 +100,244 @@ static int check_options(const struct desk *desk, struct error *err)
 	if (options->output && !streq(options->output, "-") &&
 	    output_check(options->output, options, err) < 0)
 		return -1;
-	return options_check(options, err) < 0 || conclusion_check(options, err) < 0
-		       ? -1
-		       : recipe_check(&options->recipe, err);
+	if (options_check(options, err) < 0 || conclusion_check(options, err) < 0)
+		return -1;
+	return recipe_check(&options->recipe, err);
 }
 
-static int desk_open(struct desk *desk, struct error *err)
+static int triaging_open(struct triaging *triaging, struct error *err)
 {
-	const struct options *options = desk->options;
-	struct setup *setup = &desk->setup;
+	const struct options *options = triaging->options;
 
-	if (read_operands(desk, err) < 0 || check_options(desk, err) < 0 ||
-	    options_load_catalog(&setup->catalog, options, err) < 0)
+	if (read_operands(triaging, err) < 0 || check_options(triaging, err) < 0 ||
+	    options_load_catalog(&triaging->catalog, options, err) < 0)
 		return -1;
 	strv_foreach(name, &options->where.images)
-		if (catalog_select(&desk->images, &setup->catalog, *name, err) < 0)
+		if (catalog_select(&triaging->images, &triaging->catalog, *name, err) < 0)
 			return -1;
-	setup_plan(setup, options);
-	load_hint_rules(&desk->rules, &setup->catalog);
-	desk->reducer = embedded_reducing_guest();
-	desk->rows = must(json_array());
-	desk->signatures = must(json_object());
-	desk->spec = (struct triage_spec){
-		.plan = &setup->plan,
-		.reducer = &desk->reducer,
-		.catalog = &setup->catalog,
-		.rules = &desk->rules,
-		.images = &desk->images,
+	load_hint_rules(&triaging->rules, &triaging->catalog);
+	triaging->guest = embedded_guest();
+	triaging->reducer = embedded_reducing_guest();
+	triaging->runner = board_open_runner("triage", &triaging->guest, options);
+	triaging->spec = (struct triage_spec){
+		.settings = &options->settings,
+		.reducer = &triaging->reducer,
+		.catalog = &triaging->catalog,
+		.rules = &triaging->rules,
+		.images = &triaging->images,
 		.recipe = &options->recipe,
 		.allowed = &options->allowed_packages,
-		.seeds = options->seed_given && options->settings.seed != NO_SEED
-				 ? (struct seeds){ options->settings.seed, 1 }
-				 : options->seeds,
+		.seeds = options->seeds,
 		.budget_ms = options->budget_ms,
 		.gpus_given = options->gpus_given,
 		.dry_run = options->dry_run,
 		.bisect = options->bisect,
 		.minimize = options->minimize,
-		.drop = options->drop,
-		.memory = must(json_object()),
-		.on_cell = options->quiet ? NULL : board_print_cell,
 	};
+	if (options->seed_given && options->settings.seed != NO_SEED)
+		triaging->spec.seeds =
+			(struct seeds){ .first = options->settings.seed, .count = 1 };
 	return 0;
 }
 
-static void post_reply(struct desk *desk, json_t *record, const json_t *issue)
+static void post_reply(struct triaging *triaging, struct triage_part *part,
+		       const struct issue *issue)
 {
+	static const enum comment_action actions[] = {
+		[POSTING_FAILED] = COMMENT_FAILED,
+		[POSTING_CREATED] = COMMENT_CREATED,
+		[POSTING_UPDATED] = COMMENT_UPDATED,
+		[POSTING_UNCHANGED] = COMMENT_UNCHANGED,
+	};
 	auto_error struct error err = { 0 };
-	json_t *outcome = NULL;
+	struct posting posting = { 0 };
+	int result = github_post_reply(&posting, &triaging->github, issue, part->reply, &err);
 
-	if (github_post(&outcome, &desk->github, issue, json_get_text(record, "reply"), &err) < 0) {
-		outcome = json_pack("{ss so}", "action", "failed", "error", json_text(err.message));
-		error_add_context(&err, "cannot post to %s", json_get_text(issue, "name"));
+	part->posted = xcalloc(1, sizeof(*part->posted));
+	*part->posted =
+		(struct recorded_comment){ .action = actions[posting.action], .url = posting.url };
+	if (result < 0) {
+		part->posted->error = xstrdup(err.message);
+		error_add_context(&err, "cannot post to %s", issue->name);
 		console_report(&err);
-		desk->troubled = true;
+		triaging->had_trouble = true;
 	}
-	json_object_set_new(record, "posted", outcome);
 }
 
-static void add_reply(struct desk *desk, json_t *record, const json_t *issue)
+static void add_reply(struct triaging *triaging, struct record *record, const struct issue *issue)
 {
-	const struct options *options = desk->options;
-	enum language language = options->language_given
-					 ? options->language
-					 : language_of_locale(json_get_string(record, "language"));
-	old_auto_public_record struct old_public_record public = { 0 };
+	const struct options *options = triaging->options;
+	struct triage_part *part = record->triage;
+	enum language language = options->language_given ? options->language : part->language;
+	auto_public_record struct public_record public = { 0 };
 
-	old_record_make_public(&public, record, &options->kept);
-
-	auto_free char *reply =
-		triage_is_answer(record) ? reply_write(&public, language, REPLY_MARK) : NULL;
-
-	json_object_set_new(record, "reply", json_text(reply));
-	if (options->post && reply)
-		post_reply(desk, record, issue);
+	if (!triage_is_answer(record))
+		return;
+	record_make_public(&public, record, &options->kept);
+	set_owned(&part->reply, reply_write(&public, language, REPLY_MARK));
+	if (options->post)
+		post_reply(triaging, part, issue);
 }
 
-static int show(struct desk *desk, json_t *record, const char *saved_at, struct error *err)
+static int write_reply(const char *path, const char *reply, struct error *err)
 {
-	const struct options *options = desk->options;
-	old_auto_public_record struct old_public_record public = { 0 };
-	auto_str struct str text = { 0 }, reply = { 0 };
+	auto_str struct str text = { 0 };
 
-	old_record_make_public(&public, record, &options->kept);
+	str_add_text(&text, reply);
+	return output_write(path, &text, err);
+}
 
-	json_t *row = backlog_row(&public, options->reports[FORMAT_HTML]);
+static int print_json(const struct record *record, bool as_line, struct error *err)
+{
+	auto_json json_t *json = record_to_json(record);
 
-	json_array_append_new(desk->rows, row);
-	desk->verdict = verdict_of_both(desk->verdict, old_record_verdict(record));
-	desk->troubled |=
-		streq(json_get_string(record, "conclusion"), "unknown") && options->dry_run;
-	str_add_text(&reply, json_get_text(record, "reply"));
-	if (options->output && reply.len && output_write(options->output, &reply, err) < 0)
+	return as_line ? console_print_json_line(json, err) : console_print_json(json, err);
+}
+
+/* Count a record towards the totals, and print it. `saved_at` may be NULL. */
+static int show(struct triaging *triaging, const struct record *record, const char *saved_at,
+		struct error *err)
+{
+	const struct options *options = triaging->options;
+	const char *page_path = options->reports[FORMAT_HTML];
+	const char *reply = record->triage->reply;
+	auto_public_record struct public_record public = { 0 };
+	auto_str struct str text = { 0 };
+
+	record_make_public(&public, record, &options->kept);
+
+	const struct backlog_row *row =
+		backlog_add_row(&triaging->table, &public, page_path != NULL);
+
+	triaging->verdict = verdict_of_both(triaging->verdict, record->verdict);
+	triaging->had_trouble |=
+		options->dry_run && record->triage->conclusion == CONCLUSION_UNKNOWN;
+	if (options->output && reply && write_reply(options->output, reply, err) < 0)
 		return -1;
 	if (options->json)
-		return (desk->is_bulk ? console_print_json_line : console_print_json)(record, err);
-	if (streq(options->reports[FORMAT_HTML], "-") || (streq(options->output, "-") && reply.len))
+		return print_json(record, triaging->is_bulk, err);
+	/* Standard output is the page's, or the reply's. */
+	if (streq(page_path, "-") || (streq(options->output, "-") && reply))
 		return 0;
-	if (desk->is_bulk)
+	if (triaging->is_bulk)
 		backlog_render_row(&text, row);
 	else
 		triage_render(&text, record, saved_at, console_has_colour(STDOUT_FILENO));
 	return console_print(text.data, err);
 }
 
-/* Among many, one issue's trouble does not stop the rest. */
-static int refuse(struct desk *desk, const char *name, struct error *err)
+/* Fail with `err`; but among many issues, show it as that one's record and go on. */
+static int refuse(struct triaging *triaging, const char *name, struct error *err)
 {
-	if (!desk->is_bulk || err->code == ERROR_CANCELLED)
-		return -1;
-	auto_json json_t *record = triage_refusal(name, err);
+	auto_record struct record record = { 0 };
 
+	if (!triaging->is_bulk || err->code == ERROR_CANCELLED)
+		return -1;
+	triage_refusal(&record, name, err);
 	error_clear(err);
-	return show(desk, record, NULL, err);
+	return show(triaging, &record, NULL, err);
 }
 
-static int take_issue(struct desk *desk, json_t *issue, struct error *err)
+static int take_issue(struct triaging *triaging, struct issue *issue, struct error *err)
 {
-	const struct options *options = desk->options;
+	const struct options *options = triaging->options;
+	bool may_recall = triaging->is_bulk && !options->fresh && !options->dry_run;
+	auto_record struct record record = { 0 };
 	auto_free char *path = NULL;
 
-	if (json_get_string(issue, "repository") &&
-	    github_add_comments(issue, &desk->github, err) < 0)
-		return refuse(desk, json_get_text(issue, "name"), err);
-	auto_json json_t *record = desk->is_bulk && !options->fresh && !options->dry_run
-					   ? backlog_recall(issue, &desk->spec)
-					   : NULL;
-	bool is_new = !record;
+	if (issue->repository && github_read_comments(issue, &triaging->github, err) < 0)
+		return refuse(triaging, issue->name, err);
+
+	bool is_new = !may_recall || !backlog_recall(&record, issue, &triaging->spec);
 
 	if (is_new)
-		record = triage(issue, &desk->spec);
+		triage(&record, triaging->runner, &triaging->memory, issue, &triaging->spec);
+	/* After an interrupt there is no record, and the runner's journal is left to resume from.
+	 */
 	if (pause_for(0, interrupts_fd(), err) < 0)
 		return -1;
-	backlog_mark_duplicate(record, desk->signatures);
-	add_reply(desk, record, issue);
-	if (is_new && !options->dry_run && (path = save_record(record)))
-		backlog_remember(record, issue, &desk->spec);
-	if (show(desk, record, path, err) < 0)
+	backlog_mark_duplicate(record.triage, &triaging->signatures);
+	add_reply(triaging, &record, issue);
+	if (is_new && !options->dry_run)
+		path = save_or_warn(&record);
+	if (path)
+		backlog_remember(&record, issue, &triaging->spec);
+	runner_finish(triaging->runner);
+	if (show(triaging, &record, path, err) < 0)
 		return -1;
-	return desk->is_bulk && is_new ? old_record_check_engine(record, &desk->no_engine) : 0;
+	return triaging->is_bulk && is_new ? record_check_engine(&record, &triaging->no_engine) : 0;
 }
 
-static int take_operand(struct desk *desk, const char *operand, const struct source *source,
+/* Append a source's issues. After a failure, `out` has those that could be read. */
+static int read_issues(struct issues *out, struct triaging *triaging, const char *operand,
+		       const struct source *source, struct error *err)
+{
+	struct issue issue = { 0 };
+
+	if (source->repository) {
+		if (github_list_issues(out, &triaging->github, source, &triaging->options->labels,
+				       err) < 0)
+			return error_wrap(err, "cannot read %s", operand);
+		return 0;
+	}
+	if (issue_load_file(&issue, operand, err) < 0)
+		return -1;
+	*APPEND(out->items, out->count) = issue;
+	return 0;
+}
+
+static int take_operand(struct triaging *triaging, const char *operand, const struct source *source,
 			struct error *err)
 {
-	auto_json json_t *issues = must(json_array());
-	json_t *issue = NULL;
-	int result = source->repository ? github_list(issues, &desk->github, source,
-						      &desk->options->labels, err)
-					: issue_read_file(&issue, operand, err);
-	size_t i;
+	auto_issues struct issues issues = { 0 };
 
-	if (issue)
-		json_array_append_new(issues, issue);
-	if (result < 0 && source->repository)
-		error_add_context(err, "cannot read %s", operand);
-	if (result < 0 && refuse(desk, operand, err) < 0)
+	if (read_issues(&issues, triaging, operand, source, err) < 0 &&
+	    refuse(triaging, operand, err) < 0)
 		return -1;
-	json_array_foreach(issues, i, issue)
-		if (take_issue(desk, issue, err) < 0)
+	for (size_t i = 0; i < issues.count; i++)
+		if (take_issue(triaging, &issues.items[i], err) < 0)
 			return -1;
 	return 0;
 }
 
-static int finish(const struct desk *desk, struct error *err)
+/* Print the totals and write the page. Returns the exit status. */
+static int finish(const struct triaging *triaging, struct error *err)
 {
-	const struct options *options = desk->options;
+	const struct options *options = triaging->options;
 	const char *page_path = options->reports[FORMAT_HTML];
-	auto_str struct str page = { 0 }, totals = { 0 };
+	auto_str struct str page = { 0 };
+	auto_str struct str totals = { 0 };
 
 	if (page_path)
-		backlog_render_page(&page, desk->rows, embedded_page());
-	if (desk->is_bulk && !options->json && !streq(page_path, "-"))
-		backlog_render_totals(&totals, desk->rows);
+		backlog_render_page(&page, &triaging->table);
+	if (triaging->is_bulk && !options->json && !streq(page_path, "-"))
+		backlog_render_totals(&totals, &triaging->table);
 	if (console_print(str_text(&totals), err) < 0 ||
 	    (page_path && output_write(page_path, &page, err) < 0))
 		return -1;
-	return desk->troubled	  ? EXIT_NO_ANSWER
-	       : options->dry_run ? EXIT_FINE
-				  : exit_status_of(desk->verdict);
+	if (triaging->had_trouble)
+		return EXIT_NO_ANSWER;
+	return options->dry_run ? EXIT_FINE : exit_status_of(triaging->verdict);
 }
 
 static int run_triage(struct options *options, struct error *err)
 {
-	CLEANUP(desk_clear)
-	struct desk desk = { .options = options, .verdict = VERDICT_NOT_REPRODUCED };
+	CLEANUP(triaging_clear)
+	struct triaging triaging = { .options = options, .verdict = VERDICT_NOT_REPRODUCED };
 
-	if (desk_open(&desk, err) < 0)
+	if (triaging_open(&triaging, err) < 0)
 		return -1;
-	for (size_t i = 0; i < options->operands.len && !desk.no_engine.message; i++)
-		if (take_operand(&desk, options->operands.items[i], &desk.sources[i], err) < 0 &&
-		    !desk.no_engine.message)
+	for (size_t i = 0; i < options->operands.len && !triaging.no_engine.message; i++)
+		if (take_operand(&triaging, options->operands.items[i], &triaging.sources[i], err) <
+			    0 &&
+		    !triaging.no_engine.message)
 			return -1;
 
-	/* The page and the totals still show what was done. */
-	int status = finish(&desk, err);
-	return status >= 0 && desk.no_engine.message ? error_move(err, &desk.no_engine) : status;
+	/* The page and the totals still show what was done before the engine was lost. */
+	int status = finish(&triaging, err);
+
+	return status >= 0 && triaging.no_engine.message ? error_move(err, &triaging.no_engine)
+							 : status;
 }
 
 const struct cli_command triage_command = {

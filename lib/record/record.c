@@ -127,7 +127,7 @@ json_t *record_to_json(const struct record *record)
 	if (record->diagnosis)
 		value_add_members(json, &diagnosis_part_type, record->diagnosis);
 	if (record->triage)
-		value_add_members(json, &triage_part_type, record->triage);
+		triage_part_add_members(json, record->triage);
 	return json;
 }
 

@@ -1,6 +1,6 @@
 #include "record/triage.h"
 
-const char *conclusion_name(enum conclusion value)
+const char *conclusion_name(enum conclusion conclusion)
 {
 	static const char *const names[CONCLUSION_COUNT] = {
 		[CONCLUSION_CONFIRMED] = "confirmed",
@@ -13,7 +13,54 @@ const char *conclusion_name(enum conclusion value)
 		[CONCLUSION_UNKNOWN] = "unknown",
 	};
 
+	return names[conclusion];
+}
+
+const char *missing_name(enum missing missing)
+{
+	static const char *const names[MISSING_COUNT] = {
+		[MISSING_SCRIPT] = "script",
+		[MISSING_NAMES] = "names",
+		[MISSING_CALL] = "call",
+		[MISSING_WHOLE_SCRIPT] = "whole-script",
+		[MISSING_TRIGGER] = "trigger",
+		[MISSING_STANDALONE] = "standalone",
+		[MISSING_MODULE] = "module",
+		[MISSING_DATA] = "data",
+		[MISSING_DOWNLOAD] = "download",
+		[MISSING_SMALLER] = "smaller",
+		[MISSING_ASSERTION] = "assertion",
+		[MISSING_SYMPTOM] = "symptom",
+		[MISSING_TEXT] = "text",
+		[MISSING_VERSION] = "version",
+		[MISSING_SAME_SCRIPT] = "same-script",
+		[MISSING_PLATFORM] = "platform",
+		[MISSING_RETEST] = "retest",
+	};
+
+	return names[missing];
+}
+
+static const char *name_missing(int value)
+{
+	return missing_name(value);
+}
+
+static const char *name_action(int value)
+{
+	static const char *const names[COMMENT_ACTION_COUNT] = {
+		[COMMENT_FAILED] = "failed",
+		[COMMENT_CREATED] = "created",
+		[COMMENT_UPDATED] = "updated",
+		[COMMENT_UNCHANGED] = "unchanged",
+	};
+
 	return names[value];
+}
+
+static const char *name_language(int value)
+{
+	return value == CHINESE ? "zh" : "en";
 }
 
 static const char *name_conclusion(int value)
@@ -23,6 +70,9 @@ static const char *name_conclusion(int value)
 
 static const struct type conclusion_type =
 	ENUM_TYPE(name_conclusion, CONCLUSION_COUNT, CONCLUSION_NONE);
+static const struct type missing_type = ENUM_TYPE(name_missing, MISSING_COUNT, MISSING_NOTHING);
+static const struct type action_type = ENUM_TYPE(name_action, COMMENT_ACTION_COUNT, COMMENT_FAILED);
+static const struct type language_type = ENUM_TYPE(name_language, CHINESE + 1, ENGLISH);
 
 /* clang-format off */
 const struct type recorded_claim_type = STRUCT_TYPE(struct recorded_claim,
@@ -43,16 +93,16 @@ static const struct type recorded_issue_type = STRUCT_TYPE(struct recorded_issue
 	FIELD(struct recorded_issue, number, NULLABLE),
 	FIELD(struct recorded_issue, url, NULLABLE));
 
-static const struct type triage_finding_type = STRUCT_TYPE(struct triage_finding,
+const struct type triage_finding_type = STRUCT_TYPE(struct triage_finding,
 	FIELD_OF("id", struct triage_finding, id, &conclusion_type, 0),
 	FIELD(struct triage_finding, text, 0),
-	FIELD(struct triage_finding, package, NULLABLE | OPTIONAL),
-	FIELD(struct triage_finding, first, NULLABLE | OPTIONAL),
-	FIELD(struct triage_finding, last, NULLABLE | OPTIONAL),
-	FIELD(struct triage_finding, before, NULLABLE | OPTIONAL),
-	FIELD(struct triage_finding, after, NULLABLE | OPTIONAL),
-	FIELD(struct triage_finding, exact, OPTIONAL),
-	FIELD(struct triage_finding, also, OPTIONAL));
+	FIELD(struct triage_finding, package, NULLABLE),
+	FIELD(struct triage_finding, first, NULLABLE),
+	FIELD(struct triage_finding, last, NULLABLE),
+	FIELD(struct triage_finding, before, NULLABLE),
+	FIELD(struct triage_finding, after, NULLABLE),
+	FIELD(struct triage_finding, exact, 0),
+	FIELD(struct triage_finding, also, 0));
 
 static const struct type planned_environment_type = STRUCT_TYPE(struct planned_environment,
 	FIELD_OF("role", struct planned_environment, role, &cell_role_type, 0),
@@ -60,28 +110,44 @@ static const struct type planned_environment_type = STRUCT_TYPE(struct planned_e
 	FIELD(struct planned_environment, requirements, 0),
 	FIELD(struct planned_environment, seeds, 0));
 
-static const struct type missing_information_type = STRUCT_TYPE(struct missing_information,
-	FIELD(struct missing_information, id, 0),
-	FIELD(struct missing_information, detail, NULLABLE));
+static const struct type missing_item_type = STRUCT_TYPE(struct missing_item,
+	FIELD_OF("id", struct missing_item, id, &missing_type, 0),
+	FIELD(struct missing_item, detail, NULLABLE));
 
-static const struct type recorded_post_type = STRUCT_TYPE(struct recorded_post,
-	FIELD(struct recorded_post, action, 0),
-	FIELD(struct recorded_post, url, NULLABLE | OPTIONAL),
-	FIELD(struct recorded_post, error, NULLABLE | OPTIONAL));
+const struct type missing_list_type = { .kind = TYPE_LIST, .size = sizeof(struct missing_list), .element = &missing_item_type };
+
+const struct type recorded_comment_type = STRUCT_TYPE(struct recorded_comment,
+	FIELD_OF("action", struct recorded_comment, action, &action_type, 0),
+	FIELD(struct recorded_comment, url, NULLABLE | OPTIONAL),
+	FIELD(struct recorded_comment, error, NULLABLE | OPTIONAL));
 
 const struct type triage_part_type = STRUCT_TYPE(struct triage_part,
 	FIELD_OF("conclusion", struct triage_part, conclusion, &conclusion_type, 0),
 	FIELD_OF("issue", struct triage_part, issue, &recorded_issue_type, 0),
 	FIELD_OF("plan", struct triage_part, plan, LIST_OF(&planned_environment_type), 0),
-	FIELD_OF("missing", struct triage_part, missing, LIST_OF(&missing_information_type), 0),
+	FIELD_OF("missing", struct triage_part, missing, &missing_list_type, 0),
 	FIELD_OF("finding", struct triage_part, finding, POINTER_TO(&triage_finding_type), OPTIONAL),
 	FIELD(struct triage_part, subject, NULLABLE),
-	FIELD(struct triage_part, language, NULLABLE),
+	FIELD_OF("language", struct triage_part, language, &language_type, 0),
 	FIELD(struct triage_part, repository, NULLABLE),
 	FIELD(struct triage_part, signature, NULLABLE),
 	FIELD(struct triage_part, duplicate_of, NULLABLE),
 	FIELD(struct triage_part, reply, NULLABLE),
 	FIELD_OF("minimal", struct triage_part, minimal, POINTER_TO(&minimal_type), OPTIONAL),
-	FIELD_OF("posted", struct triage_part, posted, POINTER_TO(&recorded_post_type), OPTIONAL),
+	FIELD_OF("posted", struct triage_part, posted, POINTER_TO(&recorded_comment_type), OPTIONAL),
 	FIELD(struct triage_part, unchanged, OPTIONAL));
 /* clang-format on */
+
+void triage_part_add_members(json_t *record, const struct triage_part *part)
+{
+	static const char *const about_the_bug[] = { "package", "first", "last", "before",
+						     "after",	"exact", "also" };
+
+	value_add_members(record, &triage_part_type, part);
+	if (part->conclusion == CONCLUSION_CONFIRMED || part->conclusion == CONCLUSION_FIXED ||
+	    part->conclusion == CONCLUSION_REGRESSION)
+		return;
+	/* A finding with no bug has only its id and its text. */
+	for (size_t i = 0; i < COUNT(about_the_bug); i++)
+		json_object_del(json_object_get(record, "finding"), about_the_bug[i]);
+}

@@ -1,24 +1,42 @@
+#include "report/triage.h"
+
 #include "base/text.h"
-#include "record/old.h"
+#include "issue/claim.h"
 #include "report/reply.h"
+#include "report/roles.h"
 #include "report/terminal.h"
 
 #define MOST_PACKAGES_SHOWN 8
+#define LONGEST_FINDING 700
 
-/* The subject first. */
-static void add_versions(struct strv *out, const json_t *packages, const char *subject)
+const char *conclusion_word(enum conclusion conclusion)
 {
-	const char *name;
-	json_t *version;
+	static const char *const words[CONCLUSION_COUNT] = {
+		[CONCLUSION_CONFIRMED] = N_("confirmed"),
+		[CONCLUSION_FIXED] = N_("fixed"),
+		[CONCLUSION_REGRESSION] = N_("regression"),
+		[CONCLUSION_FAILS_DIFFERENTLY] = N_("fails-differently"),
+		[CONCLUSION_NOT_REPRODUCED] = N_("not-reproduced"),
+		[CONCLUSION_NEEDS_GPU] = N_("needs-gpu"),
+		[CONCLUSION_NEEDS_INFORMATION] = N_("needs-information"),
+		[CONCLUSION_UNKNOWN] = N_("unknown"),
+	};
 
-	if (subject && json_get_string(packages, subject))
-		strv_add_owned(out, xformat("%s %s", subject, json_get_text(packages, subject)));
-	json_object_foreach((json_t *)packages, name, version)
-		if (!streq(name, subject) && out->len < MOST_PACKAGES_SHOWN)
-			strv_add_owned(out, xformat("%s %s", name, json_get_text(packages, name)));
+	return _(words[conclusion]);
 }
 
-static void add_list(struct str *out, const char *label, const struct strv *items)
+/* Append "NAME VERSION" for the first few packages, with the subject, which may be NULL, first. */
+static void list_versions(struct strv *out, const struct map *packages, const char *subject)
+{
+	if (subject && map_get(packages, subject))
+		strv_add_format(out, "%s %s", subject, map_get(packages, subject));
+	map_foreach(name, packages)
+		if (!streq(name, subject) && map_get(packages, name) &&
+		    out->len < MOST_PACKAGES_SHOWN)
+			strv_add_format(out, "%s %s", name, map_get(packages, name));
+}
+
+static void add_joined_row(struct str *out, const char *label, const struct strv *items)
 {
 	auto_free char *text = strv_join(items, ", ");
 
@@ -26,129 +44,184 @@ static void add_list(struct str *out, const char *label, const struct strv *item
 		terminal_row(out, label, "%s", text);
 }
 
-static void add_claim(struct str *out, const json_t *record)
+static void add_symptom(struct str *out, const struct record *record)
 {
-	const json_t *bug = json_object_get(record, "case"),
-		     *claimed = json_object_get(bug, "claimed");
-	const char *subject = json_get_string(record, "subject");
-	auto_strv struct strv has = { 0 }, works = { 0 };
+	const struct recorded_claim *claimed = record->claimed;
+	const struct recorded_expectation *expect = &record->first_case.expect;
+	/* A crash that names no signal is expected as one failure for each signal. */
+	bool is_any_crash = streq(claimed->symptom, symptom_name(SYMPTOM_SIGNAL)) &&
+			    expect->log_count && expect->logs[0].count > 1;
 
-	add_versions(&has, json_object_get(claimed, "packages"), subject);
-	add_versions(&works, json_object_get(claimed, "works"), subject);
-	if (json_get_string(claimed, "python"))
-		strv_add_owned(&has, xformat("Python %s", json_get_text(claimed, "python")));
-	if (json_get_string(claimed, "platform"))
-		strv_add(&has, json_get_text(claimed, "platform"));
-	if (json_get_string(claimed, "device"))
-		strv_add_owned(&has, xformat("on %s", json_get_text(claimed, "device")));
-	add_list(out, "reported", &has);
-	add_list(out, "said to work", &works);
-	if (json_get_string(claimed, "output"))
-		terminal_row(out, "symptom", "the output %s", json_get_text(claimed, "output"));
-	else if (streq(json_get_string(claimed, "symptom"), "signal") &&
-		 json_array_size(json_array_get(
-			 json_object_get(json_object_get(bug, "expect"), "log"), 0)) > 1)
-		terminal_row(out, "symptom", "a crash, by any signal");
+	if (claimed->output)
+		terminal_row(out, _("symptom"), _("the output %s"), claimed->output);
+	else if (is_any_crash)
+		terminal_row(out, _("symptom"), "%s", _("a crash, by any signal"));
 	else
-		terminal_rows(out, "symptom", json_object_get(bug, "expected"));
-	if (json_is_true(json_object_get(claimed, "sometimes")))
-		terminal_row(out, "", "only sometimes");
-	terminal_rows(out, "repairs", json_object_get(bug, "repairs"));
+		terminal_list(out, _("symptom"), &record->first_case.expected);
+	if (claimed->sometimes)
+		terminal_row(out, "", "%s", _("only sometimes"));
 }
 
-static void add_plan(struct str *out, const json_t *record)
+static void add_claim(struct str *out, const struct record *record)
 {
-	const json_t *step;
-	size_t i;
+	const struct recorded_claim *claimed = record->claimed;
+	auto_strv struct strv reported = { 0 };
+	auto_strv struct strv works = { 0 };
+	auto_strv struct strv repairs = { 0 };
 
-	json_array_foreach(json_object_get(record, "plan"), i, step) {
-		long long seeds = json_get_integer(step, "seeds");
-		auto_strv struct strv parts = { 0 };
-
-		if (json_get_string(step, "image"))
-			strv_add(&parts, json_get_text(step, "image"));
-		json_get_texts(&parts, step, "requirements");
-		auto_free char *place = strv_join(&parts, " ");
-
-		terminal_row(out, i ? "" : "plan", "%s: %s; %lld seed%s",
-			     json_get_text(step, "role"), *place ? place : "Python", seeds,
-			     seeds == 1 ? "" : "s");
-	}
-	if (!i)
-		terminal_row(out, "plan", "nothing would be run: %s",
-			     json_is_true(json_object_get(
-				     json_object_get(json_object_get(record, "case"), "claimed"),
-				     "needs_device"))
-				     ? "the script needs a device that was not granted"
-				     : "there is no whole script");
+	list_versions(&reported, &claimed->packages, record->triage->subject);
+	if (claimed->python)
+		strv_add_format(&reported, "Python %s", claimed->python);
+	if (claimed->platform)
+		strv_add(&reported, claimed->platform);
+	if (claimed->device)
+		/* Translators: a device, such as "gpu". */
+		strv_add_format(&reported, _("on %s"), claimed->device);
+	add_joined_row(out, _("reported"), &reported);
+	list_versions(&works, &claimed->works, record->triage->subject);
+	add_joined_row(out, _("said to work"), &works);
+	add_symptom(out, record);
+	strv_foreach(repair, &record->first_case.repairs)
+		strv_add_owned(&repairs, repair_text(messages_language(), *repair));
+	terminal_list(out, _("repairs"), &repairs);
 }
 
-static void add_requests(struct str *out, const json_t *record)
+static void add_planned(struct str *out, const char *label,
+			const struct planned_environment *planned)
 {
-	const json_t *missing;
-	size_t i;
+	static const char *const roles[CELL_ROLE_COUNT] = {
+		[CELL_ROLE_CLAIMED] = N_("claimed"), [CELL_ROLE_WORKS] = N_("works"),
+		[CELL_ROLE_NEWEST] = N_("newest"),   [CELL_ROLE_GIVEN] = N_("given"),
+		[CELL_ROLE_CLEAN] = N_("clean"),
+	};
+	const char *role = roles[planned->role] ? _(roles[planned->role]) : "";
+	auto_strv struct strv parts = { 0 };
 
-	json_array_foreach(json_object_get(record, "missing"), i, missing) {
-		CLEANUP(sheet_clear) struct sheet sheet = { 0 };
+	if (planned->image)
+		strv_add(&parts, planned->image);
+	strv_add_all(&parts, &planned->requirements);
+	if (!parts.len)
+		strv_add(&parts, "Python");
 
-		reply_add_request(&sheet, missing);
-		terminal_row(out, i ? "" : "missing", "%s", str_text(&sheet.text));
+	auto_free char *environment = strv_join(&parts, " ");
+
+	terminal_row(out, label,
+		     translate_plural("%s: %s; %lld seed", "%s: %s; %lld seeds", planned->seeds),
+		     role, environment, (long long)planned->seeds);
+}
+
+static void add_plan(struct str *out, const struct record *record)
+{
+	const struct triage_part *part = record->triage;
+
+	for (size_t i = 0; i < part->plan_count; i++)
+		add_planned(out, i ? "" : _("plan"), &part->plan[i]);
+	if (part->plan_count)
+		return;
+	if (record->claimed->needs_device)
+		terminal_row(
+			out, _("plan"), "%s",
+			_("nothing would be run: the script needs a device that was not granted"));
+	else
+		terminal_row(out, _("plan"), "%s",
+			     _("nothing would be run: there is no whole script"));
+}
+
+static void add_verdict(struct str *out, const struct record *record)
+{
+	const struct cell *cell = record_main_cell(record);
+
+	if (cell && cell->verdict == VERDICT_REPRODUCED)
+		terminal_row(out, _("verdict"), "%s: %s", verdict_word(record->verdict),
+			     cell_line(cell));
+	else
+		terminal_row(out, _("verdict"), "%s", verdict_word(record->verdict));
+}
+
+static void add_requests(struct str *out, const struct missing_list *missing)
+{
+	for (size_t i = 0; i < missing->count; i++) {
+		auto_sheet struct sheet sheet = { .language = messages_language() };
+
+		reply_add_request(&sheet, &missing->items[i]);
+		terminal_row(out, i ? "" : _("missing"), "%s", str_text(&sheet.text));
 	}
 }
 
-static void add_text(struct str *out, const char *heading, const char *text)
+static void add_comment(struct str *out, const struct recorded_comment *comment)
+{
+	const char *url = comment->url ? comment->url : "";
+
+	if (comment->action == COMMENT_CREATED)
+		terminal_row(out, _("comment"), _("created %s"), url);
+	else if (comment->action == COMMENT_UPDATED)
+		terminal_row(out, _("comment"), _("updated %s"), url);
+	else if (comment->action == COMMENT_UNCHANGED)
+		terminal_row(out, _("comment"), _("unchanged %s"), url);
+	else
+		terminal_row(out, _("comment"), _("failed %s"),
+			     comment->error ? comment->error : "");
+}
+
+/* Append a heading, and under it a stranger's text, indented and made safe to show. */
+static void add_indented(struct str *out, const char *heading, const char *text)
 {
 	struct text_filter filter = { 0 };
 
-	if (!text)
-		return;
-	str_add_format(out, "\n%s:\n\n", heading);
-	for (; *text; text += strcspn(text, "\n") + (strchr(text, '\n') != NULL)) {
-		str_add_text(out, *text == '\n' ? "" : "    ");
+	str_add_format(out, "\n%s\n\n", heading);
+	while (*text) {
+		if (*text != '\n')
+			str_add_text(out, "    ");
 		text_filter_feed(&filter, out, text, strcspn(text, "\r\n"));
 		text_filter_finish(&filter, out);
 		str_add_char(out, '\n');
+		text += strcspn(text, "\n");
+		if (*text)
+			text++;
 	}
 }
 
-void triage_render(struct str *out, const json_t *record, const char *saved_at, bool colour)
+static void add_heading(struct str *out, const struct record *record, bool colour)
 {
-	const json_t *issue = json_object_get(record, "issue"),
-		     *posted = json_object_get(record, "posted");
-	const json_t *cell = old_record_main_cell(record);
-	const char *conclusion = json_get_string(record, "conclusion");
-	auto_free char *text =
-		text_one_line(json_get_text(json_object_get(record, "finding"), "text"), 700);
+	const struct triage_part *part = record->triage;
+	const struct recorded_issue *issue = &part->issue;
+	auto_free char *finding =
+		text_one_line(part->finding ? part->finding->text : "", LONGEST_FINDING);
 
-	str_add_format(out, "%s%s%s: %s\n", colour ? "\033[1m" : "",
-		       conclusion ? conclusion : "dry run", colour ? TERMINAL_PLAIN : "",
-		       conclusion ? text : "nothing was run");
-	terminal_row(out, "issue", "%s%s%s", json_get_text(issue, "name"),
-		     *json_get_text(issue, "title") ? ": " : "", json_get_text(issue, "title"));
+	if (part->conclusion == CONCLUSION_NONE)
+		terminal_headline(out, _("dry run"), _("nothing was run"), colour);
+	else
+		terminal_headline(out, conclusion_word(part->conclusion), finding, colour);
+	if (issue->title && *issue->title)
+		terminal_row(out, _("issue"), "%s: %s", issue->name, issue->title);
+	else
+		terminal_row(out, _("issue"), "%s", issue->name);
+}
+
+void triage_render(struct str *out, const struct record *record, const char *saved_at, bool colour)
+{
+	const struct triage_part *part = record->triage;
+	bool is_dry_run = part->conclusion == CONCLUSION_NONE;
+
+	add_heading(out, record, colour);
 	add_claim(out, record);
-	if (conclusion)
-		terminal_row(out, "verdict", "%s%s%s", json_get_text(record, "verdict"),
-			     old_record_verdict(cell) == VERDICT_REPRODUCED ? ": " : "",
-			     old_record_verdict(cell) == VERDICT_REPRODUCED
-				     ? old_record_cell_line(cell)
-				     : "");
-	else
+	if (is_dry_run)
 		add_plan(out, record);
-	terminal_role_rows(out, record, json_get_string(record, "subject"));
-	add_requests(out, record);
-	terminal_rows(out, "note", json_object_get(record, "notes"));
-	terminal_hints(out, record);
-	if (posted)
-		terminal_row(out, "comment", "%s %s%s", json_get_text(posted, "action"),
-			     json_get_text(posted, "url"), json_get_text(posted, "error"));
-	if (saved_at)
-		terminal_row(out, "record", "%s", saved_at);
-	if (json_get_string(record, "next"))
-		terminal_row(out, "next", "%s", json_get_text(record, "next"));
-	if (conclusion)
-		add_text(out, posted ? "The reply" : "A draft of the reply",
-			 json_get_string(record, "reply"));
 	else
-		add_text(out, "The script",
-			 json_get_string(json_object_get(record, "case"), "script"));
+		add_verdict(out, record);
+	roles_render(out, record, part->subject);
+	add_requests(out, &part->missing);
+	terminal_list(out, _("note"), &record->notes);
+	terminal_hint_rows(out, record);
+	if (part->posted)
+		add_comment(out, part->posted);
+	if (saved_at)
+		terminal_row(out, _("record"), "%s", saved_at);
+	if (record->next)
+		terminal_row(out, _("next"), "%s", record->next);
+	if (is_dry_run && record->first_case.path)
+		add_indented(out, _("The script:"), str_text(&record->first_case.script));
+	if (part->reply)
+		add_indented(out, part->posted ? _("The reply:") : _("A draft of the reply:"),
+			     part->reply);
 }

@@ -1,163 +1,165 @@
+#include "triage/further.h"
+
 #include "env/version.h"
+#include "framework/framework.h"
 #include "reduce/minimize.h"
-#include "survey/history.h"
-#include "survey/vary.h"
-#include "triage/internal.h"
+#include "survey/boundaries.h"
 
 #define BISECT_CONFIDENCE 0.95
 #define MOST_REPEATS 200
 
-/* The operator's images; or else the subject's releases, with all else as it was where the bug
- * showed. */
-static int choose_sites(struct sites *out, struct env_spec *rest, struct triage *t,
-			const struct stage *bad, struct error *err)
+/* The operator's images; or else the subject's releases, with all else as it was in `bad`. */
+static int choose_environments(struct env_list *out, struct runner *runner,
+			       const struct triage_case *reported, const struct target *bad,
+			       struct error *err)
 {
-	const struct triage_spec *spec = t->spec;
-	struct site_choice choice = { 0 };
+	const struct triage_spec *spec = reported->spec;
+	auto_env_spec struct env_spec rest = { 0 };
+	auto_strv struct strv images = { 0 };
+	auto_strv struct strv across = { 0 };
+	bool has_several = targets_are_given(reported) ? spec->images->count > 1
+						       : reported->claim->subject != NULL;
 
-	if (stages_are_given(t) ? spec->images->count < 2 : !t->claim.subject)
+	if (!has_several)
 		return error_set(err, "there is only one environment");
 	/* A release that prints anything else would count as fixed. */
-	if (t->claim.symptom == SYMPTOM_OUTPUT)
+	if (reported->claim->symptom == SYMPTOM_OUTPUT)
 		return error_set(err, "the script does not check its own result");
-	stage_place(rest, t, bad, false);
+	target_environment(&rest, reported, bad, FROM_WHEEL);
 	for (size_t i = 0; i < spec->images->count; i++)
-		strv_add(&choice.images, spec->images->items[i]->name);
-	if (!choice.images.len) {
-		strv_add_owned(&choice.across, subject_distribution(t));
-		recipe_drop_project(&rest->recipe, choice.across.items[0]);
+		strv_add(&images, spec->images->items[i]->name);
+	if (!images.len) {
+		strv_add_owned(&across, subject_distribution(reported));
+		recipe_drop_project(&rest.recipe, across.items[0]);
 	}
-	int result = sites_choose(out, &choice, spec->catalog, &rest->recipe, spec->plan, err);
-
-	strv_clear(&choice.images);
-	strv_clear(&choice.across);
-	return result;
+	return env_list_choose(out, &(struct env_choice){ .images = images, .across = across },
+			       spec->catalog, &rest.recipe, runner, spec->settings, err);
 }
 
-static char *site_of(const struct triage *t, const struct stage *stage)
+/* The index of the environment that showed the bug; NO_CANDIDATE if the list lacks it. */
+static size_t find_bad(const struct env_list *environments, const struct weighed_cell *bad,
+		       const struct claim *claim)
 {
-	if (stage->given)
-		return xstrdup(stage->given->name);
+	auto_error struct error ignored = { 0 };
+	auto_free char *name = NULL;
+	size_t index;
 
-	const char *version =
-		package_version(old_record_cell_packages(stage->cell), t->claim.subject->package);
+	if (bad->target.image) {
+		name = xstrdup(bad->target.image->name);
+	} else {
+		const char *version =
+			package_version(&bad->cell->environment.packages, claim->subject->package);
 
-	return version_public(version ? version : "");
+		name = version_public(version ? version : "");
+	}
+	return env_list_find(&index, environments, name, &ignored) < 0 ? NO_CANDIDATE : index;
 }
 
-void triage_bisect(struct triage *t, const struct stage *bad)
+static int run_bisection(struct record *out, struct runner *runner,
+			 const struct triage_case *reported, const struct weighed_cell *bad,
+			 struct error *err)
 {
-	const struct triage_spec *spec = t->spec;
-	CLEANUP(sites_clear) struct sites sites = { 0 };
-	auto_env_spec struct env_spec rest = { 0 };
+	const struct triage_spec *spec = reported->spec;
+	auto_env_list struct env_list environments = { 0 };
+	CLEANUP(case_clear) struct bug_case bug = { 0 };
+
+	if (choose_environments(&environments, runner, reported, &bad->target, err) < 0)
+		return -1;
+	reported_bug(&bug, reported);
+
+	struct boundary_search search = {
+		.bug = &bug,
+		.settings = spec->settings,
+		.gpus_given = spec->gpus_given,
+		.environments = &environments,
+		.bad = find_bad(&environments, bad, reported->claim),
+		.good = NO_CANDIDATE,
+		.seeds = spec->seeds,
+		.seeds_given = spec->seeds.count || runs_to_clear(bad->cell, reported->claim) > 1,
+		.confidence = BISECT_CONFIDENCE,
+	};
+
+	if (!search.seeds.count)
+		search.seeds =
+			(struct seeds){ .first = spec->settings->seed, .count = MOST_REPEATS };
+	return boundaries_find(out, runner, &search, err);
+}
+
+void triage_bisect(struct record *record, struct record *bisection, struct evidence *evidence,
+		   struct runner *runner, const struct triage_case *reported)
+{
 	auto_error struct error err = { 0 };
-	auto_json json_t *found = NULL;
-	struct trial_plan plan = *spec->plan;
-	struct history_spec search = { &plan,
-				       spec->catalog,
-				       &rest.recipe,
-				       &sites,
-				       NO_CANDIDATE,
-				       NO_CANDIDATE,
-				       spec->seeds.count ? spec->seeds
-							 : (struct seeds){ plan.settings->seed,
-									   MOST_REPEATS },
-				       true,
-				       BISECT_CONFIDENCE,
-				       spec->gpus_given,
-				       .drop = spec->drop,
-				       .on_cell = spec->on_cell };
-	json_t *cell, *doubted = NULL;
-	size_t i;
+	const char *doubt = NULL;
 
-	plan.bug = &t->bug;
-	if (choose_sites(&sites, &rest, t, bad, &err) < 0) {
-		old_record_note(t->record, "it was not bisected: %s", err.message);
+	if (run_bisection(bisection, runner, reported, evidence_of_bug(evidence, reported->claim),
+			  &err) < 0) {
+		record_note(record, "it was not bisected: %s", err.message);
 		return;
 	}
-	auto_free char *bad_name = site_of(t, bad);
+	for (size_t i = 0; i < bisection->cells.count; i++) {
+		const struct cell *cell = &bisection->cells.items[i];
+		const struct weighed_cell weighed = {
+			.cell = cell, .doubt = doubt_about(cell, reported, evidence)
+		};
 
-	if (sites_find(&search.bad, &sites, bad_name, &err) < 0)
-		search.bad = NO_CANDIDATE;
-	search.seeds_given = spec->seeds.count || runs_to_clear(t, bad->cell) > 1;
-	if (history_search(&found, &search, &err) < 0) {
-		old_record_note(t->record, "it was not bisected: %s", err.message);
+		*APPEND(evidence->items, evidence->count) = weighed;
+		if (weighed.doubt)
+			doubt = weighed_line(&weighed);
+	}
+	/* The search went by a verdict that is in doubt. */
+	if (doubt) {
+		record_note(record, "no boundary: %s", doubt);
 		return;
 	}
-	json_array_foreach(json_object_get(found, "cells"), i, cell) {
-		enum verdict searched_by = old_record_verdict(cell);
+	evidence->boundaries = bisection->boundaries;
+	evidence->boundary_count = bisection->boundary_count;
+	value_copy(&record->boundaries, LIST_OF(&recorded_boundary_type), &bisection->boundaries);
+	strv_add_all(&record->notes, &bisection->notes);
+	if (!bisection->boundary_count)
+		record_note(record, "no boundary: %s", record_finding_text(bisection));
+}
 
-		doubt_cell(t, cell);
-		if (old_record_verdict(cell) != searched_by)
-			doubted = cell;
-		old_record_add_cell(t->record, json_incref(cell));
+/* The first target's cell that ran cleanly, or NULL. */
+static const struct weighed_cell *find_clean(const struct evidence *evidence)
+{
+	for (size_t i = 0; i < evidence->count; i++) {
+		const struct weighed_cell *weighed = &evidence->items[i];
+
+		if (weighed->environment && weighed_verdict(weighed) == VERDICT_NOT_REPRODUCED)
+			return weighed;
 	}
-	if (doubted) {
-		old_record_note(t->record, "no boundary: %s", old_record_cell_line(doubted));
-		return;
-	}
-	json_object_set(t->record, "boundaries", json_object_get(found, "boundaries"));
-	json_array_extend(json_object_get(t->record, "notes"), json_object_get(found, "notes"));
-	if (!json_array_size(json_object_get(found, "boundaries")))
-		old_record_note(t->record, "no boundary: %s",
-				json_get_text(json_object_get(found, "finding"), "text"));
+	return NULL;
 }
 
-static void ignore_progress(void *context, const char *doing, int64_t tokens, int64_t trials,
-			    int64_t ms)
+int64_t triage_minimize(struct record *record, const struct evidence *evidence,
+			struct runner *runner, const struct triage_case *reported)
 {
-	(void)context, (void)doing, (void)tokens, (void)trials, (void)ms;
-}
-
-/* A stage's environment, ready for the reducer. It must stay where it is. */
-struct bench {
-	struct env_spec request;
-	struct variant variant;
-	struct trial_plan plan;
-};
-
-static void bench_init(struct bench *out, struct triage *t, const struct stage *stage)
-{
-	const struct triage_spec *spec = t->spec;
-
-	out->request = venue_request(&stage->venue, spec->catalog);
-	variant_init(&out->variant, &(struct axes){ 0 }, 0, spec->plan->settings, spec->gpus_given,
-		     stage->given);
-	out->plan = *spec->plan;
-	out->plan.bug = &t->bug;
-	out->plan.environment = &out->request;
-	out->plan.settings = &out->variant.settings;
-	out->plan.guest = spec->reducer;
-}
-
-static void bench_clear(struct bench *bench)
-{
-	variant_clear(&bench->variant);
-}
-
-void triage_minimize(struct triage *t, const struct stage *bad)
-{
-	CLEANUP(bench_clear) struct bench here = { 0 }, clean = { 0 };
-	struct minimize_spec search = { &here.plan,
-					.seeds = { json_get_integer(bad->cell, "seed"), 1 },
-					.budget_ms = t->spec->budget_ms, .output = "minimal.py",
-					.on_progress = ignore_progress };
+	const struct weighed_cell *bad = evidence_of_bug(evidence, reported->claim);
+	const struct weighed_cell *good = find_clean(evidence);
+	const struct trial_settings bad_settings = target_settings(reported, &bad->target);
+	struct trial_settings good_settings;
+	CLEANUP(case_clear) struct bug_case bug = { 0 };
+	auto_record struct record found = { 0 };
 	auto_error struct error err = { 0 };
-	auto_json json_t *found = NULL;
+	struct minimizer_spec search = {
+		.bug = &bug,
+		.bad = { .environment = bad->environment, .settings = &bad_settings },
+		.guest = reported->spec->reducer,
+		.seeds = { .first = bad->cell->seed, .count = 1 },
+		.budget_ms = reported->spec->budget_ms,
+		.output = "minimal.py",
+	};
 
-	bench_init(&here, t, bad);
-	for (const struct stage *stage = t->stages;
-	     stage < t->stages + t->stage_count && !search.good; stage++) {
-		if (old_record_verdict(stage->cell) == VERDICT_NOT_REPRODUCED) {
-			bench_init(&clean, t, stage);
-			search.good = &clean.plan;
-		}
+	reported_bug(&bug, reported);
+	if (good) {
+		good_settings = target_settings(reported, &good->target);
+		search.good.environment = good->environment;
+		search.good.settings = &good_settings;
 	}
-	minimize(&found, &search, &err);
-	old_record_add_trials(t->record, json_get_integer(found, "trials"));
-	if (json_object_get(found, "minimized"))
-		json_object_set(t->record, "minimal", json_object_get(found, "minimized"));
-	else
-		old_record_note(t->record, "it was not minimized: %s",
-				err.message ? err.message : "the bug did not show again");
+	minimize_script(&found, runner, &search, &err);
+	record->triage->minimal = TAKE(found.minimized);
+	if (!record->triage->minimal)
+		record_note(record, "it was not minimized: %s",
+			    err.message ? err.message : _("the bug did not show again"));
+	return found.trials;
 }

@@ -1,213 +1,255 @@
-#include <strings.h>
+#include "triage/triage.h"
 
+#include "framework/framework.h"
+#include "record/hinting.h"
 #include "record/owner.h"
-#include "triage/internal.h"
+#include "triage/conclude.h"
+#include "triage/further.h"
+#include "triage/missing.h"
+#include "triage/rounds.h"
+#include "triage/signature.h"
 
-#define SCRIPT_NAME "repro.py"
-#define put json_object_set_new
-
-void triage_use_script(struct triage *t, const struct script *script)
+static void start_record(struct record *out, const struct issue *issue)
 {
-	case_clear(&t->bug);
-	t->script = script;
-	t->bug.expect = t->claim.expect;
-	if (!script)
-		return;
-	t->bug.script = xstrdup(SCRIPT_NAME);
-	str_add_text(&t->bug.text, str_text(&script->text));
-	strv_add_all(&t->bug.repairs, &script->repairs);
-	strv_add_each(&t->bug.command, "python", SCRIPT_NAME, NULL);
+	record_init(out, RECORD_TRIAGE, &(struct bug_case){ 0 });
+	out->triage->issue = (struct recorded_issue){
+		.name = xstrdup(issue->name),
+		.title = copy_or_null(issue->title),
+		.repository = copy_or_null(issue->repository),
+		.number = issue->repository ? issue->number : -1,
+		.url = copy_or_null(issue->url),
+	};
 }
 
-static void triage_clear(struct triage *t)
+/* Move an answer into the record. */
+static void record_answer(struct record *record, struct triage_answer *answer)
 {
-	for (struct stage *stage = t->stages; stage < t->stages + t->stage_count; stage++) {
-		env_spec_clear(&stage->venue);
-		json_decref(stage->cell);
-	}
-	free(t->stages);
-	json_decref(t->working);
-	case_clear(&t->bug);
-	claim_clear(&t->claim);
+	struct triage_part *part = record->triage;
+
+	part->conclusion = answer->finding.id;
+	part->finding = xcalloc(1, sizeof(*part->finding));
+	*part->finding = answer->finding;
+	part->missing = answer->missing;
+	record->next = answer->next;
+	*answer = (struct triage_answer){ 0 };
 }
 
-static json_t *new_record(const json_t *issue, bool dry_run)
+void triage_refusal(struct record *out, const char *name, const struct error *why)
 {
-	static const char *const keys[] = { "name", "title", "repository", "number", "url" };
-	json_t *record = old_record_new("triage", &(struct bug_case){ 0 }),
-	       *about = must(json_object());
+	auto_issue struct issue issue = { .name = xstrdup(name) };
+	struct triage_answer answer = {
+		.finding = { .id = CONCLUSION_UNKNOWN, .text = xstrdup(why->message) },
+		.next = copy_or_null(why->advice),
+	};
 
-	for (size_t i = 0; i < COUNT(keys); i++)
-		json_object_set(about, keys[i],
-				json_object_get(issue, keys[i]) ? json_object_get(issue, keys[i])
-								: json_null());
-	put(record, "verdict", dry_run ? json_null() : json_string("inconclusive"));
-	put(record, "conclusion", json_null());
-	put(record, "issue", about);
-	put(record, "plan", json_array());
-	put(record, "missing", json_array());
-	put(record, "notes", json_array());
-	return record;
+	start_record(out, &issue);
+	record_answer(out, &answer);
 }
 
-json_t *triage_refusal(const char *name, const struct error *why)
+bool triage_is_answer(const struct record *record)
 {
-	auto_json json_t *issue = must(json_pack("{so}", "name", json_text(name)));
-	json_t *record = new_record(issue, false);
+	enum conclusion conclusion = record->triage->conclusion;
 
-	put(record, "conclusion", json_string("unknown"));
-	put(record, "finding",
-	    json_pack("{ss so}", "id", "unknown", "text", json_text(why->message)));
-	put(record, "next", json_text(why->advice));
-	return record;
-}
-
-bool triage_is_answer(const json_t *record)
-{
-	const json_t *cell;
-	size_t i;
-
-	json_array_foreach(json_object_get(record, "cells"), i, cell)
-		if (old_record_cell_was_cut_short(cell))
+	for (size_t i = 0; i < record->cells.count; i++)
+		if (cell_was_cut_short(&record->cells.items[i]))
 			return false;
-	return json_get_string(record, "conclusion") &&
-	       !streq(json_get_string(record, "conclusion"), "unknown");
+	return conclusion != CONCLUSION_NONE && conclusion != CONCLUSION_UNKNOWN;
 }
 
-static void describe_plan(struct triage *t)
+static void record_plan(struct triage_part *part, const struct triage_case *reported,
+			const struct targets *targets)
 {
-	for (const struct stage *stage = t->stages; stage < t->stages + t->stage_count; stage++) {
-		auto_strv struct strv requirements = { 0 };
-		auto_env_spec struct env_spec venue = { 0 };
+	for (size_t i = 0; i < targets->count; i++) {
+		struct planned_environment planned = { .role = targets->items[i].role,
+						       .seeds = usual_seeds(reported).count };
+		auto_env_spec struct env_spec environment = { 0 };
 
-		stage_place(&venue, t, stage, true);
-		strv_foreach(requirement, &venue.recipe.requirements)
-			strv_add_owned(&requirements, without_credentials(*requirement));
-		json_array_append_new(json_object_get(t->record, "plan"),
-				      json_pack("{ss so so sI}", "role", stage->role, "image",
-						json_text(venue.entry ? venue.entry->name : NULL),
-						"requirements", json_texts(&requirements), "seeds",
-						(json_int_t)triage_seeds(t).count));
+		target_environment(&environment, reported, &targets->items[i], FROM_IMAGE);
+		if (environment.entry)
+			planned.image = xstrdup(environment.entry->name);
+		strv_foreach(requirement, &environment.recipe.requirements)
+			strv_add_owned(&planned.requirements, without_credentials(*requirement));
+		*APPEND(part->plan, part->plan_count) = planned;
 	}
 }
 
-static void describe_case(struct triage *t)
+static void record_case(struct record *record, const struct triage_case *reported)
 {
-	const struct claim *claim = &t->claim;
-	json_t *described = old_record_describe_case(&t->bug);
+	const struct claim *claim = reported->claim;
+	CLEANUP(case_clear) struct bug_case bug = { 0 };
 
-	put(described, "claimed",
-	    json_pack("{sO sO so so so so so sb sb}", "packages", claim->packages, "works",
-		      claim->works, "python", json_text(claim->python), "device",
-		      json_text(claim->device), "platform", json_text(claim->platform), "symptom",
-		      json_text(symptom_name(claim->symptom)), "output",
-		      json_text(claim->wrong_output), "sometimes", claim->sometimes, "needs_device",
-		      claim->needs_device));
-	put(t->record, "case", described);
-	put(t->record, "subject", json_text(claim->subject ? claim->subject->package : NULL));
-	put(t->record, "language", json_string(claim->chinese ? "zh" : "en"));
+	reported_bug(&bug, reported);
+	recorded_case_clear(&record->first_case);
+	recorded_case_init(&record->first_case, &bug);
+	*record->claimed = (struct recorded_claim){
+		.python = copy_or_null(claim->python),
+		.device = copy_or_null(device_name(claim->hardware)),
+		.platform = copy_or_null(platform_name(claim->system)),
+		.symptom = copy_or_null(symptom_name(claim->symptom)),
+		.output = copy_or_null(claim->wrong_output),
+		.sometimes = claim->sometimes,
+		.needs_device = claim->needs_device,
+	};
+	map_set_all(&record->claimed->packages, &claim->versions);
+	map_set_all(&record->claimed->works, &claim->good_versions);
+	record->triage->subject = claim->subject ? xstrdup(claim->subject->package) : NULL;
+	record->triage->language = claim->language;
 }
 
-static void note_refused_packages(struct triage *t)
+/* This is the one place where a doubt becomes the verdict of a cell: of the record's copy. */
+static void record_cells(struct record *record, const struct evidence *evidence,
+			 const struct claim *claim)
+{
+	for (size_t i = 0; i < evidence->count; i++) {
+		struct weighed_cell weighed = evidence->items[i];
+		struct cell cell = { 0 };
+
+		weighed.doubt = final_doubt(&weighed, claim, record->triage->conclusion);
+		weighed_as_recorded(&cell, &weighed);
+		record_add_cell(record, &cell);
+	}
+}
+
+static void note_refused_packages(struct record *record, const struct triage_case *reported)
 {
 	auto_strv struct strv refused = { 0 };
 
-	strv_foreach(package, &t->claim.named)
-		if (!may_install(t, *package) && !strv_has(&refused, *package))
+	strv_foreach(package, &reported->claim->named)
+		if (!issue_may_install(reported->spec, *package) && !strv_has(&refused, *package))
 			strv_add(&refused, *package);
+	if (!refused.len || reported->spec->images->count)
+		return;
+
 	auto_free char *list = strv_join(&refused, ", ");
 
-	if (refused.len && !t->spec->images->count)
-		old_record_note(t->record, "not installed without --allow-package: %s", list);
+	record_note(record, "not installed without --allow-package: %s", list);
 }
 
-/* The reporter's own logs tell of hardware and packages that no run here has. */
-static void add_hints(struct triage *t)
+static enum failure_kind reported_failure_kind(enum symptom symptom)
 {
-	static const char *const kinds[SYMPTOM_OUTPUT + 1] = { [SYMPTOM_SOME_ERROR] = "exception",
-							       [SYMPTOM_EXCEPTION] = "exception",
-							       [SYMPTOM_SIGNAL] = "signal",
-							       [SYMPTOM_HANG] = "timeout" };
-	const struct triage_spec *spec = t->spec;
-
-	old_record_add_hints(t->record, spec->rules, spec->catalog);
-	hints_find(json_object_get(t->record, "hints"), spec->rules, spec->catalog,
-		   &(struct situation){ .output = t->claim.whole,
-					.failure = kinds[t->claim.symptom],
-					.packages = t->claim.packages });
+	switch (symptom) {
+	case SYMPTOM_SOME_ERROR:
+	case SYMPTOM_EXCEPTION:
+		return FAILURE_EXCEPTION;
+	case SYMPTOM_SIGNAL:
+		return FAILURE_SIGNAL;
+	case SYMPTOM_HANG:
+		return FAILURE_TIMEOUT;
+	default:
+		return FAILURE_NONE;
+	}
 }
 
-/* If it was filed with a project that the script uses, only a traceback can say otherwise. */
-static const struct project *owner_of(const struct triage *t, const json_t *failure,
-				      const char *filed_at)
+static void add_hints(struct record *record, const struct triage_case *reported)
 {
+	const struct triage_spec *spec = reported->spec;
+	const struct claim *claim = reported->claim;
+	/* The reporter's own logs tell of hardware and packages that no run here has. */
+	const struct situation reporters = {
+		.output = claim->whole,
+		.failure_kind = reported_failure_kind(claim->symptom),
+		.versions = &claim->versions,
+	};
+
+	record_add_hints(record, spec->rules, spec->catalog);
+	hints_add_found(&record->hints, spec->rules, spec->catalog, &reporters);
+}
+
+/* The script whose imports may name the failure's owner; "" if only a traceback is to do that. */
+static const char *script_to_blame_by(const struct triage_case *reported, const char *filed_at)
+{
+	const char *script = reported->script ? str_text(&reported->script->text) : "";
+	const struct project *project = filed_at ? project_of_repository(filed_at) : NULL;
 	auto_strv struct strv modules = { 0 };
 
-	python_imports(&modules, str_text(&t->bug.text));
-	for (const struct project *project = known_projects; project->repository; project++)
-		if (strcasecmp(project->repository, filed_at) == 0 &&
-		    strv_has(&modules, project->module))
-			return old_failure_owner(failure, "");
-	return old_failure_owner(failure, str_text(&t->bug.text));
+	/* If it was filed with a project that the script uses, only a traceback can say otherwise.
+	 */
+	python_imports(&modules, script);
+	return project && strv_has(&modules, project->module) ? "" : script;
 }
 
-static void describe_failure(struct triage *t, const json_t *issue)
+/* Whose failure it is, and what its duplicates share: by the run that showed it, or else by the
+ * issue's log. */
+static void record_failure(struct triage_part *part, const struct triage_case *reported,
+			   const struct weighed_cell *bad)
 {
-	const struct stage *bad = stage_with_bug(t);
-	const struct expectation *want = &t->claim.expect;
-	auto_json json_t *logged =
-		want->log_count ? old_record_signature(signatures_final(want->logs)) : NULL;
-	const json_t *seen = bad ? json_object_get(bad->cell, "failure") : NULL,
-		     *failure = json_is_object(seen) ? seen : logged;
-	const struct project *owner =
-		bad || json_array_size(json_object_get(logged, "frames"))
-			? owner_of(t, failure, json_get_text(issue, "repository"))
-			: NULL;
-	auto_free char *signature = triage_signature(t, failure);
+	const struct claim *claim = reported->claim;
+	const struct signature *logged =
+		claim->expect.log_count ? signatures_final(claim->expect.logs) : NULL;
+	const char *script = script_to_blame_by(reported, part->issue.repository);
+	const struct project *owner = NULL;
 
-	put(t->record, "repository", json_text(owner ? owner->repository : NULL));
-	put(t->record, "signature", json_text(signature));
-}
+	if (bad && bad->cell->failure) {
+		struct signature seen = recorded_failure_signature(bad->cell->failure);
 
-static void run_all(struct triage *t)
-{
-	const struct triage_spec *spec = t->spec;
-
-	runs_make(t);
-	const struct stage *bad = stage_with_bug(t);
-
-	if (bad && spec->bisect)
-		triage_bisect(t, bad);
-	if (bad && spec->minimize)
-		triage_minimize(t, bad);
-	/* The next issue will want the newest release again. */
-	for (const struct stage *stage = t->stages;
-	     spec->drop && stage < t->stages + t->stage_count; stage++)
-		if (stage->version && json_get_integer(stage->cell, "runs"))
-			venue_drop(&stage->venue, spec->catalog,
-				   &(struct trial_plan){ &t->bug, .settings = spec->plan->settings,
-							 .guest = spec->plan->guest,
-							 .progress = spec->plan->progress,
-							 .cancel = spec->plan->cancel });
-}
-
-json_t *triage(const json_t *issue, const struct triage_spec *spec)
-{
-	CLEANUP(triage_clear)
-	struct triage t = { .spec = spec, .record = new_record(issue, spec->dry_run) };
-
-	claim_read(&t.claim, issue);
-	triage_use_script(&t, t.claim.script_count ? t.claim.scripts : NULL);
-	if (!reason_not_to_run(&t)) {
-		stages_plan(&t);
-		describe_plan(&t);
-		note_refused_packages(&t);
+		seen.signal = bad->cell->failure->signal;
+		owner = failure_owner(bad->cell->failure, script);
+		part->signature = duplicate_signature(&seen, claim->subject);
+	} else if (logged) {
+		if (bad || logged->frame_count)
+			owner = signature_owner(logged, script);
+		part->signature = duplicate_signature(logged, claim->subject);
+	} else if (bad) {
+		owner = failure_owner(NULL, script);
 	}
-	if (t.stage_count && !spec->dry_run)
-		run_all(&t);
-	describe_case(&t);
-	conclude_triage(&t);
-	describe_failure(&t, issue);
-	add_hints(&t);
-	return t.record;
+	part->repository = owner ? copy_or_null(owner->repository) : NULL;
+}
+
+/* Run the targets, if there are any, and conclude. Another script than the first may become the
+ * case's. */
+static void run_and_conclude(struct record *record, struct runner *runner,
+			     struct triage_memory *memory, struct triage_case *reported,
+			     const struct targets *targets)
+{
+	CLEANUP(rounds_clear) struct rounds rounds = { 0 };
+	auto_record struct record bisection = { 0 };
+	auto_triage_answer struct triage_answer answer = { 0 };
+	struct evidence *evidence = &rounds.evidence;
+	int64_t minimizing_trials = 0;
+
+	rounds_run(&rounds, runner, memory, reported, targets);
+	reported->script = rounds.script;
+	strv_foreach(note, &rounds.notes)
+		record_note(record, "%s", *note);
+
+	bool was_seen = evidence_of_bug(evidence, reported->claim);
+
+	if (was_seen && reported->spec->bisect)
+		triage_bisect(record, &bisection, evidence, runner, reported);
+	if (was_seen && reported->spec->minimize)
+		minimizing_trials = triage_minimize(record, evidence, runner, reported);
+	asked_cells_release(&rounds.asked, runner);
+
+	triage_conclude(&answer, reported, evidence);
+	record_answer(record, &answer);
+	record_cells(record, evidence, reported->claim);
+	record_failure(record->triage, reported, evidence_of_bug(evidence, reported->claim));
+	record->trials = asked_cells_trials(&rounds.asked) + bisection.trials + minimizing_trials;
+}
+
+void triage(struct record *out, struct runner *runner, struct triage_memory *memory,
+	    const struct issue *issue, const struct triage_spec *spec)
+{
+	CLEANUP(claim_clear) struct claim claim = { 0 };
+	CLEANUP(targets_clear) struct targets targets = { 0 };
+	struct triage_case reported = { .spec = spec, .claim = &claim };
+
+	start_record(out, issue);
+	claim_of_issue(&claim, issue);
+	if (claim.script_count)
+		reported.script = &claim.scripts[0];
+	if (reason_not_to_run(&reported) == CONCLUSION_NONE) {
+		targets_choose(&targets, &reported);
+		record_plan(out->triage, &reported, &targets);
+		note_refused_packages(out, &reported);
+	}
+	if (spec->dry_run) {
+		out->is_dry_run = true;
+		ask_about_text(&out->triage->missing, &reported);
+		record_failure(out->triage, &reported, NULL);
+	} else {
+		run_and_conclude(out, runner, memory, &reported, &targets);
+	}
+	record_case(out, &reported);
+	add_hints(out, &reported);
 }

@@ -1,46 +1,29 @@
 /*
- * From an issue to a conclusion.
+ * From an issue to a conclusion. Each file calls only those below it:
  *
- *   triage.c    the course of it, and the record
- *   stages.c    the environments to try, and what is installed in each
- *   runs.c      running them, and what stands in for a release that is not to be had
- *   conclude.c  what the cells mean
- *   further.c   bisecting and minimising
- *   backlog.c   across issues: which have not changed, and which are alike
+ *   triage.c    the steps in order, and the record
+ *   further.c   bisecting and minimizing a bug that was seen
+ *   rounds.c    running the targets side by side, with their fallbacks
+ *   asked.c     the cells that the rounds have asked for
+ *   conclude.c  from the claim and the evidence to a conclusion, pure
+ *   extent.c    which releases have the bug, pure
+ *   missing.c   what to ask the reporter for, pure
+ *   evidence.c  what one cell says of the reported bug, pure
+ *   targets.c   the environments to try, and what is installed in each, pure
+ *
+ * backlog.c, signature.c and memory.c hold what carries over from one issue to another.
  */
 #pragma once
 
-#include "runner/sweep.h"
-#include "verdict/hints.h"
+#include "record/record.h"
+#include "triage/memory.h"
+#include "triage/spec.h"
 
-struct triage_spec {
-	const struct trial_plan *plan; /* but for its case and environment */
-	const struct guest_kit *reducer;
-	struct catalog *catalog;
-	const struct hint_rules *rules;
-	const struct selection
-		*images; /* the operator's; if any, they replace the issue's versions */
-	const struct recipe *recipe;
-	const struct strv *allowed; /* packages that an issue may ask for, beyond the known ones */
-	struct seeds seeds;	    /* with a count of 0 to choose */
-	int64_t budget_ms;	    /* for minimising */
-	bool gpus_given, dry_run, bisect, minimize, drop;
-	/* What one issue learns for the next: lists of releases, and images that cannot be pulled.
-	 */
-	json_t *memory;
-	/* After each run; may be NULL. */
-	void (*on_cell)(const json_t *cell);
-};
-
-/* `issue` is as issue/source.h describes. */
-json_t *triage(const json_t *issue, const struct triage_spec *spec);
-/* The record of an issue that could not be read. */
-json_t *triage_refusal(const char *name, const struct error *why);
-/* False if something on the operator's side was in the way. */
-bool triage_is_answer(const json_t *record);
-
-/* The saved record of this very text under these options, or NULL. */
-json_t *backlog_recall(const json_t *issue, const struct triage_spec *spec);
-void backlog_remember(const json_t *record, const json_t *issue, const struct triage_spec *spec);
-/* Set `duplicate_of` if an earlier record had its signature. `seen` starts as an empty object. */
-void backlog_mark_duplicate(json_t *record, json_t *seen);
+/* Triage one issue, and fill `out` with its record, which has no reply yet. */
+void triage(struct record *out, struct runner *runner, struct triage_memory *memory,
+	    const struct issue *issue, const struct triage_spec *spec);
+/* Fill `out` with the record of an issue that could not be read. */
+void triage_refusal(struct record *out, const char *name, const struct error *why);
+/* Whether a triage's record can be told to the reporter: nothing on the operator's side was in the
+ * way. */
+bool triage_is_answer(const struct record *record);

@@ -187,3 +187,103 @@ paddle 训练到一半就报错了，见图。![图](a.png)' >issue.md
 	contains "$output" "looks like an input"
 	run -2 repro triage issue.md --label bug
 }
+
+# gated_issue VERSIONS: a bug of numpy 1.10, whose script waits in those versions until ../gate/open exists.
+gated_issue() {
+	serve_index
+	mkdir ../gate
+	issue Odd "numpy 1.10. It worked in 1.8. $ERROR" 'import numpy, os, time' \
+		"while numpy.version in '$1'.split() and not os.path.exists('/gate/open'):" '    time.sleep(0.1)' \
+		'if numpy.version == "1.10":' "$RAISE"
+	gated=(issue.md --mount ../gate:/gate --jobs 3)
+}
+
+# Start the triage of that issue. Sets $client.
+triage_in_background() {
+	"$REPRO" triage "${gated[@]}" --json "$@" >../record.json 2>../log 3>&- &
+	client=$!
+	started+=("$client")
+}
+
+# scripts_running COUNT: that many sandboxes have the issue's script running.
+scripts_running() {
+	local sandbox count=0
+	for sandbox in $(sandboxes); do
+		if docker top "$sandbox" 2>/dev/null | grep -q 'repro\.py'; then count=$((count + 1)); fi
+	done
+	[ "$count" = "$1" ]
+}
+
+@test "three environments run side by side" {
+	gated_issue '1.8 1.10 2.0'
+	triage_in_background
+	wait_until 120 scripts_running 3
+	touch ../gate/open
+	finish_in_background
+	equals "$status $(recorded .conclusion) $(cells .role) $(recorded .trials)" "1 fixed claimed works newest 3"
+}
+
+@test "after Ctrl-C the same command runs only the cells that had not finished, unless it is --fresh" {
+	gated_issue 2.0
+	interrupt() {
+		rm -f ../gate/open
+		triage_in_background
+		wait_until 120 grep -q 2/3 ../log
+		kill -INT "$client"
+		finish_in_background
+		equals "$status" 130
+		# An empty file is no change to the inputs, which would start it all again.
+		touch ../gate/open
+	}
+	interrupt
+	concludes fixed 1 "${gated[@]}"
+	equals "$(cells '.role + ":" + (.resumed // false | tostring)') $(recorded .trials)" "claimed:true works:true newest:false 1"
+	# That answer ended the journal.
+	concludes fixed 1 "${gated[@]}"
+	equals "$(recorded .trials)" 3
+	interrupt
+	concludes fixed 1 "${gated[@]}" --fresh --drop
+	equals "$(cells '.resumed // false') $(recorded .trials)" "false false false 3"
+}
+
+@test "a cell that ran beside the first is run again if the first calls for another script or other seeds" {
+	serve_index
+	issue Odd "numpy 1.10. $ERROR" 'import numpy' 'print(numpy.version)' 'print(len(numpy.version))' 'print(numpy.version * 2)'
+	printf '%s\n' '```python' 'import numpy' 'if numpy.version:' "$RAISE" '```' >>issue.md
+	answers 0 triage -n issue.md
+	lacks "$(recorded .case.script)" raise
+	concludes confirmed 1 issue.md
+	equals "$(cells .verdict)" "reproduced reproduced"
+
+	# One seed of five has the bug, so it takes 20 clean ones to call it fixed.
+	local rare=('import numpy, random' 'if random.random() == random.Random(1026).random() and numpy.version == "1.10":' "$RAISE")
+	issue Odd "numpy 1.10. $ERROR" "${rare[@]}"
+	concludes fixed 1 issue.md
+	equals "$(cells '"\(.reproduced)/\(.runs)"')" "1/5 0/20"
+	# The first cell to show the bug tells its rate, so it does not stop at that seed.
+	issue Odd "numpy 1.8. $ERROR" "${rare[@]/1.10/2.0}"
+	concludes confirmed 1 issue.md
+	equals "$(cells '"\(.reproduced)/\(.runs)"')" "0/5 1/5"
+}
+
+@test "a release is tried without the reporter's other packages if they cannot be installed, and --drop removes it" {
+	serve_index
+	issue Odd "numpy 1.10, leaf==7.0. $ERROR" 'import numpy, leaf' 'if numpy.version == "1.10":' "$RAISE"
+	concludes fixed 1 issue.md --allow-package leaf --drop
+	equals "$(cell .environment.name)" numpy==1.10
+	lacks "$(repro gc --dry-run)" environment
+}
+
+@test "the reply has no sentence in the operator's language, unless that is the reporter's" {
+	issue Odd "It is wrong. $ERROR" 'import os' 'import absent'
+	LC_ALL=zh_CN.UTF-8 concludes needs-information 125 issue.md -i "$PYTHON"
+	equals "$(recorded .finding.text)" 需要更多信息
+	contains "$reply" "a module that the script needs is missing (ModuleNotFoundError: No module named 'absent')"
+	equals "$(jq '.reply | test("[^\\x00-\\x7f]")' <<<"$record")" false
+
+	issue 结果不对 '运行这段脚本时出错了：`ValueError: the sum is odd`' 'import os' 'import absent'
+	concludes needs-information 125 issue.md -i "$PYTHON"
+	contains "$(cell .cause.text)" "the image has no module"
+	lacks "$reply" "the image has no module"
+	contains "$reply" "缺少脚本需要的模块 (ModuleNotFoundError: No module named 'absent')"
+}

@@ -1,0 +1,195 @@
+#include "triage/missing.h"
+
+#include "env/version.h"
+#include "framework/framework.h"
+
+/* A message that is no longer than this may be in the text by chance. */
+#define LONGEST_COMMON_MESSAGE 8
+/* Two messages that start with this many equal bytes may be the same one. */
+#define TELLING_PREFIX 24
+
+static void ask_for(struct missing_list *list, enum missing id, const char *detail)
+{
+	*APPEND(list->items, list->count) =
+		(struct missing_item){ .id = id, .detail = copy_or_null(detail) };
+}
+
+static enum missing cure_for_defect(enum defect defect)
+{
+	if (defect == DEFECT_NO_CALL)
+		return MISSING_CALL;
+	return defect == DEFECT_INCOMPLETE ? MISSING_WHOLE_SCRIPT : MISSING_NOTHING;
+}
+
+void ask_about_text(struct missing_list *out, const struct triage_case *reported)
+{
+	const struct claim *claim = reported->claim;
+	const struct script *script = reported->script;
+
+	if (!script) {
+		ask_for(out, MISSING_SCRIPT, NULL);
+	} else if (script->undefined.len) {
+		auto_free char *names = strv_join(&script->undefined, ", ");
+
+		ask_for(out, MISSING_NAMES, names);
+	} else if (script->defect) {
+		ask_for(out, cure_for_defect(script->defect), NULL);
+	}
+	if (claim->symptom <= SYMPTOM_SOME_ERROR)
+		ask_for(out, claim->has_picture ? MISSING_TEXT : MISSING_SYMPTOM, NULL);
+	if (claim->subject && !map_has(&claim->versions, claim->subject->package) &&
+	    !targets_are_given(reported))
+		ask_for(out, MISSING_VERSION, claim->subject->package);
+}
+
+static enum missing cure_for_obstacle(const struct weighed_cell *run)
+{
+	static struct pattern broken_script = { .source = "^(?:Name|Syntax|Indentation|Tab)Error" };
+	const struct recorded_failure *failure = run->cell->failure;
+
+	if (failure && failure->type && pattern_matches(&broken_script, failure->type))
+		return MISSING_STANDALONE;
+	switch (weighed_cause(run)) {
+	case CAUSE_NONE:
+	case CAUSE_GPU:
+		return MISSING_NOTHING;
+	case CAUSE_MISSING_MODULE:
+		return MISSING_MODULE;
+	case CAUSE_MISSING_FILE:
+	case CAUSE_MISSING_INPUT:
+		return MISSING_DATA;
+	case CAUSE_NETWORK:
+		return MISSING_DOWNLOAD;
+	case CAUSE_TIMEOUT:
+	case CAUSE_MEMORY:
+	case CAUSE_LIMIT:
+		return MISSING_SMALLER;
+	case CAUSE_SKIPPED:
+		return MISSING_CALL;
+	case CAUSE_AMBIGUOUS:
+		return MISSING_ASSERTION;
+	default:
+		return MISSING_STANDALONE;
+	}
+}
+
+bool ask_about_obstacle(struct missing_list *out, const struct triage_case *reported,
+			const struct weighed_cell *run)
+{
+	enum missing cure = cure_for_obstacle(run);
+
+	if (cure == MISSING_NOTHING)
+		return false;
+	/* The script's defect has been asked about with the text. */
+	if (cure != cure_for_defect(reported->script->defect))
+		ask_for(out, cure, weighed_line(run));
+	return cure != MISSING_ASSERTION && cure != MISSING_SMALLER;
+}
+
+/* The failure that the log ends in, or NULL. */
+static const struct signature *logged_failure(const struct claim *claim)
+{
+	return claim->expect.log_count ? signatures_final(claim->expect.logs) : NULL;
+}
+
+/* Whether the log's frames outside any library quote lines, and the script has none of them. */
+static bool log_is_of_other_code(const struct triage_case *reported)
+{
+	const struct signature *logged = logged_failure(reported->claim);
+	bool quotes_lines = false;
+
+	for (size_t i = 0; logged && i < logged->frame_count; i++) {
+		const struct frame *frame = &logged->frames[i];
+
+		if (!frame->source || in_library(frame))
+			continue;
+		if (strstr(str_text(&reported->script->text), frame->source))
+			return false;
+		quotes_lines = true;
+	}
+	return quotes_lines;
+}
+
+/* If a message begins as the logged one does, the report may only have abridged it. */
+static bool begins_as_reported(const struct claim *claim, const char *message)
+{
+	const struct signature *logged = logged_failure(claim);
+
+	return logged && strlen(message) >= TELLING_PREFIX &&
+	       strncmp(logged->message, message, TELLING_PREFIX) == 0;
+}
+
+static bool has_claimed_python(const struct cell *cell, const struct claim *claim)
+{
+	auto_free char *stated = version_minor(claim->python ? claim->python : "");
+	auto_free char *used =
+		version_minor(cell->environment.python ? cell->environment.python : "");
+
+	return !*stated || streq(stated, used);
+}
+
+/* Whether the cell had the stated version of the subject, and of each other package that was asked
+ * for. */
+static bool has_claimed_versions(const struct cell *cell, const struct triage_case *reported)
+{
+	const struct claim *claim = reported->claim;
+	auto_strv struct strv packages = { 0 };
+
+	list_other_packages(&packages, reported, &claim->versions);
+	if (claim->subject)
+		strv_add(&packages, claim->subject->package);
+	strv_foreach(package, &packages) {
+		const char *stated = map_get(&claim->versions, *package);
+		const char *used = package_version(&cell->environment.packages, *package);
+
+		if (stated &&
+		    (!used || version_is_unreleased(stated) || version_compare(used, stated) != 0))
+			return false;
+	}
+	/* With no subject, the report is about Python itself. */
+	return claim->subject || has_claimed_python(cell, claim);
+}
+
+/* "2.6" may be any of its patch releases, and of two versions the other may be the one. */
+static bool version_is_loose(const struct cell *cell, const struct claim *claim)
+{
+	if (!claim->subject)
+		return false;
+
+	const char *stated = map_get(&claim->versions, claim->subject->package);
+	const char *used = package_version(&cell->environment.packages, claim->subject->package);
+	const char *rest = stated && used ? after_prefix(used, stated) : NULL;
+
+	return (rest && *rest == '.') || claim->has_rival_version;
+}
+
+void ask_about_differences(struct missing_list *out, const struct triage_case *reported,
+			   const struct weighed_cell *run)
+{
+	const struct claim *claim = reported->claim;
+	const struct cell *cell = run->cell;
+	const char *message = cell->failure && cell->failure->message ? cell->failure->message : "";
+	bool is_clean = weighed_verdict(run) == VERDICT_NOT_REPRODUCED;
+	bool fails_differently = weighed_verdict(run) == VERDICT_DIFFERENT_FAILURE;
+
+	if (is_clean && log_is_of_other_code(reported))
+		ask_for(out, MISSING_SAME_SCRIPT, NULL);
+	if (is_clean && claim->has_outside_trigger && !reported->script->defect)
+		ask_for(out, MISSING_TRIGGER, NULL);
+	/* The reporter met this error too, but a session goes on after an error and a script does
+	 * not. */
+	if (fails_differently && !out->count && strlen(message) > LONGEST_COMMON_MESSAGE &&
+	    strstr(claim->whole, message))
+		ask_for(out, MISSING_STANDALONE, weighed_line(run));
+	if (claim->is_vague || (fails_differently && begins_as_reported(claim, message)))
+		ask_for(out, MISSING_SYMPTOM, NULL);
+	/* This detail is translated when it is shown, since a reply has its own language. */
+	if (claim->sometimes && cell->runs < usual_seeds(reported).count && !out->count)
+		ask_for(out, MISSING_SMALLER, N_("there was no time for many runs"));
+	if (!targets_are_given(reported) && version_is_loose(cell, claim))
+		ask_for(out, MISSING_VERSION, claim->subject->package);
+	if (claim->platform_matters)
+		ask_for(out, MISSING_PLATFORM, NULL);
+	if (!targets_are_given(reported) && !has_claimed_versions(cell, reported))
+		ask_for(out, MISSING_RETEST, cell->environment.name);
+}
