@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli.h"
 #include "console.h"
-#include "report/grid.h"
+#include "report/summary.h"
 #include "report/terminal.h"
 
 #define REDRAW_MS 100
@@ -17,14 +17,8 @@ static struct {
 	size_t first_unfinished;
 } table;
 
-static char *summary_verdict(const struct cell *cell)
-{
-	auto_json json_t *json = cell_to_json(cell);
-
-	return summary_of_cell(json);
-}
-
-/* A cell that runs alone gets a line even at a terminal, so that a search leaves its steps there.
+/*
+ * A cell that runs alone gets a line even at a terminal, so that a search leaves its steps there.
  */
 static void print_line(const struct batch_status *batch, const struct cell_status *cell)
 {
@@ -124,11 +118,4 @@ struct runner *board_open_runner(const char *command, const struct guest_kit *gu
 						     .fresh = options->fresh,
 						     .outputs = &outputs,
 						     .watcher = options->quiet ? NULL : &watcher });
-}
-
-void board_print_cell(const json_t *cell)
-{
-	auto_free char *text = summary_of_cell(cell);
-
-	console_warn("%s: %s", json_get_text(json_object_get(cell, "environment"), "name"), text);
 }

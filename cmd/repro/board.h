@@ -12,6 +12,3 @@ struct options;
  */
 struct runner *board_open_runner(const char *command, const struct guest_kit *guest,
 				 const struct options *options);
-
-/* OLD: the runner's watcher prints this line. */
-void board_print_cell(const json_t *cell);

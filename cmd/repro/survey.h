@@ -5,7 +5,7 @@
 #include "record/record.h"
 #include "survey/environments.h"
 
-/* It must stay where it is. */
+/* The runner points into this struct, so it must not be moved. */
 struct survey_setup {
 	struct catalog catalog;
 	struct bug_case *cases;
@@ -20,8 +20,11 @@ int survey_setup_load(struct survey_setup *survey, enum record_command command,
 		      const struct options *options, struct error *err);
 /* Say what is about to be fetched. */
 void survey_setup_announce(const struct survey_setup *survey, const struct options *options);
-/* As conclude(), and then let the runner forget its journal. */
+/*
+ * Save and show the record, then let the runner forget its journal. Returns the exit status, or -1.
+ */
 int survey_setup_conclude(const struct survey_setup *survey, struct record *record,
 			  const struct options *options, struct error *err);
+/* Close the runner, which obeys --drop, and free the rest. */
 void survey_setup_clear(struct survey_setup *survey);
 #define auto_survey_setup CLEANUP(survey_setup_clear)

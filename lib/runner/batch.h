@@ -47,7 +47,7 @@ struct batch {
 	struct cell *results; /* the caller's */
 };
 
-/* One attempt at a cell. It must stay where it is. */
+/* One attempt at a cell. Its plan points into it, so it must not be moved. */
 struct attempt {
 	struct trial_settings settings; /* borrows from the request */
 	struct env_spec environment;	/* likewise */
@@ -61,12 +61,14 @@ struct attempt {
 /* Lay out a batch, and finish the cells that an interrupted attempt had finished. */
 void batch_init(struct batch *out, struct runner *runner, struct cell *results,
 		const struct cell_request *requests, size_t count);
+/* Free a batch whose cells have all finished. The results stay with the caller. */
 void batch_clear(struct batch *batch);
 
 /* Get ready to fetch for a cell, or to run it. */
 void attempt_init(struct attempt *out, const struct batch *batch, const struct batch_cell *cell);
 /* Run the seeds, on any thread. */
 void attempt_run(struct attempt *attempt);
+/* Free an attempt. The request's own sweep is left as it is. */
 void attempt_clear(struct attempt *attempt);
 
 /* Say what a cell is doing. Takes the text, which may be NULL. */
@@ -77,7 +79,8 @@ char *describe_seeds_so_far(const struct sweep *sweep);
 void batch_tick(const struct batch *batch);
 /* Stop the batch: the cells that have not started end as interrupted. */
 void batch_interrupt(struct batch *batch);
-/* Give a cell the result of its sweep. The journal and the watcher are told, and --drop is obeyed.
+/*
+ * Give a cell the result of its sweep. The journal and the watcher are told, and --drop is obeyed.
  */
 void batch_finish_cell(struct batch *batch, struct batch_cell *cell, struct sweep *sweep);
 /* Run one cell on this thread, and finish it. It fetches its own environment. */

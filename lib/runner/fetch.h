@@ -16,6 +16,7 @@ struct holdings {
 void holdings_add_trial(struct holdings *holdings, const struct trial *trial);
 /* Add `more`, and leave that empty. */
 void holdings_merge(struct holdings *holdings, struct holdings *more);
+/* Free the names, and leave the holdings empty. Nothing is removed from the engine. */
 void holdings_clear(struct holdings *holdings);
 
 enum fetch_state {
@@ -54,15 +55,18 @@ struct fetch *fetches_add(struct fetches *fetches, const struct env_spec *enviro
 			  const char *engine);
 /* Forget the failures of a batch, so that the next batch tries again. */
 void fetches_end_batch(struct fetches *fetches);
+/* Free the list. Nothing is removed from the engine. */
 void fetches_clear(struct fetches *fetches);
 
-/* Pull and install the plan's environment, on any thread. `failure` gets a message if that fails.
+/*
+ * Pull and install the plan's environment, on any thread. `failure` gets a message if that fails.
  */
 void fetch_run(struct holdings *out, const struct trial_plan *plan, struct error *failure);
 /* Take over what a fetch or a cell has found on the engine. */
 void fetch_hold(struct fetch *fetch, struct holdings *found);
 
-/* Remove the environment's packages from the engine. Fails with ERROR_PASSING if they are in use.
+/*
+ * Remove the environment's packages from the engine. Fails with ERROR_PASSING if they are in use.
  */
 int fetch_remove_packages(const struct fetches *fetches, struct fetch *fetch, struct error *err);
 /*

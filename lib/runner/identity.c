@@ -1,6 +1,5 @@
 #include "runner/identity.h"
 
-#include "framework/framework.h"
 #include "record/case.h"
 
 /* Each part says how long it is, so that no two lists of parts make the same text. */
@@ -98,7 +97,6 @@ struct hash identity_of_request(const struct cell_request *request, const struct
 	add_text(&text, request->environment->alias);
 	add_text(&text, request->environment->label);
 	add_text(&text, settings);
-	add_text(&text, frameworks_identity());
 	add_number(&text, request->settings->marks);
 	add_number(&text, request->settings->plain);
 	add_map(&text, request->vary);

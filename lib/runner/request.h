@@ -27,7 +27,8 @@ struct cell_request {
 	/* The --vary setting that `settings` already has, for the cell to name. */
 	const struct map *vary;
 
-	/* A count of 0 is one cold run under the settings' own seed: no outcomes, and no journal.
+	/*
+	 * A count of 0 is one cold run under the settings' own seed: no outcomes, and no journal.
 	 */
 	struct seeds seeds;
 	bool until_reproduced; /* stop at the first seed that shows the bug */
@@ -44,10 +45,12 @@ struct cell_request {
 	const char *name;
 	/* The cell is the command's whole answer, so the watcher gives it no line of its own. */
 	bool is_unannounced;
-	/* No later batch needs the environment, so --drop removes it as soon as its cells are done.
+	/*
+	 * No later batch needs the environment, so --drop removes it as soon as its cells are done.
 	 */
 	bool is_last_use;
-	/* The cell is neither taken from the journal nor put there, and its folder is not walked.
+	/*
+	 * The cell is neither taken from the journal nor put there, and its folder is not walked.
 	 */
 	bool always_runs;
 	/* For a temporary folder: a hash of its contents, which the journal uses for the folder. */

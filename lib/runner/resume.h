@@ -15,6 +15,7 @@ struct resume_check {
 	char *pinned_digest, *image_id; /* at most one is set */
 };
 
+/* Close the engine, if it was opened. */
 void resume_check_clear(struct resume_check *check);
 
 /* Put a sweep in the journal, unless another attempt may do better. */

@@ -48,7 +48,8 @@ struct runner_options {
 	bool cold;    /* no warm trials */
 	bool drop;    /* remove the images and packages that were fetched */
 	bool fresh;   /* do not resume */
-	/* The files that the command writes, whose changes do not outdate the journal; may be NULL.
+	/*
+	 * The files that the command writes, whose changes do not outdate the journal; may be NULL.
 	 */
 	const struct strv *outputs;
 	const struct runner_watcher *watcher; /* may be NULL */

@@ -68,7 +68,8 @@ static void do_fetch(struct task *task)
 	fetch_run(&job->holdings, &job->attempt.plan, &job->failure);
 }
 
-/* A fetch for a GPU that is not there is refused, so it is made for a cell that needs none, if any.
+/*
+ * A fetch for a GPU that is not there is refused, so it is made for a cell that needs none, if any.
  */
 static struct batch_cell *least_demanding(const struct batch *batch, struct batch_cell *first)
 {

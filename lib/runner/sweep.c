@@ -121,7 +121,8 @@ static void stop_server(struct sweeper *sweeper)
 	sweeper->is_serving = false;
 }
 
-/* Takes the reason. Nothing that was only seen warm is kept: it is run again cold, or not counted.
+/*
+ * Takes the reason. Nothing that was only seen warm is kept: it is run again cold, or not counted.
  */
 static void distrust_warm(struct sweeper *sweeper, char *reason)
 {

@@ -1,9 +1,9 @@
-/* One cell over its seeds: warm trials where they can be trusted, and each outcome confirmed cold.
+/*
+ * One cell over its seeds: warm trials where they can be trusted, and each outcome confirmed cold.
  */
 #pragma once
 
 #include "record/cell.h"
-#include "record/old.h"
 #include "runner/fetch.h"
 #include "runner/request.h"
 
@@ -70,6 +70,5 @@ int64_t sweep_clean_runs(const struct sweep *sweep);
 enum verdict sweep_verdict(const struct sweep *sweep);
 /* All that was seen, as a cell. A seed must have been tried. */
 void sweep_make_cell(struct cell *out, const struct sweep *sweep);
-/* OLD: sweep_make_cell(), as JSON. */
-json_t *sweep_cell(const struct sweep *sweep);
+/* Free what the sweep holds, and leave it zeroed. */
 void sweep_clear(struct sweep *sweep);

@@ -145,14 +145,6 @@ void sweep_make_cell(struct cell *out, const struct sweep *sweep)
 	note_early_end(out, sweep);
 }
 
-json_t *sweep_cell(const struct sweep *sweep)
-{
-	auto_cell struct cell cell = { 0 };
-
-	sweep_make_cell(&cell, sweep);
-	return cell_to_json(&cell);
-}
-
 void sweep_clear(struct sweep *sweep)
 {
 	for (size_t i = 0; i < sweep->outcome_count; i++) {

@@ -28,7 +28,8 @@ static bool is_decided(const struct tally *tally)
 	return tally->standing == GOOD || tally->standing == BAD;
 }
 
-/* Going from `from` by `step`, the standing of the first good or bad candidate. Counts the skips.
+/*
+ * Going from `from` by `step`, the standing of the first good or bad candidate. Counts the skips.
  */
 static enum standing nearest_decided(const struct bisection *search, size_t from, size_t step,
 				     size_t *skips)
@@ -91,7 +92,8 @@ static size_t worth(const struct bisection *search, const struct gap *gap)
 	bool at_edge = (gap->before == BAD) != (gap->after == BAD);
 	bool closed = gap->before != UNTESTED && gap->after != UNTESTED;
 
-	/* Away from the bug's edges, only a wide gap among bad candidates may hide a good stretch.
+	/*
+	 * Away from the bug's edges, only a wide gap among bad candidates may hide a good stretch.
 	 */
 	if (count_standing(search, BAD) && !at_edge) {
 		if (count_standing(search, GOOD) || gap->len <= search->count / EXPLORED_PARTS)
@@ -197,7 +199,8 @@ static void run(struct bisection *search, size_t candidate, int64_t runs, bool u
 		search->end = BISECT_GOOD_IS_BAD;
 }
 
-/* The first bad candidate, and the first that is bad only sometimes, are run on to learn the rate.
+/*
+ * The first bad candidate, and the first that is bad only sometimes, are run on to learn the rate.
  */
 static void test(struct bisection *search, size_t candidate, int64_t runs)
 {

@@ -32,7 +32,8 @@ static uint64_t kind_of_trouble(const struct cell *cell)
 	return number;
 }
 
-/* With no expectation any failure counts, but the one said to be bad shows what the bug looks like.
+/*
+ * With no expectation any failure counts, but the one said to be bad shows what the bug looks like.
  */
 static void follow_example(struct searcher *searcher, const struct recorded_failure *failure)
 {

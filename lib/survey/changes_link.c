@@ -1,7 +1,6 @@
 /* Where each project shows what changed between two releases. */
 #include "framework/framework.h"
 #include "survey/candidates.h"
-#include "survey/history.h"
 
 /* "2.1.0" of "2.1.0+cu118". Projects spell the tags of pre-releases in their own ways. */
 static char *link_between(const struct project *project, const char *one, const char *other)
@@ -18,7 +17,8 @@ static char *link_between(const struct project *project, const char *one, const 
 		       project->tag_prefix, from.items[1], project->tag_prefix, to.items[1]);
 }
 
-/* The package that --across varied, or NULL. Its dependencies change too, and are not the subject.
+/*
+ * The package that --across varied, or NULL. Its dependencies change too, and are not the subject.
  */
 static char *varied_package(const struct strv *chosen_before, const struct strv *chosen_after)
 {
@@ -47,14 +47,4 @@ char *changes_link(const struct recorded_environment *before,
 			return link;
 	}
 	return varied ? NULL : link_between(&python, before->python, after->python);
-}
-
-/* OLD: changes_link(). */
-char *compare_link(const json_t *before, const json_t *after)
-{
-	auto_cell struct cell one = { 0 }, other = { 0 };
-
-	cell_from_json(&one, before);
-	cell_from_json(&other, after);
-	return changes_link(&one.environment, &other.environment);
 }

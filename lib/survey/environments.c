@@ -42,7 +42,8 @@ static int add_images(struct env_list *list, struct catalog *catalog, const char
 	return 0;
 }
 
-/* Each environment gives way to one for each release. Without `keeps_label`, the pin is its name.
+/*
+ * Each environment gives way to one for each release. Without `keeps_label`, the pin is its name.
  */
 static int multiply(struct env_list *list, const struct releases *releases, bool keeps_label,
 		    struct error *err)

@@ -1,4 +1,5 @@
-/* The environments of a matrix or a bisection, in order: images, and releases of packages on each.
+/*
+ * The environments of a matrix or a bisection, in order: images, and releases of packages on each.
  */
 #pragma once
 
@@ -27,6 +28,7 @@ int env_list_choose(struct env_list *out, const struct env_choice *choice, struc
 /* Find an environment by its name, an alias of its image, or a bare version. Fails with
  * ERROR_USAGE. */
 int env_list_find(size_t *out, const struct env_list *list, const char *name, struct error *err);
+/* Free the environments, and leave the list empty. */
 void env_list_clear(struct env_list *list);
 #define auto_env_list CLEANUP(env_list_clear)
 

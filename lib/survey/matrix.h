@@ -35,4 +35,5 @@ int matrix_plan(struct matrix *out, const struct matrix_spec *spec, struct error
 /* Run every cell, and fill `out` with the record of `command`. */
 void matrix_run(struct record *out, enum record_command command, const struct matrix *matrix,
 		struct runner *runner);
+/* Free what matrix_plan() made. */
 void matrix_clear(struct matrix *matrix);

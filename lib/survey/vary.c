@@ -108,7 +108,8 @@ static void apply(struct trial_settings *settings, const char *name, const char 
 		strv_add(&settings->env, name); /* which unsets it */
 }
 
-/* A value as the record has it. Secrets are numbered, so that their cells can still be told apart.
+/*
+ * A value as the record has it. Secrets are numbered, so that their cells can still be told apart.
  */
 static char *shown_value(const struct axis *axis, size_t index)
 {

@@ -15,6 +15,7 @@ struct axes {
 int axes_add(struct axes *axes, const char *text, struct error *err);
 /* How many combinations there are, or SIZE_MAX. */
 size_t axes_variants(const struct axes *axes);
+/* Free the axes, and leave none. */
 void axes_clear(struct axes *axes);
 
 /* The operator's settings, as one combination changes them for one image. */
@@ -27,4 +28,5 @@ struct variant {
 void variant_init(struct variant *out, const struct axes *axes, size_t which,
 		  const struct trial_settings *settings, bool gpus_given,
 		  const struct catalog_entry *entry);
+/* Free what variant_init() made. */
 void variant_clear(struct variant *variant);
