@@ -33,6 +33,7 @@ json_t *map_as_json(const struct map *map);
 
 /* The name after `name`, or the first one for NULL; NULL at the end. `map` may be NULL. */
 const char *map_next(const struct map *map, const char *name);
-#define map_foreach(name, map)                             \
-	for (const char *name = map_next(map, NULL); name; \
-	     name = map_next(map, name)) /* NOLINT(*-parentheses) */
+/* NOLINTBEGIN(*-parentheses): `name` is declared */
+#define map_foreach(name, map) \
+	for (const char *name = map_next(map, NULL); name; name = map_next(map, name))
+/* NOLINTEND(*-parentheses) */
