@@ -301,8 +301,6 @@ int catalog_add_text(struct catalog *catalog, const char *text, const char *orig
 	struct reading reading = { .catalog = catalog, .origin = origin };
 
 	add_known_names(&reading.taken, catalog);
-	if (!catalog->mirrors) /* OLD: for mirror_set_from_option() */
-		catalog->mirrors = must(json_object());
 
 	int result = ini_file_parse(text, origin, INI_PLAIN, read_line, &reading, err);
 	strv_clear(&reading.keys);

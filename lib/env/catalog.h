@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "env/project.h" /* OLD: framework/framework.h */
+#include "framework/framework.h"
 
 struct catalog_entry {
 	char *name;
@@ -24,10 +24,7 @@ struct catalog_entry {
 struct catalog {
 	struct catalog_entry **entries; /* in version order */
 	size_t count;
-	union {
-		struct map registry_mirrors; /* see mirror.h */
-		json_t *mirrors;	     /* OLD: the same table */
-	};
+	struct map registry_mirrors; /* see mirror.h */
 	char *project; /* the folder of the project's images.conf or images.lock, or NULL */
 };
 

@@ -29,20 +29,6 @@ int mirror_set(struct map *mirrors, const char *registry, const char *host, stru
 	return 0;
 }
 
-int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err)
-{
-	const char *equals = strchr(text, '=');
-	auto_free char *registry =
-		equals ? xstrndup(text, (size_t)(equals - text)) : xstrdup(DOCKER_HUB);
-
-	return mirror_set(&(struct map){ mirrors }, registry, equals ? equals + 1 : text, err);
-}
-
-char *mirror_apply(const json_t *mirrors, const struct reference *ref)
-{
-	return mirrored_reference(&(struct map){ (json_t *)mirrors }, ref);
-}
-
 char *mirrored_reference(const struct map *mirrors, const struct reference *ref)
 {
 	const char *mirror = map_get(mirrors, ref->registry);

@@ -8,9 +8,5 @@
 bool is_registry(const char *host);
 /* Set a registry's mirror to HOST[/PREFIX]. A `host` of "" or "none" removes the mirror. */
 int mirror_set(struct map *mirrors, const char *registry, const char *host, struct error *err);
-/* OLD: catalog_set_mirror(). */
-int mirror_set_from_option(json_t *mirrors, const char *text, struct error *err);
-/* OLD: mirrored_reference(). */
-char *mirror_apply(const json_t *mirrors, const struct reference *ref);
 /* The complete reference to fetch, given each registry's mirror. `mirrors` may be NULL. */
 char *mirrored_reference(const struct map *mirrors, const struct reference *ref);

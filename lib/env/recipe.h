@@ -4,9 +4,6 @@
 #include "base/error.h"
 #include "base/str.h"
 
-/* OLD: a project's `needs`. */
-#define SETUPTOOLS_WITH_PKG_RESOURCES "setuptools<80"
-
 struct recipe {
 	struct strv requirements; /* PEP 508, or the absolute path of a wheel */
 	struct strv chosen;	  /* those of them that the operator gave */

@@ -13,12 +13,9 @@ struct bug_case {
 	struct strv repairs;	   /* how `text` differs from the file */
 	struct strv command;	   /* the whole command line, in the sandbox */
 	struct expectation expect; /* borrowed */
-	union {
-		/* Borrowed. For paths in the folder, another text, or NULL to leave the path out.
-		 */
-		struct map changed_files;
-		json_t *overlay; /* OLD: the same table */
-	};
+	/* Borrowed. For paths in the folder, another text, or NULL to leave the path out.
+	 */
+	struct map changed_files;
 	bool is_unpacked; /* the folder is an archive's, with none of the operator's credentials */
 	struct strv notes;
 };

@@ -367,20 +367,3 @@ int install_find_releases(struct release_lists *out, struct strv *notes,
 	json_get_texts(notes, answer, "notes");
 	return 0;
 }
-
-int install_list_releases(json_t **out, struct strv *notes, const struct context *context,
-			  const struct image *image, const struct recipe *recipe,
-			  const struct strv *also, struct error *err)
-{
-	auto_free char *wanted = brief_requirements(recipe);
-	auto_json json_t *answer = NULL;
-
-	if (*wanted)
-		progress_notice(context->progress, _("listing the releases of %s"), wanted);
-	if (run_installer(&answer, json_pack("{so}", "list", json_texts(also)), context, image,
-			  NULL, recipe, err) < 0)
-		return -1;
-	*out = json_incref(json_object_get(answer, "projects"));
-	json_get_texts(notes, answer, "notes");
-	return 0;
-}

@@ -36,8 +36,3 @@ int install_rank_pythons(struct strv *out, const struct context *, const struct 
 int install_find_releases(struct release_lists *out, struct strv *notes, const struct context *,
 			  const struct image *, const struct recipe *, struct release_extras,
 			  struct error *err);
-
-/* OLD: install_find_releases(). */
-int install_list_releases(json_t **out, struct strv *notes, const struct context *,
-			  const struct image *, const struct recipe *, const struct strv *also,
-			  struct error *err);

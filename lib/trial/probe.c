@@ -27,8 +27,6 @@ void inventory_clear(struct inventory *inventory)
 	strv_clear(&inventory->kernel_failed_in);
 	free(inventory->missing_gpu_library);
 	free(inventory->python_error);
-	json_decref(inventory->packages);
-	json_decref(inventory->gpus);
 	map_clear(&inventory->versions);
 	map_clear(&inventory->bytecode);
 	gpus_clear(&inventory->devices);
@@ -97,17 +95,6 @@ static void read_value(struct inventory *inventory, const char *key, const char 
 			*texts[i].value = text_one_line(value, 300);
 }
 
-/* OLD: for those who still read the inventory as JSON. */
-static void add_json(struct inventory *out)
-{
-	out->packages = map_as_json(&out->versions);
-	out->gpus = must(json_array());
-	for (size_t i = 0; i < out->devices.count; i++)
-		json_array_append_new(out->gpus,
-				      json_pack("{ss ss}", "name", out->devices.items[i].name,
-						"capability", out->devices.items[i].capability));
-}
-
 void inventory_read(struct inventory *out, const char *answer)
 {
 	auto_strv struct strv lines = { 0 };
@@ -122,7 +109,6 @@ void inventory_read(struct inventory *out, const char *answer)
 		else if (words.len == 3)
 			read_pair(out, words.items[0], words.items[1], words.items[2]);
 	}
-	add_json(out);
 }
 
 /* Keep the first reason why an interpreter that exists could not run the probe. */

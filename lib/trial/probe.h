@@ -27,8 +27,6 @@ struct inventory {
 	char *missing_gpu_library;   /* that one of those looked for in vain */
 	/* Frameworks whose small kernel gave the right value on the first GPU, or did not. */
 	struct strv kernel_ran_in, kernel_failed_in;
-
-	json_t *packages, *gpus; /* OLD: `versions` and `devices` */
 };
 
 /* How to probe a sandbox. */

@@ -16,7 +16,6 @@ struct trial_plan {
 	struct progress *progress;
 	int cancel;
 	const struct error *unavailable; /* if set, why not even to try; may be NULL */
-	int64_t sweep_ms; /* after that long no more seeds are started; 0 for no limit */
 
 	/* The script's output as it comes; may be NULL. */
 	output_handler *on_output;

@@ -1,2 +1,0 @@
-/* OLD: include base/ini_file.h. */
-#include "base/ini_file.h"
