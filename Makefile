@@ -65,7 +65,7 @@ $(BUILD)/obj/%.o: %.cpp Makefile
 	@mkdir -p $(@D)
 	$(CC) -std=c++17 -Ilib -Wall -Wextra $(if $(WERROR),-Werror) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -g0 -Os $(SANITIZE) -MMD -MP -c -o $@ $<
 
-$(call objects,cmd/repro/embedded.c): $(GUEST) $(PRELOAD) images.conf hints.conf $(wildcard cmd/guest/python/*.py cmd/guest/python/*/*.py lib/report/page.*)
+$(call objects,cmd/repro/embedded.c): $(GUEST) $(PRELOAD) images.conf hints.conf $(wildcard cmd/guest/python/*.py cmd/guest/python/*/*.py)
 
 $(call objects,lib/base/message.c): $(BUILD)/zh.mo
 
@@ -100,7 +100,7 @@ fuzzer:
 
 install: $(BUILD)/repro
 	install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/repro'
-	$(call install_text,manual,$(MANUAL))
+	$(call install_text,manual --lang en,$(MANUAL))
 	$(call install_text,completion bash,$(BASH_COMPLETION))
 	$(call install_text,completion zsh,$(ZSH_COMPLETION))
 	$(call install_text,completion fish,$(FISH_COMPLETION))

@@ -1,9 +1,40 @@
 /* repro bisect: which version introduced it, and which fixed it? */
+#include "report/table.h"
 #include "survey.h"
 #include "survey/boundaries.h"
 
 #define DEFAULT_CONFIDENCE 0.95
 #define MOST_REPEATS 1000
+
+struct bisect_options {
+	struct cell_options shared;
+	const char *good, *bad; /* each may be NULL */
+	double confidence;	/* 0 if not given */
+};
+
+static int set_confidence(void *place, const char *value, struct error *err)
+{
+	double *confidence = place;
+	char *end;
+	double number = strtod(value, &end);
+
+	*confidence = number < 1 && *end != '%' ? number : number / 100;
+	if (!(*confidence >= 0.5 && *confidence < 0.9991) || (*end && !streq(end, "%")))
+		return error_usage(err, "expected a percentage from 50 to 99.9, not '%s'", value);
+	return 0;
+}
+
+/* clang-format off */
+static const struct cli_option own_options[] = {
+	{ "bad", 0, "NAME", HEADING_MANY_TRIALS, N_("start from this one, which has the bug"),
+	  TEXT(struct bisect_options, bad) },
+	{ "good", 0, "NAME", HEADING_MANY_TRIALS, N_("one that is said not to have it"),
+	  TEXT(struct bisect_options, good) },
+	{ "confidence", 0, "PERCENT", HEADING_MANY_TRIALS, N_("how sure to be of a flaky bug's boundaries (95)"),
+	  PLACE(set_confidence, double, struct bisect_options, confidence) },
+	{ 0 },
+};
+/* clang-format on */
 
 static int check_order(const struct env_list *environments, struct error *err)
 {
@@ -29,56 +60,61 @@ static int find_named(size_t *out, const struct env_list *environments, const ch
 }
 
 /* One seed that was asked for is the only one. Runs with none can be repeated. */
-static struct seeds usable_seeds(const struct options *options)
+static struct seeds usable_seeds(const struct cell_options *options)
 {
-	struct seeds seeds = { .first = options->settings.seed, .count = MOST_REPEATS };
+	struct seeds seeds = { .first = options->trial.settings.seed, .count = MOST_REPEATS };
 
 	if (options->seeds.count)
 		return options->seeds;
-	if (options->seed_given && seeds.first != NO_SEED)
+	if (options->trial.seed_given && seeds.first != NO_SEED)
 		seeds.count = 1;
 	return seeds;
 }
 
-static int run_bisect(struct options *options, struct error *err)
+static int run_bisect(void *parsed, struct error *err)
 {
+	struct bisect_options *own = parsed;
+	struct cell_options *options = &own->shared;
 	auto_survey_setup struct survey_setup survey = { 0 };
 	auto_record struct record record = { 0 };
 
-	if (options_take_one_script(options, err) < 0 ||
+	if (line_take_one_script(&options->line, err) < 0 ||
 	    survey_setup_load(&survey, RECORD_BISECT, options, err) < 0)
 		return -1;
 
 	struct boundary_search search = {
 		.bug = survey.cases,
-		.settings = &options->settings,
-		.gpus_given = options->gpus_given,
+		.settings = &options->trial.settings,
+		.gpus_given = options->trial.gpus_given,
 		.environments = &survey.environments,
 		.seeds = usable_seeds(options),
 		.seeds_given = options->seeds.count,
-		.confidence = options->confidence > 0 ? options->confidence : DEFAULT_CONFIDENCE,
+		.confidence = own->confidence > 0 ? own->confidence : DEFAULT_CONFIDENCE,
 	};
 
 	if (check_order(&survey.environments, err) < 0 ||
-	    find_named(&search.bad, &survey.environments, "--bad", options->bad, err) < 0 ||
-	    find_named(&search.good, &survey.environments, "--good", options->good, err) < 0)
+	    find_named(&search.bad, &survey.environments, "--bad", own->bad, err) < 0 ||
+	    find_named(&search.good, &survey.environments, "--good", own->good, err) < 0)
 		return -1;
-	if (options->bad && search.bad == search.good)
+	if (own->bad && search.bad == search.good)
 		return error_usage(err, "--good and --bad name the same environment");
 	survey_setup_announce(&survey, options);
 	if (boundaries_find(&record, survey.runner, &search, err) < 0 ||
-	    survey_setup_conclude(&survey, &record, options, err) < 0)
+	    survey_setup_conclude(&survey, &record, table_render, options, err) < 0)
 		return -1;
 	return record.boundary_count ? EXIT_FINE : EXIT_NO_ANSWER;
 }
 
 const struct cli_command bisect_command = {
-	.id = FOR_BISECT,
 	.name = "bisect",
-	.summary = "Find the version that introduced a bug, and the one that fixed it.",
+	.summary = N_("Find the version that introduced a bug, and the one that fixed it."),
 	.usage = "SCRIPT --across REQUIREMENT [OPTIONS] [-- ARGUMENTS]\n"
 		 "SCRIPT --image NAME... [OPTIONS] [-- ARGUMENTS]",
-	.epilogue = "Give images oldest first. Exit status: 0 if a boundary was found,\n"
-		    "2 for a bad command line, and otherwise 125.",
+	.epilogue = N_("Give images oldest first. Exit status: 0 if a boundary was found,\n"
+		       "2 for a bad command line, and otherwise 125."),
+	.tables = TABLES({ own_options, 0 }, SURVEY_TABLES),
+	.options_size = sizeof(struct bisect_options),
+	.init = cell_options_init,
+	.clear = cell_options_clear,
 	.run = run_bisect,
 };

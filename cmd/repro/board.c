@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "cli.h"
 #include "console.h"
 #include "report/summary.h"
 #include "report/terminal.h"
@@ -96,26 +95,22 @@ static void erase_table(void)
 }
 
 struct runner *board_open_runner(const char *command, const struct guest_kit *guest,
-				 const struct options *options)
+				 const struct cell_options *options)
 {
 	static const struct runner_watcher watcher = { .on_cell = print_line,
 						       .on_tick = draw_table,
 						       .on_end = erase_table };
+	struct runner_options asked = options->runner;
 	auto_strv struct strv outputs = { 0 };
 
 	for (size_t i = 0; i < FORMAT_COUNT; i++)
 		if (options->reports[i])
 			strv_add(&outputs, options->reports[i]);
-	if (options->output)
-		strv_add(&outputs, options->output);
-	return runner_open(&(struct runner_options){ .command = command,
-						     .guest = guest,
-						     .progress = console_progress(),
-						     .cancel = interrupts_fd(),
-						     .jobs = options->jobs,
-						     .cold = options->cold,
-						     .drop = options->drop,
-						     .fresh = options->fresh,
-						     .outputs = &outputs,
-						     .watcher = options->quiet ? NULL : &watcher });
+	asked.command = command;
+	asked.guest = guest;
+	asked.progress = console_progress();
+	asked.cancel = interrupts_fd();
+	asked.outputs = &outputs;
+	asked.watcher = options->line.quiet ? NULL : &watcher;
+	return runner_open(&asked);
 }

@@ -2,13 +2,11 @@
  * each. */
 #pragma once
 
-#include "runner/runner.h"
-
-struct options;
+#include "cell_options.h"
 
 /*
  * Open the runner of a command, with its --jobs, --cold, --drop, --fresh, --quiet and reports.
  * The runner borrows `command` and `guest`.
  */
 struct runner *board_open_runner(const char *command, const struct guest_kit *guest,
-				 const struct options *options);
+				 const struct cell_options *options);

@@ -2,8 +2,9 @@
  * repro completion: each shell's script only asks us, as `repro completion words -- WORD...`, so
  * the tables of commands, options and images are the one source. With no answer it offers files.
  */
-#include "cli.h"
+#include "command.h"
 #include "console.h"
+#include "embedded.h"
 
 /* clang-format off */
 static const struct { const char *shell, *script; } scripts[] = {
@@ -87,14 +88,15 @@ static void offer_values(struct offers *offers, const char *name)
 static void offer_options(struct offers *offers, const struct cli_command *command,
 			  const char *before)
 {
-	for (const struct cli_option *option = option_table; option->name; option++) {
+	auto_command_options struct command_options options = command_list_options(command);
+
+	for (size_t i = 0; i < options.count; i++) {
+		const struct cli_option *option = options.items[i].row;
 		auto_free char *spelling = xformat("--%s", option->name);
 		const char *rest = after_prefix(offers->typed, spelling),
 			   letter[] = { '-', option->letter, '\0' };
 		bool is_attached = rest && *rest == '=';
 
-		if (!(option->commands & command->id))
-			continue;
 		if (option->value && (is_attached || streq(before, spelling) ||
 				      (option->letter && streq(before, letter)))) {
 			str_truncate(&offers->text, 0);
@@ -103,7 +105,7 @@ static void offer_options(struct offers *offers, const struct cli_command *comma
 			return;
 		}
 		if (*offers->typed == '-')
-			offer(offers, spelling, option->help);
+			offer(offers, spelling, _(option->help));
 	}
 }
 
@@ -115,7 +117,7 @@ static int complete(const struct strv *words, struct error *err)
 		const struct cli_command *command = command_table[i];
 
 		if (words->len <= 1)
-			offer(&offers, command->name, command->summary);
+			offer(&offers, command->name, _(command->summary));
 		/* What follows "--" is the script's. */
 		if (words->len <= 1 || !streq(words->items[0], command->name) ||
 		    (strv_has(words, "--") && !streq(offers.typed, "--")))
@@ -131,12 +133,13 @@ static int complete(const struct strv *words, struct error *err)
 	return console_print(str_text(&text), err);
 }
 
-static int completion(struct options *options, struct error *err)
+static int completion(void *parsed, struct error *err)
 {
-	const char *shell = options->operands.len == 1 ? options->operands.items[0] : NULL;
+	const struct command_line *line = parsed;
+	const char *shell = line->operands.len == 1 ? line->operands.items[0] : NULL;
 
 	if (streq(shell, "words"))
-		return complete(&options->after_dashes, err);
+		return complete(&line->after_dashes, err);
 	for (size_t i = 0; i < COUNT(scripts); i++)
 		if (streq(shell, scripts[i].shell))
 			return console_print(scripts[i].script, err);
@@ -144,11 +147,11 @@ static int completion(struct options *options, struct error *err)
 }
 
 const struct cli_command completion_command = {
-	.id = FOR_TEXTS,
 	.name = "completion",
-	.summary = "Print a shell's completion script.",
+	.summary = N_("Print a shell's completion script."),
 	.usage = "bash|zsh|fish",
-	.epilogue =
-		"'make install' puts each in its place. Without that: source <(repro completion bash)",
+	.epilogue = N_(
+		"'make install' puts each in its place. Without that: source <(repro completion bash)"),
+	.options_size = sizeof(struct command_line),
 	.run = completion,
 };

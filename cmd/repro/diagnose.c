@@ -3,51 +3,69 @@
 
 #include "base/file.h"
 #include "board.h"
-#include "cli.h"
+#include "conclude.h"
 #include "console.h"
 #include "diagnose/host.h"
+#include "report/diagnosis.h"
+#include "setup.h"
+
+struct diagnose_command_options {
+	struct cell_options shared;
+	const char *python; /* may be NULL */
+};
+
+/* clang-format off */
+static const struct cli_option own_options[] = {
+	{ "python", 0, "PATH", HEADING_ENVIRONMENT, N_("your interpreter or virtual environment (the one on PATH)"),
+	  TEXT(struct diagnose_command_options, python) },
+	{ 0 },
+};
+/* clang-format on */
 
 /* People run `python src/train.py` from the top of their project, and its paths count on that. */
-static const char *working_folder(const struct options *options, const char *script)
+static const char *working_folder(const struct cell_options *options, const char *script)
 {
 	auto_free char *here = realpath(".", NULL);
 
-	if (options->dir)
-		return options->dir;
+	if (options->trial.dir)
+		return options->trial.dir;
 	if (script && here && path_within(script, here) && !folder_is_too_broad(here))
 		return ".";
 	return NULL;
 }
 
 /* `script` is the operand as an absolute path; NULL if there is no such file. */
-static int load_case(struct setup *setup, struct options *options, const char *script,
+static int load_case(struct setup *setup, struct cell_options *options, const char *script,
 		     struct error *err)
 {
-	if (options_take_one_script(options, err) < 0 || options_check(options, err) < 0 ||
-	    setup_choose_image(setup, options, err) < 0 ||
-	    case_load(&setup->bug, options->operands.items[0], working_folder(options, script),
-		      &options->after_dashes, err) < 0 ||
-	    recipe_check(&options->recipe, err) < 0)
+	if (line_take_one_script(&options->line, err) < 0 ||
+	    cell_options_finish(options, err) < 0 ||
+	    setup_choose_image(setup, &options->trial, err) < 0 ||
+	    case_load(&setup->bug, options->line.operands.items[0], working_folder(options, script),
+		      &options->line.after_dashes, err) < 0 ||
+	    recipe_check(&options->trial.recipe, err) < 0)
 		return -1;
 	if (!case_runs_python(&setup->bug))
 		return error_usage(err, "'%s' is not a Python script; 'repro run' takes others",
 				   setup->bug.script);
 	setup->bug.expect = options->expect;
-	setup_plan(setup, options);
+	setup_plan(setup, &options->trial);
 	return 0;
 }
 
-static int run_on_host(struct host *out, const struct setup *setup, const struct options *options,
-		       const char *script, struct error *err)
+static int run_on_host(struct host *out, const struct setup *setup,
+		       const struct diagnose_command_options *own, const char *script,
+		       struct error *err)
 {
+	const struct cell_options *options = &own->shared;
 	const struct host_kit kit = embedded_host_kit();
 	struct trial_plan plan = setup->plan;
 	const struct host_spec spec = {
-		.python = options->python, .script = script, .kit = &kit, .plan = &plan
+		.python = own->python, .script = script, .kit = &kit, .plan = &plan
 	};
 
-	plan.on_output = options->quiet ? NULL : console_show_output;
-	console_begin_output(options->json);
+	plan.on_output = options->line.quiet ? NULL : console_show_output;
+	console_begin_output(options->line.json);
 
 	int result = host_examine(out, &spec, err);
 
@@ -55,19 +73,21 @@ static int run_on_host(struct host *out, const struct setup *setup, const struct
 	return result;
 }
 
-static int run_diagnose(struct options *options, struct error *err)
+static int run_diagnose(void *parsed, struct error *err)
 {
-	CLEANUP(setup_clear) struct setup setup = { 0 };
+	struct diagnose_command_options *own = parsed;
+	struct cell_options *options = &own->shared;
+	auto_setup struct setup setup = { 0 };
 	CLEANUP(host_clear) struct host host = { 0 };
 	auto_record struct record record = { 0 };
 
-	if (!options->operands.len)
+	if (!options->line.operands.len)
 		return error_usage(err, "a script is needed");
 
-	auto_free char *script = realpath(options->operands.items[0], NULL);
+	auto_free char *script = realpath(options->line.operands.items[0], NULL);
 
 	if (load_case(&setup, options, script, err) < 0 ||
-	    run_on_host(&host, &setup, options, script, err) < 0)
+	    run_on_host(&host, &setup, own, script, err) < 0)
 		return -1;
 
 	auto_runner struct runner *runner =
@@ -78,13 +98,13 @@ static int run_diagnose(struct options *options, struct error *err)
 		.settings = setup.plan.settings,
 		.catalog = &setup.catalog,
 		.image = setup.environment.entry,
-		.recipe = &options->recipe,
+		.recipe = &options->trial.recipe,
 		.seeds = options->seeds,
-		.gpus_given = options->gpus_given,
+		.gpus_given = options->trial.gpus_given,
 	};
 
 	diagnose(&record, &host, &asked);
-	if (conclude_record(&record, &setup.catalog, options, err) < 0)
+	if (conclude(&record, diagnosis_render, &setup.catalog, options, err) < 0)
 		return -1;
 	runner_finish(runner);
 	return diagnosis_finding_is_answer(record.diagnosis->finding.id) ? EXIT_FINE
@@ -92,12 +112,16 @@ static int run_diagnose(struct options *options, struct error *err)
 }
 
 const struct cli_command diagnose_command = {
-	.id = FOR_DIAGNOSE,
 	.name = "diagnose",
-	.summary = "Find out whether the framework or your own environment is at fault.",
+	.summary = N_("Find out whether the framework or your own environment is at fault."),
 	.usage = "SCRIPT [--python PATH] [OPTIONS] [-- ARGUMENTS]",
-	.epilogue =
+	.epilogue = N_(
 		"This first runs SCRIPT on this machine with no sandbox: use it only on your own.\n"
-		"Exit status: 0 if it found an answer, 2 for a bad command line, and otherwise 125.",
+		"Exit status: 0 if it found an answer, 2 for a bad command line, and otherwise 125."),
+	.tables = TABLES({ own_options, 0 }, { seeds_option, 0 }, { fresh_option, 0 },
+			 { hide_output_option, 0 }, VERDICT_TABLES, TRIAL_TABLE(folder_options)),
+	.options_size = sizeof(struct diagnose_command_options),
+	.init = cell_options_init,
+	.clear = cell_options_clear,
 	.run = run_diagnose,
 };

@@ -1,11 +1,17 @@
 /* repro doctor: can this machine run things, and if not, what would mend it? */
 #include "doctor/doctor.h"
 #include "base/text.h"
-#include "cli.h"
 #include "console.h"
+#include "embedded.h"
+#include "option_values.h"
 #include "report/terminal.h"
 
 #define COLUMN_WIDTH 9
+
+struct doctor_options {
+	struct command_line line;
+	const char *engine; /* may be NULL */
+};
 
 static int print_json(const struct checks *checks, struct error *err)
 {
@@ -41,24 +47,24 @@ static int print_table(const struct checks *checks, struct error *err)
 	return console_print(str_text(&table), err);
 }
 
-static int doctor(struct options *options, struct error *err)
+static int doctor(void *parsed, struct error *err)
 {
+	const struct doctor_options *options = parsed;
 	auto_catalog struct catalog catalog = { 0 };
 	auto_error struct error bad_catalog = { 0 };
 	auto_checks struct checks checks = { 0 };
 
-	if (options_refuse_operands(options, err) < 0)
+	if (line_refuse_operands(&options->line, err) < 0)
 		return -1;
-	options_load_catalog(&catalog, options, &bad_catalog);
-	doctor_examine(&checks, options->settings.engine, &catalog.registry_mirrors,
-		       interrupts_fd());
+	catalog_load(&catalog, embedded_catalog(), &bad_catalog);
+	doctor_examine(&checks, options->engine, &catalog.registry_mirrors, interrupts_fd());
 	if (bad_catalog.message)
 		checks_add(&checks, "catalog", CHECK_PROBLEM, _("mend that line"), "%s",
 			   bad_catalog.message);
 	else
 		checks_add(&checks, "catalog", CHECK_OK, NULL, _("%zu images"), catalog.count);
 
-	int printed = options->json ? print_json(&checks, err) : print_table(&checks, err);
+	int printed = options->line.json ? print_json(&checks, err) : print_table(&checks, err);
 
 	if (printed < 0)
 		return -1;
@@ -66,10 +72,12 @@ static int doctor(struct options *options, struct error *err)
 }
 
 const struct cli_command doctor_command = {
-	.id = FOR_DOCTOR,
 	.name = "doctor",
-	.summary = "Check the engines, GPU, driver, disk and package index.",
+	.summary = N_("Check the engines, GPU, driver, disk and package index."),
 	.usage = "[OPTIONS]",
-	.epilogue = "Exit status: 125 if there is a problem that stops runs, else 0.",
+	.epilogue = N_("Exit status: 125 if there is a problem that stops runs, else 0."),
+	.tables = TABLES({ engine_option, offsetof(struct doctor_options, engine) },
+			 { json_option, 0 }),
+	.options_size = sizeof(struct doctor_options),
 	.run = doctor,
 };

@@ -1,6 +1,6 @@
-/* The files that repro carries. Paths are relative to the top of the source. */
+#include "embedded.h"
+
 #include "base/embed.h"
-#include "cli.h"
 #include "framework/framework.h"
 
 #define BLOB(name) ((struct blob){ name##_start, (uintptr_t)name##_end - (uintptr_t)name##_start })
@@ -8,7 +8,6 @@
 EMBED(catalog, "images.conf");
 EMBED(hints, "hints.conf");
 EMBED(program, GUEST_PROGRAM);
-EMBED(page, "lib/report/page.html");
 EMBED(preload, GUEST_LIBRARY);
 EMBED(probe, "cmd/guest/python/probe.py");
 EMBED(host_facts, "cmd/guest/python/host/facts.py");
@@ -41,11 +40,6 @@ EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
 #define KIT_FILE(there, here, name) { GUEST_RUNTIME there #name ".py", BLOB(reducing_##name) },
 REDUCING_FILES(EMBED_PYTHON)
 /* clang-format on */
-
-const char *embedded_page(void)
-{
-	return page_start;
-}
 
 const char *embedded_hints(void)
 {

@@ -4,13 +4,32 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli.h"
 #include "console.h"
+#include "env/layer.h"
 #include "env/pulled.h"
+#include "option_values.h"
 #include "report/terminal.h"
 
 #define KIND_WIDTH 11
 #define OUTCOME_WIDTH 22
+
+struct gc_options {
+	struct command_line line;
+	const char *engine; /* may be NULL */
+	bool dry_run, images, records;
+};
+
+/* clang-format off */
+static const struct cli_option own_options[] = {
+	{ "dry-run", 'n', NULL, HEADING_FREEING, N_("only show it"),
+	  FLAG(struct gc_options, dry_run) },
+	{ "images", 0, NULL, HEADING_FREEING, N_("also the images that repro pulled"),
+	  FLAG(struct gc_options, images) },
+	{ "records", 0, NULL, HEADING_FREEING, N_("also the records of runs"),
+	  FLAG(struct gc_options, records) },
+	{ 0 },
+};
+/* clang-format on */
 
 /* Made again as they are needed. */
 static const char *const caches[] = {
@@ -210,17 +229,18 @@ static int print_table(const struct tidying *tidying, struct error *err)
 	return console_print(text.data, err);
 }
 
-static int gc(struct options *options, struct error *err)
+static int gc(void *parsed, struct error *err)
 {
+	const struct gc_options *options = parsed;
 	CLEANUP(tidying_clear)
 	struct tidying tidying = { .dry_run = options->dry_run,
-				   .with_images = options->gc_images,
-				   .with_records = options->gc_records };
+				   .with_images = options->images,
+				   .with_records = options->records };
 
-	if (options_refuse_operands(options, err) < 0)
+	if (line_refuse_operands(&options->line, err) < 0)
 		return -1;
-	if (options->settings.engine) {
-		tidy_engine_named(&tidying, options->settings.engine, true);
+	if (options->engine) {
+		tidy_engine_named(&tidying, options->engine, true);
 	} else {
 		/* A cluster is shared, and is touched only when it is named. */
 		tidy_engine_named(&tidying, "docker", false);
@@ -231,18 +251,20 @@ static int gc(struct options *options, struct error *err)
 	tidy_scratch(&tidying);
 	tidy_folder(&tidying, KIND_RECORDS, user_path(FOLDER_DATA, "records"));
 
-	int printed = options->json ? print_json(&tidying, err) : print_table(&tidying, err);
+	int printed = options->line.json ? print_json(&tidying, err) : print_table(&tidying, err);
 	if (printed < 0)
 		return -1;
 	return tidying.troubled ? EXIT_NO_ANSWER : EXIT_FINE;
 }
 
 const struct cli_command gc_command = {
-	.id = FOR_GC,
 	.name = "gc",
-	.summary = "Show and free what repro has made.",
+	.summary = N_("Show and free what repro has made."),
 	.usage = "[OPTIONS]",
-	.epilogue =
-		"Removes installed environments, caches and leftover containers. Pins always stay.",
+	.epilogue = N_(
+		"Removes installed environments, caches and leftover containers. Pins always stay."),
+	.tables = TABLES({ own_options, 0 }, { engine_option, offsetof(struct gc_options, engine) },
+			 { json_option, 0 }),
+	.options_size = sizeof(struct gc_options),
 	.run = gc,
 };

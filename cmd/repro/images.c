@@ -4,13 +4,24 @@
 #include "base/file.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "cli.h"
 #include "console.h"
 #include "env/lock.h"
 #include "report/terminal.h"
+#include "setup.h"
 
 #define SHORT_DIGEST 19
 #define GAP 2 /* between columns */
+
+struct images_options {
+	struct command_line line;
+	const char *engine; /* may be NULL */
+	struct strv mirrors;
+};
+
+static void clear_options(void *options)
+{
+	strv_clear(&((struct images_options *)options)->mirrors);
+}
 
 typedef int image_action(struct pin *, struct engine *, struct error *);
 
@@ -249,27 +260,29 @@ static bool act_on_each(struct rows *rows, const struct selection *chosen,
 	return fine;
 }
 
-static int images(struct options *options, struct error *err)
+static int images(void *parsed, struct error *err)
 {
+	struct images_options *options = parsed;
 	auto_catalog struct catalog catalog = { 0 };
 	auto_selection struct selection chosen = { 0 };
 	auto_engine struct engine *engine = NULL;
 	CLEANUP(rows_clear) struct rows rows = { 0 };
 	const struct action *action = NULL;
 
-	strv_add_all(&options->operands, &options->after_dashes);
-	if (find_action(&action, options->operands.len ? options->operands.items[0] : "list", err) <
-		    0 ||
-	    options_load_catalog(&catalog, options, err) < 0 ||
-	    choose(&chosen, &catalog, action, &options->operands, err) < 0)
+	strv_add_all(&options->line.operands, &options->line.after_dashes);
+	if (find_action(&action,
+			options->line.operands.len ? options->line.operands.items[0] : "list",
+			err) < 0 ||
+	    load_catalog(&catalog, &options->mirrors, err) < 0 ||
+	    choose(&chosen, &catalog, action, &options->line.operands, err) < 0)
 		return -1;
-	if (engine_open(&engine, options->settings.engine ? options->settings.engine : "docker",
-			interrupts_fd(), err) < 0 &&
+	if (engine_open(&engine, options->engine ? options->engine : "docker", interrupts_fd(),
+			err) < 0 &&
 	    action->needs_engine)
 		return -1;
 
 	bool fine = act_on_each(&rows, &chosen, &catalog, action, engine);
-	int printed = options->json ? print_json(&rows, err) : print_table(&rows, err);
+	int printed = options->line.json ? print_json(&rows, err) : print_table(&rows, err);
 
 	if (printed < 0)
 		return -1;
@@ -277,14 +290,19 @@ static int images(struct options *options, struct error *err)
 }
 
 const struct cli_command images_command = {
-	.id = FOR_IMAGES,
 	.name = "images",
-	.summary = "List the named images, pull them, and manage their pins.",
+	.summary = N_("List the named images, pull them, and manage their pins."),
 	.usage = "[list [NAME...]]\npull NAME...\nlock [NAME...]\nupdate [NAME...]\nunlock NAME...",
-	.epilogue = "NAME is a name, an alias, a glob over names, or an image reference.\n\n"
-		    "  pull    fetch the pinned image; the first pull pins it for you\n"
-		    "  lock    write pins to the project's images.lock (default: its own images)\n"
-		    "  update  pin what the tag points to now (default: every pinned name)\n"
-		    "  unlock  forget a pin",
+	.epilogue =
+		N_("NAME is a name, an alias, a glob over names, or an image reference.\n\n"
+		   "  pull    fetch the pinned image; the first pull pins it for you\n"
+		   "  lock    write pins to the project's images.lock (default: its own images)\n"
+		   "  update  pin what the tag points to now (default: every pinned name)\n"
+		   "  unlock  forget a pin"),
+	.tables = TABLES({ engine_option, offsetof(struct images_options, engine) },
+			 { mirror_option, offsetof(struct images_options, mirrors) },
+			 { json_option, 0 }),
+	.options_size = sizeof(struct images_options),
+	.clear = clear_options,
 	.run = images,
 };

@@ -6,14 +6,19 @@
  *   lib/triage/   from an issue to a conclusion
  *   lib/issue/    reads an issue's text, and speaks to GitHub
  *   lib/diagnose/ compares the host with a clean environment
+ *   lib/reduce/   cuts a script down
+ *   lib/survey/   matrices and bisections
  *   lib/bundle/   packs and replays bundles
  *   lib/doctor/   checks of this machine
  *   lib/report/   renders a record
- *   lib/search/   sweeps of seeds, matrices, bisection and reduction
- *   lib/record/   the record and its store
- *   lib/trial/    runs a case in an environment
+ *   lib/search/   bisection and the search for culprits, as pure functions
+ *   lib/runner/   the only way to run cells
+ *   lib/record/   cells, findings and the record; their JSON; the store
+ *   lib/trial/    runs a case in an environment, once
  *   lib/verdict/  signatures, expectations and verdicts, as pure functions
- *   lib/env/      the catalog, locks, requirements and layers
+ *   lib/env/      specs, the catalog, locks, requirements and layers
+ *   lib/privacy/  finds and removes what is private
+ *   lib/framework/ what frameworks.conf says of each project
  *   lib/policy/   limits, GPUs and the seccomp policy
  *   lib/engine/   starts sandboxes
  *   lib/wire/     the framing shared with the guest
@@ -25,8 +30,9 @@
 #include <fcntl.h>
 
 #include "base/suggest.h"
-#include "cli.h"
+#include "command.h"
 #include "console.h"
+#include "env/catalog.h"
 #include "framework/framework.h"
 
 const struct cli_command *const command_table[] = {
@@ -40,25 +46,16 @@ static int print_overview(struct error *err)
 {
 	auto_str struct str text = { 0 };
 
-	str_add_text(
-		&text,
-		"Usage: repro COMMAND [OPTIONS]\n\n"
-		"Find out whether a bug happens in a clean, pinned environment.\n\nCommands:\n");
+	str_add_format(&text, "%s repro COMMAND [OPTIONS]\n\n%s\n\n%s\n", _("Usage:"),
+		       _("Find out whether a bug happens in a clean, pinned environment."),
+		       _("Commands:"));
 	for (size_t i = 0; command_table[i]; i++)
 		str_add_format(&text, "  %-10s %s\n", command_table[i]->name,
-			       command_table[i]->summary);
-	str_add_text(
-		&text,
-		"\nExample:\n  repro run train.py --image paddle-2.6-cpu --expect-log error.txt\n\n"
-		"'repro COMMAND --help' lists a command's options; 'repro --version' gives the version.\n");
-	return console_print(text.data, err);
-}
-
-static int print_help(const struct cli_command *command, struct error *err)
-{
-	auto_str struct str text = { 0 };
-
-	options_help(&text, command);
+			       _(command_table[i]->summary));
+	str_add_format(
+		&text, "\n%s\n  repro run train.py --image %s --expect-log error.txt\n\n%s\n",
+		_("Example:"), frameworks_example(EXAMPLE_IMAGE),
+		_("'repro COMMAND --help' lists a command's options; 'repro --version' gives the version."));
 	return console_print(text.data, err);
 }
 
@@ -98,27 +95,40 @@ static int load_frameworks(struct error *err)
 
 static int dispatch(const struct cli_command **command, char **args, struct error *err)
 {
-	CLEANUP(options_clear) struct options options = { 0 };
-
 	if (!*args)
 		return error_usage(err,
 				   "a command is needed, such as 'repro run SCRIPT --image NAME'");
 	if (streq(*args, "--version"))
 		return console_print("repro " REPRO_VERSION "\n", err);
 	if (streq(*args, "--help") || streq(*args, "-h") || streq(*args, "help")) {
-		if (!args[1])
+		if (!args[1] || starts_with(args[1], "--lang"))
 			return print_overview(err);
-		return find_command(command, args[1], err) < 0 ? -1 : print_help(*command, err);
+		if (find_command(command, args[1], err) < 0)
+			return -1;
+		return command_print_help(*command, err);
 	}
-	if (find_command(command, *args, err) < 0 || load_frameworks(err) < 0 ||
-	    options_parse(&options, *command, args + 1, err) < 0)
+	/* The frameworks come first, since --vary checks its modes against them. */
+	if (find_command(command, *args, err) < 0 || load_frameworks(err) < 0)
 		return -1;
-	messages_use(options_language(&options));
-	if (options.help)
-		return print_help(*command, err);
-	if (((*command)->id & MANY_TRIALS) && !options.settings.engine)
-		options.settings.engine = engine_default();
-	return (*command)->run(&options, err);
+	return command_run(*command, args + 1, err);
+}
+
+/* That of the last --lang, or else the locale's. It is needed before the options are parsed, for
+ * their errors. */
+static enum language choose_language(char **args)
+{
+	static const char *const variables[] = { "LC_ALL", "LC_MESSAGES", "LANG" };
+	const char *name = NULL;
+
+	for (; *args && !streq(*args, "--"); args++) {
+		if (streq(*args, "--lang"))
+			name = args[1];
+		else if (starts_with(*args, "--lang="))
+			name = after_prefix(*args, "--lang=");
+	}
+	for (size_t i = 0; !name && i < COUNT(variables); i++)
+		name = env_value(variables[i]);
+	return language_of_locale(name);
 }
 
 static int report(const struct error *err, const struct cli_command *command)
@@ -142,6 +152,7 @@ static void occupy_standard_streams(void)
 
 int main(int argc, char **argv)
 {
+	char **args = argv + (argc > 0);
 	const struct cli_command *command = NULL;
 	auto_error struct error err = { 0 };
 
@@ -150,7 +161,9 @@ int main(int argc, char **argv)
 	json_object_seed(0);
 	curl_global_init(CURL_GLOBAL_DEFAULT);
 
-	int status = dispatch(&command, argv + (argc > 0), &err);
+	messages_use(choose_language(args));
+
+	int status = dispatch(&command, args, &err);
 	if (status < 0)
 		status = report(&err, command);
 	curl_global_cleanup();

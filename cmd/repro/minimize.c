@@ -4,14 +4,37 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli.h"
 #include "console.h"
+#include "embedded.h"
 #include "reduce/minimize.h"
+#include "report/minimal.h"
 #include "survey.h"
 
 #define SOURCES_FOLDER "%s.d"
 #define REDRAW_MS 100
 #define LINE_INTERVAL_MS (5 * SECONDS)
+
+struct minimize_options {
+	struct cell_options shared;
+	const char *good, *output; /* each may be NULL */
+	int64_t budget_ms;	   /* 0 for no limit */
+};
+
+/* clang-format off */
+static const struct cli_option own_options[] = {
+	{ "good", 0, "NAME", HEADING_MANY_TRIALS, N_("an image, or a pin such as numpy==1.26.4, that must stay clean"),
+	  TEXT(struct minimize_options, good) },
+	{ "budget", 0, "TIME", HEADING_MANY_TRIALS, N_("stop searching after this long, such as 5m"),
+	  TIME(struct minimize_options, budget_ms) },
+	{ "seeds", 0, "A..B", HEADING_MANY_TRIALS, N_("for a flaky bug: start from the first that shows it"),
+	  SEEDS(struct minimize_options, shared.seeds) },
+	{ "output", 'o', "FILE", HEADING_OUTPUT, N_("where to write the result (minimal.py)"),
+	  TEXT(struct minimize_options, output) },
+	{ "quiet", 'q', NULL, HEADING_OUTPUT, N_("do not show progress"),
+	  FLAG(struct minimize_options, shared.line.quiet) },
+	{ 0 },
+};
+/* clang-format on */
 
 /* Where the result goes, and how the search is shown meanwhile. */
 struct writing {
@@ -39,39 +62,42 @@ static void side_clear(struct side *side)
 }
 
 static int side_init(struct side *out, const struct env_spec *environment,
-		     const struct bug_case *bug, const struct options *options, struct error *err)
+		     const struct bug_case *bug, const struct cell_options *options,
+		     struct error *err)
 {
-	out->settings = options->settings;
-	settings_suit_image(&out->settings, options->gpus_given, environment->entry);
+	out->settings = options->trial.settings;
+	settings_suit_image(&out->settings, options->trial.gpus_given, environment->entry);
 	return env_spec_for_case(&out->environment, environment, bug, err);
 }
 
 /* --good is another image; or the same one, with another release of one project. */
-static int choose_good(struct side *out, struct survey_setup *survey, const struct options *options,
-		       struct error *err)
+static int choose_good(struct side *out, struct survey_setup *survey,
+		       const struct minimize_options *own, struct error *err)
 {
-	bool is_pin = strstr(options->good, "==");
+	const struct cell_options *options = &own->shared;
+	bool is_pin = strstr(own->good, "==");
 	CLEANUP(recipe_clear) struct recipe recipe = { 0 };
 	auto_env_list struct env_list environments = { 0 };
 	auto_strv struct strv images = { 0 };
 
-	recipe_copy(&recipe, &options->recipe);
+	recipe_copy(&recipe, &options->trial.recipe);
 	if (is_pin) {
-		strv_add_all(&images, &options->where.images);
-		recipe_drop_project(&recipe, options->good);
-		if (recipe_add(&recipe, options->good, err) < 0)
+		strv_add_all(&images, &options->trial.where.images);
+		recipe_drop_project(&recipe, own->good);
+		if (recipe_add(&recipe, own->good, err) < 0)
 			return -1;
 	} else {
-		strv_add(&images, options->good);
+		strv_add(&images, own->good);
 	}
 	if (env_list_choose(&environments, &(struct env_choice){ .images = images },
-			    &survey->catalog, &recipe, survey->runner, &options->settings, err) < 0)
+			    &survey->catalog, &recipe, survey->runner, &options->trial.settings,
+			    err) < 0)
 		return error_wrap(err, "--good");
 	if (environments.count > 1)
 		return error_usage(err, "--good takes one environment, not %zu",
 				   environments.count);
 	if (is_pin)
-		set_owned(&environments.items[0].label, xstrdup(options->good));
+		set_owned(&environments.items[0].label, xstrdup(own->good));
 	return side_init(out, &environments.items[0], &survey->cases[0], options, err);
 }
 
@@ -91,17 +117,17 @@ static bool is_mentioned(const char *path, const struct bug_case *bug, const str
 }
 
 /* Refuse an output that would do harm or cannot be written: now, and not after the search. */
-static int check_output(const char *path, const struct options *options, const struct bug_case *bug,
-			struct error *err)
+static int check_output(const char *path, const struct cell_options *options,
+			const struct bug_case *bug, struct error *err)
 {
 	auto_free char *sources = xformat(SOURCES_FOLDER, path);
-	auto_free char *script = realpath(options->operands.items[0], NULL),
+	auto_free char *script = realpath(options->line.operands.items[0], NULL),
 		       *output = realpath(path, NULL), *folder = realpath(sources, NULL);
 	struct stat status;
 
 	if (streq(output, script) || (folder && script && path_within(script, folder)) ||
 	    (stat(path, &status) == 0 &&
-	     (!S_ISREG(status.st_mode) || is_mentioned(path, bug, &options->after_dashes))))
+	     (!S_ISREG(status.st_mode) || is_mentioned(path, bug, &options->line.after_dashes))))
 		return error_usage(
 			err,
 			"writing '%s' would harm the script, or a file that it names; choose another with -o",
@@ -109,7 +135,7 @@ static int check_output(const char *path, const struct options *options, const s
 	return file_check_output(path, err);
 }
 
-static int check_case(const struct survey_setup *survey, const struct options *options,
+static int check_case(const struct survey_setup *survey, const struct cell_options *options,
 		      struct error *err)
 {
 	const struct str *text = &survey->cases[0].text;
@@ -117,7 +143,7 @@ static int check_case(const struct survey_setup *survey, const struct options *o
 	if (survey->environments.count > 1)
 		return error_usage(err, "this command takes one image, not %zu",
 				   survey->environments.count);
-	if (options->settings.seed == NO_SEED)
+	if (options->trial.settings.seed == NO_SEED)
 		return error_usage(err,
 				   "the search needs a seed; its result is also run without one");
 	if (text->len > LARGEST_REDUCIBLE || strlen(str_text(text)) < text->len)
@@ -183,7 +209,7 @@ static int write_sources(struct minimal_script *result, const struct writing *wr
 
 /* Save and show the record even if the result could not be written, and only then fail. */
 static int finish(struct record *record, struct writing *writing, const struct survey_setup *survey,
-		  const struct options *options, struct error *err)
+		  const struct cell_options *options, struct error *err)
 {
 	struct minimal_script *result = record->minimized;
 
@@ -191,52 +217,54 @@ static int finish(struct record *record, struct writing *writing, const struct s
 		set_owned(&result->path, NULL);
 	else if (result)
 		write_sources(result, writing, survey->cases[0].script, &writing->failure);
-	if (survey_setup_conclude(survey, record, options, err) < 0)
+	if (survey_setup_conclude(survey, record, minimal_render, options, err) < 0)
 		return -1;
 	if (writing->failure.message)
 		return error_move(err, &writing->failure);
 	return result ? EXIT_FINE : EXIT_NO_ANSWER;
 }
 
-static char *output_path(const struct bug_case *bug, const struct options *options)
+static char *output_path(const struct bug_case *bug, const struct minimize_options *own)
 {
 	const char *suffix = strrchr(path_name(bug->script), '.');
 
-	if (options->output)
-		return xstrdup(options->output);
+	if (own->output)
+		return xstrdup(own->output);
 	if (case_runs_python(bug))
 		return xstrdup("minimal.py");
 	return xformat("minimal%s", suffix ? suffix : "");
 }
 
-static int run_minimize(struct options *options, struct error *err)
+static int run_minimize(void *parsed, struct error *err)
 {
+	struct minimize_options *own = parsed;
+	struct cell_options *options = &own->shared;
 	auto_survey_setup struct survey_setup survey = { 0 };
 	CLEANUP(side_clear) struct side bad = { 0 }, good = { 0 };
 	auto_record struct record record = { 0 };
 
-	if (!options->operands.len)
+	if (!options->line.operands.len)
 		return error_usage(err, "a script is needed");
-	if (options_take_one_script(options, err) < 0 ||
+	if (line_take_one_script(&options->line, err) < 0 ||
 	    survey_setup_load(&survey, RECORD_MINIMIZE, options, err) < 0 ||
 	    check_case(&survey, options, err) < 0)
 		return -1;
 	survey.guest = embedded_reducing_guest();
 
 	const struct bug_case *bug = &survey.cases[0];
-	auto_free char *path = output_path(bug, options);
+	auto_free char *path = output_path(bug, own);
 	CLEANUP(writing_clear)
 	struct writing writing = { .path = path,
 				   .mode = case_runs_python(bug) ? 0666 : 0777,
-				   .quiet = options->quiet };
+				   .quiet = options->line.quiet };
 	struct minimizer_spec spec = {
 		.bug = bug,
 		.bad = { .environment = &bad.environment, .settings = &bad.settings },
 		.guest = &survey.guest,
-		.seeds = { .first = options->settings.seed, .count = 1 },
-		.argument_count = options->after_dashes.len,
-		.budget_ms = options->budget_ms,
-		.is_cold = options->cold,
+		.seeds = { .first = options->trial.settings.seed, .count = 1 },
+		.argument_count = options->line.after_dashes.len,
+		.budget_ms = own->budget_ms,
+		.is_cold = options->runner.cold,
 		.output = path,
 		.context = &writing,
 		.on_progress = show_progress,
@@ -248,8 +276,8 @@ static int run_minimize(struct options *options, struct error *err)
 	if (check_output(path, options, bug, err) < 0 ||
 	    side_init(&bad, &survey.environments.items[0], bug, options, err) < 0)
 		return -1;
-	if (options->good) {
-		if (choose_good(&good, &survey, options, err) < 0)
+	if (own->good) {
+		if (choose_good(&good, &survey, own, err) < 0)
 			return -1;
 		spec.good = (struct minimize_side){ .environment = &good.environment,
 						    .settings = &good.settings };
@@ -264,12 +292,15 @@ static int run_minimize(struct options *options, struct error *err)
 }
 
 const struct cli_command minimize_command = {
-	.id = FOR_MINIMIZE,
 	.name = "minimize",
-	.summary = "Cut a script down to the few lines that show the same bug.",
+	.summary = N_("Cut a script down to the few lines that show the same bug."),
 	.usage = "SCRIPT --image NAME [-o FILE] [OPTIONS] [-- ARGUMENTS]\n"
 		 "SCRIPT --with REQUIREMENT [-o FILE] [OPTIONS] [-- ARGUMENTS]",
-	.epilogue =
-		"Exit status: 0 if a result was written, 2 for a bad command line, and otherwise 125.",
+	.epilogue = N_(
+		"Exit status: 0 if a result was written, 2 for a bad command line, and otherwise 125."),
+	.tables = TABLES({ own_options, 0 }, SCRIPT_TABLES),
+	.options_size = sizeof(struct minimize_options),
+	.init = cell_options_init,
+	.clear = cell_options_clear,
 	.run = run_minimize,
 };

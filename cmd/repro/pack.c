@@ -3,9 +3,18 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli.h"
 #include "console.h"
+#include "output.h"
+#include "publish.h"
 #include "report/terminal.h"
+
+/* clang-format off */
+static const struct cli_option own_options[] = {
+	{ "output", 'o', "FILE", HEADING_OUTPUT, N_("where to write the bundle (bug.repro)"),
+	  TEXT(struct publish_options, output) },
+	{ 0 },
+};
+/* clang-format on */
 
 static void add_files(struct str *out, const struct packing *packing)
 {
@@ -86,18 +95,20 @@ static int check_record(const struct record *record, struct error *err)
 	return 0;
 }
 
-static int pack(struct options *options, struct error *err)
+static int pack(void *parsed, struct error *err)
 {
+	struct publish_options *options = parsed;
 	const char *path = options->output ? options->output : "bug.repro";
 	CLEANUP(packing_clear) struct packing packing = { 0 };
-	CLEANUP(setup_clear) struct setup setup = { 0 };
+	auto_setup struct setup setup = { 0 };
 	auto_record struct record record = { 0 };
 	struct checker checker;
 
-	if (options_read_record(&record, options, err) < 0 ||
-	    output_check(path, options, err) < 0 || check_record(&record, err) < 0 ||
+	if (publish_load_record(&record, &options->line, err) < 0 ||
+	    output_check(path, &options->line.operands, err) < 0 ||
+	    check_record(&record, err) < 0 ||
 	    record_restore_kept(&record, &options->kept, err) < 0 ||
-	    setup_checker(&checker, &setup, options, err) < 0)
+	    publish_prepare_check(&checker, &setup, &options->trial, err) < 0)
 		return -1;
 
 	const struct pack_spec spec = { .record = &record,
@@ -107,19 +118,22 @@ static int pack(struct options *options, struct error *err)
 
 	if (bundle_pack(&packing, &spec, err) < 0)
 		return -1;
-	if (options->json)
+	if (options->line.json)
 		return print_json(&record, &packing, path, err);
 	return print_contents(&packing, path, err);
 }
 
 const struct cli_command pack_command = {
-	.id = FOR_PACK,
 	.name = "pack",
-	.summary = "Put a run into one file that anyone can replay.",
+	.summary = N_("Put a run into one file that anyone can replay."),
 	.usage = "[ID] [-o FILE] [--keep WHAT]",
-	.epilogue =
+	.epilogue = N_(
 		"ID is a record, or the start of its id; the default is the latest.\n"
 		"FILE.zip is a zip, FILE.tar a tar, and any other name a gzipped tar.\n"
-		"What is private is taken out. A bundle that then differs from the run is checked by running it.",
+		"What is private is taken out. A bundle that then differs from the run is checked by running it."),
+	.tables = TABLES({ own_options, 0 }, PUBLISH_TABLES),
+	.options_size = sizeof(struct publish_options),
+	.init = publish_options_init,
+	.clear = publish_options_clear,
 	.run = pack,
 };

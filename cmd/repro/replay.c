@@ -1,10 +1,27 @@
 /* repro replay: does this bundle's bug happen here, and is it fixed yet? */
 #include "bundle/replay.h"
 #include "board.h"
-#include "cli.h"
+#include "conclude.h"
 #include "console.h"
 #include "record/hinting.h"
 #include "report/replay.h"
+#include "setup.h"
+
+struct replay_options {
+	struct cell_options shared;
+	const char *script; /* may be NULL */
+	bool allow_pull;
+};
+
+/* clang-format off */
+static const struct cli_option own_options[] = {
+	{ "script", 0, "PATH", HEADING_ENVIRONMENT, N_("which file of a plain archive to run"),
+	  TEXT(struct replay_options, script) },
+	{ "allow-pull", 0, NULL, HEADING_LIMITS, N_("pull a bundle's image even if it is not the catalog's"),
+	  FLAG(struct replay_options, allow_pull) },
+	{ 0 },
+};
+/* clang-format on */
 
 /* What the results of several bundles add up to. */
 struct listing {
@@ -31,11 +48,8 @@ static int list_record(void *context, struct record *record, struct error *err)
 	}
 	listing->totals.states[record->replay->state]++;
 	listing->verdict = verdict_of_both(listing->verdict, record->verdict);
-	if (listing->as_json) {
-		auto_json json_t *json = record_to_json(record);
-
-		return console_print_json_line(json, err);
-	}
+	if (listing->as_json)
+		return print_record_json(record, true, err);
 
 	auto_str struct str text = { 0 };
 
@@ -44,79 +58,87 @@ static int list_record(void *context, struct record *record, struct error *err)
 }
 
 static int replay_many(struct runner *runner, const struct replay_spec *spec,
-		       const struct options *options, struct error *err)
+		       const struct cell_options *options, struct error *err)
 {
 	CLEANUP(listing_clear)
 	struct listing listing = { .catalog = spec->catalog,
-				   .as_json = options->json,
+				   .as_json = options->line.json,
 				   .verdict = VERDICT_NOT_REPRODUCED };
 	auto_str struct str text = { 0 };
 
 	load_hint_rules(&listing.rules, spec->catalog);
-	if (replay_files(runner, &options->operands, spec, list_record, &listing, err) < 0)
+	if (replay_files(runner, &options->line.operands, spec, list_record, &listing, err) < 0)
 		return -1;
 	runner_finish(runner);
 	replay_render_counts(&text, &listing.totals);
-	if (!options->json && console_print(text.data, err) < 0)
+	if (!options->line.json && console_print(text.data, err) < 0)
 		return -1;
 	return exit_status_of(listing.verdict);
 }
 
 static int replay_one(struct runner *runner, const struct replay_spec *spec,
-		      const struct options *options, struct error *err)
+		      const struct cell_options *options, struct error *err)
 {
-	const char *path = options->operands.items[0];
+	const char *path = options->line.operands.items[0];
 	auto_bundle struct bundle bundle = { 0 };
 	auto_record struct record record = { 0 };
 
 	if (bundle_open(&bundle, path, spec->script, spec->arguments, spec->cancel, err) < 0)
 		return error_wrap(err, "cannot replay '%s'", path);
-	console_begin_output(options->json);
+	console_begin_output(options->line.json);
 	replay_bundle(&record, runner, &bundle, path, spec);
 	console_end_output();
-	return conclude_record(&record, spec->catalog, options, err);
+	return conclude(&record, replay_render, spec->catalog, options, err);
 }
 
-static int run_replay(struct options *options, struct error *err)
+static int run_replay(void *parsed, struct error *err)
 {
-	CLEANUP(setup_clear) struct setup setup = { 0 };
+	struct replay_options *own = parsed;
+	struct cell_options *options = &own->shared;
+	auto_setup struct setup setup = { 0 };
 	const struct guest_kit guest = embedded_guest();
 
-	if (!options->operands.len)
+	if (!options->line.operands.len)
 		return error_usage(err, "a bundle is needed");
-	if (options_check(options, err) < 0 || recipe_check(&options->recipe, err) < 0 ||
-	    setup_choose_image(&setup, options, err) < 0)
+	if (cell_options_finish(options, err) < 0 ||
+	    recipe_check(&options->trial.recipe, err) < 0 ||
+	    setup_choose_image(&setup, &options->trial, err) < 0)
 		return -1;
 
 	auto_runner struct runner *runner = board_open_runner("replay", &guest, options);
 	const struct replay_spec spec = {
-		.settings = &options->settings,
+		.settings = &options->trial.settings,
 		.catalog = &setup.catalog,
 		.entry = setup.environment.entry,
-		.recipe = &options->recipe,
+		.recipe = &options->trial.recipe,
 		.expect = &options->expect,
-		.seed_given = options->seed_given,
-		.gpus_given = options->gpus_given,
-		.may_pull = options->allow_pull,
-		.script = options->script,
-		.arguments = &options->after_dashes,
-		.on_output = options->quiet ? NULL : console_show_output,
+		.seed_given = options->trial.seed_given,
+		.gpus_given = options->trial.gpus_given,
+		.may_pull = own->allow_pull,
+		.script = own->script,
+		.arguments = &options->line.after_dashes,
+		.on_output = options->line.quiet ? NULL : console_show_output,
 		.progress = console_progress(),
 		.cancel = interrupts_fd(),
 	};
 
-	if (options->operands.len > 1)
+	if (options->line.operands.len > 1)
 		return replay_many(runner, &spec, options, err);
 	return replay_one(runner, &spec, options, err);
 }
 
 const struct cli_command replay_command = {
-	.id = FOR_REPLAY,
 	.name = "replay",
-	.summary = "Run bundles again, and say whether their bugs are still there.",
+	.summary = N_("Run bundles again, and say whether their bugs are still there."),
 	.usage = "FILE... [--image NAME] [OPTIONS]",
-	.epilogue = "FILE is from 'repro pack', or is a plain zip or tar of a reporter's folder.\n"
-		    "Exit status: 1 if any is reproduced, 0 if all are not-reproduced,\n"
-		    "2 for a bad command line, and otherwise 125.",
+	.epilogue =
+		N_("FILE is from 'repro pack', or is a plain zip or tar of a reporter's folder.\n"
+		   "Exit status: 1 if any is reproduced, 0 if all are not-reproduced,\n"
+		   "2 for a bad command line, and otherwise 125."),
+	.tables = TABLES({ own_options, 0 }, { fresh_option, 0 }, { hide_output_option, 0 },
+			 VERDICT_TABLES),
+	.options_size = sizeof(struct replay_options),
+	.init = cell_options_init,
+	.clear = cell_options_clear,
 	.run = run_replay,
 };

@@ -1,14 +1,30 @@
 /* repro report: what do I paste into the issue? */
 #include "base/text.h"
 #include "bundle/check.h"
-#include "cli.h"
 #include "console.h"
+#include "output.h"
+#include "publish.h"
 #include "record/store.h"
 #include "report/post.h"
 #include "report/terminal.h"
 
 #define VERDICT_WIDTH 17
 #define LONGEST_LISTED 100
+
+struct report_options {
+	struct publish_options shared;
+	bool list;
+};
+
+/* clang-format off */
+static const struct cli_option own_options[] = {
+	{ "output", 'o', "FILE", HEADING_OUTPUT, N_("where to write the issue (standard output)"),
+	  TEXT(struct report_options, shared.output) },
+	{ "list", 0, NULL, HEADING_OUTPUT, N_("list the records instead"),
+	  FLAG(struct report_options, list) },
+	{ 0 },
+};
+/* clang-format on */
 
 static int print_listed_json(const char *id, const struct record *record, struct error *err)
 {
@@ -54,22 +70,22 @@ static int list_record(struct str *out, const char *id, bool as_json, struct err
 	return 0;
 }
 
-static int list_records(const struct options *options, struct error *err)
+static int list_records(const struct publish_options *options, struct error *err)
 {
 	auto_strv struct strv ids = { 0 };
 	auto_str struct str text = { 0 };
 
-	if (options_refuse_operands(options, err) < 0 || record_list(&ids, err) < 0)
+	if (line_refuse_operands(&options->line, err) < 0 || record_list(&ids, err) < 0)
 		return -1;
 	if (!ids.len)
 		console_warn("there is no record yet: nothing has been run");
 	strv_foreach(id, &ids) {
 		auto_error struct error trouble = { 0 };
 
-		if (list_record(&text, *id, options->json, &trouble) < 0)
+		if (list_record(&text, *id, options->line.json, &trouble) < 0)
 			console_report(&trouble);
 	}
-	return options->json ? 0 : console_print(str_text(&text), err);
+	return options->line.json ? 0 : console_print(str_text(&text), err);
 }
 
 static bool is_own_fault(const struct record *record)
@@ -100,9 +116,10 @@ static void advise(const struct post *post, const struct record *record)
 /* If making the record public changed its script, command or variables, run them as they are now.
  */
 static int check_shown(enum shown_script *out, const struct record *record,
-		       struct public_record *public, struct options *options, struct error *err)
+		       struct public_record *public, struct publish_options *options,
+		       struct error *err)
 {
-	CLEANUP(setup_clear) struct setup setup = { 0 };
+	auto_setup struct setup setup = { 0 };
 	CLEANUP(check_clear) struct check check = { 0 };
 	auto_strv struct strv changes = { 0 };
 	struct checker checker;
@@ -112,7 +129,7 @@ static int check_shown(enum shown_script *out, const struct record *record,
 	if (!changes.len || options->no_check ||
 	    record_shown_cell(record)->verdict != VERDICT_REPRODUCED)
 		return 0;
-	if (setup_checker(&checker, &setup, options, err) < 0)
+	if (publish_prepare_check(&checker, &setup, &options->trial, err) < 0)
 		return -1;
 
 	auto_free char *list = strv_join(&changes, ", ");
@@ -167,8 +184,8 @@ static void make_public_copies(struct public_copies *out, const struct record *r
 			record_scrub(&out->companions[i], companions.of[i], &scrubber, TEXT_PROSE);
 }
 
-static int write_post(struct post *out, const struct record *record, struct options *options,
-		      struct error *err)
+static int write_post(struct post *out, const struct record *record,
+		      struct publish_options *options, struct error *err)
 {
 	CLEANUP(public_copies_clear) struct public_copies copies = { 0 };
 	auto_catalog struct catalog built_in = { 0 };
@@ -191,18 +208,20 @@ static int write_post(struct post *out, const struct record *record, struct opti
 	return 0;
 }
 
-static int report(struct options *options, struct error *err)
+static int report(void *parsed, struct error *err)
 {
+	struct report_options *own = parsed;
+	struct publish_options *options = &own->shared;
 	auto_record struct record record = { 0 };
 	auto_post struct post post = { 0 };
 	auto_str struct str text = { 0 };
 
-	if (options->list)
+	if (own->list)
 		return list_records(options, err);
 	if (options->output && !streq(options->output, "-") &&
-	    output_check(options->output, options, err) < 0)
+	    output_check(options->output, &options->line.operands, err) < 0)
 		return -1;
-	if (options_read_record(&record, options, err) < 0)
+	if (publish_load_record(&record, &options->line, err) < 0)
 		return -1;
 	if (!record.cells.count) {
 		error_fill(err, ERROR_OTHER,
@@ -213,22 +232,25 @@ static int report(struct options *options, struct error *err)
 	    write_post(&post, &record, options, err) < 0)
 		return -1;
 	str_add_format(&text, "# %s\n\n%s", post.title, post.body);
-	if ((options->output || !options->json) &&
+	if ((options->output || !options->line.json) &&
 	    output_write(options->output ? options->output : "-", &text, err) < 0)
 		return -1;
 	advise(&post, &record);
-	if (!options->json)
+	if (!options->line.json)
 		return 0;
 	json_object_set_new(record.stored, "report", value_to_json(&post_type, &post));
 	return console_print_json(record.stored, err);
 }
 
 const struct cli_command report_command = {
-	.id = FOR_REPORT,
 	.name = "report",
 	.summary = N_("Write the issue for a run, ready to paste."),
 	.usage = "[ID] [--lang en|zh] [-o FILE] [--keep WHAT]\n--list",
 	.epilogue = N_("ID is a record, or the start of its id; the default is the latest.\n"
 		       "The latest matrix, bisection and diagnosis of the same script are added."),
+	.tables = TABLES({ own_options, 0 }, PUBLISH_TABLES),
+	.options_size = sizeof(struct report_options),
+	.init = publish_options_init,
+	.clear = publish_options_clear,
 	.run = report,
 };

@@ -1,8 +1,18 @@
-/* From a command's options to the plan of a trial. */
-#include "cli.h"
+#include "setup.h"
+
 #include "console.h"
 
-static int choose_entry(struct setup *setup, const struct options *options, struct error *err)
+int load_catalog(struct catalog *out, const struct strv *mirrors, struct error *err)
+{
+	if (catalog_load(out, embedded_catalog(), err) < 0)
+		return -1;
+	strv_foreach(mirror, mirrors)
+		if (catalog_set_mirror(out, *mirror, err) < 0)
+			return error_wrap(err, "--mirror");
+	return 0;
+}
+
+static int choose_entry(struct setup *setup, const struct trial_options *options, struct error *err)
 {
 	auto_selection struct selection chosen = { 0 };
 
@@ -25,15 +35,15 @@ static int choose_entry(struct setup *setup, const struct options *options, stru
 	return 0;
 }
 
-int setup_choose_image(struct setup *setup, struct options *options, struct error *err)
+int setup_choose_image(struct setup *setup, const struct trial_options *options, struct error *err)
 {
 	setup->environment.catalog = &setup->catalog;
-	return options_load_catalog(&setup->catalog, options, err) < 0
-		       ? -1
-		       : choose_entry(setup, options, err);
+	if (load_catalog(&setup->catalog, &options->mirrors, err) < 0)
+		return -1;
+	return choose_entry(setup, options, err);
 }
 
-void setup_plan(struct setup *setup, const struct options *options)
+void setup_plan(struct setup *setup, const struct trial_options *options)
 {
 	setup->guest = embedded_guest();
 	setup->plan = (struct trial_plan){
@@ -46,7 +56,7 @@ void setup_plan(struct setup *setup, const struct options *options)
 	};
 }
 
-int setup_finish(struct setup *setup, struct options *options, struct error *err)
+int setup_finish(struct setup *setup, struct trial_options *options, struct error *err)
 {
 	const struct catalog_entry *entry = setup->environment.entry;
 
@@ -54,17 +64,6 @@ int setup_finish(struct setup *setup, struct options *options, struct error *err
 	settings_suit_image(&options->settings, options->gpus_given, entry);
 	setup_plan(setup, options);
 	return environment_check(&setup->environment, err);
-}
-
-int setup_checker(struct checker *out, struct setup *setup, struct options *options,
-		  struct error *err)
-{
-	if (recipe_check(&options->recipe, err) < 0 || setup_choose_image(setup, options, err) < 0)
-		return -1;
-	setup_plan(setup, options);
-	*out = (struct checker){ &setup->plan, &setup->catalog, &options->recipe,
-				 options->gpus_given };
-	return 0;
 }
 
 void setup_clear(struct setup *setup)

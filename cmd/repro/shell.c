@@ -1,16 +1,31 @@
 /* repro shell: a terminal in the very environment of a run. */
 #include "base/file.h"
 #include "base/reference.h"
-#include "cli.h"
 #include "console.h"
 #include "env/version.h"
 #include "keyboard.h"
 #include "policy/gpu.h"
 #include "record/restore.h"
 #include "record/store.h"
+#include "setup.h"
 
 #define INPUT_LIMIT (16 * MIB)
 #define ANY_SHELL "command -v bash >/dev/null && exec bash --norc; exec sh"
+
+struct shell_options {
+	struct command_line line;
+	struct trial_options trial;
+};
+
+static void init_options(void *options)
+{
+	trial_options_init(&((struct shell_options *)options)->trial);
+}
+
+static void clear_options(void *options)
+{
+	trial_options_clear(&((struct shell_options *)options)->trial);
+}
 
 static int restore_packages(struct recipe *recipe, const struct recorded_packages *pip,
 			    struct error *err)
@@ -34,21 +49,22 @@ static const char *recorded_image(const struct recorded_environment *environment
 }
 
 /* The network and mounts are grants, which the operator makes afresh. */
-static int restore_options(struct options *options, const struct cell *cell, struct error *err)
+static int restore_options(struct shell_options *options, const struct cell *cell,
+			   struct error *err)
 {
 	if (!cell || !cell->sandbox)
 		return error_set(err, "that run never had a sandbox: %s",
 				 cell && cell->cause ? cell->cause->text : "");
-	strv_add(&options->where.images, recorded_image(&cell->environment));
-	if (!options->settings.engine && *cell->environment.engine)
-		options->settings.engine = cell->environment.engine;
+	strv_add(&options->trial.where.images, recorded_image(&cell->environment));
+	if (!options->trial.settings.engine && *cell->environment.engine)
+		options->trial.settings.engine = cell->environment.engine;
 	/* The record is the operator's own, so its limit on open files needs no bound. */
-	restore_settings_of(&options->settings, cell, options->seed_given, INT64_MAX);
-	if (!options->gpus_given && cell->sandbox->gpus && *cell->sandbox->gpus &&
-	    gpu_request_parse(&options->settings.gpus, cell->sandbox->gpus, err) < 0)
+	restore_settings_of(&options->trial.settings, cell, options->trial.seed_given, INT64_MAX);
+	if (!options->trial.gpus_given && cell->sandbox->gpus && *cell->sandbox->gpus &&
+	    gpu_request_parse(&options->trial.settings.gpus, cell->sandbox->gpus, err) < 0)
 		return -1;
-	options->gpus_given = true;
-	return restore_packages(&options->recipe, &cell->environment.pip, err);
+	options->trial.gpus_given = true;
+	return restore_packages(&options->trial.recipe, &cell->environment.pip, err);
 }
 
 /* Ask for the very image, Python and versions that the run had. */
@@ -63,10 +79,10 @@ static void pin_environment(struct env_spec *spec, const struct recorded_environ
 	map_set_all(&spec->installed, &recorded->pip.installed);
 }
 
-static int restore_files(struct bug_case *bug, const struct options *options,
+static int restore_files(struct bug_case *bug, const struct shell_options *options,
 			 const struct recorded_case *recorded, struct error *err)
 {
-	const char *folder = options->dir ? options->dir : recorded->folder;
+	const char *folder = options->trial.dir ? options->trial.dir : recorded->folder;
 
 	if (folder && !(bug->folder = realpath(folder, NULL))) {
 		error_fill_errno(err, "cannot use the run's folder '%s'", folder);
@@ -80,27 +96,30 @@ static int restore_files(struct bug_case *bug, const struct options *options,
 }
 
 /* `options` then borrows from `record`. */
-static int set_up_from_record(struct setup *setup, struct record *record, struct options *options,
-			      struct error *err)
+static int set_up_from_record(struct setup *setup, struct record *record,
+			      struct shell_options *options, struct error *err)
 {
-	if (record_load(record, options->operands.len ? options->operands.items[0] : NULL, err) < 0)
+	if (record_load(record, options->line.operands.len ? options->line.operands.items[0] : NULL,
+			err) < 0)
 		return -1;
 
 	const struct cell *cell = record_main_cell(record);
 
-	if (restore_options(options, cell, err) < 0 || setup_choose_image(setup, options, err) < 0)
+	if (restore_options(options, cell, err) < 0 ||
+	    setup_choose_image(setup, &options->trial, err) < 0)
 		return -1;
 	pin_environment(&setup->environment, &cell->environment);
 	return restore_files(&setup->bug, options, record_case_of(record, cell), err);
 }
 
-static int set_up_from_options(struct setup *setup, struct options *options, struct error *err)
+static int set_up_from_options(struct setup *setup, struct shell_options *options,
+			       struct error *err)
 {
 	const struct strv no_command = { 0 };
 
-	if (setup_choose_image(setup, options, err) < 0)
+	if (setup_choose_image(setup, &options->trial, err) < 0)
 		return -1;
-	return case_load(&setup->bug, NULL, options->dir, &no_command, err);
+	return case_load(&setup->bug, NULL, options->trial.dir, &no_command, err);
 }
 
 static void show_output(void *unused, bool is_stderr, const char *bytes, size_t len)
@@ -140,31 +159,33 @@ static int open_shell(struct setup *setup, const char *local_image, struct error
 	return EXIT_FINE;
 }
 
-static int shell(struct options *options, struct error *err)
+static int shell(void *parsed, struct error *err)
 {
-	bool from_record = !options->where.images.len && !options->recipe.requirements.len;
-	CLEANUP(setup_clear) struct setup setup = { 0 };
+	struct shell_options *options = parsed;
+	bool from_record =
+		!options->trial.where.images.len && !options->trial.recipe.requirements.len;
+	auto_setup struct setup setup = { 0 };
 	size_t most_operands = from_record ? 1 : 0;
 	auto_record struct record record = { 0 };
 
-	if (options->operands.len > most_operands)
+	if (options->line.operands.len > most_operands)
 		return error_usage(err, "unexpected '%s': give a record's id, or --image or --with",
-				   options->operands.items[most_operands]);
+				   options->line.operands.items[most_operands]);
 
 	int result = from_record ? set_up_from_record(&setup, &record, options, err)
 				 : set_up_from_options(&setup, options, err);
 	if (result < 0)
 		return -1;
-	if (options->after_dashes.len)
-		strv_add_all(&setup.bug.command, &options->after_dashes);
+	if (options->line.after_dashes.len)
+		strv_add_all(&setup.bug.command, &options->line.after_dashes);
 	else
 		strv_add_each(&setup.bug.command, "sh", "-c", ANY_SHELL, NULL);
-	if (!options->settings.limits.timeout_ms)
-		options->settings.limits.timeout_ms = LONGEST_TIMEOUT_MS;
-	strv_add(&options->settings.env, "PS1=(repro) $PWD $ ");
-	strv_add_owned(&options->settings.env,
+	if (!options->trial.settings.limits.timeout_ms)
+		options->trial.settings.limits.timeout_ms = LONGEST_TIMEOUT_MS;
+	strv_add(&options->trial.settings.env, "PS1=(repro) $PWD $ ");
+	strv_add_owned(&options->trial.settings.env,
 		       xformat("TERM=%s", isatty(STDIN_FILENO) ? "xterm" : "dumb"));
-	if (setup_finish(&setup, options, err) < 0)
+	if (setup_finish(&setup, &options->trial, err) < 0)
 		return -1;
 
 	if (from_record && !setup.environment.digest)
@@ -173,13 +194,18 @@ static int shell(struct options *options, struct error *err)
 }
 
 const struct cli_command shell_command = {
-	.id = FOR_SHELL,
 	.name = "shell",
-	.summary = "Open a terminal in the environment of a run.",
+	.summary = N_("Open a terminal in the environment of a run."),
 	.usage = "[ID] [OPTIONS] [-- COMMAND]\n"
 		 "--image NAME [OPTIONS] [-- COMMAND]",
-	.epilogue =
+	.epilogue = N_(
 		"ID is a record, or the start of its id; the default is the latest. Its image, packages, seed,\n"
-		"variables and script come back. --network and --mount must be given again.",
+		"variables and script come back. --network and --mount must be given again."),
+	.tables = TABLES(SANDBOX_TABLES(struct shell_options, trial),
+			 { folder_options, offsetof(struct shell_options, trial) },
+			 { exact_package_options, offsetof(struct shell_options, trial) }),
+	.options_size = sizeof(struct shell_options),
+	.init = init_options,
+	.clear = clear_options,
 	.run = shell,
 };

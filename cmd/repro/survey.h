@@ -1,7 +1,7 @@
 /* From the options of a command with several cells to its scripts, environments and runner. */
 #pragma once
 
-#include "cli.h"
+#include "conclude.h"
 #include "record/record.h"
 #include "survey/environments.h"
 
@@ -17,14 +17,15 @@ struct survey_setup {
 
 /* Check the options, load the scripts, open the runner and list the environments. */
 int survey_setup_load(struct survey_setup *survey, enum record_command command,
-		      const struct options *options, struct error *err);
+		      struct cell_options *options, struct error *err);
 /* Say what is about to be fetched. */
-void survey_setup_announce(const struct survey_setup *survey, const struct options *options);
+void survey_setup_announce(const struct survey_setup *survey, const struct cell_options *options);
 /*
  * Save and show the record, then let the runner forget its journal. Returns the exit status, or -1.
  */
 int survey_setup_conclude(const struct survey_setup *survey, struct record *record,
-			  const struct options *options, struct error *err);
+			  record_renderer *render, const struct cell_options *options,
+			  struct error *err);
 /* Close the runner, which obeys --drop, and free the rest. */
 void survey_setup_clear(struct survey_setup *survey);
 #define auto_survey_setup CLEANUP(survey_setup_clear)

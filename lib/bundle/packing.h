@@ -2,7 +2,6 @@
 #pragma once
 
 #include "bundle/bundle.h"
-#include "bundle/old.h"
 #include "bundle/remark.h"
 
 struct packed {

@@ -17,7 +17,6 @@
 #include "base/map.h"
 #include "framework/framework.h"
 #include "issue/issue.h"
-#include "issue/old.h"
 #include "issue/pieces.h"
 #include "verdict/expect.h"
 
@@ -37,7 +36,6 @@ struct script {
 	enum defect defect;
 	size_t last_piece;
 	int worth;
-	const char *flaw; /* OLD: set only by claim_read() */
 };
 
 enum symptom {
@@ -94,11 +92,6 @@ struct claim {
 	enum platform system;
 	bool platform_matters;	/* the title names a system or an architecture */
 	enum language language; /* that the reporter writes in */
-
-	/* OLD: set only by claim_read(). */
-	json_t *packages, *works;
-	const char *device, *platform;
-	bool chinese;
 };
 
 /* Read what an issue claims, from its title, body, comments and repository. */

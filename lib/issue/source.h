@@ -2,7 +2,6 @@
 #pragma once
 
 #include "issue/issue.h"
-#include "issue/old.h"
 
 struct source {
 	char *repository; /* NULL for a file */

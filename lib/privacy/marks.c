@@ -87,18 +87,6 @@ void secret_marks_clear(struct secret_marks *marks)
 	*marks = (struct secret_marks){ 0 };
 }
 
-void marks_add(json_t *marks, const char *key, const char *value)
-{
-	CLEANUP(secret_marks_clear) struct secret_marks made = { 0 };
-
-	secret_marks_add(&made, key, value);
-	for (size_t i = 0; i < made.count; i++)
-		json_array_append_new(marks, json_pack("{sI sI ss}", "length",
-						       (json_int_t)made.items[i].length, "quick",
-						       (json_int_t)made.items[i].quick, "hash",
-						       made.items[i].hash));
-}
-
 char *mark_find(const struct secret_mark *mark, const char *key, const char *text, size_t len)
 {
 	size_t width = (size_t)mark->length;

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/base.h"
 #include "privacy/mark.h"
 
 /* The user's key, which is made on first use. NULL if it can be neither read nor stored. */
@@ -16,8 +16,6 @@ char *marks_key(void);
 void secret_marks_add(struct secret_marks *marks, const char *key, const char *value);
 /* Free the list, and zero it. */
 void secret_marks_clear(struct secret_marks *marks);
-/* OLD: secret_marks_add(). */
-void marks_add(json_t *marks, const char *key, const char *value);
 
 /* The value that `mark` stands for, if the text has it; else NULL. The caller owns it. */
 char *mark_find(const struct secret_mark *mark, const char *key, const char *text, size_t len);

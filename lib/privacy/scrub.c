@@ -75,20 +75,6 @@ void scrubber_add_secret_marks(struct scrubber *scrubber, const struct secret_ma
 	}
 }
 
-void scrubber_add_marks(struct scrubber *scrubber, const json_t *marks)
-{
-	json_t *mark;
-	size_t i;
-
-	json_array_foreach(marks, i, mark) {
-		struct secret_mark one = { json_get_integer(mark, "length"),
-					   json_get_integer(mark, "quick"),
-					   (char *)json_get_text(mark, "hash") };
-
-		scrubber_add_secret_marks(scrubber, &(struct secret_marks){ &one, 1 });
-	}
-}
-
 /* Learn each marked value that the text has. Its mark is then needed no more. */
 static void learn_marked_values(struct scrubber *scrubber, const char *text, size_t len)
 {

@@ -42,8 +42,6 @@ void scrubber_clear(struct scrubber *scrubber);
 void scrubber_add_value(struct scrubber *scrubber, const char *value);
 /* The same for the values that these marks stand for, once a text shows them. */
 void scrubber_add_secret_marks(struct scrubber *scrubber, const struct secret_marks *marks);
-/* OLD: scrubber_add_secret_marks(). */
-void scrubber_add_marks(struct scrubber *scrubber, const json_t *marks);
 /* Remember the secrets that this text shows. Returns whether it has any that are not kept. */
 bool scrubber_learn(struct scrubber *scrubber, const char *text, size_t len, enum text_kind kind);
 /* Keep all that would be removed from this text, here and everywhere else. */

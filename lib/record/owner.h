@@ -9,6 +9,3 @@
 const struct project *failure_owner(const struct recorded_failure *failure, const char *script);
 /* The same for a failure that a log shows. */
 const struct project *signature_owner(const struct signature *signature, const char *script);
-
-/* OLD */
-const struct project *old_failure_owner(const json_t *failure, const char *script);

@@ -182,29 +182,3 @@ void public_record_clear(struct public_record *public)
 	record_clear(&public->record);
 	public->removed = 0;
 }
-
-/* OLD: from here on. */
-void old_record_scrub(struct old_public_record *out, const json_t *record,
-		      struct scrubber *scrubber, enum text_kind kind)
-{
-	struct copying copying = { .scrubber = scrubber };
-
-	out->json = copy_value(&copying, record, kind);
-	out->removed = copying.removed;
-}
-
-void old_record_make_public(struct old_public_record *out, const json_t *record,
-			    const struct strv *kept)
-{
-	auto_scrubber struct scrubber scrubber = { 0 };
-
-	scrubber_init(&scrubber, kept);
-	old_record_teach(&scrubber, record);
-	old_record_scrub(out, record, &scrubber, TEXT_PROSE);
-}
-
-void old_public_record_clear(struct old_public_record *record)
-{
-	json_decref(record->json);
-	*record = (struct old_public_record){ 0 };
-}

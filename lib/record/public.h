@@ -32,17 +32,3 @@ int record_restore_kept(struct record *record, struct strv *kept, struct error *
 
 void public_record_clear(struct public_record *public);
 #define auto_public_record CLEANUP(public_record_clear)
-
-/* OLD: from here on. */
-struct old_public_record {
-	json_t *json;
-	unsigned removed;
-};
-void old_record_teach(struct scrubber *scrubber, const json_t *record);
-void old_record_scrub(struct old_public_record *out, const json_t *record,
-		      struct scrubber *scrubber, enum text_kind kind);
-int old_record_restore_kept(json_t *record, struct strv *kept, struct error *err);
-void old_record_make_public(struct old_public_record *out, const json_t *record,
-			    const struct strv *kept);
-void old_public_record_clear(struct old_public_record *record);
-#define old_auto_public_record CLEANUP(old_public_record_clear)

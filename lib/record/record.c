@@ -27,7 +27,7 @@ static const struct type record_command_type =
 	ENUM_TYPE(name_record_command, RECORD_COMMAND_COUNT, RECORD_MATRIX);
 
 /* clang-format off */
-const struct type hint_type = STRUCT_TYPE(struct hint,
+static const struct type hint_type = STRUCT_TYPE(struct hint,
 	FIELD(struct hint, id, 0),
 	FIELD(struct hint, text, 0),
 	FIELD(struct hint, text_zh, NULLABLE),

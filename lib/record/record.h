@@ -59,8 +59,6 @@ struct record {
 	json_t *stored;
 };
 
-extern const struct type hint_type;
-
 /* The command's name, such as "run". */
 const char *record_command_name(enum record_command command);
 

@@ -19,8 +19,3 @@ int expect_failure(struct expectation *out, const struct recorded_failure *failu
  */
 void restore_settings_of(struct trial_settings *settings, const struct cell *cell, bool seed_given,
 			 int64_t most_open_files);
-
-/* OLD: from here on. */
-int old_restore_expectation(struct expectation *out, const json_t *expect, struct error *err);
-int old_expect_failure_of(struct expectation *out, const json_t *run, struct error *err);
-void old_restore_variables(struct strv *env, const json_t *cell);

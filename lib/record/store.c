@@ -1,7 +1,6 @@
 #include "record/store.h"
 
 #include "base/file.h"
-#include "record/old.h" /* OLD */
 
 #define RECORD_LIMIT (4 * GIB)
 #define MOST_SEARCHED 200
@@ -134,77 +133,4 @@ void companions_clear(struct companions *companions)
 			record_clear(companions->of[i]);
 		free(TAKE(companions->of[i]));
 	}
-}
-
-/* OLD: from here on. */
-int old_record_save(char **path, const json_t *record, struct error *err)
-{
-	auto_free char *name = xformat("records/%s.json", json_get_text(record, "id"));
-	auto_free char *file = user_path(FOLDER_DATA, name);
-
-	/* It holds the script and its output, which may be private. */
-	if (json_write_file(file, record, 0, 0600, err) < 0)
-		return -1;
-	*path = TAKE(file);
-	return 0;
-}
-
-int old_record_load(json_t **out, const char *id, struct error *err)
-{
-	auto_free char *path = NULL;
-
-	if (find(&path, id, err) < 0 || json_read_file(out, path, RECORD_LIMIT, err) < 0)
-		return -1;
-	if (json_get_integer(*out, "format") > RECORD_FORMAT)
-		return error_set(err, "'%s' was written by a newer repro", path);
-	if (!json_is_array(json_object_get(*out, "cells")))
-		return error_set(err, "'%s' is not a record of a run", path);
-	return 0;
-}
-
-static bool is_same_case(const json_t *one, const json_t *other)
-{
-	const json_t *words = json_object_get(one, "command"),
-		     *others = json_object_get(other, "command");
-	bool same = json_equal(json_object_get(one, "script"), json_object_get(other, "script")) &&
-		    json_array_size(words) == json_array_size(others);
-
-	/* The script may have been renamed. */
-	for (size_t i = json_get_string(one, "script") ? 2 : 0; same && i < json_array_size(words);
-	     i++)
-		same = json_equal(json_array_get(words, i), json_array_get(others, i));
-	return same;
-}
-
-/* The script may read other files by now, and have another bug. */
-static bool shows_same_failure(const json_t *record, const json_t *other)
-{
-	auto_free char *own = failure_family(old_record_cell_line(old_record_main_cell(record)));
-	auto_free char *others = failure_family(old_record_cell_line(old_record_main_cell(other)));
-
-	return old_record_verdict(other) == VERDICT_REPRODUCED &&
-	       (old_record_verdict(record) != VERDICT_REPRODUCED || streq(own, others));
-}
-
-json_t *old_record_companions(const json_t *record)
-{
-	const json_t *shown = old_record_case_of(record, old_record_shown_cell(record));
-	const json_t *original =
-		json_object_get(record, "minimized") ? json_object_get(record, "case") : shown;
-	auto_error struct error ignored = { 0 };
-	auto_strv struct strv ids = { 0 };
-	json_t *found = must(json_object());
-
-	record_list(&ids, &ignored);
-	for (size_t i = ids.len; i && ids.len - i < MOST_SEARCHED; i--) {
-		auto_json json_t *other = NULL;
-
-		if (old_record_load(&other, ids.items[i - 1], &ignored) == 0 &&
-		    !json_object_get(other, "cases") && shows_same_failure(record, other) &&
-		    !json_object_get(found, json_get_text(other, "command")) &&
-		    (is_same_case(shown, json_object_get(other, "case")) ||
-		     is_same_case(original, json_object_get(other, "case"))))
-			json_object_set(found, json_get_text(other, "command"), other);
-	}
-	return found;
 }

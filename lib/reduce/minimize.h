@@ -21,14 +21,3 @@
  */
 int minimize_script(struct record *out, struct runner *runner, const struct minimizer_spec *spec,
 		    struct error *err);
-
-/* OLD: from here on. */
-struct minimize_spec {
-	const struct trial_plan *plan, *good;
-	struct seeds seeds;
-	int64_t budget_ms;
-	const char *output;
-	void (*on_progress)(void *context, const char *doing, int64_t tokens, int64_t trials,
-			    int64_t ms);
-};
-int minimize(json_t **record, const struct minimize_spec *spec, struct error *err);

@@ -85,8 +85,8 @@ static const char *next_step(const struct record *record)
 	}
 }
 
-void diagnosis_render_record(struct str *out, const struct record *record, const char *saved_at,
-			     bool colour)
+void diagnosis_render(struct str *out, const struct record *record, const char *saved_at,
+		      bool colour)
 {
 	const struct diagnosis_part *part = record->diagnosis;
 	auto_free char *text = text_one_line(part->finding.text, LONGEST_FINDING);
@@ -104,14 +104,4 @@ void diagnosis_render_record(struct str *out, const struct record *record, const
 		terminal_row(out, _("record"), "%s", saved_at);
 	if (next)
 		terminal_row(out, _("next"), "%s", next);
-}
-
-/* OLD: for a caller that has the record as JSON. */
-void diagnosis_render(struct str *out, const json_t *json, const char *saved_at, bool colour);
-void diagnosis_render(struct str *out, const json_t *json, const char *saved_at, bool colour)
-{
-	auto_record struct record record = { 0 };
-
-	record_from_json(&record, json);
-	diagnosis_render_record(out, &record, saved_at, colour);
 }

@@ -4,5 +4,5 @@
 #include "record/record.h"
 
 /* Append the finding, and what it rests on. `saved_at` is the record's file, or NULL. */
-void diagnosis_render_record(struct str *out, const struct record *record, const char *saved_at,
-			     bool colour);
+void diagnosis_render(struct str *out, const struct record *record, const char *saved_at,
+		      bool colour);

@@ -33,5 +33,3 @@ char *grid_group_advice(const struct grid *grid, const struct group *group);
 /* Free what the grid holds. */
 void grid_clear(struct grid *grid);
 #define auto_grid CLEANUP(grid_clear)
-
-#include "report/old.h" /* OLD */

@@ -111,8 +111,7 @@ static void render_refusal(struct str *out, const struct record *record, const c
 	terminal_cell(out, record, &cells->items[cells->count - 1], saved_at, colour);
 }
 
-void minimal_render_record(struct str *out, const struct record *record, const char *saved_at,
-			   bool colour)
+void minimal_render(struct str *out, const struct record *record, const char *saved_at, bool colour)
 {
 	const struct minimal_script *result = record->minimized;
 
@@ -139,15 +138,4 @@ void minimal_render_record(struct str *out, const struct record *record, const c
 	terminal_hint_rows(out, record);
 	if (saved_at)
 		terminal_row(out, _("record"), "%s", saved_at);
-}
-
-/* OLD: from here on. */
-#include "report/formats.h"
-
-void minimal_render(struct str *out, const json_t *json, const char *saved_at, bool colour)
-{
-	auto_record struct record record = { 0 };
-
-	record_from_json(&record, json);
-	minimal_render_record(out, &record, saved_at, colour);
 }

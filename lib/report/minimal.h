@@ -4,5 +4,5 @@
 #include "record/record.h"
 
 /* Append the result, or why the script was refused. `saved_at` may be NULL. */
-void minimal_render_record(struct str *out, const struct record *record, const char *saved_at,
-			   bool colour);
+void minimal_render(struct str *out, const struct record *record, const char *saved_at,
+		    bool colour);

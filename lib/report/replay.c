@@ -25,8 +25,7 @@ static const char *describe_match(const struct replay_result *result)
 	return _("the result matches the recorded one, though the output differs");
 }
 
-void replay_render_record(struct str *out, const struct record *record, const char *saved_at,
-			  bool colour)
+void replay_render(struct str *out, const struct record *record, const char *saved_at, bool colour)
 {
 	const struct replay_result *result = record->replay;
 
@@ -87,15 +86,4 @@ void replay_render_counts(struct str *out, const struct replay_totals *totals)
 
 	str_add_format(out, _("%zu bundles: %s"), bundles, list);
 	str_add_char(out, '\n');
-}
-
-/* OLD: from here on. */
-#include "report/formats.h"
-
-void replay_render(struct str *out, const json_t *json, const char *saved_at, bool colour)
-{
-	auto_record struct record record = { 0 };
-
-	record_from_json(&record, json);
-	replay_render_record(out, &record, saved_at, colour);
 }

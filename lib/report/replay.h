@@ -9,8 +9,7 @@ struct replay_totals {
 };
 
 /* Append the whole result of the only bundle. `saved_at` may be NULL. */
-void replay_render_record(struct str *out, const struct record *record, const char *saved_at,
-			  bool colour);
+void replay_render(struct str *out, const struct record *record, const char *saved_at, bool colour);
 /* Append the result of one of several bundles, as a row and perhaps its caveats. */
 void replay_render_row(struct str *out, const struct record *record);
 /* Append the last line about several bundles. */

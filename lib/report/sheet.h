@@ -36,5 +36,3 @@ void sheet_add_block(struct sheet *sheet, const char *tag, const char *text, siz
 /* Free the sheet's text. */
 void sheet_clear(struct sheet *sheet);
 #define auto_sheet CLEANUP(sheet_clear)
-
-#include "report/old.h" /* OLD */

@@ -30,5 +30,3 @@ void terminal_cell(struct str *out, const struct record *record, const struct ce
 		   const char *saved_at, bool colour);
 /* Append the result of `repro run`, which is the record's main cell. */
 void run_render(struct str *out, const struct record *record, const char *saved_at, bool colour);
-
-#include "report/old.h" /* OLD */

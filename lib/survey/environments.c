@@ -84,8 +84,8 @@ static int add_releases(struct env_list *list, const struct env_choice *choice,
 						       .exclude_newer = first->recipe.exclude_newer,
 						       .allow_source =
 							       first->recipe.allow_source } };
-	const struct release_extras extras = { .previews = strv_has(&choice->also, "pre"),
-					       .yanked = strv_has(&choice->also, "yanked") };
+	const struct release_extras extras = { .previews = choice->with_previews,
+					       .yanked = choice->with_yanked };
 	auto_release_lists struct release_lists projects = { 0 };
 
 	if (runner_find_releases(&projects, &list->notes, runner, &question, extras, settings,

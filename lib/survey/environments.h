@@ -9,7 +9,7 @@
 struct env_choice {
 	struct strv images;
 	struct strv across; /* requirements */
-	struct strv also;   /* "pre", "yanked" */
+	bool with_previews, with_yanked;
 };
 
 struct env_list {

@@ -47,15 +47,6 @@ static void read_fact(char fact[8], struct pattern *pattern, const char *text)
 	gpu_fact_set(fact, version);
 }
 
-void gpu_facts_from_environment(struct gpu_facts *facts, const json_t *environment)
-{
-	const json_t *gpu = json_array_get(json_object_get(environment, "gpus"), 0);
-
-	gpu_fact_set(facts->cuda, json_get_string(environment, "cuda"));
-	gpu_fact_set(facts->driver, json_get_string(environment, "driver_cuda"));
-	gpu_fact_set(facts->capability, json_get_string(gpu, "capability"));
-}
-
 void gpu_facts_from_text(struct gpu_facts *facts, const char *text)
 {
 	static struct pattern driver = {

@@ -15,8 +15,6 @@ struct gpu_facts {
 /* Set a fact to a version's first two numbers, unless the fact is known. `version` may be NULL. */
 void gpu_fact_set(char fact[8], const char *version);
 
-/* OLD: call gpu_fact_set() for cuda, driver and the first GPU's capability. */
-void gpu_facts_from_environment(struct gpu_facts *facts, const json_t *environment);
 /* Fill in the facts that are still unknown from a log, or from a dump of an environment. */
 void gpu_facts_from_text(struct gpu_facts *facts, const char *text);
 /* Fill them in from what the catalog says of an image, and from its tag. */

@@ -186,29 +186,3 @@ void hints_clear(struct hints *hints)
 	free(hints->items);
 	*hints = (struct hints){ 0 };
 }
-
-/* OLD: */
-void hints_find(json_t *hints, const struct hint_rules *rules, const struct catalog *catalog,
-		const struct situation *given)
-{
-	CLEANUP(hints_clear) struct hints found = { 0 };
-	const struct map versions = { (json_t *)given->packages };
-	struct situation situation = *given;
-	size_t known = json_array_size(hints);
-
-	situation.versions = &versions;
-	for (enum failure_kind kind = FAILURE_NONE; kind <= FAILURE_OOM; kind++)
-		if (streq(given->failure, failure_kind_name(kind)))
-			situation.failure_kind = kind;
-	for (size_t i = 0; i < known; i++)
-		APPEND(found.items, found.count)->id =
-			xstrdup(json_get_text(json_array_get(hints, i), "id"));
-	hints_add_found(&found, rules, catalog, &situation);
-	for (const struct hint *hint = found.items + known; hint < found.items + found.count;
-	     hint++)
-		json_array_append_new(
-			hints,
-			json_pack("{ss so so so}", "id", hint->id, "text", json_text(hint->text),
-				  "text_zh", hint->text_zh ? json_text(hint->text_zh) : json_null(),
-				  "source", json_text(hint->source)));
-}

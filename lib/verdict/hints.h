@@ -14,8 +14,6 @@ struct situation {
 	const struct map *versions; /* of the packages; may be NULL */
 	struct gpu_facts gpu;	    /* what the output says is added */
 	bool graph_mode_only;
-	const char *failure;	/* OLD: for hints_find() */
-	const json_t *packages; /* OLD: for hints_find() */
 };
 
 /* One section of hints.conf. docs/hints.md explains each key. */
@@ -51,7 +49,3 @@ void hints_add_found(struct hints *hints, const struct hint_rules *, const struc
 		     const struct situation *);
 /* Free the hints. */
 void hints_clear(struct hints *hints);
-
-/* OLD: use hints_add_found(). */
-void hints_find(json_t *hints, const struct hint_rules *, const struct catalog *,
-		const struct situation *);

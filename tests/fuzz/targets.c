@@ -6,18 +6,22 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/reference.h"
 #include "base/text.h"
 #include "bundle/packing.h"
 #include "engine/docker/internal.h"
 #include "engine/kube/status.h"
 #include "env/lock.h"
+#include "framework/framework.h"
 #include "issue/claim.h"
-#include "issue/source.h"
+#include "issue/issue.h"
 #include "privacy/credentials.h"
 #include "privacy/variables.h"
+#include "report/format.h"
 #include "report/sheet.h"
 #include "trial/ignore.h"
 #include "trial/observe.h"
+#include "trial/probe.h"
 #include "verdict/hints.h"
 #include "verdict/log.h"
 #include "wire/wire.h"
@@ -66,6 +70,7 @@ static void fuzz_configuration(const struct str *input)
 	check(text_read_file(&text, path, MIB, &err), &err);
 	check(catalog_add_text(&catalog, str_text(&text), "fuzz", &err), &err);
 	check(hint_rules_add_text(&rules, str_text(&text), "fuzz", &err), &err);
+	check(frameworks_check(str_text(&text), "fuzz", &err), &err);
 	check(recipe_add_file(&recipe, path, &err), &err);
 	check(recipe_add_script_header(&recipe, str_text(&text), &err), &err);
 	strv_foreach(requirement, &recipe.requirements)
@@ -174,25 +179,20 @@ static void fuzz_issues(const struct str *input)
 	auto_str struct str cells = { 0 };
 	auto_error struct error err = { 0 };
 	const struct str *text = notebook_to_markdown(&cells, input, &err) == 0 ? &cells : input;
-	auto_json json_t *body = issue_text(str_text(text), text->len);
-	auto_free char *title =
-		xstrndup(json_string_value(body), strcspn(json_string_value(body), "\n"));
-	auto_json json_t *issue =
-		json_pack("{so sO s[]}", "title", json_text(title), "body", body, "comments");
+	auto_free char *body = issue_plain_text(str_text(text), text->len);
+	auto_free char *title = xstrndup(body, strcspn(body, "\n"));
 	CLEANUP(sheet_clear) struct sheet sheet = { 0 };
 	CLEANUP(claim_clear) struct claim claim;
-	const char *name;
-	json_t *version;
 
-	claim_read(&claim, issue);
+	claim_of_issue(&claim, &(struct issue){ .name = "fuzz", .title = title, .body = body });
 	for (size_t i = 0; i < claim.script_count; i++) {
 		CLEANUP(recipe_clear) struct recipe recipe = { 0 };
 
 		recipe_add_script_header(&recipe, str_text(&claim.scripts[i].text), &err);
 		HOLDS(!recipe.requirements.len && !recipe.python);
 	}
-	json_object_foreach(claim.packages, name, version)
-		HOLDS(!strpbrk(name, " /@;:") && !strpbrk(json_string_value(version), " /@;:"));
+	map_foreach(name, &claim.versions)
+		HOLDS(!strpbrk(name, " /@;:") && !strpbrk(map_get(&claim.versions, name), " /@;:"));
 	sheet_add_prose(&sheet, title);
 	HOLDS(!strchr(str_text(&sheet.text), '\n'));
 }
@@ -270,6 +270,27 @@ static void fuzz_secrets(const struct str *input)
 	HOLDS(!memmem(str_text(&scrubbed), scrubbed.len, planted, strlen(planted)));
 }
 
+/* Whatever JSON is read, what is then written reads back the same, and can be shown. */
+static void fuzz_records(const struct str *input)
+{
+	auto_json json_t *json = json_loadb(str_text(input), input->len, JSON_ALLOW_NUL, NULL);
+	auto_public_record struct public_record shown = { 0 };
+	auto_record struct record again = { 0 };
+	auto_str struct str text = { 0 };
+
+	record_from_json(&shown.record, json);
+
+	auto_json json_t *written = record_to_json(&shown.record);
+
+	record_from_json(&again, written);
+
+	auto_json json_t *rewritten = record_to_json(&again);
+
+	HOLDS(json_equal(written, rewritten));
+	for (enum format format = 0; shown.record.cells.count && format < FORMAT_COUNT; format++)
+		format_render(&text, format, &shown);
+}
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "configuration", fuzz_configuration },
 	{ "engine", fuzz_engine },
@@ -278,5 +299,6 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "issues", fuzz_issues },
 	{ "bundles", fuzz_bundles },
 	{ "secrets", fuzz_secrets },
+	{ "records", fuzz_records },
 	{ 0 },
 };

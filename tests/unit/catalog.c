@@ -3,7 +3,7 @@
 #include "engine/docker/internal.h"
 #include "env/catalog.h"
 #include "env/mirror.h"
-#include "runner/venue.h"
+#include "env/spec.h"
 
 TEST(a_project_that_takes_a_known_name_is_marked)
 {

@@ -147,20 +147,28 @@ TEST(a_mark_finds_its_value_only_with_its_key)
 
 TEST(a_public_record_keeps_its_own_words_and_tells_variants_apart)
 {
-	auto_json json_t *record = json_loads(
+	auto_json json_t *json = json_loads(
 		"{\"verdict\": \"reproduced\", \"case\": {\"script\": \"password = 'reproduced'\"}, \"cells\": ["
 		"{\"env\": {\"X\": \"FAKE01aaaabbbb\", \"N\": \"8\"}, \"vary\": {\"X\": \"FAKE01aaaabbbb\"}},"
 		"{\"env\": {\"X\": \"FAKE02aaaabbbb\"}, \"vary\": {\"X\": \"FAKE02aaaabbbb\"},"
 		" \"stdout\": \"FAKE01\\u001b[1maaaabbbb\"}]}",
 		0, NULL);
-	old_auto_public_record struct old_public_record public = { 0 };
+	auto_public_record struct public_record public = { 0 };
+	auto_record struct record record = { 0 };
 
-	old_record_make_public(&public, record, NULL);
-	assert_text(
-		json_dumps(public.json, JSON_COMPACT),
-		"{\"verdict\":\"reproduced\",\"case\":{\"script\":\"password = 'REMOVED'\"},\"cells\":["
-		"{\"env\":{\"X\":null,\"N\":\"8\"},\"vary\":{\"X\":\"****1\"}},"
-		"{\"env\":{\"X\":null},\"vary\":{\"X\":\"****2\"},\"stdout\":\"REMOVED\"}]}");
+	record_from_json(&record, json);
+	record_make_public(&public, &record, NULL);
+
+	const struct cell *cells = public.record.cells.items;
+
+	assert_int_equal(public.record.verdict, VERDICT_REPRODUCED);
+	assert_string_equal(public.record.first_case.script.data, "password = 'REMOVED'");
+	for (size_t i = 0; i < 2; i++)
+		assert_true(map_has(&cells[i].env, "X") && !map_get(&cells[i].env, "X"));
+	assert_string_equal(map_get(&cells[0].env, "N"), "8");
+	assert_string_equal(map_get(&cells[0].vary, "X"), "****1");
+	assert_string_equal(map_get(&cells[1].vary, "X"), "****2");
+	assert_string_equal(cells[1].output.data, "REMOVED");
 }
 
 TEST(a_secret_is_found_wherever_the_pieces_of_a_binary_file_end)

@@ -1,0 +1,47 @@
+#include "publish.h"
+
+#include "record/store.h"
+
+/* clang-format off */
+const struct cli_option no_check_option[] = {
+	{ "no-check", 0, NULL, HEADING_CHECK, N_("do not make it, and say so in the result"),
+	  FLAG(struct publish_options, no_check) },
+	{ 0 },
+};
+/* clang-format on */
+
+void publish_options_init(void *options)
+{
+	trial_options_init(&((struct publish_options *)options)->trial);
+}
+
+void publish_options_clear(void *options)
+{
+	struct publish_options *shared = options;
+
+	trial_options_clear(&shared->trial);
+	strv_clear(&shared->kept);
+}
+
+int publish_load_record(struct record *out, const struct command_line *line, struct error *err)
+{
+	const struct strv *ids = &line->operands;
+
+	if (ids->len > 1 || line->after_dashes.len)
+		return error_usage(err, "unexpected '%s': give one record's id, or none",
+				   ids->len > 1 ? ids->items[1] : "--");
+	return record_load(out, ids->len ? ids->items[0] : NULL, err);
+}
+
+int publish_prepare_check(struct checker *out, struct setup *setup,
+			  const struct trial_options *options, struct error *err)
+{
+	if (recipe_check(&options->recipe, err) < 0 || setup_choose_image(setup, options, err) < 0)
+		return -1;
+	setup_plan(setup, options);
+	*out = (struct checker){ .plan = &setup->plan,
+				 .catalog = &setup->catalog,
+				 .recipe = &options->recipe,
+				 .gpus_given = options->gpus_given };
+	return 0;
+}
