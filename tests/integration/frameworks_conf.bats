@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A framework that only the user's own frameworks.conf describes.
+# frameworks.conf, and a framework that only the user's own file describes.
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
@@ -65,4 +65,18 @@ made_up() {
 	made_up 'sede = reseed'
 	run ! repro run bug.py --image "$PYTHON"
 	contains "$output" "frameworks.conf:5: unknown key 'sede' in [madeup]; did you mean 'seed'?"
+}
+
+@test "the built-in switches make the calls that each framework expects" {
+	printf '%s\n' 'from unittest.mock import Mock' 'backends, use_deterministic_algorithms, manual_seed = Mock(), Mock(), Mock()' >torch.py
+	printf '%s\n' 'from unittest.mock import Mock' 'config, random = Mock(), Mock()' >tensorflow.py
+	printf '%s\n' 'import types' 'GRAPH_MODE, PYNATIVE_MODE, settings = 0, 1, {}' 'set_context, set_seed = settings.update, int' \
+		'context = types.SimpleNamespace(set_context=set_context)' >mindspore.py
+	script 'import torch, tensorflow, mindspore as ms' 'ms.context.set_context(mode=9)' \
+		'assert torch.backends.cudnn.deterministic is True and torch.backends.cudnn.benchmark is False' \
+		'torch.use_deterministic_algorithms.assert_called_once_with(True)' \
+		'tensorflow.config.experimental.enable_op_determinism.assert_called_once_with()' \
+		'print(ms.settings["deterministic"], ms.settings["mode"], sep="-", end="")'
+	answers 0 matrix bug.py --image "$PYTHON" --vary mode=graph,pynative --deterministic
+	equals "$(cells .stdout)" "ON-0 ON-1"
 }
