@@ -94,6 +94,53 @@ as_someone_else() {
 		"./changed.repro changed ./fixed.repro fixed ./refused.repro refused ./still-there.repro still-there"
 }
 
+@test "bundles run side by side, are listed in the order given, and resume after an interrupt" {
+	local name
+	echo 'import time; time.sleep(8); 1 / 0' >slow.py
+	echo '1 / 0' >quick.py
+	for name in slow quick; do
+		gives reproduced $name.py --image "$PYTHON"
+		repro pack -o ../$name.repro
+	done
+	cd ..
+	"$REPRO" replay slow.repro quick.repro --jobs 2 --memory 256M --json >record.json 2>log 3>&- &
+	client=$!
+	started+=("$client")
+	wait_until 60 grep -qF '[1/2] quick.repro' log
+	kill "$client"
+	status=0
+	wait "$client" || status=$?
+	equals "$status $(cat record.json)" "143 "
+	answers 1 replay slow.repro quick.repro --jobs 2 --memory 256M
+	equals "$(jq -r '"\(.replay.bundle) \(.replay.state) \(.cells[0].resumed // false)"' <<<"$record" | xargs)" \
+		"slow.repro still-there false quick.repro still-there true"
+	equals "$(ls "$XDG_CACHE_HOME/repro/matrices")" ""
+}
+
+@test "more files than are unpacked at once keep their order, and --drop leaves no packages" {
+	local files=({01..33}.txt bug.repro last.txt)
+	serve_index
+	script 'import leaf' '1 / 0'
+	verdict reproduced --with leaf==1.0 --drop
+	repro pack
+	touch {01..33}.txt last.txt
+	answers 1 replay "${files[@]}" --drop
+	equals "$(replayed .bundle | xargs)" "${files[*]}"
+	equals "$(replayed .state | uniq | xargs)" "refused still-there refused"
+	lacks "$(repro gc --dry-run)" environment
+}
+
+@test "a bundle's bytes do not depend on the language of its packing" {
+	script '1 / 0'
+	echo "ghp_$(printf 'a%.0s' {1..36})" >notes.txt
+	verdict reproduced
+	run -0 repro pack -o ../zh.tar --no-check --lang zh
+	contains "$output" "notes.txt: 似乎含有机密"
+	contains "$output" "未经校验"
+	repro pack -o ../en.tar --no-check --lang en
+	cmp ../zh.tar ../en.tar
+}
+
 @test "a plain zip of a reporter's folder is run" {
 	mkdir project
 	echo 'import helper' >project/main.py

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # repro minimize. tests/minimize has more whole scripts.
+# shellcheck disable=SC2119 # helpers take optional arguments
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
@@ -116,4 +117,13 @@ NUMPY=lab/numpy:2.0.0
 	run -125 repro minimize bug.py -i "$PYTHON" --good lab/python:3.7
 	contains "$output" "must run cleanly in the --good environment"
 	[ ! -e minimal.py ]
+}
+
+@test "--drop removes the packages of both environments after the search" {
+	serve_index
+	script 'import leaf' 'print("spare")' 'assert leaf.version != "1.0"'
+	answers 0 minimize bug.py --image "$PYTHON" --with leaf==1.0 --good leaf==2.0 --drop
+	equals "$(cells .verdict)" "reproduced reproduced not-reproduced"
+	lacks "$(cat minimal.py)" spare
+	lacks "$(repro gc --dry-run)" environment
 }
