@@ -34,8 +34,7 @@ void check_list_changes(struct strv *out, const struct record *record,
 /* Run an opened bundle of `record`, with and without stand-ins for its withheld variables. */
 void check_bundle(struct check *out, const struct bundle *bundle, const struct record *record,
 		  const struct checker *checker);
-/* Check in the same way the script that a public record shows, among the files of the run's folder.
- */
+/* Check likewise the script that a public record shows, among the files of the run's folder. */
 void check_shown_script(struct check *out, const struct record *record,
 			const struct public_record *public, const struct checker *checker);
 /* Release a check's error, and reset it to CHECK_SAME. */

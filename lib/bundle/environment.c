@@ -121,8 +121,7 @@ static int refuse_pull(const char *image, const char *digest, bool is_known, str
 	return error_blame(err, CAUSE_PULL);
 }
 
-/* Refuse an image that only the reporter's engine has. Under a catalog's name it needs consent too.
- */
+/* Refuse an image that only the reporter has. Under a catalog's name it needs consent too. */
 static int refuse_local_image(const char *image, const char *id, bool is_known, struct error *err)
 {
 	error_fill(
@@ -251,8 +250,7 @@ static void add_recorded_packages(struct env_spec *out, const struct recorded_pa
 {
 	if (operator_adds_more && !recorded->requirements.len)
 		return;
-	/* What the operator's packages need is pip's to choose, so only what was asked for is kept.
-	 */
+	/* pip chooses what the operator's packages need, so only what was asked for is kept. */
 	if (operator_adds_more && !recorded->no_deps)
 		strv_foreach(requirement, &recorded->requirements)
 			env_spec_require(out, *requirement);
@@ -304,8 +302,7 @@ int replay_choose_environment(struct env_spec *out, struct strv *notes, const st
 	return 0;
 }
 
-/* Ask for each package that the recorded run had added and the cell lacks. Returns whether any is.
- */
+/* Ask for each package that the recorded run added and the cell lacks. Returns whether any is. */
 static bool add_missing_helpers(struct env_spec *environment,
 				const struct recorded_packages *recorded, const struct cell *cell)
 {
@@ -336,8 +333,7 @@ bool replay_mend_environment(struct env_spec *environment, const struct cell *ce
 	/* The operator's image lacks a helper that the bundle had added to its own. */
 	if (spec->entry && cause == CAUSE_MISSING_MODULE)
 		return add_missing_helpers(environment, &recorded->pip, cell);
-	/* Wheels stand in for the image: their versions conflict, or only the image had a module.
-	 */
+	/* Wheels stood in for the image, and they conflict or lack one of its modules. */
 	if (environment->entry || !recorded->image ||
 	    (cause != CAUSE_INSTALL && cause != CAUSE_MISSING_MODULE))
 		return false;

@@ -249,10 +249,10 @@ static void add_script(struct gathering *gathering, const struct str *text)
 	auto_error struct error ignored = { 0 };
 	auto_str struct str content = { 0 };
 
-	if (!path || !memmem(text->data, text->len, "\xef\xbf\xbd", 3) ||
+	if (!path || !memmem(str_text(text), text->len, "\xef\xbf\xbd", 3) ||
 	    file_read(&content, path, SCRIPT_LIMIT, &ignored) < 0) {
 		str_truncate(&content, 0);
-		str_add(&content, text->data, text->len);
+		str_add(&content, str_text(text), text->len);
 	}
 	take(gathering, gathering->script, &content, true);
 }

@@ -163,8 +163,7 @@ struct manifest *manifest_of_record(const struct public_record *public,
 
 	struct manifest *manifest = manifest_copy(&borrowed);
 
-	/* A variable that --vary had unset is left out, or it would pass for one that was withheld.
-	 */
+	/* A variable that --vary unset is left out, or it would pass for a withheld one. */
 	map_foreach(name, &cell->vary)
 		if (streq(map_get(&cell->vary, name), ""))
 			map_remove(&manifest->run.env, name);

@@ -35,8 +35,7 @@ static void replay_clear(struct replay *replay)
 	cell_clear(&replay->cell);
 }
 
-/* The seed, the variables, fewer open files and a hang's time are the bundle's to set. No more is.
- */
+/* A bundle may set only the seed, the variables, fewer open files and a hang's time. */
 static void choose_settings(struct replay *replay, const struct replay_spec *spec)
 {
 	const struct manifest *manifest = replay->bundle->manifest;
@@ -75,7 +74,6 @@ static void prepare(struct replay *replay, const struct replay_spec *spec)
 	const struct bundle *bundle = replay->bundle;
 	auto_error struct error err = { 0 };
 
-	replay->needs_run = true;
 	replay->bug = bundle->bug;
 	replay->bug.expect = bundle->expect;
 	if (spec->expect && !expectation_is_empty(spec->expect))
@@ -145,12 +143,14 @@ static void run_needed(struct replay *replays, size_t count, struct runner *runn
 static void run_replays(struct replay *replays, size_t count, struct runner *runner,
 			const struct replay_spec *spec, bool is_alone)
 {
-	for (size_t i = 0; i < count; i++)
-		if (replays[i].bundle)
-			prepare(&replays[i], spec);
+	for (struct replay *replay = replays; replay < replays + count; replay++) {
+		replay->needs_run = replay->bundle != NULL;
+		if (replay->needs_run)
+			prepare(replay, spec);
+	}
 	run_needed(replays, count, runner, spec, is_alone);
 	for (struct replay *replay = replays; replay < replays + count; replay++)
-		replay->needs_run = !replay->refusal.message &&
+		replay->needs_run = replay->bundle && !replay->refusal.message &&
 				    replay_mend_environment(&replay->environment, &replay->cell,
 							    replay->bundle, spec);
 	run_needed(replays, count, runner, spec, is_alone);
@@ -235,8 +235,7 @@ int replay_files(struct runner *runner, const struct strv *paths, const struct r
 			auto_record struct record record = { 0 };
 
 			make_record(&record, &batch.replays[i], spec);
-			/* After an interrupt, only the answers that came before it are handed over.
-			 */
+			/* After an interrupt, only the earlier answers are handed over. */
 			if (record.verdict == VERDICT_INCONCLUSIVE &&
 			    pause_for(0, spec->cancel, err) < 0)
 				return -1;

@@ -1,5 +1,4 @@
-/* Running bundles again. Each gets a record, whose `replay` compares the run with the recorded one.
- */
+/* Running bundles again. Each gets a record, whose `replay` compares it with the recorded run. */
 #pragma once
 
 #include "bundle/bundle.h"

@@ -66,8 +66,7 @@ static void screen_file(struct packing *packing, struct packed *file, unsigned k
 
 	bool is_clean = rewrite(file, scrubber);
 
-	/* A file with one secret may have others that no pattern finds, so it goes only if needed.
-	 */
+	/* A file with a secret may have more that no pattern finds, so it goes only if needed. */
 	if (is_clean && (is_script || !(kinds & SECRETS))) {
 		note_rewritten(packing, file->path, kinds);
 		add_file(&packing->files, file);

@@ -1,5 +1,4 @@
-/* Searching the whole of a file, whatever its encoding, and inside an archive or a compressed log.
- */
+/* Searching the whole of a file, in any encoding, and inside an archive or a compressed log. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <sys/param.h>
@@ -7,8 +6,7 @@
 #include "base/text.h"
 #include "bundle/packing.h"
 
-/* A file that is not text is searched in pieces. They overlap by more than a secret and its name.
- */
+/* A binary file is searched in pieces. They overlap by more than a secret and its name. */
 #define PIECE (4 * MIB)
 #define OVERLAP (16 * KIB)
 #define MOST_UNPACKED (2 * GIB)

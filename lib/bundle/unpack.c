@@ -50,8 +50,7 @@ static int check_size(const struct unpacking *unpacking, int64_t more, struct er
 	return 0;
 }
 
-/* Names from Chinese Windows are GBK, and may have its slashes. `out` is empty for the top itself.
- */
+/* Split an entry's name, which may be GBK with Windows's slashes. The top itself has no parts. */
 static int clean_path(struct strv *out, struct archive_entry *entry, struct error *err)
 {
 	static struct pattern escapes = {
@@ -151,8 +150,7 @@ static int explain_unreadable(struct archive *reader, const char *magic, struct 
 	return error_advise(err, "give a file made by 'repro pack'; a script is for 'repro run'");
 }
 
-/* A tar that is cut between two files reads as a shorter one, but for the zeros that should end it.
- */
+/* A tar that is cut between two files reads as a shorter one, but lacks the final zeros. */
 static bool lacks_tar_ending(struct archive *reader, int64_t last_header)
 {
 	return (archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&

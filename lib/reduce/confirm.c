@@ -4,8 +4,7 @@
 
 /* Of the time, no more than one part in this many goes on confirming steps on the way. */
 #define CONFIRMING_SHARE 5
-/* A race gets this many cold trials for each seed that a candidate gets, and for at least as many.
- */
+/* A race gets this many cold trials for each try, and counts as having at least as many tries. */
 #define RACY_TRIALS 3
 
 /* A cold trial's deadline: a candidate may deadlock where the original did not. */

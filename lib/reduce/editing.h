@@ -3,8 +3,7 @@
 
 #include "reduce/minimizer.h"
 
-/* Choose how to edit the script, and the first candidate. `first` is the cell that showed the bug.
- */
+/* Choose how to edit the script, and the first candidate. The cell `first` showed the bug. */
 int editing_begin(struct minimizer *minimizer, const struct cell *first, struct error *err);
 /* Have the search remove whole lines of `text` from now on. */
 void editing_use_lines(struct minimizer *minimizer, const char *text);

@@ -69,11 +69,15 @@ static int shows_under_later_seed(struct pool_trial *trial, struct minimizer *mi
 static int try_cures(struct strv *working, struct minimizer *minimizer, const struct map *cured,
 		     int64_t seed, struct error *err)
 {
-	auto_free struct pool_trial *trials = NULL;
 	size_t count = 0, next = 0;
 
+	if (!map_size(cured))
+		return 0;
+
+	auto_free struct pool_trial *trials = xcalloc(map_size(cured), sizeof(*trials));
+
 	map_foreach(name, cured)
-		*APPEND(trials, count) = warm_trial(minimizer, map_get(cured, name), seed);
+		trials[count++] = warm_trial(minimizer, map_get(cured, name), seed);
 	if (pool_run(&minimizer->bad, trials, count, err) < 0)
 		return -1;
 	map_foreach(name, cured) {
@@ -194,8 +198,7 @@ static int take_candidate(struct minimizer *minimizer, struct candidate *candida
 	return 1;
 }
 
-/* Make the trial run the script, in a case `bug` in which the companion file has the trial's text.
- */
+/* Move the trial's text into the companion file of `bug`, and have it run the script there. */
 static void put_in_companion(struct pool_trial *trial, struct bug_case *bug,
 			     const struct minimizer *minimizer)
 {
