@@ -27,10 +27,16 @@ const char *kubectl_timeout(const struct kube *kube, const char *option)
 	return kube->uses_pod_account ? NULL : option;
 }
 
-static void blame_connection(struct error *err)
+/* `said` is as kubectl_explain() takes it. */
+static bool is_unreachable(const struct error *failure, const char *said)
 {
-	error_add_advice(err, "check that 'kubectl version' reaches the cluster");
-	error_blame(err, CAUSE_CONNECTION);
+	static struct pattern words = {
+		.source =
+			"(?i)unable to connect|connection (?:to the server|refused|reset)|timeout|timed out|\\bEOF\\b|"
+			"ServiceUnavailable|TooManyRequests|InternalError|error dialing|http2:"
+	};
+
+	return failure->code == ERROR_TIMEOUT || !said || pattern_matches(&words, said);
 }
 
 int kubectl_explain(struct error *err, const char *said)
@@ -39,32 +45,27 @@ int kubectl_explain(struct error *err, const char *said)
 	static struct pattern stranger = {
 		.source = "(?i)Unauthorized|must be logged in|provide credentials"
 	};
-	static struct pattern unreachable = {
-		.source =
-			"(?i)unable to connect|connection (?:to the server|refused|reset)|timeout|timed out|\\bEOF\\b|"
-			"ServiceUnavailable|TooManyRequests|InternalError|error dialing|http2:"
-	};
+	const char *words = said ? said : "";
 
 	if (err->code == ERROR_CANCELLED)
 		return -1;
 	if (err->code == ERROR_NOT_FOUND) {
 		error_fill(err, ERROR_NOT_FOUND, "kubectl is not installed");
 		error_add_advice(err, "put it on PATH");
-	} else if (!said || err->code == ERROR_TIMEOUT) {
-		blame_connection(err);
-	} else if (strstr(said, "exceeded quota")) {
+	} else if (strstr(words, "exceeded quota")) {
 		error_add_advice(err, "lower --jobs, or have the namespace's quota raised");
 		error_blame(err, CAUSE_QUOTA);
-	} else if (pattern_matches(&denied, said)) {
+	} else if (pattern_matches(&denied, words)) {
 		error_add_advice(
 			err,
 			"check the namespace; 'repro doctor --engine kubernetes' lists what the role lacks");
 		error_blame(err, CAUSE_DENIED);
-	} else if (pattern_matches(&stranger, said)) {
+	} else if (pattern_matches(&stranger, words)) {
 		error_add_advice(err, "log in to the cluster again");
 		error_blame(err, CAUSE_DENIED);
-	} else if (pattern_matches(&unreachable, said)) {
-		blame_connection(err);
+	} else if (is_unreachable(err, said)) {
+		error_add_advice(err, "check that 'kubectl version' reaches the cluster");
+		error_blame(err, CAUSE_CONNECTION);
 	} else {
 		error_add_advice(
 			err,
