@@ -40,6 +40,7 @@ setup() {
 # scripts/test checks them against the schema. A test that spoils a record on purpose removes it.
 collect_records() {
 	local file
+	[ -n "${LAB_DIR:-}" ] || return 0
 	mkdir -p "$LAB_DIR/records"
 	for file in "$XDG_DATA_HOME"/repro/records/*.json; do
 		[ ! -r "$file" ] || cp "$file" "$LAB_DIR/records/${BATS_TEST_FILENAME##*/}-$BATS_TEST_NUMBER-${file##*/}"

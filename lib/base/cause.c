@@ -1,7 +1,5 @@
 #include "base/cause.h"
 
-#include "base/str.h"
-
 static const char *const names[CAUSE_COUNT] = {
 	[CAUSE_NONE] = "",
 	[CAUSE_ENGINE] = "engine",
@@ -37,12 +35,4 @@ static const char *const names[CAUSE_COUNT] = {
 const char *cause_name(enum cause cause)
 {
 	return names[cause];
-}
-
-enum cause cause_named(const char *name)
-{
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		if (streq(name, names[cause]))
-			return cause;
-	return CAUSE_NONE;
 }

@@ -46,5 +46,3 @@ enum cause {
 
 /* The cause's id in a record, such as "missing-module"; "" for CAUSE_NONE. */
 const char *cause_name(enum cause cause);
-/* The cause with that id; CAUSE_NONE for NULL or an unknown id. */
-enum cause cause_named(const char *name);

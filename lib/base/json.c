@@ -82,10 +82,3 @@ int json_write_file(const char *path, const json_t *value, size_t flags, mode_t 
 
 	return file_replace(path, text, strlen(text), mode, err);
 }
-
-void json_assign(json_t **slot, json_t *value)
-{
-	json_incref(value);
-	json_decref(*slot);
-	*slot = value;
-}

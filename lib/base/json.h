@@ -8,8 +8,6 @@
 
 #define auto_json CLEANUP(json_decrefp)
 
-/* Drop the reference in *slot, and put a new one to `value` there. Either may be NULL. */
-void json_assign(json_t **slot, json_t *value);
 
 /* A JSON string in which what is not UTF-8 becomes U+FFFD; null for NULL. */
 json_t *json_text(const char *text);

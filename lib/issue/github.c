@@ -282,18 +282,6 @@ static int write_comment(struct answer *out, struct github *github, const struct
 	return github_request(out, github, "PATCH", path, body, err);
 }
 
-const char *posting_action_name(enum posting_action action)
-{
-	static const char *const names[] = {
-		[POSTING_FAILED] = "failed",
-		[POSTING_CREATED] = "created",
-		[POSTING_UPDATED] = "updated",
-		[POSTING_UNCHANGED] = "unchanged",
-	};
-
-	return names[action];
-}
-
 int github_post_reply(struct posting *out, struct github *github, const struct issue *issue,
 		      const char *reply, struct error *err)
 {

@@ -53,8 +53,6 @@ struct posting {
 	char *url; /* of the comment; may be NULL. The caller frees it */
 };
 
-/* An action's id in a record, such as "created". */
-const char *posting_action_name(enum posting_action action);
 /* Add our comment to an issue, or edit our earlier one. On failure the action is POSTING_FAILED. */
 int github_post_reply(struct posting *out, struct github *, const struct issue *, const char *reply,
 		      struct error *err);

@@ -126,11 +126,6 @@ void cell_clear(struct cell *cell)
 	value_clear(&cell_type, cell);
 }
 
-void cells_clear(struct cells *cells)
-{
-	value_clear(LIST_OF(&cell_type), cells);
-}
-
 enum cause cell_cause(const struct cell *cell)
 {
 	return cell && cell->cause ? cell->cause->id : CAUSE_NONE;

@@ -112,8 +112,6 @@ void cell_copy(struct cell *out, const struct cell *cell);
 struct cell cell_take(struct cell *cell);
 void cell_clear(struct cell *cell);
 #define auto_cell CLEANUP(cell_clear)
-void cells_clear(struct cells *cells);
-#define auto_cells CLEANUP(cells_clear)
 
 /* What made the cell inconclusive; CAUSE_NONE if nothing did, or `cell` is NULL. */
 enum cause cell_cause(const struct cell *cell);
