@@ -110,12 +110,14 @@ static void read_symptom(struct claim *claim, const char *title, const struct pi
 	/* The text that has the script, then the body, then the comments. */
 	for (size_t turn = 0; turn <= count; turn++) {
 		size_t i = turn ? turn - 1 : source;
-		size_t after = i == source		       ? claim->scripts[0].last_piece
-			       : !i && claim->script_count > 1 ? claim->scripts[1].last_piece
-							       : 0;
+		size_t after = 0;
 
 		if (turn && i == source)
 			continue;
+		if (i == source)
+			after = claim->scripts[0].last_piece;
+		else if (!i && claim->script_count > 1)
+			after = claim->scripts[1].last_piece;
 		claim->symptom = SYMPTOM_NONE;
 		if (texts[i].count + !i && symptom_read(claim, i ? "" : title, &texts[i], after))
 			return;

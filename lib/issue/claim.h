@@ -88,8 +88,8 @@ struct claim {
 	struct strv named;	  /* the packages of its `pip install` lines */
 
 	enum device hardware;
-	bool needs_device; /* the script cannot even start without */
 	enum platform system;
+	bool needs_device;	/* the script cannot even start without that hardware */
 	bool platform_matters;	/* the title names a system or an architecture */
 	enum language language; /* that the reporter writes in */
 };

@@ -13,13 +13,21 @@ static char *text_of(const json_t *object, const char *key, const char *separato
 	return lines.len ? strv_join(&lines, separator) : xstrdup(json_get_text(object, key));
 }
 
-static void add_output(struct str *out, const json_t *output)
+/* What an output shows: a value, a stream's text, or a traceback. */
+static char *shown_by(const json_t *output)
 {
 	const json_t *data = json_object_get(output, "data");
-	auto_free char *text = data ? text_of(data, "text/plain", "")
-			       : json_object_get(output, "text")
-				       ? text_of(output, "text", "")
-				       : text_of(output, "traceback", "\n");
+
+	if (data)
+		return text_of(data, "text/plain", "");
+	if (json_object_get(output, "text"))
+		return text_of(output, "text", "");
+	return text_of(output, "traceback", "\n");
+}
+
+static void add_output(struct str *out, const json_t *output)
+{
+	auto_free char *text = shown_by(output);
 
 	if (!*text && json_get_string(output, "ename"))
 		str_add_format(out, "%s: %s\n", json_get_text(output, "ename"),

@@ -148,8 +148,10 @@ static void add_loosely(struct str *regex, const char *line)
 
 		if ((is_space || is_mark) && !ends_with(str_text(regex), "\\s*"))
 			str_add_text(regex, "\\s*");
-		if (!is_space)
-			str_add_format(regex, in_word ? "%c" : is_mark ? "\\%c\\s*" : "\\%c", *c);
+		if (in_word)
+			str_add_char(regex, *c);
+		else if (!is_space)
+			str_add_format(regex, is_mark ? "\\%c\\s*" : "\\%c", *c);
 	}
 }
 
