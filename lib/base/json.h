@@ -8,7 +8,6 @@
 
 #define auto_json CLEANUP(json_decrefp)
 
-
 /* A JSON string in which what is not UTF-8 becomes U+FFFD; null for NULL. */
 json_t *json_text(const char *text);
 /* As json_text(), for bytes that may hold NUL. */

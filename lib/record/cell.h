@@ -69,6 +69,7 @@ struct cell {
 	struct map vary;
 	struct map env; /* a secret's value is NULL */
 	enum verdict verdict;
+	enum cell_role role;
 	int64_t runs;
 	int64_t trials;
 	int64_t reproduced;
@@ -83,15 +84,13 @@ struct cell {
 	struct recorded_sandbox *sandbox; /* NULL if none started */
 	struct str output;
 	struct str errors;
-	bool truncated;
 	struct secret_marks secret_marks;
 	struct printed_secret *printed_secrets;
 	size_t printed_secret_count;
 	int64_t warm_runs;		/* -1 for a single run */
 	struct seed_outcomes *outcomes; /* NULL for a single run */
 	int64_t case_index;		/* in the record's `cases`; -1 if it has only one */
-	enum cell_role role;
-	bool resumed;
+	bool truncated, resumed;
 };
 
 struct cells {

@@ -58,7 +58,7 @@ def workers(node: Node) -> None:
         node.value = ast.Constant(0)
 
 
-# lib/report/minimal.c has the words for each.
+# lib/report/cures.c has the words for each.
 CURES: dict[str, Callable[[Node], None]] = {
     "precision": precision,
     "epsilon": epsilon,

@@ -1,4 +1,4 @@
-"""Answers lib/search/reduce/python.c, through the guest's protocol for a fork server.
+"""Answers lib/reduce/editor.c, through the guest's protocol for a fork server.
 
 Each request is a JSON object in a file, and its answer is one on standard output.
 """
