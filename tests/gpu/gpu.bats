@@ -47,8 +47,10 @@ COUNT_GPUS=('import torch' 'print(torch.cuda.device_count(), int((torch.ones(4, 
 
 @test "one GPU is granted by count, by index and by UUID" {
 	script "${COUNT_GPUS[@]}"
-	local gpus
-	for gpus in 1 device=0 "device=$(first_gpu uuid)"; do
+	local gpus requests=(1 device=0)
+	# bwrap knows GPUs only by number.
+	[[ $GPU_OPTIONS == *bwrap* ]] || requests+=("device=$(first_gpu uuid)")
+	for gpus in "${requests[@]}"; do
 		on_gpu not-reproduced --gpus "$gpus"
 		equals "$(cell .stdout)" "1 8"
 	done
