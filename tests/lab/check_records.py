@@ -1,4 +1,4 @@
-"""check_records.py SCHEMA FOLDER...: validate each record of the folders, and report as one TAP test.
+"""check_records.py SCHEMA FOLDER...: validate the records there, and report as one TAP test.
 
 The schema lets a later release add members. Here a member that it does not name is an error, so
 that the schema cannot fall behind the program.
