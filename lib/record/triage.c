@@ -140,10 +140,15 @@ const struct type triage_part_type = STRUCT_TYPE(struct triage_part,
 
 void triage_part_add_members(json_t *record, const struct triage_part *part)
 {
+	static const char *const from_the_text[] = { "subject",	  "language",	  "repository",
+						     "signature", "duplicate_of", "reply" };
 	static const char *const about_the_bug[] = { "package", "first", "last", "before",
 						     "after",	"exact", "also" };
 
 	value_add_members(record, &triage_part_type, part);
+	/* An issue that could not be read has nothing that comes from its text. */
+	for (size_t i = 0; !part->issue.title && i < COUNT(from_the_text); i++)
+		json_object_del(record, from_the_text[i]);
 	if (part->conclusion == CONCLUSION_CONFIRMED || part->conclusion == CONCLUSION_FIXED ||
 	    part->conclusion == CONCLUSION_REGRESSION)
 		return;
