@@ -200,7 +200,7 @@ gated_issue() {
 
 # Start the triage of that issue. Sets $client.
 triage_in_background() {
-	"$REPRO" triage "${gated[@]}" --json "$@" >../record.json 2>../log 3>&- &
+	"$REPRO" triage "${gated[@]}" --json >../record.json 2>../log 3>&- &
 	client=$!
 	started+=("$client")
 }
@@ -272,6 +272,14 @@ scripts_running() {
 	concludes fixed 1 issue.md --allow-package leaf --drop
 	equals "$(cell .environment.name)" numpy==1.10
 	lacks "$(repro gc --dry-run)" environment
+}
+
+@test "a release's wheel stands in for its image if that cannot be pulled" {
+	serve_index
+	printf '[numpy-1.10]\nimage = lab/absent:1\npip = numpy==1.10\n' >>"$XDG_CONFIG_HOME/repro/images.conf"
+	issue Odd "numpy 1.10. $ERROR" 'import numpy' 'if numpy.version == "1.10":' "$RAISE"
+	concludes fixed 1 issue.md
+	equals "$(recorded '.plan[0].image') $(cell .environment.name)" "numpy-1.10 numpy==1.10"
 }
 
 @test "the reply has no sentence in the operator's language, unless that is the reporter's" {
