@@ -29,7 +29,7 @@ enum heading {
 typedef int option_setter(void *place, const char *value, struct error *err);
 
 /* One option. Its row drives parsing, --help, the manual page and completion. */
-struct cli_option {
+struct cli_option { /* NOLINT(*Padding): the members are in the order in which a row is read */
 	const char *name;
 	char letter;	   /* 0 for none */
 	const char *value; /* its name in the help; NULL for a flag */

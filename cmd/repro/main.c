@@ -1,30 +1,8 @@
 /*
  * repro: does this bug happen in a clean, pinned environment?
  *
- *   cmd/repro/    the commands; the only code that prints or picks an exit status
- *   cmd/guest/    what runs inside the sandbox
- *   lib/triage/   from an issue to a conclusion
- *   lib/issue/    reads an issue's text, and speaks to GitHub
- *   lib/diagnose/ compares the host with a clean environment
- *   lib/reduce/   cuts a script down
- *   lib/survey/   matrices and bisections
- *   lib/bundle/   packs and replays bundles
- *   lib/doctor/   checks of this machine
- *   lib/report/   renders a record
- *   lib/search/   bisection and the search for culprits, as pure functions
- *   lib/runner/   the only way to run cells
- *   lib/record/   cells, findings and the record; their JSON; the store
- *   lib/trial/    runs a case in an environment, once
- *   lib/verdict/  signatures, expectations and verdicts, as pure functions
- *   lib/env/      specs, the catalog, locks, requirements and layers
- *   lib/privacy/  finds and removes what is private
- *   lib/framework/ what frameworks.conf says of each project
- *   lib/policy/   limits, GPUs and the seccomp policy
- *   lib/engine/   starts sandboxes
- *   lib/wire/     the framing shared with the guest
- *   lib/base/     errors, strings, text, files and time
- *
- * Each depends only on those below it. docs/architecture.md has the reasons.
+ * This folder has a file for each command, and is the only code that prints or picks an exit
+ * status. docs/architecture.md maps the rest.
  */
 #include <curl/curl.h>
 #include <fcntl.h>

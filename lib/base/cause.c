@@ -19,6 +19,7 @@ static const char *const names[CAUSE_COUNT] = {
 	[CAUSE_LIMIT] = "limit",
 	[CAUSE_MISSING_MODULE] = "missing-module",
 	[CAUSE_MISSING_FILE] = "missing-file",
+	[CAUSE_MISSING_LIBRARY] = "missing-file",
 	[CAUSE_MISSING_COMMAND] = "missing-command",
 	[CAUSE_MISSING_INPUT] = "missing-input",
 	[CAUSE_MISSING_DISPLAY] = "missing-display",

@@ -25,6 +25,7 @@ enum cause {
 	/* The script lacked something. */
 	CAUSE_MISSING_MODULE,
 	CAUSE_MISSING_FILE,
+	CAUSE_MISSING_LIBRARY, /* a shared one; a record calls this a missing file too */
 	CAUSE_MISSING_COMMAND,
 	CAUSE_MISSING_INPUT,
 	CAUSE_MISSING_DISPLAY,

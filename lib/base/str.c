@@ -173,6 +173,11 @@ const char *after_prefix(const char *text, const char *prefix)
 	return text;
 }
 
+bool same_or_both_null(const char *a, const char *b)
+{
+	return a == b || streq(a, b);
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return after_prefix(text, prefix) != NULL;

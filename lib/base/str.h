@@ -66,6 +66,8 @@ void strv_clear(struct strv *vector);
 
 /* Whether two strings are equal. NULL equals nothing, not even NULL. */
 bool streq(const char *a, const char *b);
+/* The same, but NULL equals NULL. */
+bool same_or_both_null(const char *a, const char *b);
 /* Whether `text` starts with `prefix`. */
 bool starts_with(const char *text, const char *prefix);
 /* Whether `text` ends with `suffix`. */

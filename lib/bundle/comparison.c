@@ -58,18 +58,12 @@ static const char *doubt_fix(const struct cell *cell, const struct manifest *man
 	return NULL;
 }
 
-/* Whether two texts are equal, or are both NULL. */
-static bool is_same_text(const char *one, const char *other)
-{
-	return one == other || streq(one, other);
-}
-
 static bool is_same_environment(const struct recorded_environment *one,
 				const struct recorded_environment *other)
 {
 	return map_equals(&one->packages, &other->packages) &&
-	       is_same_text(one->python, other->python) &&
-	       is_same_text(one->image_id, other->image_id);
+	       same_or_both_null(one->python, other->python) &&
+	       same_or_both_null(one->image_id, other->image_id);
 }
 
 /* The state of a recorded bug that a clean run did not show. */

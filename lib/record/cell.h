@@ -59,7 +59,8 @@ struct printed_secret {
 	int64_t length;
 };
 
-/* It owns all that it points to. docs/record.md describes each member. */
+/* It owns all that it points to. docs/record.md describes each member. A member is stored, copied
+ * and freed only if it has a row in cell.c. */
 struct cell {
 	struct recorded_environment environment;
 	char *script; /* NULL for a command */

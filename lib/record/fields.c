@@ -275,11 +275,65 @@ void value_from_json(void *out, const struct type *type, const json_t *json)
 	read_value(out, type, json, 0);
 }
 
+static void copy_pointer(void *out, const struct type *element, const void *original)
+{
+	void *copy = original ? xcalloc(1, element->size) : NULL;
+
+	if (copy)
+		value_copy(copy, element, original);
+	memcpy(out, &copy, sizeof(copy));
+}
+
+static void copy_list(void *out, const struct type *element, struct list original)
+{
+	struct list copy = { 0 };
+
+	for (; copy.count < original.count; copy.count++) {
+		size_t offset = copy.count * element->size;
+
+		copy.items = array_grow(copy.items, copy.count, element->size);
+		value_copy(copy.items + offset, element, original.items + offset);
+	}
+	memcpy(out, &copy, sizeof(copy));
+}
+
+static void copy_value(void *out, const struct type *type, const void *value, unsigned flags)
+{
+	switch (type->kind) {
+	case TYPE_TEXT:
+		if (!is_null(type, value, flags))
+			*(char **)out = xstrdup(pointer_at(value) ? pointer_at(value) : "");
+		break;
+	case TYPE_BYTES:
+		if (!is_null(type, value, flags))
+			str_add(out, str_text(value), ((const struct str *)value)->len);
+		break;
+	case TYPE_TEXTS:
+		strv_add_all(out, value);
+		break;
+	case TYPE_MAP:
+		map_set_all(out, value);
+		break;
+	case TYPE_STRUCT:
+		for (const struct field *field = type->fields; field->key; field++)
+			copy_value((char *)out + field->offset, field->type,
+				   (const char *)value + field->offset, field->flags);
+		break;
+	case TYPE_POINTER:
+		copy_pointer(out, type->element, pointer_at(value));
+		break;
+	case TYPE_LIST:
+		copy_list(out, type->element, list_at(value));
+		break;
+	default:
+		memcpy(out, value, type->size);
+		break;
+	}
+}
+
 void value_copy(void *out, const struct type *type, const void *value)
 {
-	auto_json json_t *json = value_to_json(type, value);
-
-	value_from_json(out, type, json);
+	copy_value(out, type, value, 0);
 }
 
 static void clear_list(const struct type *element, struct list list)

@@ -8,6 +8,7 @@ static const char *const plain_causes[CAUSE_COUNT] = {
 	[CAUSE_LIMIT] = N_("the script reached a limit of the sandbox"),
 	[CAUSE_MISSING_MODULE] = N_("a module that the script needs is missing"),
 	[CAUSE_MISSING_FILE] = N_("a file that the script needs is missing"),
+	[CAUSE_MISSING_LIBRARY] = N_("a file that the script needs is missing"),
 	[CAUSE_MISSING_COMMAND] = N_("a command that the script needs is missing"),
 	[CAUSE_MISSING_INPUT] = N_("the script needs arguments or input"),
 	[CAUSE_MISSING_DISPLAY] = N_("the script needs a display"),

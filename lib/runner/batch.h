@@ -58,7 +58,7 @@ struct attempt {
 	bool until_reproduced;
 };
 
-/* Lay out a batch, and finish the cells that an interrupted attempt had finished. */
+/* Lay out a batch, and finish the cells that an interrupted command had finished. */
 void batch_init(struct batch *out, struct runner *runner, struct cell *results,
 		const struct cell_request *requests, size_t count);
 /* Free a batch whose cells have all finished. The results stay with the caller. */

@@ -97,8 +97,6 @@ struct hash identity_of_request(const struct cell_request *request, const struct
 	add_text(&text, request->environment->alias);
 	add_text(&text, request->environment->label);
 	add_text(&text, settings);
-	add_number(&text, request->settings->marks);
-	add_number(&text, request->settings->plain);
 	add_map(&text, request->vary);
 	add_number(&text, request->seeds.first);
 	add_number(&text, request->seeds.count);

@@ -71,7 +71,7 @@ static json_t *stamp_input(const char *input, const struct strv *outputs)
 	return stamps;
 }
 
-/* An output of either attempt has a null stamp. */
+/* An output of either invocation has a null stamp. */
 static char *find_change(json_t *then, json_t *now)
 {
 	const char *path;

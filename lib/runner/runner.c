@@ -4,8 +4,8 @@
  *   schedule.c   several cells side by side; slots.c and task.c are its room and its threads
  *   sweep.c      one cell's seeds; sweep_results.c makes a cell of them
  *   fetch.c      each distinct environment, from fetching to dropping
- *   resume.c     sweeps in and out of the journal; identity.c makes the keys, and journal.c the
- * file releases.c   what the package index has
+ *   resume.c     sweeps in and out of journal.c, under the keys that identity.c makes
+ *   releases.c   what the package index has
  */
 #include "runner/runner.h"
 
@@ -31,7 +31,8 @@ struct runner *runner_open(const struct runner_options *options)
 	return runner;
 }
 
-/* After an interrupt the next attempt wants what was fetched, and with no engine nothing can go. */
+/* After an interrupt the next invocation wants what was fetched, and with no engine nothing can go.
+ */
 static bool may_drop(const struct runner *runner)
 {
 	struct pollfd interrupt = { .fd = runner->options.cancel, .events = POLLIN };

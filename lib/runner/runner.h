@@ -77,8 +77,8 @@ bool runner_was_stopped(const struct runner *runner);
 const struct error *runner_lost_engine(const struct runner *runner);
 
 /*
- * Call this once the command's answer is saved. It deletes the journal, unless a cell was cut short
- * so that another attempt would do better. A later batch starts a new journal.
+ * Call this once the command's answer is saved. It deletes the journal, unless an interrupt or the
+ * loss of the engine cut a cell short. A later batch starts a new journal.
  */
 void runner_finish(struct runner *runner);
 

@@ -116,7 +116,7 @@ static void release_latest(const struct searcher *searcher)
 	if (searcher->latest != NO_CANDIDATE)
 		runner_release(searcher->runner,
 			       &searcher->candidates[searcher->latest].environment,
-			       all[0].entry == all[1].entry);
+			       searcher->search->keeps_images || all[0].entry == all[1].entry);
 }
 
 static bool test(struct tally *tally, void *context, size_t index, int64_t runs, bool until_failure)
@@ -166,7 +166,8 @@ static void searcher_clear(struct searcher *searcher)
 		struct candidate *candidate = &searcher->candidates[i];
 
 		if (candidate->is_tested)
-			runner_release(searcher->runner, &candidate->environment, false);
+			runner_release(searcher->runner, &candidate->environment,
+				       searcher->search->keeps_images);
 		env_spec_clear(&candidate->environment);
 		sweep_clear(&candidate->sweep);
 		cell_clear(&candidate->cell);

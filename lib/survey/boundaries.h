@@ -14,6 +14,7 @@ struct boundary_search {
 	struct seeds seeds; /* all that may be used */
 	bool seeds_given;   /* then all of them are, until the bug is first seen */
 	double confidence;
+	bool keeps_images; /* --drop leaves them, as the caller has more to run there */
 };
 
 /*

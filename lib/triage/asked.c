@@ -1,18 +1,11 @@
 #include "triage/asked.h"
 
-static bool is_same_text(const char *one, const char *other)
-{
-	return one == other || streq(one, other);
-}
+#include "runner/identity.h"
 
 static bool is_same_environment(const struct env_spec *one, const struct env_spec *other)
 {
-	auto_free char *one_recipe = recipe_identity(&one->recipe);
-	auto_free char *other_recipe = recipe_identity(&other->recipe);
-
-	return one->entry == other->entry && is_same_text(one->label, other->label) &&
-	       is_same_text(one->wished_python, other->wished_python) &&
-	       streq(one_recipe, other_recipe);
+	return same_or_both_null(one->label, other->label) &&
+	       streq(identity_of_environment(one).hex, identity_of_environment(other).hex);
 }
 
 /* Whether a finished cell tells all that the request's seeds would. This holds for its own request.

@@ -26,18 +26,6 @@ static void need_device(struct triage_answer *out, enum device device)
 	out->next = xstrdup(_("run the script on a machine that has that device"));
 }
 
-/* Whether the missing file is a shared library, in the dynamic loader's words. */
-static bool lacked_library(const struct cell *cell)
-{
-	/* Frameworks warn in the same words of libraries that they can do without. */
-	static struct pattern refusal = {
-		.source = "(?im)^(?!.*(?:warn|dlerror)).*: cannot open shared object file"
-	};
-
-	return (cell->failure && pattern_matches(&refusal, cell->failure->summary)) ||
-	       pattern_matches(&refusal, str_text(&cell->errors));
-}
-
 /* Whether the trouble is on the operator's side, as when the image has no compiler. */
 static bool is_our_trouble(const struct cell *cell)
 {
@@ -48,9 +36,8 @@ static bool is_our_trouble(const struct cell *cell)
 	case CAUSE_INSTALL:
 	case CAUSE_WORKSPACE:
 	case CAUSE_MISSING_COMMAND:
+	case CAUSE_MISSING_LIBRARY:
 		return true;
-	case CAUSE_MISSING_FILE:
-		return lacked_library(cell);
 	default:
 		return false;
 	}

@@ -77,6 +77,7 @@ static int run_bisection(struct record *out, struct runner *runner,
 		.seeds = spec->seeds,
 		.seeds_given = spec->seeds.count || runs_to_clear(bad->cell, reported->claim) > 1,
 		.confidence = BISECT_CONFIDENCE,
+		.keeps_images = true,
 	};
 
 	if (!search.seeds.count)

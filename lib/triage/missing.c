@@ -56,6 +56,7 @@ static enum missing cure_for_obstacle(const struct weighed_cell *run)
 	case CAUSE_MISSING_MODULE:
 		return MISSING_MODULE;
 	case CAUSE_MISSING_FILE:
+	case CAUSE_MISSING_LIBRARY:
 	case CAUSE_MISSING_INPUT:
 		return MISSING_DATA;
 	case CAUSE_NETWORK:

@@ -56,7 +56,7 @@ static struct rule {
 	  { .source = TOO_MANY_FILES },
 	  N_("the script reached the limit on open files"),
 	  N_("raise --open-files; if it leaks them, add --expect 'Too many open files'") },
-	{ CAUSE_MISSING_FILE,
+	{ CAUSE_MISSING_LIBRARY,
 	  { .source = "(\\S+): cannot open shared object file" },
 	  N_("the image has no library '$1'"),
 	  N_("choose an image that has it") },
@@ -75,7 +75,7 @@ static struct rule {
 	  N_("raise --scratch") },
 	{ CAUSE_LIMIT,
 	  { .source =
-		    "(?i)^[\\w.]*MemoryError\\b|Cannot allocate memory|can't allocate memory|std::bad_alloc|Fail to alloc memory" },
+		    "(?i)^[\\w.]*MemoryError\\b|Cannot allocate memory|can't allocate memory|std::bad_alloc|RESOURCE_EXHAUSTED: Out of memory|Fail to alloc memory" },
 	  N_("the script could not get the memory that it asked for"),
 	  N_("use a machine with more memory; if this is the bug, name the error with --expect") },
 	{ CAUSE_LIMIT,

@@ -199,6 +199,7 @@ gated_issue() {
 }
 
 # Start the triage of that issue. Sets $client.
+# shellcheck disable=SC2120 # it takes no argument
 triage_in_background() {
 	"$REPRO" triage "${gated[@]}" --json >../record.json 2>../log 3>&- &
 	client=$!
@@ -294,4 +295,10 @@ scripts_running() {
 	contains "$(cell .cause.text)" "the image has no module"
 	lacks "$reply" "the image has no module"
 	contains "$reply" "缺少脚本需要的模块 (ModuleNotFoundError: No module named 'absent')"
+}
+
+@test "a shared library that the image lacks is our trouble, wherever the script says so" {
+	issue Odd "$ERROR" 'import ctypes, sys' 'try:' '    ctypes.CDLL("libabsent.so.1")' 'except OSError as error:' '    print(error)' '    sys.exit(1)'
+	concludes unknown 125 issue.md --image "$PYTHON"
+	equals "$(cells .cause.id)" missing-file
 }

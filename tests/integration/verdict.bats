@@ -252,3 +252,23 @@ while os.read(0, 65536): time.sleep(0.003)'
 	verdict inconclusive
 	because missing-command compiler
 }
+
+@test "XLA's refusal to allocate is a limit, and not the bug" {
+	script 'raise RuntimeError("RESOURCE_EXHAUSTED: Out of memory allocating 1099511627776 bytes.")'
+	verdict inconclusive
+	because limit
+}
+
+@test "in Chinese the sentences change, and the ids and the verdict do not" {
+	local ids='del(.id, .created, .cells[].duration_ms, .cells[].next, .cells[].cause.text, .cells[].notes)' english
+	script 'import absent'
+	verdict inconclusive
+	english=$(recorded "$ids")
+	LC_ALL=zh_CN.UTF-8 verdict inconclusive 2>/dev/null
+	equals "$(recorded "$ids")" "$english"
+	because missing-module 镜像
+	run -125 repro run bug.py --image "$PYTHON" --quiet --lang zh
+	contains "$output" 无法判定
+	run -2 repro run bug.py --seed x --lang zh
+	contains "$output" 应为
+}

@@ -290,10 +290,8 @@ TEST(triage_does_not_blame_the_reporter_for_our_own_trouble)
 
 	struct cell *cell = obstructed(&example, CAUSE_MISSING_FILE);
 
-	str_add_text(&cell->errors,
-		     "W dlerror: libcudart.so.11.0: cannot open shared object file\n");
 	assert_text(outcome(&example), "needs-information data");
-	str_add_text(&cell->errors, "ImportError: libGL.so.1: cannot open shared object file\n");
+	cell->cause->id = CAUSE_MISSING_LIBRARY;
 	assert_text(outcome(&example), "unknown");
 }
 
