@@ -34,7 +34,7 @@ stand_in() {
 }
 
 @test "a Python is found behind pyenv's shims, uv and a wrapper, and brings no more of its home" {
-	local real=$LAB_CACHE/layers/python-3.7
+	local real=$LAB_CACHE/layers/python-3.7-pip
 	[ -e "$real" ] || skip "the lab's Python 3.7 was not built, for want of Docker"
 	script 'import os, sys' "print(sys.version_info[:2], os.path.exists('$real/conda-meta'))"
 	finds() {
