@@ -94,9 +94,13 @@ static int needs_no_consent(struct env_spec *wanted, const struct replay_spec *s
 {
 	int is_same = wanted->image_id ? is_catalogs_image(wanted, spec->catalog, engine, err) : 0;
 
+	set_owned(&wanted->image_id, NULL);
+	/* The catalog's own pin then finds it, and the record gets that digest and not a bare id.
+	 */
+	if (is_same > 0)
+		set_owned(&wanted->digest, NULL);
 	if (is_same)
 		return is_same;
-	set_owned(&wanted->image_id, NULL);
 
 	int present = is_present(wanted, spec->catalog, engine, err);
 

@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 
-#define MOST_FILES 20000
+#define MOST_NAMED_FILES 20000
 #define JOURNAL_LIMIT (4 * GIB)
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -42,7 +42,31 @@ static json_t *stamp_file(const char *path, const struct stat *status, const str
 			    (long long)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
 }
 
-/* This goes level by level, so that a large data set does not crowd out the code beside it. */
+/* Past MOST_NAMED_FILES, the files share one stamp under the input's own name: a hash of theirs. */
+static void add_stamp(json_t *stamps, const char *input, const char *path, json_t *owned_stamp)
+{
+	auto_json json_t *stamp = owned_stamp;
+	bool is_named = json_object_size(stamps) < MOST_NAMED_FILES;
+	auto_json json_t *key = json_text(is_named ? path : input);
+	const char *name = json_string_value(key);
+
+	if (is_named) {
+		json_object_set(stamps, name, stamp);
+	} else if (json_is_string(stamp)) {
+		auto_free char *chain = xformat("%s %s %s", json_get_text(stamps, name),
+						json_string_value(stamp), path);
+
+		json_object_set_new(stamps, name, json_string(hash_text(chain).hex));
+	}
+}
+
+/* Python and git rewrite these when nothing that a script does has changed. */
+static bool is_bookkeeping(const char *path)
+{
+	return streq(path_name(path), "__pycache__") || streq(path_name(path), ".git");
+}
+
+/* This goes level by level, so that the code is named before a large data set beside it. */
 static json_t *stamp_input(const char *input, const struct strv *outputs)
 {
 	json_t *stamps = must(json_object());
@@ -50,20 +74,17 @@ static json_t *stamp_input(const char *input, const struct strv *outputs)
 	auto_strv struct strv queue = { 0 };
 
 	strv_add(&queue, input);
-	for (size_t i = 0; i < queue.len && i < MOST_FILES; i++) {
-		const char *path = queue.items[i], *name = path_name(path);
+	for (size_t i = 0; i < queue.len; i++) {
+		const char *path = queue.items[i];
 		auto_strv struct strv names = { 0 };
-		auto_json json_t *key = json_text(path);
 		bool is_top = i == 0;
 		struct stat status;
 
-		if ((is_top ? stat : lstat)(path, &status) < 0 || streq(name, "__pycache__") ||
-		    (*name == '.' && !is_top && S_ISDIR(status.st_mode)))
+		if ((is_top ? stat : lstat)(path, &status) < 0 || (!is_top && is_bookkeeping(path)))
 			continue;
 		if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
-			json_object_set_new(stamps, json_string_value(key),
-					    stamp_file(path, &status, outputs));
-		if (S_ISDIR(status.st_mode) && queue.len < MOST_FILES)
+			add_stamp(stamps, input, path, stamp_file(path, &status, outputs));
+		if (S_ISDIR(status.st_mode))
 			list_folder(&names, path, &ignored);
 		strv_foreach(child, &names)
 			strv_add_owned(&queue, path_join(path, *child));

@@ -266,3 +266,13 @@ edit() {
 	run -125 repro replay plain.tgz --image "$PYTHON"
 	contains "$output" "not a file of the archive"
 }
+
+@test "a replay in the catalog's own image records its registry digest" {
+	script 'raise ValueError("odd")'
+	verdict reproduced
+	local digest
+	digest=$(cell .environment.digest)
+	repro pack -o ../odd.repro >/dev/null
+	answers 1 replay ../odd.repro
+	equals "$(cell '.environment | "\(.digest) \(.local_only)"')" "$digest false"
+}

@@ -79,6 +79,31 @@ TEST(a_changed_file_voids_earlier_entries_for_good)
 	assert_text(attempt(&scratch, "b", false), "b");
 }
 
+TEST(a_change_is_seen_in_a_hidden_folder_and_past_the_files_that_are_named)
+{
+	CLEANUP(scratch_clear) struct scratch scratch;
+
+	scratch_init(&scratch);
+	write_file(&scratch, ".data/table", "bad");
+	assert_text(attempt(&scratch, "a", false), "");
+	write_file(&scratch, ".git/index", "refreshed");
+	assert_text(attempt(&scratch, "a", false), "a");
+	write_file(&scratch, ".data/table", "good");
+	assert_text(attempt(&scratch, "a", false), "table");
+
+	auto_free char *original = path_join(scratch.folder, "helper.py");
+
+	for (int i = 0; i < 20000; i++) {
+		auto_free char *path = xformat("%s/%d", scratch.folder, i);
+
+		assert_int_equal(link(original, path), 0);
+	}
+	assert_text(attempt(&scratch, "b", true), "");
+	assert_text(attempt(&scratch, "b", false), "b");
+	write_file(&scratch, ".data/table", "changed again");
+	assert_text(attempt(&scratch, "b", false), "work");
+}
+
 TEST(a_journal_that_is_finished_or_empty_leaves_no_file)
 {
 	CLEANUP(scratch_clear) struct scratch scratch;
