@@ -6,6 +6,7 @@ static const char *const names[CAUSE_COUNT] = {
 	[CAUSE_PULL] = "pull",
 	[CAUSE_INSTALL] = "install",
 	[CAUSE_SANDBOX] = "sandbox",
+	[CAUSE_GUEST_FAULT] = "sandbox",
 	[CAUSE_WORKSPACE] = "workspace",
 	[CAUSE_INTERRUPTED] = "interrupted",
 	[CAUSE_DENIED] = "denied",

@@ -8,6 +8,7 @@ enum cause {
 	CAUSE_PULL,
 	CAUSE_INSTALL,
 	CAUSE_SANDBOX,
+	CAUSE_GUEST_FAULT, /* the guest gave up, and said why; a record calls this "sandbox" too */
 	CAUSE_WORKSPACE,
 	CAUSE_INTERRUPTED,
 	/* A cluster would not start the pod, or lost it. */

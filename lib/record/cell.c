@@ -149,7 +149,7 @@ bool cell_was_cut_short(const struct cell *cell)
 	enum cause cause = cell_cause(cell);
 
 	return engine_is_lost(cause) || cause == CAUSE_INTERRUPTED || cause == CAUSE_SANDBOX ||
-	       cause == CAUSE_EVICTED;
+	       cause == CAUSE_GUEST_FAULT || cause == CAUSE_EVICTED;
 }
 
 bool cell_had_no_engine(const struct cell *cell)

@@ -318,10 +318,9 @@ void batch_finish_cell(struct batch *batch, struct batch_cell *cell, struct swee
 	if (*cell->key.hex && !sweep->is_resumed)
 		resume_save(&runner->journal, cell->key.hex, sweep);
 	stop_if_needed(batch, sweep);
-	/* Not for a sandbox that failed: that may be so every time, and the others would never run
-	 * again. */
-	runner->was_cut_short |= runner->stopped || engine_is_lost(cell_cause(result)) ||
-				 cell_cause(result) == CAUSE_EVICTED;
+	/* A guest that gave up will do so every time, and the other cells would never run again. */
+	runner->was_cut_short |= runner->stopped || (cell_was_cut_short(result) &&
+						     cell_cause(result) != CAUSE_GUEST_FAULT);
 
 	cell->state = CELL_FINISHED;
 	cell->fetch->cells_left--;

@@ -78,7 +78,7 @@ const struct error *runner_lost_engine(const struct runner *runner);
 
 /*
  * Call this once the command's answer is saved. It deletes the journal, unless an interrupt or the
- * loss of the engine cut a cell short. A later batch starts a new journal.
+ * loss of the engine or of a sandbox cut a cell short. A later batch starts a new journal.
  */
 void runner_finish(struct runner *runner);
 

@@ -67,7 +67,7 @@ static int next_frame(struct wire_frame *out, struct link *link, struct error *e
 	/* These are the guest's words, which are never translated. */
 	if (strstr(reason, strerror(ENOSPC)))
 		error_add_advice(err, "raise --scratch, or lower --copy-limit");
-	return error_blame(err, CAUSE_SANDBOX);
+	return error_blame(err, CAUSE_GUEST_FAULT);
 }
 
 /* A guest that gives up stops reading; its reason says more than our failed write. */

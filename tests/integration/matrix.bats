@@ -136,7 +136,8 @@ print(suite.get("tests"), suite.get("failures"), suite.find("*/failure").get("me
 @test "a cell whose sandbox always fails does not make the others resume" {
 	mkdir small large
 	echo pass | tee small/bug.py >large/bug.py
-	head -c 4M /dev/urandom >large/data
+	# Only just too large, so that all of it has been sent when the guest gives up.
+	head -c 1030K /dev/urandom >large/data
 	for _ in 1 2; do
 		answers 125 matrix small/bug.py large/bug.py --image "$PYTHON" --scratch 1M --copy-limit 64M
 		equals "$(cells '.cause.id // "none"') $(cells '.resumed // false')" "none sandbox false false"
