@@ -77,6 +77,8 @@ static void note_circumstances(struct sweep *sweep, const struct trial *trial)
 
 	sweep->interrupted |= broken->code == ERROR_CANCELLED;
 	sweep->stopped |= sweep->interrupted || !trial->ran;
+	if (!trial->ran && !sweep->interrupted)
+		set_owned(&sweep->why_not_started, copy_or_null(broken->message));
 	if (trial->engine)
 		set_owned(&sweep->engine_address, xstrdup(trial->engine->address));
 	else if (engine_is_lost(broken->cause))

@@ -44,8 +44,9 @@ struct sweep {
 	char *why_cold;		  /* why warm trials were given up, if they were */
 	bool stopped, interrupted;
 	struct error no_engine; /* has a message if it stopped because the engine is out of reach */
-	bool met_limit;		/* of memory, processes or space, whatever the verdict */
-	struct error unsaved;	/* has a message if some files of --save were not saved */
+	char *why_not_started; /* the reason, if it stopped because a script could not be started */
+	bool met_limit;	       /* of memory, processes or space, whatever the verdict */
+	struct error unsaved;  /* has a message if some files of --save were not saved */
 	struct holdings holdings;
 
 	/* For the journal. */

@@ -114,9 +114,9 @@ static void note_early_end(struct cell *cell, const struct sweep *sweep)
 {
 	if (!sweep->stopped || !cell->runs || cell->runs >= sweep->seeds.count)
 		return;
-	if (sweep->no_engine.message)
+	if (sweep->why_not_started)
 		strv_add_format(&cell->notes, _("stopped after %lld seeds: %s"),
-				(long long)cell->runs, sweep->no_engine.message);
+				(long long)cell->runs, sweep->why_not_started);
 	else
 		strv_add_format(&cell->notes, _("stopped after %lld seeds"), (long long)cell->runs);
 }
@@ -159,6 +159,7 @@ void sweep_clear(struct sweep *sweep)
 	free(sweep->outcomes);
 	free(sweep->results);
 	free(sweep->why_cold);
+	free(sweep->why_not_started);
 	free(sweep->engine_address);
 	error_clear(&sweep->no_engine);
 	error_clear(&sweep->unsaved);

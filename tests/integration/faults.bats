@@ -54,7 +54,7 @@ signal_own_engine() {
 		status=0 && wait "$pid" || status=$?
 		record=$(repro report --json 2>/dev/null)
 		equals "$status $(recorded '[.cells[].environment.engine] | unique[]')" "125 docker"
-		grep -E "stopped.*cannot reach a Docker engine" ../output
+		grep -E "stopped [^:]*: .*engine" ../output
 		lacks "$(cat ../output)" " 0 of "
 	done
 	DOCKER_HOST=$real_engine
