@@ -320,7 +320,8 @@ int catalog_add_text(struct catalog *catalog, const char *text, const char *orig
 	return 0;
 }
 
-static int add_file(struct catalog *catalog, const char *path, struct error *err)
+static int add_file(struct catalog *catalog, const char *path, const char *built_in,
+		    struct error *err)
 {
 	auto_str struct str text = { 0 };
 
@@ -330,6 +331,9 @@ static int add_file(struct catalog *catalog, const char *path, struct error *err
 		return -1;
 	if (strlen(str_text(&text)) != text.len)
 		return error_set(err, "'%s' is not a text file", path);
+	/* In repro's own source, the project's file is the built-in one. */
+	if (streq(str_text(&text), built_in))
+		return 0;
 	return catalog_add_text(catalog, str_text(&text), path, err);
 }
 
@@ -360,14 +364,14 @@ int catalog_load(struct catalog *out, const char *built_in, struct error *err)
 	auto_free char *user_file = user_path(FOLDER_CONFIG, CATALOG_FILE);
 
 	if (catalog_add_text(out, built_in, "built-in " CATALOG_FILE, err) < 0 ||
-	    add_file(out, user_file, err) < 0)
+	    add_file(out, user_file, built_in, err) < 0)
 		return -1;
 	out->project = catalog_find_project();
 	if (!out->project)
 		return 0;
 
 	auto_free char *project_file = path_join(out->project, CATALOG_FILE);
-	return streq(project_file, user_file) ? 0 : add_file(out, project_file, err);
+	return streq(project_file, user_file) ? 0 : add_file(out, project_file, built_in, err);
 }
 
 int catalog_set_mirror(struct catalog *catalog, const char *option, struct error *err)

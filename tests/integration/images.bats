@@ -149,3 +149,10 @@ shows_mark() {
 	contains "$output" "将被删除                $XDG_CACHE_HOME/repro/probes"
 	equals "$(repro gc --dry-run --json --lang zh)" "$(repro gc --dry-run --json --lang en)"
 }
+
+@test "in repro's own source, the built-in files are not taken for a project's" {
+	cp "$LAB_SOURCE"/{images,hints,frameworks}.conf .
+	script pass
+	verdict not-reproduced
+	equals "$(cell '.notes | tojson')" '[]'
+}
