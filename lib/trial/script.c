@@ -37,7 +37,7 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 		strv_add(env, "REPRO_MARKS=1");
 	if (!settings->plain)
 		strv_add(env, "PYTHONPATH+=" GUEST_PYTHON);
-	if (settings->seed != NO_SEED)
+	if (!settings->plain || settings->seed != NO_SEED)
 		strv_add(env, "LD_PRELOAD>=" GUEST_PRELOAD);
 }
 

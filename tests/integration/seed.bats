@@ -69,7 +69,7 @@
 }
 
 @test "an operator's own seccomp profile is kept, and --seed none turns everything off" {
-	script 'import os' 'print(os.environ.get("LD_PRELOAD"), open("/proc/self/personality").read())'
+	script 'import os' 'print(os.environ.get("REPRO_SEED"), open("/proc/self/personality").read())'
 	verdict not-reproduced --seed none
 	equals "$(cell .stdout)" "None 00000000"
 	proxy --info '{"SecurityOptions": ["name=seccomp,profile=/etc/docker/own.json"]}'

@@ -1,9 +1,9 @@
 /*
- * Preloaded into the programs of a seeded run, for what seccomp cannot do harmlessly.
+ * Preloaded into the programs of a trial, for what seccomp cannot do harmlessly.
  *
  * A signal makes a trapped call fail with EINTR, which nobody expects of open(), read()
- * or connect(). So those are not trapped: this sends reads of the random devices to
- * getrandom(), which is, and tells the guest of connections after they have failed.
+ * or connect(). So those are not trapped: under a seed this sends reads of the random devices
+ * to getrandom(), which is. It tells the guest of connections after they have failed.
  *
  * It must load under any libc, so it is linked to none and its symbols have no versions.
  */
@@ -39,10 +39,21 @@ static void *find_next(void **found, const char *name)
 	return *found;
 }
 
-/* A signal handler may be the first to read, and must not look symbols up. */
-__attribute__((constructor)) static void find_read(void)
+/* Whether the program was started under a seed, whatever it does to its variables later. */
+static int is_seeded(void)
+{
+	static int seeded = -1;
+
+	if (seeded < 0)
+		seeded = getenv("REPRO_SEED") != NULL;
+	return seeded;
+}
+
+/* A signal handler may be the first to read, and must not look anything up. */
+__attribute__((constructor)) static void prepare_read(void)
 {
 	(void)NEXT(read);
+	(void)is_seeded();
 }
 
 ssize_t getrandom(void *buffer, size_t length, unsigned flags)
@@ -50,7 +61,8 @@ ssize_t getrandom(void *buffer, size_t length, unsigned flags)
 	int saved = errno;
 	long got;
 
-	while ((got = syscall(SYS_getrandom, buffer, length, flags)) < 0 && errno == EINTR)
+	while ((got = syscall(SYS_getrandom, buffer, length, flags)) < 0 && errno == EINTR &&
+	       is_seeded())
 		errno = saved;
 	return got;
 }
@@ -68,7 +80,9 @@ static int is_random_device(int fd)
 
 ssize_t read(int fd, void *buf, size_t nbytes)
 {
-	return is_random_device(fd) ? getrandom(buf, nbytes, 0) : NEXT(read)(fd, buf, nbytes);
+	if (is_seeded() && is_random_device(fd))
+		return getrandom(buf, nbytes, 0);
+	return NEXT(read)(fd, buf, nbytes);
 }
 
 /* What read() becomes under _FORTIFY_SOURCE. */
@@ -79,7 +93,7 @@ ssize_t checked_read(int fd, void *buffer, size_t len, size_t room)
 	return read(fd, buffer, len);
 }
 
-/* std::random_device would ask the CPU. */
+/* std::random_device would ask the CPU. With no seed, the kernel's answer is as random. */
 unsigned random_device_draw(void *device)
 {
 	unsigned number = 0;
