@@ -1,6 +1,7 @@
 /* Runs the candidates that a bisection asks for. boundary_record.c makes a record of them. */
 #include "survey/boundaries.h"
 
+#include "record/restore.h"
 #include "survey/candidates.h"
 
 #define HUNTING_RUNS 5
@@ -35,17 +36,16 @@ static uint64_t kind_of_trouble(const struct cell *cell)
 /*
  * With no expectation any failure counts, but the one said to be bad shows what the bug looks like.
  */
-static void follow_example(struct searcher *searcher, const struct recorded_failure *failure)
+static void follow_example(struct searcher *searcher, const struct cell *cell)
 {
+	const struct recorded_failure *failure = cell->failure;
 	struct expectation *want = &searcher->example;
 	auto_error struct error ignored = { 0 };
 
 	if (failure->type) {
-		const char *dot = strrchr(failure->type, '.');
-		auto_free char *regex =
-			xformat("^[\\w.]*\\b\\Q%s\\E\\b", dot ? dot + 1 : failure->type);
-
-		expectation_add_regex(want, regex, &ignored);
+		expect_failure(want, failure, &cell->output, &cell->errors, &ignored);
+		for (size_t i = 0; want->log_count && i < want->logs->count; i++)
+			want->logs->items[i].is_of_same_script = true;
 	} else if (failure->signal) {
 		want->signal = failure->signal;
 	} else {
@@ -130,7 +130,7 @@ static bool test(struct tally *tally, void *context, size_t index, int64_t runs,
 	run_candidate(searcher, candidate, runs, until_failure);
 	if (index == searcher->search->bad && candidate->sweep.reproduced &&
 	    candidate->cell.failure && expectation_is_empty(&searcher->bug.expect))
-		follow_example(searcher, candidate->cell.failure);
+		follow_example(searcher, &candidate->cell);
 	*tally = tally_of(candidate, searcher->search->seeds.count);
 	/* With no engine, every other candidate would say the same. */
 	return !candidate->sweep.interrupted && !cell_had_no_engine(&candidate->cell);

@@ -1,10 +1,16 @@
 /* Whether a failure from one machine and a failure from another are the same. */
 #include "verdict/signature.h"
 
+#include "verdict/numbers.h"
+#include "verdict/unordered.h"
 #include "verdict/wording.h"
+#include "wire/wire.h"
 
 /* How many of the innermost frames may stand in for the innermost one, across releases. */
 #define NEAR_FRAMES 3
+/* A shorter start of a message could be that of many others. */
+#define SHORTEST_SENTENCE 30
+#define MOST_WRAPPED_LINES 16
 #define PART "[^\\s/\\\\'\"(),:\\[\\]]"
 
 /* Applied in order. */
@@ -53,12 +59,12 @@ static struct {
 
 char *message_normalise(const char *message)
 {
-	char *text = xstrdup(message);
+	auto_free char *text = xstrdup(message);
 
 	for (size_t i = 0; i < COUNT(normalisations); i++)
 		set_owned(&text, pattern_replace(wording_pattern(&normalisations[i].varying), text,
 						 normalisations[i].replacement));
-	return text;
+	return sort_unordered(text);
 }
 
 static const char *last_component(const char *text, const char *separators)
@@ -77,27 +83,44 @@ static const char *own_message(const struct signature *signature)
 	return described ? "" : signature->message;
 }
 
-/* A message copied from a terminal may be broken at its right edge. */
-static bool is_wrapped_copy(const struct signature *wanted, const char *seen_text)
+static char *telling_message(const struct signature *signature, bool with_next_line)
 {
-	static struct pattern spaces = { .source = "\\s+" };
+	auto_free char *next = with_next_line ? signature_next_line(signature) : xstrdup("");
+	auto_free char *text = xformat("%s %s", own_message(signature), next);
+
+	return message_normalise(text);
+}
+
+/* Whether `wanted` is a sentence that `seen` begins with. Both are normalised. */
+static bool is_first_sentence(const char *wanted, const char *seen)
+{
+	auto_free char *sentence = xformat("%s.", wanted);
+
+	return strlen(wanted) >= SHORTEST_SENTENCE && message_starts_like(seen, sentence);
+}
+
+/*
+ * Whether the wanted message is the seen one with other line breaks: a terminal breaks a line at
+ * its right edge, and a web form joins it to the next.
+ */
+static bool is_rewrapped_copy(const struct signature *wanted, const struct signature *seen,
+			      const char *seen_text)
+{
 	auto_free char *wanted_rest = xformat("%s\n%s", wanted->message, str_text(&wanted->rest));
-	auto_free char *seen = pattern_replace(&spaces, seen_text, "");
+	auto_free char *two_lines = telling_message(seen, true);
+	bool has_next_line = *skip_spaces(str_text(&seen->rest));
 	auto_str struct str joined = { 0 };
 	auto_strv struct strv lines = { 0 };
 
 	strv_add_split(&lines, wanted_rest, "\n");
-	for (size_t i = 0; i < lines.len && i < 8; i++) {
+	for (size_t i = 0; i < lines.len && i < MOST_WRAPPED_LINES; i++) {
 		str_add_text(&joined, lines.items[i]);
 
 		auto_free char *normal = message_normalise(str_text(&joined));
-		auto_free char *squeezed = pattern_replace(&spaces, normal, "");
-		bool is_first_sentence =
-			ends_with(joined.data, ".") && strlen(squeezed) >= 30 &&
-			starts_with(seen, squeezed) &&
-			(ends_with(squeezed, ".") || seen[strlen(squeezed)] == '.');
 
-		if (i && (streq(squeezed, seen) || is_first_sentence))
+		if (messages_agree(normal, seen_text) == ALL_AGREE ||
+		    (ends_with(joined.data, ".") && is_first_sentence(normal, seen_text)) ||
+		    (has_next_line && message_starts_like(normal, two_lines)))
 			return true;
 	}
 	return false;
@@ -114,33 +137,23 @@ static bool is_followed_by_prose(const char *wanted, const char *seen)
 	       !pattern_matches(&chinese, seen);
 }
 
-static char *telling_message(const struct signature *signature, bool with_next_line)
-{
-	auto_free char *next = with_next_line ? signature_next_line(signature) : xstrdup("");
-	auto_free char *text = xformat("%s %s", own_message(signature), next);
-
-	return message_normalise(text);
-}
-
 static enum likeness compare_messages(const struct signature *wanted, const struct signature *seen)
 {
-	static struct pattern number = { .source = "-?\\d+(?:\\.\\d+)?(?:e[-+]?\\d+)?" };
 	bool announced = ends_with(wanted->message, ":") && *skip_spaces(str_text(&wanted->rest));
 	auto_free char *a = telling_message(wanted, announced),
 		       *b = telling_message(seen, announced);
 	bool shortened = ends_with(wanted->message, "...") && strlen(a) >= 20;
 
-	/* People quote the sentence that says what is wrong, without the advice after it. */
-	shortened |= ends_with(wanted->message, ".") && strlen(a) >= 30 &&
-		     starts_with(seen->message, wanted->message) &&
-		     seen->message[strlen(wanted->message)] == ' ';
-	if (streq(a, b) || is_followed_by_prose(a, b) || (shortened && starts_with(b, a)) ||
-	    (*a && is_wrapped_copy(wanted, b)))
+	if (messages_agree(a, b) == ALL_AGREE || is_followed_by_prose(a, b) ||
+	    (shortened && message_starts_like(b, a)) || (*a && is_rewrapped_copy(wanted, seen, b)))
 		return SAME;
 
-	auto_free char *a_words = pattern_replace(&number, a, "N");
-	auto_free char *b_words = pattern_replace(&number, b, "N");
-	return streq(a_words, b_words) ? ALIKE_BUT_NUMBERS : UNLIKE;
+	auto_free char *a_words = message_without_numbers(a), *b_words = message_without_numbers(b);
+
+	if (!streq(a_words, b_words))
+		return UNLIKE;
+	/* Where the line of the script tells failures apart, their numbers need not. */
+	return wanted->is_of_same_script ? SAME : ALIKE_BUT_NUMBERS;
 }
 
 bool in_library(const struct frame *frame)
@@ -254,6 +267,29 @@ static const struct frame *innermost_but_assertions(const struct signature *sign
 	return frame;
 }
 
+/* The innermost frame in the workspace, or NULL. Python before 3.9 gives the script no folder. */
+static const struct frame *innermost_of_script(const struct signature *signature)
+{
+	for (size_t i = signature->frame_count; i--;) {
+		const struct frame *frame = &signature->frames[i];
+
+		if (!in_library(frame) &&
+		    (starts_with(frame->file, GUEST_WORKSPACE "/") || !strpbrk(frame->file, "/<")))
+			return frame;
+	}
+	return NULL;
+}
+
+/* Two runs of one script can be told apart by its lines, however a library was rearranged. */
+static bool same_line_of_script(const struct signature *wanted, const struct signature *seen)
+{
+	const struct frame *a = innermost_of_script(wanted), *b = innermost_of_script(seen);
+
+	return !a || !b ||
+	       (a->line == b->line &&
+		streq(last_component(a->file, "/"), last_component(b->file, "/")));
+}
+
 static bool same_place(const struct signature *wanted, const struct signature *seen)
 {
 	const struct frame *a = innermost_but_assertions(wanted),
@@ -261,6 +297,8 @@ static bool same_place(const struct signature *wanted, const struct signature *s
 	bool by_helper = a != signature_innermost(wanted);
 	auto_strv struct strv a_names = { 0 }, b_names = { 0 };
 
+	if (wanted->is_of_same_script)
+		return same_line_of_script(wanted, seen);
 	if (!a || !b)
 		return true;
 	if (!in_library(a) && !in_library(b))

@@ -30,9 +30,11 @@ struct signature {
 	enum signature_kind kind;
 	enum signature_role role;
 	bool maybe_caught; /* ROLE_TASK only because a shell script may have hidden its end */
-	char *type;	   /* of an exception */
-	char *message;	   /* its first line; "" if there is none */
-	struct str rest;   /* the lines after it, which may run on into other output */
+	/* It is expected because the very script that is judged failed so in another run. */
+	bool is_of_same_script;
+	char *type;	 /* of an exception */
+	char *message;	 /* its first line; "" if there is none */
+	struct str rest; /* the lines after it, which may run on into other output */
 	int signal;
 	struct frame *frames; /* outermost first */
 	size_t frame_count;

@@ -32,6 +32,14 @@
 	contains "$(jq -r '.notes[]' <<<"$record")" "the seeds ran out"
 }
 
+@test "--bad tells its error from others of the same type, whatever its numbers" {
+	serve_index
+	script 'from numpy import version' 'if version == "1.9": int("x")' 'if version == "1.10": [].index(7)' \
+		'if version in ("1.11", "2.0"): [].index(len(version))'
+	answers 0 bisect bug.py -i "$PYTHON" --across numpy --bad 2.0 --seed 1
+	equals "$(jq -r '.boundaries[] | "\(.after) \(.neighbour.summary)"' <<<"$record")" "numpy==1.11 ValueError: 7 is not in list"
+}
+
 @test "images are bisected in the order given, and --drop removes those that it pulled" {
 	local name=bisect$RANDOM version images=()
 	for version in 1 2 3 4 5; do

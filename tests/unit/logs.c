@@ -134,6 +134,50 @@ TEST(messages_are_compared_without_what_varies_between_machines)
 			fail_msg("'%s' against '%s'", cases[i].wanted, cases[i].seen);
 }
 
+TEST(measured_numbers_and_the_order_of_sets_do_not_tell_failures_apart)
+{
+	static const struct {
+		enum likeness likeness;
+		const char *wanted, *seen;
+	} cases[] = {
+		{ SAME, "max diff 0.00119", "max diff 3.1e-03" },
+		{ SAME, "got [ 0.25 -1.    3.5 ]", "got [0.5 2.  3.25]" },
+		{ SAME, "loss 7.25 at step 37 after 1203 ms", "loss 9.5 at step 41 after 88 ms" },
+		{ SAME, "Mismatched elements: 3 / 100 (3%)",
+		  "Mismatched elements: 12 / 100 (12%)" },
+		{ SAME, "unknown keys {'a', 'b, c', 'd'}", "unknown keys {'d', 'a', 'b, c'}" },
+		{ SAME, "mixed {lib.half, lib.float32}", "mixed {lib.float32, lib.half}" },
+		{ SAME, "{'x': {('a', 1), ('b', 2)}, 'y': 0}",
+		  "{'y': 0, 'x': {('b', 2), ('a', 1)}}" },
+		{ SAME, "\"['b', 'a'] not in index\"", "\"['a', 'b'] not in index\"" },
+		{ SAME, "can't find \"b\", \"a\" here", "can't find \"a\", \"b\" here" },
+		{ UNLIKE, "unknown keys {'a', 'b'}", "unknown keys {'a', 'c'}" },
+		{ UNLIKE, "dims ('x', 'y')", "dims ('y', 'x')" },
+		{ UNLIKE, "{'a': 'x', 'b': 'y'}", "{'a': 'y', 'b': 'x'}" },
+		{ UNLIKE, "max diff 0.5", "max diff nan" },
+		{ UNLIKE, "got float32", "got float64" },
+		{ ALIKE_BUT_NUMBERS, "max diff 4.5", "max diff 1.2e-07" },
+		{ ALIKE_BUT_NUMBERS, "std is 0.0", "std is 0.5" },
+		{ ALIKE_BUT_NUMBERS, "sizes {2, 3}", "sizes {3, 2}" },
+		{ ALIKE_BUT_NUMBERS, "shape [2, 3] at 0.5", "shape [2, 3, 1] at 0.6" },
+		{ ALIKE_BUT_NUMBERS, "index 5 is out of bounds.", "index 6 is out of bounds." },
+		{ ALIKE_BUT_NUMBERS, "got 3. Try again", "got 4. Try again" },
+		{ ALIKE_BUT_NUMBERS, "error code 700", "error code 719" },
+		{ ALIKE_BUT_NUMBERS, "needs CUDA 11.8", "needs CUDA 12.1" },
+		{ ALIKE_BUT_NUMBERS, "found 1.2.3", "found 1.2.4" },
+		{ ALIKE_BUT_NUMBERS, "no layers.0.1.weight", "no layers.0.2.weight" },
+		{ ALIKE_BUT_NUMBERS, "not within rtol=1e-07", "not within rtol=1e-05" },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		auto_free char *wanted = xformat("ValueError: %s", cases[i].wanted);
+		auto_free char *seen = xformat("ValueError: %s", cases[i].seen);
+
+		if (compare(wanted, seen) != cases[i].likeness)
+			fail_msg("'%s' against '%s'", wanted, seen);
+	}
+}
+
 #define FRAME(file, function, source) \
 	"  File \"" file "\", line 1, in " function "\n    " source "\n"
 #define SCRIPT(function, source) FRAME("/a/b.py", function, source)
