@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "issue/vocabulary.h"
+#include "verdict/flattened.h"
 
 #define LONGEST_LEAD 400
 
@@ -337,8 +338,10 @@ static void add_words(struct pieces *pieces, const char *text, bool fenced, bool
 	*fresh &= !*skip_spaces(text);
 }
 
-void pieces_add_stretch(struct pieces *pieces, const char *text, bool fenced)
+void pieces_add_stretch(struct pieces *pieces, const char *typed, bool fenced)
 {
+	/* As JSON, a notebook's error would read as a Python dictionary. */
+	auto_free char *text = unwrap_notebook_errors(typed);
 	CLEANUP(lines_clear) struct lines lines = { 0 };
 	size_t searched = 0;
 	bool fresh = true;

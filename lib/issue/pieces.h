@@ -42,7 +42,7 @@ struct piece *pieces_open(struct pieces *, enum piece_kind, bool fresh);
 /* Add a line of prose. A heading starts a new piece. */
 void pieces_add_prose(struct pieces *, const char *typed);
 /* Add the text within a fence, or between two. */
-void pieces_add_stretch(struct pieces *, const char *text, bool fenced);
+void pieces_add_stretch(struct pieces *, const char *typed, bool fenced);
 /* Add a stretch as a session. Returns false, and adds nothing, if the text has no prompts. */
 bool pieces_add_transcript(struct pieces *, const char *text, bool fenced);
 /* List a change that was made to the code, once. */

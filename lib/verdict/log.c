@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "verdict/flattened.h"
 #include "verdict/scan.h"
 #include "verdict/wording.h"
 
@@ -18,6 +19,8 @@ static struct {
 	{ { .source =
 		    "(?:\\^\\[|\\\\x1b|\\\\033|\\\\u001b|\\x{fffd}|\\x{241b})?\\[(?:\\d{1,2}|[01];\\d\\d|38;5;\\d+(?:;\\d+)*)m" },
 	  "" },
+	/* VS Code makes a link of a line number. */
+	{ { .source = "<a href=['\"]vscode-notebook-cell:[^>\\n]*+>(\\d++)</a>" }, "$1" },
 	{ { .source = "File [“”]([^“”\"\\n]*)[“”]" }, "File \"$1\"" },
 	{ { .source = "(?m)^[ \\t]*(?:```|~~~)\\w*[ \\t]*$" }, "" },
 	/* Prose before an exception line, and Markdown's emphasis around one. */
@@ -74,7 +77,9 @@ static char *as_printed(const struct str *log)
 			set_owned(&text, pattern_replace(&cleanups[i].added, text,
 							 cleanups[i].replacement));
 		set_owned(&text, without_margin(text));
+		set_owned(&text, unwrap_notebook_errors(text));
 	}
+	set_owned(&text, restore_line_breaks(text));
 	return text;
 }
 

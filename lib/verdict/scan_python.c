@@ -11,9 +11,10 @@ static size_t indent_of(const char *line)
 
 bool split_exception(struct strv *parts, bool *sounds_like_error, const char *line)
 {
-	static struct pattern exception = { .source =
-						    "^\\s*([\\pL_][\\pL\\w.<>]*+)((?::|" WIDE_COLON
-						    ").*)?$" };
+	static struct pattern exception = {
+		.source =
+			"^\\s*(?![A-Za-z]:[\\\\/])([\\pL_][\\pL\\w.<>]*+)((?::|" WIDE_COLON ").*)?$"
+	};
 	static struct pattern error_name = {
 		.source =
 			"(?:Error|Exception|Interrupt|Exit|Iteration|Warning|NotMet|\\.(?:gai)?error|\\.timeout)$"
@@ -39,7 +40,7 @@ static bool read_frame(struct scanner *scanner, const char *line)
 			"|File (.+?):\\d+(?:, in ([^(]+)(?:\\(.*)?)?"
 			"|((?:Cell|Input) In ?\\[\\d*\\])(?:, line \\d+)?(?:, in ([^(]+)\\(.*)?"
 			"|(<ipython-input-\\S+>|\\S.*\\.pyx?|<__array_function__ internals>) in ([^(]+)(?:\\(.*)?"
-			"|(\\S.*\\.ipynb) Cell \\d+ (?:line \\d+|in ([^(]+)\\(.*))$"
+			"|(\\S.*\\.ipynb) \\S+ \\d+ (?:line (?:\\d+|<cell.*)|in ([^(]+)\\(.*))$"
 	};
 	auto_strv struct strv groups = { 0 };
 

@@ -199,6 +199,14 @@ TEST(a_symptom_is_what_is_said_to_happen_and_not_what_should)
 		  "exception; ValueError: odd" },
 		{ "", CODE("import torch\ntorch.ones(1)\n# RuntimeError: it went wrong"),
 		  "exception; RuntimeError: it went wrong" },
+		{ "",
+		  TORCH
+		  "I get Traceback (most recent call last): File \"a.py\", line 2, in <module> torch.ones(2) ValueError: odd",
+		  "exception; ValueError: odd" },
+		{ "",
+		  CODE("import torch\ntorch.ones(2)\n{\n\t\"name\": \"KeyError\",\n\t\"message\": \"\\\"a\\\"\",\n"
+		       "\t\"stack\": \"KeyError Traceback (most recent call last)\\nCell In[1], line 2\\n\\nKeyError: \\\"a\\\"\"\n}"),
+		  "exception; KeyError: \"a\"" },
 		{ "", TORCH "It was fine with 2.0.\n" LOG("ValueError: odd"),
 		  "exception; ValueError: odd" },
 		{ "", TORCH "On a GPU it correctly raises\n" LOG("ValueError: odd"), "error" },

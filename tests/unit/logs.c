@@ -85,7 +85,8 @@ static enum likeness compare(const char *wanted, const char *seen)
 	auto_signatures struct signatures a = { 0 }, b = { 0 };
 	auto_error struct error err = { 0 };
 
-	assert_int_equal(read_log(&a, wanted, &err), 0);
+	if (read_log(&a, wanted, &err) < 0)
+		fail_msg("no failure in: %s", wanted);
 	scan_text(&b, seen, NULL, NULL);
 	return signature_compare(signatures_final(&a), signatures_final(&b));
 }
@@ -176,6 +177,80 @@ TEST(measured_numbers_and_the_order_of_sets_do_not_tell_failures_apart)
 		if (compare(wanted, seen) != cases[i].likeness)
 			fail_msg("'%s' against '%s'", wanted, seen);
 	}
+}
+
+static void check_joined(const char *log, const char *other)
+{
+	static const char *const joins[][2] = { { "\\n", " " }, { "\\s+", " " }, { "\\n", "" } };
+
+	for (size_t i = 0; i < COUNT(joins); i++) {
+		CLEANUP(pattern_clear) struct pattern breaks = { .source = joins[i][0] };
+		auto_free char *line = pattern_replace(&breaks, log, joins[i][1]);
+
+		if (compare(line, log) != SAME || compare(line, other) == SAME)
+			fail_msg("%s", line);
+	}
+}
+
+#define HEADING "Traceback (most recent call last):\n"
+#define AT(function, source) "  File \"/a/b.py\", line 3, in " function "\n    " source "\n"
+
+TEST(a_log_that_lost_its_line_breaks_matches_its_own_failure_alone)
+{
+	static const char *const logs[] = {
+		HEADING AT("<module>", "f(a)\n    ~^^^") "ValueError: shapes (3,) (4,) \n",
+		"step 3\n" HEADING AT("main", "f()")
+			AT("f", "g(x)") "lib.linalg.LinAlgError: Singular\n",
+		HEADING AT("f", "raise KeyError(\"TypeError: x\")") "KeyError: 'TypeError: x'\n",
+		HEADING AT("<module>", "assert f(a)") "AssertionError\n",
+		HEADING AT("f", "raise NotImplementedError()") "NotImplementedError\n",
+		HEADING AT("f",
+			   "g(x)") "RuntimeError: Errors in Net:\n\tsize mismatch for w\n\tand b\n",
+		HEADING AT("f",
+			   "g(x)") "ValueError: bad axis\n  [Hint: Expected 1, got 2.]\nmore\n",
+		HEADING AT("f", "g(x)") "ValueError: the axes do not fit (2, 3)\n\nWhy is that?\n",
+		HEADING AT("f",
+			   "g(x)") "AssertionError: \nNot equal\n\nMismatched elements: 1 / 3\n",
+		HEADING AT("f", "d[k]") "KeyError: 1\n\nDuring handling of the above exception, "
+					"another exception occurred:\n\n" HEADING AT(
+						"f", "g()") "TypeError: no g\n",
+		"ValueError     Traceback (most recent call last)\nCell In[3], line 2\n"
+		"      1 import a\n----> 2 a.f()\n\nValueError: bad axis\n",
+		"Fatal Python error: Segmentation fault\n\nCurrent thread 0x7f (most recent call first):\n"
+		"  File \"/a/b.py\", line 3 in f\n  File \"/a/b.py\", line 9 in <module>\n",
+		"terminate called after throwing an instance of 'c::E'\n  what():  bad axis\n",
+	};
+
+	for (size_t i = 0; i < COUNT(logs); i++)
+		check_joined(logs[i], HEADING AT("f", "g(x)") "ValueError: bad\n");
+	assert_int_equal(compare(HEADING "File \"b.py\", line 3, in f g(x) lib.Refused: no room",
+				 HEADING AT("f", "g(x)") "lib.Refused: no room\n"),
+			 SAME);
+	assert_int_equal(
+		compare("File \"b.py\", line 3, in f g(x) OSError: no room at all (28) Any idea?",
+			HEADING AT("f", "g(x)") "OSError: no room at all (28)\n"),
+		SAME);
+	assert_int_equal(compare("File \"b.py\", line 3, in f raise e ValueError: x",
+				 HEADING AT("g", "raise e") "ValueError: x\n"),
+			 ALIKE_BUT_PLACE);
+}
+
+TEST(a_notebook_error_is_read_as_valid_json_as_a_file_has_it_and_cut_short)
+{
+	static const char *const logs[] = {
+		"{\"name\": \"KeyError\", \"message\": \"\\\"a'\\\"\", \"stack\": \"\\u001b[0;31mKeyError"
+		"\\u001b[39;49;00m  Traceback (most recent call last)\\nCell In[1], line 1\\n"
+		"----> 1 d[k]\\n\\nKeyError: \\\"a'\\\"\"}",
+		"{\n \"ename\": \"KeyError\",\n \"evalue\": \"\\\"a'\\\"\",\n \"output_type\": \"error\",\n"
+		" \"traceback\": [\n  \"KeyError  Traceback (most recent call last)\",\n"
+		"  \"Cell In[1], line 1\\n----> 1 d[k]\\n\",\n  \"KeyError: \\\"a'\\\"\"\n ]\n}",
+		"{\n\t\"name\": \"KeyError\",\n\t\"message\": \"\\\"a'\\\"\",\n\t\"stack\": \"-----\n"
+		"KeyError  Traceback (most recent call last)\nCell In[1], li",
+	};
+
+	for (size_t i = 0; i < COUNT(logs); i++)
+		if (compare(logs[i], "KeyError: \"a'\"") != SAME)
+			fail_msg("%s", logs[i]);
 }
 
 #define FRAME(file, function, source) \
