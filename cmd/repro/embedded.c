@@ -24,6 +24,7 @@ EMBED(entropy, "cmd/guest/python/_repro_entropy.py");
 EMBED(switches, "cmd/guest/python/_repro_switches.py");
 EMBED(warm, "cmd/guest/python/warm.py");
 EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
+EMBED(ending, "cmd/guest/python/_repro_ending.py");
 
 /* clang-format off */
 #define FOR_TRIALS(X, name) X("/python/", "", name)
@@ -80,6 +81,7 @@ struct guest_kit embedded_guest(void)
 			{ GUEST_PYTHON "/_repro_switches.py", BLOB(switches) },
 			{ GUEST_FORK_SERVER, BLOB(warm) },
 			{ GUEST_RUNTIME "/_repro_preamble.py", BLOB(preamble) },
+			{ GUEST_RUNTIME "/_repro_ending.py", BLOB(ending) },
 		},
 	};
 }

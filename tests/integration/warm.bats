@@ -65,6 +65,22 @@ went_cold() {
 	contains "$(cell '.notes | join(";")')" "several ways: 2 x SIGABRT; 1 x AssertionError"
 }
 
+@test "a crash as the interpreter or the C library shuts down is seen warm" {
+	cat >bug.py <<-'END'
+		import ctypes, json, os
+		libc, seed = ctypes.CDLL(None), os.environ["REPRO_SEED"]
+		class Buffer:
+		    def __del__(self, abort=os.abort): abort()
+		if seed == "2": libc.on_exit(libc.abort, None)
+		if seed == "3": json.decoder.kept = Buffer()
+		if seed == "4":
+		    ctypes.pythonapi.PyCapsule_New.restype = ctypes.py_object
+		    json.kept = ctypes.pythonapi.PyCapsule_New(libc.abort, None, libc.abort)
+	END
+	verdict reproduced --seeds 0..5
+	equals "$(cell '[.failing_seeds, .warm_runs] | tojson')" '[[2,3,4],4]'
+}
+
 @test "what only a warm trial shows is never a verdict, and nothing warm is then kept" {
 	script 'import os, sys' "assert not ($IS_WARM and os.environ['REPRO_SEED'] == '3')"
 	verdict not-reproduced --seeds 0..4

@@ -15,6 +15,7 @@ import time
 import types
 
 import _repro_startup
+from _repro_ending import Ending
 from _repro_preamble import Preamble, Unforkable
 
 GUEST = 198  # GUEST_SERVER_FD in wire.h
@@ -35,12 +36,14 @@ def check_forkable(preamble: Preamble) -> None:
             raise Unforkable(f"the script's {name}.py hides another module")
 
 
-def prepare(script: str) -> None:
+def prepare(script: str) -> Ending:
     preamble = Preamble(script)
+    libraries: dict[str, object] = {"__name__": "__main__"}
     for node in preamble.imports:
         module = ast.parse("")
         module.body = [node]
-        exec(compile(module, script, "exec", dont_inherit=True), {"__name__": "__main__"})
+        exec(compile(module, script, "exec", dont_inherit=True), libraries)
+    ending = Ending(preamble.folder, libraries.values())
     check_forkable(preamble)
     # What the libraries made as they loaded is shared by every trial, so none may finalize it.
     if "weakref" in sys.modules:
@@ -49,6 +52,7 @@ def prepare(script: str) -> None:
     sys.modules[SELF] = sys.modules.pop(SELF)
     # Otherwise each trial's first collection would copy every page that has an object.
     gc.freeze()
+    return ending
 
 
 def new_main(script: str) -> types.ModuleType:
@@ -105,9 +109,10 @@ def release_own_objects(folder: str) -> None:
     gc.collect()
 
 
-def be_trial(script: str, seed: int) -> None:
-    """Ends as the interpreter would, but for unloading libraries, which is slow."""
+def be_trial(script: str, seed: int, ending: Ending) -> None:
+    """Ends as the interpreter would. Unloading libraries is slow, so it is done only if needed."""
     status = 1
+    needs_interpreter = False
     try:
         os.close(GUEST)
         os.setsid()
@@ -119,18 +124,22 @@ def be_trial(script: str, seed: int) -> None:
         release_own_objects(os.path.dirname(script))
         sys.stdout.flush()
         sys.stderr.flush()
+        needs_interpreter = ending.has_leftovers()
     finally:
-        os._exit(status)
+        if not needs_interpreter:
+            ending.exit_quickly(status)
+    gc.unfreeze()
+    sys.exit(status)
 
 
-def serve(script: str) -> None:
+def serve(script: str, ending: Ending) -> None:
     status = 0
     while True:
         os.write(GUEST, b"%d" % status)
         seed = int(os.read(GUEST, 32))
         trial = os.fork()
         if trial == 0:
-            be_trial(script, seed)
+            be_trial(script, seed, ending)
         status = os.waitpid(trial, 0)[1]
 
 
@@ -143,12 +152,12 @@ def main() -> None:
     sys.modules[SELF] = sys.modules["__main__"]
     new_main(script)
     try:
-        prepare(script)
+        ending = prepare(script)
     except BaseException as error:
         reason = str(error) if isinstance(error, Unforkable) else "the script's imports fail"
         _repro_startup.note("unforkable", reason)
         os._exit(1)
-    serve(script)
+    serve(script, ending)
 
 
 if __name__ == "__main__":
