@@ -5,6 +5,7 @@
 #include <unistr.h>
 #include <uniwidth.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
@@ -105,7 +106,8 @@ static const char *decode_invalid_utf8(struct str *text)
 	struct str repaired = { 0 };
 
 	if (!is_mostly_utf8(text)) {
-		if (convert(text, "GB18030"))
+		if (legacy_encoding_of(text->data, text->len) != LEGACY_WESTERN &&
+		    convert(text, "GB18030"))
 			return "GB18030";
 		if (convert(text, "CP1252"))
 			return "Windows-1252";

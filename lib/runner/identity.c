@@ -82,6 +82,7 @@ struct hash identity_of_case(const struct cell_request *request)
 	add_text(&text, bug.folder);
 	add_map(&text, &bug.changed_files);
 	add_number(&text, bug.is_unpacked);
+	add_number(&text, bug.may_be_misread);
 	add_list(&text, &bug.notes);
 	for (size_t i = 0; i < bug.expect.log_count; i++)
 		add_number(&text, bug.expect.logs[i].items[0].is_of_same_script);

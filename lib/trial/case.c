@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "framework/framework.h"
+#include "trial/repair.h"
 
 /* Runs a shell script that names no shell. */
 #define ANY_SHELL "command -v bash >/dev/null && exec bash \"$0\" \"$@\"; exec sh \"$0\" \"$@\""
@@ -53,58 +53,6 @@ static int choose_folder(struct bug_case *bug, const char *usual, const char *ch
 	return 0;
 }
 
-static bool is_python_source(const struct bug_case *bug)
-{
-	static struct pattern python_name = { .source = "(?i)\\.py$" };
-	static struct pattern shell_name = { .source = "(?i)\\.(?:ba)?sh$" };
-	static struct pattern python_line = { .source = "^#!.*python" };
-	const char *text = str_text(&bug->text);
-
-	if (pattern_matches(&python_name, bug->script) || pattern_matches(&python_line, text))
-		return true;
-	return !starts_with(text, "#!") && !starts_with(text, "\177ELF") &&
-	       !pattern_matches(&shell_name, bug->script);
-}
-
-/* Code from a web page has no-break spaces, which Python allows only in strings and comments. */
-static void repair_spaces(struct bug_case *bug)
-{
-	static struct pattern in_code = {
-		.source =
-			"(?s)(?:#[^\\n]*+|(\"\"\"|'''|\"|')(?:[^\\\\\"']++|\\\\.|(?!\\1)[\"'])*+\\1)(*SKIP)(*FAIL)|[\\x{a0}\\x{3000}]"
-	};
-	const char *text = str_text(&bug->text);
-	auto_free char *repaired = pattern_replace(&in_code, text, " ");
-
-	if (strlen(text) == bug->text.len && !streq(text, repaired)) {
-		str_truncate(&bug->text, 0);
-		str_add_text(&bug->text, repaired);
-		strv_add(&bug->repairs, _("replaced no-break and full-width spaces in the code"));
-	}
-}
-
-/* An editor's encoding and line ends are not the bug, so undo what would stop the script. */
-static void repair(struct bug_case *bug)
-{
-	static struct pattern declares = {
-		.source = "^(?:.*\\n)?[ \\t]*#.*coding[:=][ \\t]*+(?i)(?!utf-?8)"
-	};
-	const char *text = str_text(&bug->text);
-
-	if (starts_with(text, "\177ELF") || starts_with(text, "PK\3\4") ||
-	    ends_with(bug->script, ".pyc") ||
-	    (is_python_source(bug) && pattern_matches(&declares, text)))
-		return;
-
-	const char *encoding = text_decode(&bug->text);
-	if (encoding && !(is_python_source(bug) && starts_with(encoding, "UTF-8")))
-		strv_add_format(&bug->repairs, _("converted from %s to UTF-8"), _(encoding));
-	if (is_python_source(bug))
-		repair_spaces(bug);
-	else if (text_unix_newlines(&bug->text))
-		strv_add(&bug->repairs, _("converted line ends to LF"));
-}
-
 /* A stranger's link to one of the operator's files would run it, and put it in the record. */
 static int refuse_link_out(const char *script, const char *real, struct error *err)
 {
@@ -142,7 +90,7 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 	if (!relative)
 		return error_usage(err, "the script '%s' is not inside '%s'", script, folder);
 	bug->script = xstrdup(relative);
-	repair(bug);
+	bug->may_be_misread = repair_source(&bug->text, &bug->repairs, bug->script);
 	if (!bug->text.len)
 		strv_add(&bug->notes, _("the script is an empty file"));
 	return 0;
@@ -152,7 +100,7 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 static void add_script_command(struct bug_case *bug)
 {
 	const char *text = str_text(&bug->text);
-	bool is_python = is_python_source(bug);
+	bool is_python = is_python_source(bug->script, text);
 
 	if (is_python)
 		strv_add(&bug->command, "python");

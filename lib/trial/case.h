@@ -11,6 +11,7 @@ struct bug_case {
 	char *script; /* relative to the workspace; NULL for a command */
 	struct str text;
 	struct strv repairs;	   /* how `text` differs from the file */
+	bool may_be_misread;	   /* the file's encoding was a guess, on which its code depends */
 	struct strv command;	   /* the whole command line, in the sandbox */
 	struct expectation expect; /* borrowed */
 	/* Borrowed. For paths in the folder, another text, or NULL to leave the path out.

@@ -99,6 +99,8 @@ int workspace_plan(struct workspace *out, const struct bug_case *bug, const stru
 	mounts_add_scratch(&out->mounts);
 	if (add_grants(out, engine, err) < 0)
 		return -1;
+	if (bug->may_be_misread)
+		out->modules.misread = xstrdup(bug->script);
 	if (!bug->folder)
 		return 0;
 
@@ -118,6 +120,7 @@ int workspace_plan(struct workspace *out, const struct bug_case *bug, const stru
 	if (tree_plan(&out->tree, &out->credentials, &out->notes, bug->folder, &rules, err) < 0)
 		return error_blame(err, CAUSE_WORKSPACE);
 	note_withheld(out);
+	modules_repair(&out->modules, &out->notes, bug, &out->tree);
 	if (add_mounts(out, &out->tree, ""))
 		mounts_add(&out->mounts, bug->folder, WHOLE_FOLDER);
 	return 0;
@@ -166,6 +169,8 @@ static int send_node(const struct workspace *workspace, struct link *link, const
 	if (node->carriage == SHARED || is_left_out(workspace->bug, path) ||
 	    streq(path, workspace->bug->script) || is_covered_by_grant(workspace, target))
 		return 0;
+	if (!other_text)
+		other_text = map_get(&workspace->modules.texts, path);
 	if (other_text)
 		return link_send_file(link, target, node->mode,
 				      (struct blob){ other_text, strlen(other_text) }, err);
@@ -218,5 +223,6 @@ void workspace_clear(struct workspace *workspace)
 	strv_clear(&workspace->read_only);
 	strv_clear(&workspace->credentials.withheld);
 	strv_clear(&workspace->credentials.let_in);
+	modules_clear(&workspace->modules);
 	strv_clear(&workspace->notes);
 }

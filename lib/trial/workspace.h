@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trial/case.h"
+#include "trial/modules.h"
 #include "trial/session.h"
 #include "trial/tree.h"
 
@@ -12,6 +13,7 @@ struct workspace {
 	struct mounts mounts;  /* all that the sandbox needs */
 	struct strv read_only; /* parts of the folder that were mounted, relative to it */
 	struct credential_files credentials;
+	struct repaired_modules modules;
 	struct strv notes;
 };
 

@@ -111,6 +111,18 @@ same_as_plain() {
 	equals "$(cell .failure.summary)" "KeyError: 1"
 }
 
+@test "modules beside the script are repaired, and a guess at an encoding is no evidence" {
+	mkdir own
+	echo 'word = "损失"' | iconv -t GBK >own/__init__.py
+	echo 'word = "Привет"' | iconv -t CP1251 >russian.py
+	script 'import own' 'assert len(own.word) != 2'
+	verdict reproduced
+	equals "$(cell .failure.type)" AssertionError
+	script 'import russian' 'assert len(russian.word) == 6'
+	verdict inconclusive
+	contains "$record" "the encoding of 'russian.py' is unknown"
+}
+
 @test "a script saved as GBK, UTF-16 or with a BOM and CRLF runs like a clean one" {
 	local encoding
 	for encoding in GBK UTF-16; do
