@@ -197,6 +197,7 @@ static int watch_script(struct host *host, const char *kit_folder, const struct 
 			bug->expect.hang);
 	run.trial.seen.network = true;
 	observer_start(&run.observer, &run.trial.seen, &bug->expect);
+	run.trial.seen.sightings.command = &bug->command;
 
 	/* In a folder that is too large, nothing counts as new. */
 	bool has_snapshot = bug->folder && folder_snapshot(&before, bug->folder);

@@ -163,8 +163,9 @@ struct pattern *frameworks_pattern(const char *source);
 #define WORDS_NATIVE_ERROR "{{native-error}}"	  /* the start of a type that native code raises */
 #define WORDS_NATIVE_MESSAGE "{{native-message}}" /* a message that native code wrote */
 #define WORDS_MESSAGE_NOISE "{{message-noise}}"	  /* the part of a message that varies by build */
-#define WORDS_MISSING_GPU "{{missing-gpu}}"	  /* an error for want of a GPU */
-#define WORDS_CUDA_VERSION "{{cuda-version}}"	  /* a build's CUDA: major and minor are groups */
+#define WORDS_CHECK_WITHOUT_NAN "{{check-without-nan}}" /* a check for NaN that found none */
+#define WORDS_MISSING_GPU "{{missing-gpu}}"		/* an error for want of a GPU */
+#define WORDS_CUDA_VERSION "{{cuda-version}}" /* a build's CUDA: major and minor are groups */
 
 /* ---- For the sandbox */
 

@@ -71,6 +71,7 @@ static struct key {
 	{ "native-error", .shape = EXPRESSIONS },
 	{ "native-message", .shape = EXPRESSIONS },
 	{ "message-noise", .shape = EXPRESSIONS },
+	{ "check-without-nan", .shape = EXPRESSIONS },
 
 	{ "array-ones", ONE_LINE, .flags = FOR_GUEST },
 	{ "array-random", ONE_LINE, .flags = FOR_GUEST },

@@ -171,6 +171,7 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 	script_command(&args, &env, trial, plan);
 	trial->ran = true;
 	observer_start(&run.observer, &trial->seen, &plan->bug->expect);
+	trial->seen.sightings.command = &plan->bug->command;
 	int result = link_run(&report, &session->link, &command, err);
 	observer_finish(&run.observer, &report);
 	if (result < 0)
@@ -191,5 +192,6 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 	if (session->doubt.message)
 		error_copy(&trial->seen.doubt, &session->doubt);
 	gpu_check_after_run(trial, plan);
+	modules_doubt(&trial->seen, &trial->workspace.modules, &plan->bug->expect);
 	return check_layer_was_used(wire_get(&report, "seeded"), err);
 }

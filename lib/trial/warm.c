@@ -112,12 +112,14 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 	if (send_new_files(warm, err) < 0)
 		return -1;
 	observer_start(&listeners.observer, out, &plan->bug->expect);
+	out->sightings.command = &plan->bug->command;
 	for (size_t i = 0; i < COUNT(warm->greeting); i++)
 		observer_feed(&listeners.observer, i, str_text(&warm->greeting[i]),
 			      warm->greeting[i].len);
 
 	int result = link_fork(&report, link, &command, new_files, err);
 	observer_finish(&listeners.observer, &report);
+	modules_doubt(out, &warm->base.workspace.modules, &plan->bug->expect);
 	warm->lost_files = wire_get_number(&report, "lost_files", 0);
 	if (result == 0 && !wire_get_number(&report, "serving", 0))
 		return error_set(err, "trials bring their fork server down");

@@ -30,6 +30,10 @@ static bool match_sighting(struct match *match, const struct sighting *sighting)
 			&match->notes,
 			xformat(_("a deprecation warning has the expected name, which does not count: %s"),
 				sighting->in_deprecation));
+	} else if (sighting->in_file_name) {
+		strv_add_format(&match->notes,
+				_("the expected text is only in a name, which does not count: %s"),
+				sighting->in_file_name);
 	}
 	return sighting->line != NULL;
 }

@@ -1,6 +1,7 @@
 #include "verdict/watch.h"
 
 #include "base/text.h"
+#include "verdict/file_names.h"
 #include "verdict/wording.h"
 
 #define BATCH (256 * KIB)
@@ -19,6 +20,7 @@ void sightings_clear(struct sightings *sightings)
 	for (size_t i = 0; i < sightings->count; i++) {
 		free(sightings->items[i].line);
 		free(sightings->items[i].in_deprecation);
+		free(sightings->items[i].in_file_name);
 	}
 	free(sightings->items);
 	*sightings = (struct sightings){ 0 };
@@ -32,18 +34,18 @@ static enum search_result find(struct span *found, const struct expectation *wan
 	 * none ("no NaN found", "has nan: False", "NaN count: 0") or that it is being sought.
 	 */
 	static struct wording nan = {
-		.source =
-			"(?i)(?:\\b(?:no|not|non|without|zero|for|if|any)[ -](?:(?:inf|or|a|any)[ /])*nan\\b"
-			"|{{zh-nan-denied}}\\p{Han}{0,4} ?nan(?!.{0,12}true)"
-			"|\\b0 nan (?:values|elements|entries)|\\w\\[nan\\]|(?:fill|default)\\w*=nan"
-			"|(?<![:=,(\\[] |[:=,(\\[])\\bnan\\b"
-			"(?:[ /](?:counts?|check|found|detected|present|values?|(?:or )?inf|in(?: \\w+){1,2})| ?\\p{Han}{1,4})* ?"
-			"(?:[:=?" WIDE_COLON
-			"]? *(?:tensor\\(|\\[)?(?:false|none|no)|[:=" WIDE_COLON
-			"] *0(?![.\\d]))\\b)"
-			"(*SKIP)(*FAIL)"
-			"|(?<![\\w/.])nan(?:j\\b|(?![\\w/]|\\.\\w|-[a-z]))"
-			"|\\b(?:has|is|any|contains?)_?nan\\b ?[:=?]? *(?:tensor\\()?true"
+		.source = WORDS_CHECK_WITHOUT_NAN
+		"(*SKIP)(*FAIL)|"
+		"(?i)(?:\\b(?:no|not|non|without|zero|for|if|any)[ -](?:(?:inf|or|a|any)[ /])*nan\\b"
+		"|{{zh-nan-denied}}\\p{Han}{0,4} ?nan(?!.{0,12}true)"
+		"|\\b0 nan (?:values|elements|entries)|\\w\\[nan\\]|(?:fill|default)\\w*=nan"
+		"|(?<![:=,(\\[] |[:=,(\\[])\\bnan\\b"
+		"(?:[ /](?:counts?|check|found|detected|present|values?|(?:or )?inf|in(?: \\w+){1,2})| ?\\p{Han}{1,4})* ?"
+		"(?:[:=?" WIDE_COLON "]? *(?:tensor\\(|\\[)?(?:false|none|no)|[:=" WIDE_COLON
+		"] *0(?![.\\d]))\\b)"
+		"(*SKIP)(*FAIL)"
+		"|(?<![\\w/.])nan(?:j\\b|(?![\\w/]|\\.\\w|-[a-z]))"
+		"|\\b(?:has|is|any|contains?)_?nan\\b ?[:=?]? *(?:tensor\\()?true"
 	};
 
 	if (which >= want->texts.len) {
@@ -55,7 +57,7 @@ static enum search_result find(struct span *found, const struct expectation *wan
 	}
 
 	const char *wanted = want->texts.items[which];
-	const char *start = memmem(text, len, wanted, strlen(wanted));
+	const char *start = memmem(text + from, len - from, wanted, strlen(wanted));
 
 	if (!start)
 		return SEARCH_NONE;
@@ -77,6 +79,57 @@ static char *line_around(const char *text, size_t len, struct span match)
 	return trimmed(line);
 }
 
+/* Whether a file's name satisfies an expectation all by itself, though that asks for no file. */
+static bool matches_by_chance(const struct expectation *want, size_t which, const char *name)
+{
+	const char *expected = "";
+	struct span ignored;
+
+	if (which < want->texts.len)
+		expected = want->texts.items[which];
+	else if (which < want->texts.len + want->regexes.len)
+		expected = want->regexes.items[which - want->texts.len];
+	return find(&ignored, want, which, name, strlen(name), 0) == SEARCH_FOUND &&
+	       !asks_for_file(expected, name);
+}
+
+/* The first file name within a match that may be all that made it. */
+static bool find_chance_name(struct span *name, const struct watch *watch, size_t which,
+			     const char *text, size_t len, struct span match)
+{
+	for (size_t from = 0;
+	     find_file_name(name, text, len, match, from, watch->sightings->command);
+	     from = name->end) {
+		auto_free char *spelling = xstrndup(text + name->start, name->end - name->start);
+
+		if (matches_by_chance(watch->want, which, spelling))
+			return true;
+	}
+	return false;
+}
+
+/* As find(), but each file name that makes a match is blanked out, and the search goes on. */
+static enum search_result find_outside_names(struct span *match, struct watch *watch, size_t which,
+					     const char *text, size_t len, size_t from)
+{
+	struct sighting *sighting = &watch->sightings->items[which];
+	auto_str struct str blanked = { 0 };
+	enum search_result result;
+	struct span name;
+
+	while ((result = find(match, watch->want, which, text, len, from)) == SEARCH_FOUND &&
+	       find_chance_name(&name, watch, which, text, len, *match)) {
+		if (!sighting->in_file_name)
+			sighting->in_file_name = xstrndup(text + name.start, name.end - name.start);
+		if (!blanked.len)
+			str_add(&blanked, text, len);
+		memset(blanked.data + name.start, '?', name.end - name.start);
+		text = blanked.data;
+		from = match->start;
+	}
+	return result;
+}
+
 /* Passing releases warn of the very name that later ones lack, so a name alone is no symptom. */
 static bool is_bare_name(const char *text, struct span match)
 {
@@ -93,7 +146,8 @@ static void search_warning(struct watch *watch, const char *text, size_t len, bo
 		struct sighting *sighting = &watch->sightings->items[i];
 		struct span match;
 
-		if (sighting->line || find(&match, watch->want, i, text, len, 0) != SEARCH_FOUND)
+		if (sighting->line ||
+		    find_outside_names(&match, watch, i, text, len, 0) != SEARCH_FOUND)
 			continue;
 		set_owned(is_deprecation && is_bare_name(text, match) ? &sighting->in_deprecation
 								      : &sighting->line,
@@ -115,7 +169,7 @@ static void search_window(struct watch *watch, bool final)
 
 		/* ^, $ and word boundaries must not take the window's edges for the line's. */
 		enum search_result result =
-			find(&match, watch->want, i, text, len, watch->starts_mid_line);
+			find_outside_names(&match, watch, i, text, len, watch->starts_mid_line);
 		if (result == SEARCH_FOUND &&
 		    (final || match.end < len || len - match.start > OVERLAP))
 			sighting->line = line_around(text, len, match);

@@ -7,6 +7,7 @@
 struct sighting {
 	char *line;	      /* where it was first seen, or NULL */
 	char *in_deprecation; /* a warning that names it, which does not count */
+	char *in_file_name;   /* a file's name that has it, which does not count either */
 	bool gave_up;	      /* the expression took too much work to tell */
 };
 
@@ -14,6 +15,8 @@ struct sighting {
 struct sightings {
 	struct sighting *items;
 	size_t count;
+	const struct strv
+		*command; /* of the run, for its scripts' names; borrowed, and may be NULL */
 };
 
 /* Make an empty sighting for each thing that `want` expects in the output. */
