@@ -274,3 +274,8 @@ serve_github() {
 	GITHUB_API_URL=http://127.0.0.1:$(cat "$folder/port")
 	unset GH_TOKEN
 }
+
+# judges_rightly NAMES OPTIONS...: the cases of tests/verdicts whose names match get their verdicts.
+judges_rightly() {
+	python3 "$LAB_SOURCE/tests/lab/check_verdicts.py" "$REPRO" "$1" "$LAB_SOURCE"/tests/verdicts/*.txt -- "${@:2}"
+}

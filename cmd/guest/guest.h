@@ -234,6 +234,17 @@ void supervise_fork(const struct str *request);
 void notes_reset(void);
 /* Have each Python process but `spared` add its stack to the notes. */
 void notes_dump_stacks(pid_t spared);
+/* Have each Python process watch its own loops: see python/_repro_progress.py. */
+void notes_ask_about_progress(void);
+
+enum looping {
+	LOOPING_NOT,
+	LOOPING_WATCHED, /* a loop that must end is running */
+	LOOPING_ADVANCED,
+};
+
+/* What those processes have seen so far. */
+enum looping notes_looping(void);
 /* Add to a result how long ago a reduction's marks were last written. */
 void notes_describe_age(struct str *fields);
 /* Add to a result each note that is not empty. */

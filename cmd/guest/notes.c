@@ -13,7 +13,8 @@
 #define STACK_PATIENCE_MS 500
 
 static const char *const note_names[] = { "stacks", "exception",  "child_exceptions",
-					  "seeded", "unforkable", "marks" };
+					  "seeded", "unforkable", "marks",
+					  "facts",  "looping",	  "refused" };
 
 static int open_note(const char *name, int flags)
 {
@@ -70,6 +71,26 @@ void notes_dump_stacks(pid_t spared)
 			dumped++;
 		}
 	}
+}
+
+void notes_ask_about_progress(void)
+{
+	CLEANUP(process_list_clear) struct process_list all = { 0 };
+
+	processes_list(&all, 0);
+	for (size_t i = 0; i < all.count; i++)
+		if (answers_stack_signal(all.ids[i]))
+			kill(all.ids[i], GUEST_PROGRESS_SIGNAL);
+}
+
+enum looping notes_looping(void)
+{
+	auto_close int fd = open_note("looping", O_RDONLY);
+	char text[KIB] = { 0 };
+
+	if (read(fd, text, sizeof(text) - 1) <= 0)
+		return LOOPING_NOT;
+	return strstr(text, "advanced") ? LOOPING_ADVANCED : LOOPING_WATCHED;
 }
 
 void notes_describe_age(struct str *fields)

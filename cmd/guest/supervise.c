@@ -14,6 +14,8 @@
 #define STALL_MS 200
 /* However slow the reader, the deadline comes. */
 #define MOST_CREDIT_MS (600 * SECONDS)
+/* After the deadline, for Python to look at its loops. */
+#define SHORTEST_GRACE_MS 400
 
 struct watch {
 	struct child child;
@@ -188,6 +190,33 @@ static void describe_end(struct str *fields, const struct watch *watch)
 	wire_put_number(fields, "silence", now - MAX(watch->last_output, watch->began));
 }
 
+/*
+ * The deadline has passed. Let the command run on, for at most `grace`, while it may yet show that
+ * it is only slow: by ending, by printing, or by a loop that advances.
+ */
+static void watch_for_progress(struct str *result, struct watch *watch, int64_t grace)
+{
+	int64_t deadline = now_ms(), next_pulse = deadline;
+	bool was_printing = deadline - watch->last_output < grace;
+
+	notes_ask_about_progress();
+	while (!watch->ended && now_ms() < deadline + MAX(grace, SHORTEST_GRACE_MS)) {
+		enum looping looping = notes_looping();
+		bool awaits_output = was_printing && watch->last_output <= deadline;
+
+		if (looping == LOOPING_ADVANCED || (looping == LOOPING_NOT && !awaits_output &&
+						    now_ms() >= deadline + SHORTEST_GRACE_MS))
+			break;
+		if (now_ms() >= next_pulse) {
+			send_and_credit(watch, WIRE_PULSE, NULL, 0);
+			next_pulse = now_ms() + WIRE_PULSE_MS;
+		}
+		exchange(watch, now_ms() + 20);
+	}
+	wire_put_number(result, "ended_late", watch->ended && !WIFSIGNALED(watch->status));
+	wire_put_number(result, "printed_late", watch->last_output > deadline);
+}
+
 /* Wait for the end, and put all that is known of it in `result`. */
 static void observe(struct str *result, struct watch *watch, const struct str *request,
 		    struct limit_counts before)
@@ -203,6 +232,8 @@ static void observe(struct str *result, struct watch *watch, const struct str *r
 		notes_dump_stacks(watch->serves ? watch->child.pid : 0);
 	else if (!watch->serves)
 		wire_put_number(result, "survivors", has_survivors(watch));
+	if (!watch->ended && wire_get(request, "grace"))
+		watch_for_progress(result, watch, wire_get_number(request, "grace", 0));
 	wire_put_number(result, "trapped", watch->child.trapped);
 	wire_put_number(result, "fixed_addresses", watch->child.fixed_addresses);
 	traps_describe(result);

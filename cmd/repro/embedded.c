@@ -22,6 +22,12 @@ EMBED(imports, "cmd/guest/python/_repro_imports.py");
 EMBED(seed, "cmd/guest/python/_repro_seed.py");
 EMBED(entropy, "cmd/guest/python/_repro_entropy.py");
 EMBED(switches, "cmd/guest/python/_repro_switches.py");
+EMBED(facts, "cmd/guest/python/_repro_facts.py");
+EMBED(tasks, "cmd/guest/python/_repro_tasks.py");
+EMBED(errors, "cmd/guest/python/_repro_errors.py");
+EMBED(progress, "cmd/guest/python/_repro_progress.py");
+EMBED(lines, "cmd/guest/python/_repro_lines.py");
+EMBED(review, "cmd/guest/python/review/__init__.py");
 EMBED(warm, "cmd/guest/python/warm.py");
 EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
 EMBED(ending, "cmd/guest/python/_repro_ending.py");
@@ -37,9 +43,14 @@ EMBED(ending, "cmd/guest/python/_repro_ending.py");
 	EDITOR(X, locate) EDITOR(X, made) EDITOR(X, merge) EDITOR(X, names) \
 	EDITOR(X, passes) EDITOR(X, printer) EDITOR(X, seeding) EDITOR(X, server) \
 	EDITOR(X, slices) EDITOR(X, statements) EDITOR(X, trace) EDITOR(X, tree)
-#define EMBED_PYTHON(there, here, name) EMBED(reducing_##name, "cmd/guest/python/" here #name ".py");
-#define KIT_FILE(there, here, name) { GUEST_RUNTIME there #name ".py", BLOB(reducing_##name) },
+#define EMBED_PYTHON(there, here, name) EMBED(python_##name, "cmd/guest/python/" here #name ".py");
+#define KIT_FILE(there, here, name) { GUEST_RUNTIME there #name ".py", BLOB(python_##name) },
+#define REVIEW(X, name) X("/review/", "review/", name)
+#define REVIEW_FILES(X) \
+	REVIEW(X, __main__) REVIEW(X, detours) REVIEW(X, events) REVIEW(X, failure) REVIEW(X, gaps) \
+	REVIEW(X, lacks) REVIEW(X, nan) REVIEW(X, program) REVIEW(X, reported) REVIEW(X, work)
 REDUCING_FILES(EMBED_PYTHON)
+REVIEW_FILES(EMBED_PYTHON)
 /* clang-format on */
 
 const char *embedded_hints(void)
@@ -79,10 +90,16 @@ struct guest_kit embedded_guest(void)
 			{ GUEST_PYTHON "/_repro_seed.py", BLOB(seed) },
 			{ GUEST_PYTHON "/_repro_entropy.py", BLOB(entropy) },
 			{ GUEST_PYTHON "/_repro_switches.py", BLOB(switches) },
+			{ GUEST_PYTHON "/_repro_facts.py", BLOB(facts) },
+			{ GUEST_PYTHON "/_repro_tasks.py", BLOB(tasks) },
+			{ GUEST_PYTHON "/_repro_errors.py", BLOB(errors) },
+			{ GUEST_PYTHON "/_repro_progress.py", BLOB(progress) },
+			{ GUEST_PYTHON "/_repro_lines.py", BLOB(lines) },
 			{ GUEST_FORK_SERVER, BLOB(warm) },
 			{ GUEST_RUNTIME "/_repro_preamble.py", BLOB(preamble) },
 			{ GUEST_RUNTIME "/_repro_ending.py", BLOB(ending) },
 		},
+		.review = { { .path = GUEST_REVIEW }, { GUEST_REVIEW "/__init__.py", BLOB(review) }, REVIEW_FILES(KIT_FILE) },
 	};
 }
 
@@ -95,7 +112,7 @@ struct guest_kit embedded_reducing_guest(void)
 
 	while (end->path)
 		end++;
-	_Static_assert(COUNT(more) + 16 < COUNT(kit.files), "the kit needs more room");
+	_Static_assert(COUNT(more) + 24 < COUNT(kit.files), "the kit needs more room");
 	memcpy(end, more, sizeof(more));
 	return kit;
 }

@@ -37,7 +37,9 @@ enum cause {
 	CAUSE_PERMISSION,
 	/* The image's entrypoint did not pass its variables on. */
 	CAUSE_ENTRYPOINT,
-	/* No test ran. */
+	/* The script has a syntax error or an undefined name. */
+	CAUSE_SCRIPT,
+	/* Its work, or its tests, did not run. */
 	CAUSE_SKIPPED,
 	/* The run could be read either way. */
 	CAUSE_AMBIGUOUS,

@@ -116,6 +116,8 @@ static void inputs_init(struct inputs *out, const struct diagnosis *diagnosis,
 	leave_out_files(&out->bug, diagnosis, &experiment->restored);
 
 	out->settings = diagnosis->settings;
+	/* What the script skips for want of a variable or a package is the difference sought. */
+	out->settings.unreviewed = true;
 	out->settings.env = (struct strv){ 0 };
 	strv_add_all(&out->settings.env, &diagnosis->settings.env);
 	strv_add_all(&out->settings.env, &experiment->variables);

@@ -164,7 +164,7 @@ void cell_from_trial(struct cell *out, const struct trial_plan *plan, const stru
 			     .deterministic = settings->deterministic },
 		.verdict = judgement->verdict,
 		.runs = trial->ran,
-		.trials = trial->ran,
+		.trials = trial->ran + trial->was_repeated,
 		.reproduced = judgement->verdict == VERDICT_REPRODUCED,
 		.failure = recorded_failure_of(&judgement->failure, &trial->seen),
 		.cause = describe_cause(&judgement->obstacle),

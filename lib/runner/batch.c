@@ -1,5 +1,7 @@
 #include "runner/batch.h"
 
+#include <sys/param.h>
+
 #include "runner/identity.h"
 #include "runner/resume.h"
 
@@ -282,10 +284,12 @@ static void stop_if_needed(struct batch *batch, const struct sweep *sweep)
 static void make_result(struct cell *out, const struct cell_request *request, struct sweep *sweep)
 {
 	*out = (struct cell){ 0 };
-	if (request->seeds.count)
+	if (request->seeds.count) {
 		sweep_make_cell(out, sweep);
-	else
-		cell_copy(out, sweep->outcomes[0].cell);
+	} else {
+		cell_copy(out, sweep_first_with(sweep, sweep_verdict(sweep))->cell);
+		out->trials = MAX(out->trials, sweep->trials);
+	}
 	if (request->vary)
 		map_set_all(&out->vary, request->vary);
 	if (request->fingerprint)

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "record/from_trial.h"
+#include "trial/review.h"
 #include "trial/warm.h"
 #include "verdict/obstacle.h"
 
@@ -26,7 +27,7 @@ struct sweeper {
 	struct trial_plan plan;
 	int64_t deadline; /* for starting seeds */
 	struct warm warm;
-	bool is_serving;
+	bool is_serving, ran_several_pythons;
 	int servers; /* started so far */
 };
 
@@ -87,34 +88,92 @@ static void note_circumstances(struct sweep *sweep, const struct trial *trial)
 		error_copy(&sweep->unsaved, &trial->unsaved);
 	holdings_add_trial(&sweep->holdings, trial);
 	sweep->met_limit |= hit_a_limit(&limit, &trial->seen);
-	sweep->trials += trial->ran;
+	sweep->trials += trial->ran + trial->was_repeated;
 	sweep->longest_cold_ms = MAX(sweep->longest_cold_ms, trial->seen.duration_ms);
+}
+
+/* Judge a cold trial. An outcome is traced once: a later trial that looks the same is the same. */
+static void judge_cold(struct judgement *out, struct sweeper *sweeper, struct trial *trial)
+{
+	const struct expectation *want = &sweeper->plan.bug->expect;
+
+	judge(out, &trial->seen, want);
+
+	auto_free char *key = outcome_key(out);
+
+	if (!review_needs_trace(trial) ||
+	    find_outcome(sweeper->sweep, key) < sweeper->sweep->outcome_count)
+		return;
+	judgement_clear(out);
+	review_trace(trial, &sweeper->plan);
+	judge(out, &trial->seen, want);
+}
+
+/* Make a cold trial the result of the seed with that index. */
+static void keep_cold(struct sweeper *sweeper, size_t index, const struct trial *trial,
+		      const struct judgement *judgement)
+{
+	struct sweep *sweep = sweeper->sweep;
+	auto_free char *key = outcome_key(judgement);
+	size_t outcome = find_outcome(sweep, key);
+
+	if (judgement->verdict == VERDICT_REPRODUCED &&
+	    !sweep_first_with(sweep, VERDICT_REPRODUCED))
+		sweep->shown = fingerprint_of(&trial->seen, judgement);
+	if (outcome == sweep->outcome_count)
+		add_outcome(sweeper, key, trial, judgement);
+	note_circumstances(sweep, trial);
+	sweep_set_result(sweep, index,
+			 (struct seed_result){ .outcome = outcome,
+					       .ran = trial->ran && !sweep->interrupted });
 }
 
 /* Returns how long the script took. */
 static int64_t run_cold(struct sweeper *sweeper, size_t index)
 {
+	CLEANUP(trial_clear) struct trial trial = { 0 };
+	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
+
+	sweeper->settings.seed = sweep_seed(sweeper->sweep, index);
+	trial_run(&trial, &sweeper->plan);
+	sweeper->environment.recipe.reinstall = false; /* once is enough */
+	judge_cold(&judgement, sweeper, &trial);
+	keep_cold(sweeper, index, &trial, &judgement);
+	sweeper->ran_several_pythons |= facts_count(&trial.seen.facts, FACT_PYTHON) > 1;
+	return trial.seen.duration_ms;
+}
+
+/*
+ * Under a seed, all Pythons of a run hash strings alike, which hides a bug where they disagree. If
+ * a trial with no seed shows the bug, it takes the first seed's place.
+ */
+static void try_without_seed(struct sweeper *sweeper)
+{
 	struct sweep *sweep = sweeper->sweep;
 	CLEANUP(trial_clear) struct trial trial = { 0 };
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
 
-	sweeper->settings.seed = sweep_seed(sweep, index);
+	if (!sweeper->ran_several_pythons || sweep->seeds.first == NO_SEED || sweep->stopped ||
+	    sweep_verdict(sweep) != VERDICT_NOT_REPRODUCED)
+		return;
+	sweeper->settings.seed = NO_SEED;
+	sweeper->settings.save = NULL;
+	sweeper->plan.on_output = NULL;
 	trial_run(&trial, &sweeper->plan);
-	sweeper->environment.recipe.reinstall = false; /* once is enough */
 	judge(&judgement, &trial.seen, &sweeper->plan.bug->expect);
-
-	auto_free char *key = outcome_key(&judgement);
-	size_t outcome = find_outcome(sweep, key);
-
-	if (judgement.verdict == VERDICT_REPRODUCED && !sweep_first_with(sweep, VERDICT_REPRODUCED))
-		sweep->shown = fingerprint_of(&trial.seen, &judgement);
-	if (outcome == sweep->outcome_count)
-		add_outcome(sweeper, key, &trial, &judgement);
-	note_circumstances(sweep, &trial);
-	sweep_set_result(sweep, index,
-			 (struct seed_result){ .outcome = outcome,
-					       .ran = trial.ran && !sweep->interrupted });
-	return trial.seen.duration_ms;
+	if (judgement.verdict == VERDICT_REPRODUCED) {
+		judgement_clear(&judgement);
+		judge_cold(&judgement, sweeper, &trial);
+	}
+	if (judgement.verdict != VERDICT_REPRODUCED && trial.seen.broken.code != ERROR_CANCELLED) {
+		sweep->trials += trial.ran + trial.was_repeated;
+		return;
+	}
+	if (judgement.verdict == VERDICT_REPRODUCED)
+		strv_add(
+			&judgement.notes,
+			_("it ran cleanly under the seed, which has all of its Python processes hash alike, and failed with --seed none"));
+	keep_cold(sweeper, 0, &trial, &judgement);
 }
 
 static void stop_server(struct sweeper *sweeper)
@@ -275,6 +334,7 @@ void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced)
 	size_t first_new = sweep->result_count;
 	bool is_late = false;
 
+	sweeper.plan.reviews = !sweeper.settings.unreviewed;
 	sweeper.plan.settings = &sweeper.settings;
 	sweeper.plan.environment = &sweeper.environment;
 	if (sweep->time_limit_ms)
@@ -293,5 +353,6 @@ void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced)
 	}
 	stop_server(&sweeper);
 	spot_check(&sweeper, first_new);
+	try_without_seed(&sweeper);
 	sweep->stopped |= is_late;
 }

@@ -63,7 +63,7 @@ static void count_seeds(struct cell *cell, const struct sweep *sweep)
 		if (!result->ran || verdict_of_seed(sweep, i) != VERDICT_REPRODUCED)
 			continue;
 		cell->reproduced++;
-		if (sweep_seed(sweep, i) != NO_SEED)
+		if (sweep->outcomes[result->outcome].seed != NO_SEED)
 			*APPEND(cell->failing_seeds, cell->failing_seed_count) =
 				sweep_seed(sweep, i);
 	}
@@ -79,7 +79,8 @@ static struct seed_outcomes *list_outcomes(const struct sweep *sweep)
 	for (size_t i = 0; i < sweep->outcome_count; i++) {
 		const struct outcome *outcome = &sweep->outcomes[i];
 
-		if (!counts[i] && sweep->interrupted)
+		if (!counts[i] &&
+		    (sweep->interrupted || outcome->verdict == VERDICT_NOT_REPRODUCED))
 			continue;
 		*APPEND(list->items, list->count) = (struct seed_outcome){
 			.verdict = outcome->verdict,

@@ -13,12 +13,6 @@ static const struct {
 	[DOUBT_PRINTS_BOTH] = { CAUSE_AMBIGUOUS,
 				N_("the script prints both the reported value and the right one"),
 				ASK_FOR_A_CHECK },
-	[DOUBT_NO_CALL] = { CAUSE_SKIPPED,
-			    N_("the script only defines things, and calls none of them"),
-			    N_("ask for the call that fails") },
-	[DOUBT_CATCHES] = { CAUSE_AMBIGUOUS,
-			    N_("the script catches exceptions, and may have caught this one"),
-			    N_("ask for a script that lets it through") },
 	[DOUBT_OTHER_OUTPUT] = { CAUSE_AMBIGUOUS,
 				 N_("the output is not the reported one, and may be wrong in another way"),
 				 ASK_FOR_A_CHECK },
@@ -70,17 +64,9 @@ static bool prints(const struct cell *cell, const char *expression)
 static enum doubt doubt_about_clean_run(const struct cell *cell, const struct triage_case *reported,
 					const struct evidence *earlier)
 {
-	static struct pattern catches = {
-		.source = "(?m)^\\s*except\\b(?! (?:Import|ModuleNotFound)Error)"
-	};
 	const struct claim *claim = reported->claim;
 	const struct weighed_cell *bad = evidence_of_bug(earlier, claim);
 
-	if (reported->script->defect == DEFECT_NO_CALL)
-		return DOUBT_NO_CALL;
-	if (claim->symptom == SYMPTOM_EXCEPTION &&
-	    pattern_matches(&catches, str_text(&reported->script->text)))
-		return DOUBT_CATCHES;
 	/* Scripts often print the right value beside their own, and then the bad run has it too. */
 	if (claim->symptom == SYMPTOM_OUTPUT &&
 	    (!prints(cell, claim->right_output) || (bad && prints(bad->cell, claim->right_output))))

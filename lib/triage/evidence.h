@@ -9,8 +9,6 @@
 enum doubt {
 	DOUBT_NONE,
 	DOUBT_PRINTS_BOTH, /* the only doubt about a cell that reproduced */
-	DOUBT_NO_CALL,
-	DOUBT_CATCHES,
 	DOUBT_OTHER_OUTPUT,
 	DOUBT_NO_NUMBER,
 	DOUBT_NO_DEVICE, /* only once the conclusion is that a device is needed */

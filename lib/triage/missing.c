@@ -44,11 +44,6 @@ void ask_about_text(struct missing_list *out, const struct triage_case *reported
 
 static enum missing cure_for_obstacle(const struct weighed_cell *run)
 {
-	static struct pattern broken_script = { .source = "^(?:Name|Syntax|Indentation|Tab)Error" };
-	const struct recorded_failure *failure = run->cell->failure;
-
-	if (failure && failure->type && pattern_matches(&broken_script, failure->type))
-		return MISSING_STANDALONE;
 	switch (weighed_cause(run)) {
 	case CAUSE_NONE:
 	case CAUSE_GPU:

@@ -91,8 +91,6 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 		return error_usage(err, "the script '%s' is not inside '%s'", script, folder);
 	bug->script = xstrdup(relative);
 	bug->may_be_misread = repair_source(&bug->text, &bug->repairs, bug->script);
-	if (!bug->text.len)
-		strv_add(&bug->notes, _("the script is an empty file"));
 	return 0;
 }
 
@@ -132,20 +130,6 @@ bool case_runs_python(const struct bug_case *bug)
 	static struct pattern python = { .source = "^python[\\d.]*$" };
 
 	return pattern_matches(&python, path_name(bug->command.items[0]));
-}
-
-bool case_only_defines_tests(const struct bug_case *bug)
-{
-	static struct pattern defines = {
-		.source = "(?m)^(?:def test|class Test|class \\w+\\(.*TestCase)"
-	};
-	static struct pattern runs = {
-		.source =
-			"(?m)__main__|\\bmain\\(|TestRunner|^(?!\\s*(?:async |def |class |#)).*\\b[Tt]est\\w*\\("
-	};
-
-	return case_runs_python(bug) && pattern_matches(&defines, str_text(&bug->text)) &&
-	       !pattern_matches(&runs, str_text(&bug->text));
 }
 
 void case_clear(struct bug_case *bug)

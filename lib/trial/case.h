@@ -33,8 +33,6 @@ int case_load(struct bug_case *bug, const char *script, const char *folder, cons
 bool folder_is_too_broad(const char *folder);
 /* Whether the case's command starts Python. */
 bool case_runs_python(const struct bug_case *bug);
-/* Whether the script is a file of pytest's, which exits 0 under plain Python and tries nothing. */
-bool case_only_defines_tests(const struct bug_case *bug);
 /* Free what the case owns, and leave it empty. */
 void case_clear(struct bug_case *bug);
 

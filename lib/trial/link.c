@@ -183,6 +183,8 @@ int link_run(struct str *result, struct link *link, const struct command *comman
 	wire_put_number(&request, "will_collect", command->will_collect);
 	if (command->seed)
 		wire_put_number(&request, "seed", *command->seed);
+	if (command->grace_ms)
+		wire_put_number(&request, "grace", command->grace_ms);
 	if (command->serves)
 		wire_put_number(&request, "serves", 1);
 	if (command->input)

@@ -45,6 +45,7 @@ struct command {
 	const struct strv *args, *env;
 	const char *dir;
 	int64_t timeout_ms;
+	int64_t grace_ms;	   /* after the timeout, to show that it is only slow; may be 0 */
 	const int64_t *seed;	   /* for the kernel's entropy; NULL to leave that alone */
 	bool serves;		   /* it is a fork server, and the result comes when it is ready */
 	bool will_collect;	   /* what it writes will be asked for */

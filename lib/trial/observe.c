@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "policy/syscalls.h"
 
-/* Errors and test runners sign off with a few lines; a script that gives up, with one. */
+#define LONGEST_REPETITION 3 /* lines */
+
+/* An error signs off with a few lines; a script that gives up, with one. */
 static const size_t last_line_counts[] = { 1, 3 };
 
 void observer_start(struct observer *out, struct observation *seen, const struct expectation *want)
@@ -43,6 +45,8 @@ static void read_ending(struct observation *seen, const struct str *report)
 	seen->oom_nearby = wire_get_number(report, "oom_nearby", 0);
 	seen->refused_forks = wire_get_number(report, "refused_forks", 0);
 	seen->left_processes = wire_get_number(report, "survivors", 0);
+	seen->ended_late = wire_get_number(report, "ended_late", 0);
+	seen->printed_late = wire_get_number(report, "printed_late", 0);
 	wire_get_each(&seen->full_folders, report, "full");
 }
 
@@ -50,6 +54,7 @@ static void read_refusals(struct observation *seen, const struct str *report)
 {
 	auto_strv struct strv hosts = { 0 }, calls = { 0 };
 
+	seen->connection_refused = wire_get(report, "refused");
 	wire_get_each(&hosts, report, "unreached");
 	wire_get_each(&calls, report, "refused_call");
 	strv_foreach(host, &hosts)
@@ -109,6 +114,7 @@ static void read_python_reports(struct observer *observer, const struct str *rep
 	struct watch watch = { .want = observer->want, .sightings = &seen->sightings };
 
 	seen->hooked = seen->is_python && wire_get(report, "seeded");
+	facts_read(&seen->facts, wire_get(report, "facts"));
 	/* pytest leaves its last exception behind even when the test expected it. */
 	if (exception && (seen->ending != ENDED_BY_EXIT || seen->status))
 		scan_text(&seen->uncaught, exception, watch_listen, &watch);
@@ -123,6 +129,19 @@ static void read_python_reports(struct observer *observer, const struct str *rep
 	watch_finish(&watch);
 }
 
+/* Whether a stream's last line is one of the few before it, as that of a loop that is stuck. */
+static bool ends_in_repetition(const struct capture *end)
+{
+	auto_free char *text = capture_last_lines(end, LONGEST_REPETITION + 1);
+	auto_strv struct strv lines = { 0 };
+
+	strv_add_split(&lines, text, "\n");
+	for (size_t i = 0; i + 1 < lines.len; i++)
+		if (streq(lines.items[i], lines.items[lines.len - 1]))
+			return true;
+	return false;
+}
+
 void observer_finish(struct observer *observer, const struct str *report)
 {
 	struct observation *seen = observer->seen;
@@ -132,6 +151,7 @@ void observer_finish(struct observer *observer, const struct str *report)
 		watch_finish(&observer->watches[i]);
 		seen->last_words[i] =
 			capture_last_lines(&observer->last_words[i], last_line_counts[i]);
+		seen->output_repeats |= ends_in_repetition(&observer->last_words[i]);
 		capture_clear(&observer->last_words[i]);
 	}
 	read_ending(seen, report);

@@ -1,12 +1,14 @@
 #include "trial/script.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "framework/framework.h"
 #include "trial/gpu_check.h"
 #include "trial/observe.h"
 #include "trial/withheld.h"
 
+#define LONGEST_GRACE_MS (30 * SECONDS)
 #define MOST_LISTED 16 /* libraries, or notes */
 
 struct running {
@@ -35,6 +37,8 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 	strv_add_all(env, &settings->env);
 	if (settings->marks)
 		strv_add(env, "REPRO_MARKS=1");
+	if (plan->traced_for)
+		strv_add(env, plan->bug->expect.nan ? "REPRO_LINES=nan" : "REPRO_LINES=1");
 	if (!settings->plain)
 		strv_add(env, "PYTHONPATH+=" GUEST_PYTHON);
 	if (!settings->plain || settings->seed != NO_SEED)
@@ -145,6 +149,14 @@ static int check_layer_was_used(const char *seeded, struct error *err)
 	return error_blame(err, CAUSE_INSTALL);
 }
 
+/* Only a hang that is to be claimed needs time to show that it is one. */
+static int64_t grace_for(const struct trial *trial, const struct trial_plan *plan)
+{
+	if (!plan->bug->expect.hang || plan->settings->marks)
+		return 0;
+	return MIN(trial->seen.limits.timeout_ms / 2, LONGEST_GRACE_MS);
+}
+
 int script_run(struct trial *trial, const struct trial_plan *plan, struct error *err)
 {
 	struct session *session = &trial->session;
@@ -156,6 +168,7 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 		.env = &env,
 		.dir = GUEST_WORKSPACE,
 		.timeout_ms = trial->seen.limits.timeout_ms,
+		.grace_ms = grace_for(trial, plan),
 		.seed = plan->settings->seed == NO_SEED ? NULL : &plan->settings->seed,
 		.will_collect = plan->settings->save,
 		.input = plan->input ? INPUT_FILE : NULL,
@@ -187,6 +200,7 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 			error_add_advice(err, "choose an image that has it");
 		return error_blame(err, CAUSE_MISSING_COMMAND);
 	}
+	trial->seen.runs_no_script = !facts_find(&trial->seen.facts, FACT_SCRIPT);
 	read_entropy(trial, plan, &report);
 	read_libraries(trial, plan, wire_get(&report, "seeded"));
 	if (session->doubt.message)

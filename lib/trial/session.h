@@ -6,13 +6,18 @@
 #include "trial/mounts.h"
 #include "trial/probe.h"
 
-/* What repro carries for the inside of the sandbox. */
+#define GUEST_REVIEW GUEST_RUNTIME "/review"
+
+struct guest_file {
+	const char *path;    /* in the sandbox */
+	struct blob content; /* none for a folder */
+};
+
+/* What repro carries for the inside of the sandbox. Each list ends at a file with no path. */
 struct guest_kit {
 	struct blob program, preload;
-	struct guest_file {
-		const char *path;    /* in the sandbox */
-		struct blob content; /* none for a folder */
-	} files[64];		     /* the probe first; up to one with no path */
+	struct guest_file files[64];  /* the probe first */
+	struct guest_file review[16]; /* sent only when a run is reviewed */
 };
 
 /* What every step towards a trial works with. */

@@ -16,6 +16,7 @@ struct trial_settings {
 	int64_t seed;
 	bool deterministic; /* turn on the frameworks' own switches */
 	bool marks;	    /* the script may have those of a reduction */
+	bool unreviewed;    /* a clean end counts as it is, whatever the script passed by */
 	bool plain;	    /* keep our code out of its Python */
 	struct strv env;    /* NAME=VALUE, or NAME to unset it */
 	struct mounts mounts;

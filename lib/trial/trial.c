@@ -3,6 +3,7 @@
 #include "env/version.h"
 #include "trial/gpu_check.h"
 #include "trial/install.h"
+#include "trial/review.h"
 #include "trial/save.h"
 #include "trial/script.h"
 
@@ -28,8 +29,7 @@ void trial_init(struct trial *out, const struct trial_plan *plan)
 		.seen = { .limits = settings->limits,
 			  .network = settings->network,
 			  .is_python = case_runs_python(plan->bug),
-			  .runs_pip = pattern_matches(&pip, str_text(&plan->bug->text)),
-			  .only_defines_tests = case_only_defines_tests(plan->bug) },
+			  .runs_pip = pattern_matches(&pip, str_text(&plan->bug->text)) },
 		.output = { { .limit = kept }, { .limit = kept } },
 	};
 }
@@ -123,6 +123,8 @@ static int attempt(struct trial *trial, const struct trial_plan *plan, struct er
 		result = script_run(trial, plan, err);
 	if (result == 0 && plan->settings->save)
 		save_files(trial, plan->settings->save);
+	if (result == 0 && plan->reviews)
+		review_run(trial, plan);
 	session_close(&trial->session, result < 0 ? err : NULL);
 	if (trial->session.out_of_memory)
 		trial->seen.oom_kills = 1;
@@ -197,6 +199,8 @@ void trial_clear(struct trial *trial)
 	environment_clear(&trial->environment);
 	engine_close(&trial->engine);
 	observation_clear(&trial->seen);
+	free(TAKE(trial->questions));
+	facts_clear(&trial->answers);
 	capture_clear(&trial->output[0]);
 	capture_clear(&trial->output[1]);
 	strv_clear(&trial->seeding.libraries);

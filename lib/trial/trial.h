@@ -16,6 +16,8 @@ struct trial_plan {
 	struct progress *progress;
 	int cancel;
 	const struct error *unavailable; /* if set, why not even to try; may be NULL */
+	bool reviews;		/* ask whether the verdict needs a traced trial: see review.h */
+	const char *traced_for; /* in such a trial, the questions that it is to answer; else NULL */
 
 	/* The script's output as it comes; may be NULL. */
 	output_handler *on_output;
@@ -40,6 +42,9 @@ struct trial {
 	struct session session;
 	bool ran; /* the script was started */
 	struct observation seen;
+	char *questions; /* for the review; may be NULL */
+	struct facts answers;
+	bool was_repeated; /* with a tracer */
 	struct capture output[2];
 	struct seeding seeding;
 	int64_t saved_files;

@@ -12,6 +12,14 @@ bool expectation_is_empty(const struct expectation *want)
 	       !want->has_exit && !want->hang && !want->nan;
 }
 
+bool expectation_names_no_error(const struct expectation *want)
+{
+	struct expectation rest = *want;
+
+	rest.has_exit = rest.hang = false;
+	return expectation_is_empty(&rest);
+}
+
 int expectation_add_text(struct expectation *want, const char *text, struct error *err)
 {
 	auto_str struct str clean = { 0 };

@@ -19,6 +19,8 @@ struct expectation {
 
 /* Whether nothing is expected, so that any failure is the bug. */
 bool expectation_is_empty(const struct expectation *want);
+/* Whether at most a status or a hang is. A missing module exits 1, and a missing file can hang. */
+bool expectation_names_no_error(const struct expectation *want);
 /* Expect a text in the output. */
 int expectation_add_text(struct expectation *want, const char *text, struct error *err);
 /* Expect a match for a regular expression in the output. */

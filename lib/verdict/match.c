@@ -4,10 +4,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "wire/wire.h"
-
-/* Frameworks take seconds to import, and several times longer from a cold disk. */
-#define IMPORTS_TAKE_MS (30 * SECONDS)
+#include "verdict/hang.h"
+#include "verdict/obstacle.h"
+#include "verdict/raised.h"
 
 void match_clear(struct match *match)
 {
@@ -38,6 +37,62 @@ static bool match_sighting(struct match *match, const struct sighting *sighting)
 	return sighting->line != NULL;
 }
 
+/* The output has the expected word, and no trial could find out why. */
+static bool cannot_tell(struct match *match, const struct sighting *sighting)
+{
+	auto_free char *message = xformat(
+		_("it is not known whether this is a result or only a label: %s"), sighting->line);
+
+	obstruct(&match->doubt, CAUSE_AMBIGUOUS, message,
+		 _("if printing it is the bug, expect the whole phrase with --expect"));
+	return false;
+}
+
+static bool is_only_a_word(struct match *match, const struct sighting *sighting)
+{
+	strv_add_format(
+		&match->notes,
+		_("this does not count, as it was only printed, and neither raised nor computed: %s"),
+		sighting->line);
+	return false;
+}
+
+/* Until a traced trial says otherwise, a name in the output of the user's script counts. */
+static bool match_exception(struct match *match, const char *name, const struct sighting *sighting,
+			    const struct observation *seen, const struct failure *failure)
+{
+	const struct fact *shown = find_shown_exception(name, seen);
+
+	if (!sighting->line && shown) {
+		strv_add(&match->evidence, shown->subject);
+		return true;
+	}
+	if (!sighting->line || failed_of_exception(name, sighting->line, seen, failure) ||
+	    survived_exception(name, seen))
+		return match_sighting(match, sighting);
+	if (seen->tracing == NOT_TRACED && !seen->runs_no_script)
+		return match_sighting(match, sighting);
+	if (seen->tracing == TRACED || failure->kind == FAILURE_EXCEPTION)
+		return is_only_a_word(match, sighting);
+	return cannot_tell(match, sighting);
+}
+
+/* The same for NaN. A script that never spells the word is not traced. */
+static bool match_nan(struct match *match, const struct sighting *sighting,
+		      const struct observation *seen)
+{
+	const struct fact *computed = facts_find(&seen->facts, FACT_COMPUTED_NAN);
+
+	if (computed) {
+		strv_add(&match->evidence, computed->subject);
+		return true;
+	}
+	if (!sighting->line || seen->tracing == NOT_TRACED || seen->library_printed_nan)
+		return match_sighting(match, sighting);
+	return seen->tracing == TRACED ? is_only_a_word(match, sighting)
+				       : cannot_tell(match, sighting);
+}
+
 static bool died_of(const struct observation *seen, const struct failure *failure, int signal)
 {
 	if (seen->ending == ENDED_BY_SIGNAL && seen->status == signal)
@@ -59,41 +114,11 @@ static bool match_signal(struct match *match, const struct observation *seen,
 	return true;
 }
 
-static bool is_importing(const struct signature *stack)
-{
-	for (size_t i = 0; stack && i < stack->frame_count; i++)
-		if (starts_with(stack->frames[i].file, "<frozen importlib") &&
-		    !starts_with(signature_innermost(stack)->file, GUEST_WORKSPACE "/"))
-			return true;
-	return false;
-}
-
 static bool match_hang(struct match *match, const struct observation *seen,
 		       const struct failure *failure)
 {
-	if (seen->ending != ENDED_BY_DEADLINE)
+	if (seen->ending != ENDED_BY_DEADLINE || may_not_have_hung(&match->doubt, seen, failure))
 		return false;
-	if (seen->limits.timeout_ms < IMPORTS_TAKE_MS && is_importing(failure->signature)) {
-		error_fill(
-			&match->doubt, ERROR_OTHER,
-			"after %s the script was still importing, which can be slow without being a hang",
-			duration_text(seen->limits.timeout_ms).text);
-		error_add_advice(&match->doubt, "run again with --timeout 60");
-		error_blame(&match->doubt, CAUSE_TIMEOUT);
-		return false;
-	}
-	if (seen->silence_ms < seen->duration_ms / 2 && seen->held_ms > seen->duration_ms / 2) {
-		error_fill(
-			&match->doubt, ERROR_OTHER,
-			"most of the time went into passing on the script's output, so it may not hang at all");
-		error_add_advice(&match->doubt, "have it print less, or run again with --quiet");
-		error_blame(&match->doubt, CAUSE_TIMEOUT);
-		return false;
-	}
-	if (seen->silence_ms < seen->duration_ms / 10)
-		strv_add(
-			&match->notes,
-			_("the script was still printing at the deadline: if it is only slow, a longer --timeout will show that"));
 	strv_add(&match->evidence, failure->summary);
 	return true;
 }
@@ -228,23 +253,66 @@ static bool match_log(struct match *match, const struct signatures *log,
 	return true;
 }
 
+/* Whether the script's own line named something that is not there, as a typo does. */
+static bool may_be_typo(const struct failure *failure)
+{
+	const struct signature *error = failure->signature;
+
+	if (failure->kind != FAILURE_EXCEPTION || !error->frame_count)
+		return false;
+
+	const struct frame *frame = signature_innermost(error);
+
+	if (frame != error->frames && streq(frame->function, "__getattr__"))
+		frame--;
+	return !in_library(frame) &&
+	       (streq(error->type, "AttributeError") || streq(error->type, "ImportError"));
+}
+
 static bool match_exit(struct match *match, const struct expectation *want,
 		       const struct observation *seen, const struct failure *failure)
 {
 	if (seen->ending != ENDED_BY_EXIT || seen->status != want->exit ||
 	    (want->exit_is_plain && failure->kind != FAILURE_EXIT))
 		return false;
+	if (expectation_names_no_error(want) && may_be_typo(failure)) {
+		auto_free char *message =
+			xformat(_("the status came from what may be a typo: %s"), failure->summary);
+
+		obstruct(&match->doubt, CAUSE_AMBIGUOUS, message,
+			 _("if that error is the bug, name it with --expect"));
+		return false;
+	}
 	strv_add_owned(&match->evidence, xformat("exit status %d", want->exit));
 	return true;
+}
+
+static void doubt_caught_error(struct match *match, const struct fact *caught)
+{
+	auto_free char *message = xformat(
+		_("the script caught the expected error, and carried on to a clean end: %s"),
+		caught->subject);
+
+	obstruct(&match->doubt, CAUSE_AMBIGUOUS, message,
+		 _("if that error is the bug, let it through, or print it"));
 }
 
 void match_expectation(struct match *out, const struct expectation *want,
 		       const struct observation *seen, const struct failure *failure)
 {
+	const struct fact *caught = find_caught_error(want, seen);
 	bool all = !expectation_is_empty(want);
 
-	for (size_t i = 0; i < seen->sightings.count; i++)
-		all &= match_sighting(out, &seen->sightings.items[i]);
+	for (size_t i = 0; i < seen->sightings.count; i++) {
+		const struct sighting *sighting = &seen->sightings.items[i];
+
+		if (i < want->texts.len && is_exception_name(want->texts.items[i]))
+			all &= match_exception(out, want->texts.items[i], sighting, seen, failure);
+		else if (i < want->texts.len + want->regexes.len)
+			all &= match_sighting(out, sighting);
+		else
+			all &= match_nan(out, sighting, seen);
+	}
 	for (size_t i = 0; i < want->log_count; i++)
 		all &= match_log(out, &want->logs[i], seen, failure);
 	if (want->signal)
@@ -253,5 +321,7 @@ void match_expectation(struct match *out, const struct expectation *want,
 		all &= match_exit(out, want, seen, failure);
 	if (want->hang)
 		all &= match_hang(out, seen, failure);
+	if (!all && caught && !out->doubt.message)
+		doubt_caught_error(out, caught);
 	out->all = all;
 }

@@ -14,6 +14,7 @@ void observation_clear(struct observation *seen)
 	signatures_clear(&seen->dumps);
 	signatures_clear(&seen->printed);
 	sightings_clear(&seen->sightings);
+	facts_clear(&seen->facts);
 	free(seen->stacks);
 	free(seen->marks);
 	free(seen->last_words[0]);
@@ -103,6 +104,17 @@ static struct failure exit_failure(const struct observation *seen)
 	};
 }
 
+/* A test runner that is called from a script need not pass its result on as the status. */
+static struct failure test_failure(const struct observation *seen)
+{
+	const struct signature *error = signatures_final(&seen->printed);
+
+	if (!seen->is_python || !facts_find(&seen->facts, FACT_TEST_FAILED) || !error ||
+	    error->kind != SIGNATURE_EXCEPTION || error->role != ROLE_TASK)
+		return (struct failure){ 0 };
+	return (struct failure){ FAILURE_EXCEPTION, signature_summary(error), error, 0 };
+}
+
 struct failure failure_of(const struct observation *seen)
 {
 	if (seen->oom_kills > 0)
@@ -120,5 +132,5 @@ struct failure failure_of(const struct observation *seen)
 		return signal_failure(seen, seen->status);
 	if (signal_behind_shell(seen))
 		return signal_failure(seen, signal_behind_shell(seen));
-	return seen->status ? exit_failure(seen) : (struct failure){ 0 };
+	return seen->status ? exit_failure(seen) : test_failure(seen);
 }

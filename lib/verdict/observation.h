@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/limits.h"
+#include "verdict/facts.h"
 #include "verdict/watch.h"
 #include "verdict/withheld.h"
 
@@ -9,6 +10,13 @@ enum ending {
 	ENDED_BY_EXIT,
 	ENDED_BY_SIGNAL,
 	ENDED_BY_DEADLINE,
+};
+
+/* Whether the facts include those of a second trial, which traced the user's lines. */
+enum tracing {
+	NOT_TRACED,
+	TRACED,
+	TRACED_IN_VAIN, /* that trial ended in another way, and so says nothing of this one */
 };
 
 struct observation {
@@ -26,6 +34,8 @@ struct observation {
 	int64_t refused_forks;
 	int64_t cpu_limit;	/* in thousandths of a CPU; 0 for none */
 	int64_t cpu_limited_ms; /* of the duration, spent at that limit */
+	/* After the deadline, when a hang is expected. */
+	bool ended_late, printed_late;
 	struct strv full_folders;
 	struct strv unreached_hosts, refused_calls; /* seen only under a seed */
 
@@ -36,15 +46,21 @@ struct observation {
 	char *stacks;		    /* those as text; may be NULL */
 	struct signatures printed;  /* from standard output, then standard error */
 	struct sightings sightings;
-	char *marks;	      /* what a reduction's marks noted; may be NULL */
-	int64_t marks_age_ms; /* how long before the end they last changed */
-	char *last_words[2];  /* the end of standard output, and of standard error */
+	struct facts facts;
+	enum tracing tracing;
+	bool library_printed_nan; /* in the traced trial */
+	bool connection_refused;  /* the last that a process tried, by a port of the sandbox */
+	bool output_repeats;	  /* its last line is among the few before */
+	char *marks;		  /* what a reduction's marks noted; may be NULL */
+	int64_t marks_age_ms;	  /* how long before the end they last changed */
+	char *last_words[2];	  /* the end of standard output, and of standard error */
 
 	/* The circumstances. */
 	struct limits limits;
 	struct withheld withheld;
-	bool is_python, only_defines_tests, network;
-	bool runs_pip;		/* by its text */
+	bool is_python, network;
+	bool runs_no_script; /* no Python ran a file of the user's, so there is nothing to trace */
+	bool runs_pip;	     /* by its text */
 	bool gpu_lacks_kernels; /* so any value or error may be the sandbox's doing */
 	char *unfit_python;	/* how the script's header rules this Python out, or NULL */
 	/* Has a message if the run was not what was asked for, as on the CPU in place of a GPU. */

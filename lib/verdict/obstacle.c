@@ -136,8 +136,7 @@ bool obstruct(struct error *why, enum cause cause, const char *message, const ch
 	return true;
 }
 
-/* A sentence of a rule in the operator's language, with `value` for its $1. */
-static char *fill_in(const char *english, const char *value)
+char *fill_in(const char *english, const char *value)
 {
 	const char *sentence = translate(english), *slot = strstr(sentence, "$1");
 
@@ -146,7 +145,7 @@ static char *fill_in(const char *english, const char *value)
 	return xformat("%.*s%s%s", (int)(slot - sentence), sentence, value, slot + strlen("$1"));
 }
 
-static bool apply_rules(struct error *why, const struct observation *seen, const char *words)
+bool words_name_an_obstacle(struct error *why, const struct observation *seen, const char *words)
 {
 	auto_strv struct strv groups = { 0 };
 
@@ -175,7 +174,7 @@ static bool apply_rules_to_lines(struct error *why, const struct observation *se
 
 	strv_add_split(&lines, text, "\n");
 	for (size_t i = lines.len; i--;)
-		if (apply_rules(why, seen, lines.items[i]))
+		if (words_name_an_obstacle(why, seen, lines.items[i]))
 			return true;
 	return false;
 }
@@ -191,7 +190,7 @@ static bool signature_lacks_prerequisite(struct error *why, const struct observa
 		set_owned(&summary, pattern_replace(&program, summary, "$1: command not found"));
 	if (ends_with(summary, ":"))
 		set_owned(&summary, xformat("%s %s", summary, next));
-	return apply_rules(why, seen, summary);
+	return words_name_an_obstacle(why, seen, summary);
 }
 
 /* An error that is raised on purpose in a handler passes its cause on; a new failure there does
@@ -215,41 +214,6 @@ static bool error_lacks_prerequisite(struct error *why, const struct observation
 				return false;
 		return true;
 	}
-	return false;
-}
-
-static bool ran_no_test(struct error *why, const struct observation *seen)
-{
-	static struct pattern none = {
-		.source =
-			"Ran (\\d+) tests? in .*\\nOK \\(skipped=\\1\\)$|Ran 0 tests in|"
-			"^[= ]*(?:no tests ran|(?:\\d+ (?:skipped|warnings?|deselected|errors?),? ?)+) ?in [\\d.]+s"
-	};
-
-	if (!pattern_matches(&none, seen->last_words[0]) &&
-	    !pattern_matches(&none, seen->last_words[1]))
-		return false;
-	return obstruct(
-		why, CAUSE_SKIPPED,
-		_("no test ran: each was skipped or could not be set up, or none was found"),
-		_("see why with the runner's -v; tests are often skipped for want of a GPU"));
-}
-
-/* Scripts often end with "no GPU, skipping" and status 0. Libraries say the like on standard error.
- */
-static bool gave_up_politely(struct error *why, const struct observation *seen)
-{
-	static struct pattern carried_on = { .source = "(?i)\\bcpu\\b|fall(?:ing)? ?back" };
-	const struct signature *caught = signatures_final(&seen->printed);
-
-	if (caught && caught->role == ROLE_PRINTED && caught->frame_count && *caught->message &&
-	    ends_with(seen->last_words[1], caught->message) && !*seen->last_words[0])
-		return signature_lacks_prerequisite(why, seen, caught);
-	if (!pattern_matches(&carried_on, seen->last_words[0]) &&
-	    apply_rules(why, seen, seen->last_words[0]) &&
-	    (why->cause == CAUSE_GPU || why->cause == CAUSE_MISSING_MODULE))
-		return true;
-	error_clear(why);
 	return false;
 }
 
@@ -281,11 +245,8 @@ bool lacks_prerequisite(struct error *why, const struct observation *seen,
 {
 	const struct signature *error = failure->signature;
 
-	if (failure->kind == FAILURE_TIMEOUT)
+	if (failure->kind == FAILURE_TIMEOUT || failure->kind == FAILURE_NONE)
 		return casualty_lacks_prerequisite(why, seen);
-	if (failure->kind == FAILURE_NONE)
-		return casualty_lacks_prerequisite(why, seen) || ran_no_test(why, seen) ||
-		       gave_up_politely(why, seen);
 	if (failure->kind == FAILURE_SIGNAL)
 		return crash_lacks_prerequisite(why, seen, failure->signal);
 	if (error_lacks_prerequisite(why, seen, &seen->uncaught, error) ||
@@ -293,8 +254,8 @@ bool lacks_prerequisite(struct error *why, const struct observation *seen,
 		return true;
 	/* The reason for a plain exit, or for a child's, is in what was said last. */
 	return (failure->kind == FAILURE_EXIT || (error && signature_is_wrapper(error))) &&
-	       (ran_no_test(why, seen) || apply_rules_to_lines(why, seen, seen->last_words[1]) ||
-		apply_rules(why, seen, seen->last_words[0]));
+	       (apply_rules_to_lines(why, seen, seen->last_words[1]) ||
+		words_name_an_obstacle(why, seen, seen->last_words[0]));
 }
 
 bool lacks_kernels(const struct observation *seen, const struct failure *failure)

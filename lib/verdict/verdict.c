@@ -6,6 +6,7 @@
 #include "verdict/match.h"
 #include "verdict/obstacle.h"
 #include "verdict/throttle.h"
+#include "verdict/unfinished.h"
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -67,45 +68,23 @@ static bool ran_out_of_time(struct error *why, const struct observation *seen,
 			_("raise --timeout; if the hang is the bug, add --expect-hang"));
 }
 
-/* A thread, a worker or one program of a shell script that died while the whole went on. */
-static const struct signature *find_casualty(const struct observation *seen)
-{
-	const struct signature *crash = find_crash(&seen->dumps, 0);
-
-	for (size_t i = seen->printed.count; !crash && i--;)
-		if (seen->printed.items[i].role == ROLE_TASK)
-			return &seen->printed.items[i];
-	return crash;
-}
-
 /* Whether a clean exit hides that part of the run never happened. */
 static bool ended_cleanly_in_vain(struct judgement *out, const struct observation *seen)
 {
-	const struct signature *casualty = find_casualty(seen);
-
-	if (seen->only_defines_tests)
-		return obstruct(
-			&out->obstacle, CAUSE_SKIPPED,
-			_("the script only defines tests, and nothing runs them"),
-			_("run them with: repro run --image NAME -- python -m pytest FILE"));
 	if (seen->left_processes && !seen->is_python)
 		return obstruct(
 			&out->obstacle, CAUSE_AMBIGUOUS,
 			_("the script ended while a program that it had started was still running"),
 			_("end the shell script with 'wait', or stop that program in it"));
-	if (!casualty)
-		return false;
+	return lost_a_part(&out->obstacle, &out->notes, seen);
+}
 
-	auto_free char *summary = signature_summary(casualty);
-	auto_free char *message =
-		xformat(_("the exit status was 0, but a part of the run failed: %s"), summary);
-	if (seen->is_python && casualty->kind != SIGNATURE_SIGNAL) {
-		strv_add(&out->notes, message);
-		return false;
-	}
-	return obstruct(
-		&out->obstacle, CAUSE_AMBIGUOUS, message,
-		_("say what the bug looks like with --expect, or make the script fail when a part does"));
+/* A runner that finds no test exits with a status of its own. A failed test outranks skipped ones.
+ */
+static bool rests_on_tests(const struct failure *failure, const struct observation *seen)
+{
+	return (failure->kind == FAILURE_NONE || failure->kind == FAILURE_EXIT) &&
+	       !facts_find(&seen->facts, FACT_TEST_FAILED);
 }
 
 static bool find_obstacle(struct judgement *out, const struct observation *seen,
@@ -126,7 +105,7 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 		return obstruct(why, CAUSE_MISSING_COMMAND, seen->unfit_python,
 				_("choose another image, or leave --image out to have one chosen"));
 
-	bool lacking = lacks_prerequisite(why, seen, &out->failure);
+	bool lacking = lacks_prerequisite(why, seen, &out->failure) || stopped_short(why, seen);
 	/* A script may swallow a refusal, and fail later for want of what it asked for. */
 	bool may_be_refusal =
 		lacking ? why->cause == CAUSE_NETWORK || why->cause == CAUSE_PERMISSION
@@ -134,6 +113,7 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 
 	return (may_be_refusal && was_refused(why, seen)) || lacking ||
 	       ran_out_of_time(why, seen, want) ||
+	       (rests_on_tests(&out->failure, seen) && skipped_tests(why, &out->notes, seen)) ||
 	       (out->failure.kind == FAILURE_NONE && ended_cleanly_in_vain(out, seen));
 }
 
@@ -182,15 +162,6 @@ static bool limit_explains_match(const struct expectation *want, const struct ob
 	return !seen->limits.chosen && sounds_like_a_limit(&match->evidence);
 }
 
-/* A missing module exits 1 and a worker's missing file hangs, so these alone name no bug. */
-static bool names_no_error(const struct expectation *want)
-{
-	struct expectation rest = *want;
-
-	rest.has_exit = rest.hang = false;
-	return expectation_is_empty(&rest);
-}
-
 /* Whether the failure is for want of a credential file that the sandbox kept from the script. */
 static bool lacked_credentials(struct judgement *out, const struct observation *seen)
 {
@@ -221,7 +192,7 @@ static enum verdict decide(struct judgement *out, const struct observation *seen
 	/* An expectation outranks an obstacle: a missing module can be the bug. */
 	if (match->all && !limit_explains_match(want, seen, match) &&
 	    (!lacks_kernels(seen, &out->failure) || expects_missing_kernels(want)) &&
-	    !(obstructed && names_no_error(want))) {
+	    !(obstructed && expectation_names_no_error(want))) {
 		if (obstructed && out->obstacle.cause != CAUSE_AMBIGUOUS)
 			strv_add_owned(&out->notes,
 				       xformat(_("this counts because it was expected: %s"),
@@ -264,15 +235,6 @@ static const char *next_step(const struct judgement *judgement, const struct exp
 	}
 }
 
-static bool failed_to_parse(const struct failure *failure)
-{
-	static struct pattern types = { .source = "^(?:Syntax|Indentation|Tab)Error$" };
-
-	return failure->kind == FAILURE_EXCEPTION && failure->signature->type &&
-	       failure->signature->frame_count <= 1 &&
-	       pattern_matches(&types, failure->signature->type);
-}
-
 void judge(struct judgement *out, const struct observation *seen, const struct expectation *want)
 {
 	CLEANUP(match_clear) struct match match = { 0 };
@@ -291,9 +253,10 @@ void judge(struct judgement *out, const struct observation *seen, const struct e
 		allow_for_cpu_limit(out, seen, want);
 		if (out->verdict == VERDICT_NOT_REPRODUCED && was_refused(&refusal, seen))
 			strv_add(&out->notes, refusal.message);
-		if (failed_to_parse(&out->failure))
-			strv_add(&out->notes,
-				 _("the script is not valid Python here, so none of it ran"));
+		if (out->verdict == VERDICT_NOT_REPRODUCED && seen->tracing == TRACED_IN_VAIN)
+			strv_add(
+				&out->notes,
+				_("which lines ran is not known, as a trial that traced them ended in another way"));
 	}
 	out->next = xstrdup(next_step(out, want));
 }

@@ -19,3 +19,6 @@ enum control_request {
 
 /* A variable, set where the guest keeps a command from the network that its sandbox has. */
 #define LOOPBACK_ONLY "REPRO_LOOPBACK_ONLY"
+
+/* A note of GUEST_NOTES that is not empty while the latest connection of a process was refused. */
+#define REFUSED_NOTE "/run/repro/notes/refused"

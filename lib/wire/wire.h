@@ -24,6 +24,8 @@
 #define GUEST_NOTES GUEST_RUNTIME "/notes"
 /* Asks a Python process to add its stack to the notes. */
 #define GUEST_STACK_SIGNAL 62
+/* Asks a Python process whether its loops still advance. */
+#define GUEST_PROGRESS_SIGNAL 60
 
 /* The descriptor on which a fork server gets its requests. */
 #define GUEST_SERVER_FD 198
@@ -48,12 +50,12 @@ enum filter {
 enum wire_type {
 	/* To the guest. */
 	WIRE_FILTER = 'F', /* the next of the seccomp programs */
-	WIRE_RUN = 'R',	   /* arg..., env..., dir, timeout, seed, serves, will_collect, input, rows,
-			      columns */
-	WIRE_FORK = 'G',   /* seed, timeout, new_files: a trial from the command that serves */
-	WIRE_WATCH = 'L',  /* memory, processes, scratch: limits for the guest to keep itself */
-	WIRE_KEYS = 'K',   /* raw: input for the running command's terminal */
-	WIRE_RESIZE = 'W', /* rows, columns */
+	WIRE_RUN = 'R',	  /* arg..., env..., dir, timeout, grace, seed, serves, will_collect, input,
+			     rows,   columns */
+	WIRE_FORK = 'G',  /* seed, timeout, new_files: a trial from the command that serves */
+	WIRE_WATCH = 'L', /* memory, processes, scratch: limits for the guest to keep itself */
+	WIRE_KEYS = 'K',  /* raw: input for the running command's terminal */
+	WIRE_RESIZE = 'W',  /* rows, columns */
 	WIRE_COLLECT = 'C', /* no payload: send what the last command wrote, then DONE */
 	/* Either way. */
 	WIRE_SETTLE = 'S', /* env..., open_files, as_root; answered by open_files, closed...,

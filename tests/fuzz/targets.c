@@ -24,6 +24,7 @@
 #include "trial/probe.h"
 #include "verdict/hints.h"
 #include "verdict/log.h"
+#include "verdict/questions.h"
 #include "wire/wire.h"
 
 #define HOLDS(property) \
@@ -146,6 +147,7 @@ static void fuzz_guest(const struct str *input)
 	      (judgement.verdict != VERDICT_INCONCLUSIVE || judgement.obstacle.message));
 	HOLDS(judgement.verdict != VERDICT_NOT_REPRODUCED ||
 	      (seen.ending == ENDED_BY_EXIT && !seen.status));
+	free(questions_about(&seen, &want));
 	inventory_read(&inventory, str_text(input));
 }
 

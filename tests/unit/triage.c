@@ -221,8 +221,7 @@ TEST(triage_tells_another_failure_from_a_broken_script)
 	assert_text(outcome(&example), "fails-differently");
 
 	report(&example, "Odd", "numpy 1.26.0. " RAISES, SCRIPT);
-	raised(ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_DIFFERENT_FAILURE), "NameError",
-	       "no x");
+	raised(obstructed(&example, CAUSE_SCRIPT), "NameError", "no x");
 	assert_text(outcome(&example), "needs-information standalone");
 }
 
@@ -300,8 +299,7 @@ TEST(triage_holds_a_doubt_beside_the_cell_and_records_it_in_a_copy)
 	auto_example struct example example = { 0 };
 	auto_cell struct cell recorded = { 0 };
 
-	report(&example, "Odd", "numpy 1.26.0. " RAISES,
-	       "import numpy\ntry:\n    numpy.ones(3).sum()\nexcept ValueError:\n    pass");
+	report(&example, "Wrong result", "numpy 1.26.0\nActual: 7\nExpected: 9", SCRIPT);
 
 	const struct cell *cell =
 		ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED);

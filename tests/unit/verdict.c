@@ -166,9 +166,12 @@ TEST(a_script_that_gives_up_is_no_all_clear)
 {
 	const struct expectation nothing = { 0 }, status = { .has_exit = true, .exit = 1 };
 
-	assert_text(judged(&nothing, "Ran 2 tests in 0.001s\n\nOK (skipped=2)\n", 9, "exit=0"),
+	assert_text(judged(&nothing, "", 9, "facts=test-passed\t\t\t1\ntest-skipped\tslow\t\t2\n"),
 		    "skipped");
-	assert_text(judged(&nothing, "Ran 2 tests in 0.001s\n\nOK (skipped=1)\n", 9, "exit=0"),
+	assert_text(judged(&nothing, "", 9, "facts=test-runner\t\t\t0\n"), "skipped");
+	assert_text(judged(&nothing, "Ran 0 tests in 0.001s\n", 9, "facts=test-passed\t\t\t1\n"),
+		    "not-reproduced");
+	assert_text(judged(&nothing, "", 9, "facts=no-gpu\tnot a fact\nno-such-kind\t\t\t1\n"),
 		    "not-reproduced");
 	assert_text(judged(&status, TRACEBACK "ModuleNotFoundError: No module named 'a'\n", 9,
 			   "exit=1"),

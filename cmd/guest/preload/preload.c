@@ -10,6 +10,7 @@
 #include <arpa/inet.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@
 
 /* The definition that ours stands in front of. */
 #define NEXT(name) ((__typeof__(name) *)find_next(&next_##name, #name))
-static void *next_read, *next_connect, *next_getaddrinfo;
+static void *next_read, *next_connect, *next_getaddrinfo, *next_getsockopt;
 
 ssize_t checked_read(int fd, void *buffer, size_t len, size_t room) __asm__("__read_chk");
 unsigned random_device_draw(void *device) __asm__("_ZNSt13random_device9_M_getvalEv");
@@ -142,12 +143,43 @@ static int is_out_of_reach(__CONST_SOCKADDR_ARG addr, socklen_t len)
 	return first != IN_LOOPBACKNET && first != 0;
 }
 
+/* Keep the note up to date with how a connection ended: `error` is 0 if it was made. */
+static void note_connection(int error)
+{
+	static int was_refused;
+	int saved = errno;
+
+	if ((error && error != ECONNREFUSED) || was_refused == (error != 0))
+		return;
+	was_refused = error != 0;
+
+	long note = syscall(SYS_openat, AT_FDCWD, REFUSED_NOTE,
+			    O_WRONLY | O_TRUNC | O_NONBLOCK | O_CLOEXEC);
+	if (note >= 0) {
+		syscall(SYS_write, note, "1", was_refused);
+		syscall(SYS_close, note);
+	}
+	errno = saved;
+}
+
+/* A connection that does not block has its result here. */
+int getsockopt(int fd, int level, int optname, void *optval, socklen_t *optlen)
+{
+	int result = NEXT(getsockopt)(fd, level, optname, optval, optlen);
+
+	if (result == 0 && level == SOL_SOCKET && optname == SO_ERROR && *optlen == sizeof(int))
+		note_connection(*(int *)optval);
+	return result;
+}
+
 int connect(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 {
 	int result = is_out_of_reach(addr, len) ? (errno = ENETUNREACH, -1)
 						: NEXT(connect)(fd, addr, len);
 	char text[INET6_ADDRSTRLEN];
 
+	if ((result == 0 || errno == ECONNREFUSED) && addr.__sockaddr__->sa_family != AF_UNIX)
+		note_connection(result ? ECONNREFUSED : 0);
 	if (result == 0 || errno != ENETUNREACH)
 		return result;
 

@@ -31,6 +31,16 @@ class ImportWatcher:
         """`after` is called even if the import fails."""
         self.callbacks.setdefault(name, []).append((before, after))
 
+    def when_imported(self, name: str, callback: "Callable[[ModuleType], None]") -> None:
+        """Call back with a module: now if it is there, or else after its import."""
+        if name not in sys.modules:
+            self.watch(name, lambda: None, lambda: callback(sys.modules[name]))
+            return
+        try:
+            callback(sys.modules[name])
+        except AttributeError:  # this release lacks what was to be watched
+            pass
+
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":

@@ -5,6 +5,7 @@ interpreter's own. Only built-in modules are imported before the script runs: an
 other would hide a file of the same name in the script's folder.
 """
 
+import _signal  # type: ignore[import-not-found]
 import _thread
 import atexit
 import faulthandler
@@ -12,14 +13,15 @@ import os
 import sys
 
 import _repro_entropy
+import _repro_tasks
+from _repro_facts import HERE, NOTES, load, note, state_start, stated
 from _repro_frameworks import PROJECTS
 from _repro_imports import ImportWatcher
 from _repro_seed import Seeder
 
-HERE = os.path.dirname(__file__)
-NOTES = os.path.join(os.path.dirname(HERE), "notes")
 LAYER = "/opt/repro/env"  # STORE_FOLDER in engine.h
 STACK_SIGNAL = 62  # GUEST_STACK_SIGNAL in wire.h
+PROGRESS_SIGNAL = 60  # GUEST_PROGRESS_SIGNAL in wire.h
 STACKS_DESCRIPTOR = 199  # clear of those that a script is given or chooses
 SS_DISABLE = 2
 LINE_LIMIT = 4000
@@ -33,26 +35,19 @@ class Process:
     seeder: "Seeder | None" = None
 
 
-def note(name: str, text: str) -> None:
-    """Leave text for the guest to forward. Failing to must not disturb the script."""
-    try:
-        with open(os.path.join(NOTES, name), "ab") as file:
-            file.write(text.replace("\0", " ").encode("utf-8", "replace"))
-    except OSError:
-        pass
-
-
 def note_uncaught_exception() -> None:
     """Keep the traceback, even if the script redirected or restyled its own."""
     error = getattr(sys, "last_value", None)
     if not isinstance(error, BaseException):
         return
-    # The script's folder, first on the path, may have a traceback.py or a token.py.
+    # The script's folder, first on the path, may have a token.py, which tracebacks import late.
     sys.path.insert(0, os.path.dirname(os.__file__))
+    step = error.__traceback__
     try:
-        import traceback
-
-        report = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+        # pytest leaves a test's exception here too, even one that the test expected.
+        if not step or step.tb_frame.f_code.co_name in ("<module>", "_run_module_as_main"):
+            load("_repro_errors").state_end(error, os.getpid() == Process.command)
+        report = "".join(load("traceback").format_exception(type(error), error, step))
     except Exception:
         return
     report = "\n".join(line[:LINE_LIMIT] for line in report.split("\n"))
@@ -96,6 +91,13 @@ class CrashStacks:
         ctypes.CDLL(None).sigaltstack((ctypes.c_size_t * 3)(0, SS_DISABLE, 0), None)
 
 
+def on_deadline(_number: int, frame: object) -> None:
+    try:
+        load("_repro_progress").examine(frame)
+    except Exception:  # what cannot be examined is not known to advance
+        pass
+
+
 def run_the_images_sitecustomize() -> None:
     ours = sys.modules.pop("sitecustomize")
     try:
@@ -121,6 +123,9 @@ def start() -> None:
     except OSError:
         pass
     atexit.register(note_uncaught_exception)
+    _signal.signal(PROGRESS_SIGNAL, on_deadline)
+    _repro_tasks.watch(imports)
+    state_start()
 
     if os.getppid() == 1 and os.getsid(0) == os.getpid():
         Process.command = os.getpid()
@@ -143,6 +148,8 @@ def start() -> None:
     sys.path[:] = [entry for entry in sys.path if entry != HERE]
     sys.meta_path.insert(0, imports)
     run_the_images_sitecustomize()
+    if os.environ.get("REPRO_LINES"):
+        load("_repro_lines").start(imports, with_nan=os.environ["REPRO_LINES"] == "nan")
     if Process.command:
         _repro_entropy.tell(_repro_entropy.BEGIN)
 
@@ -152,6 +159,7 @@ def start_trial(seed: int) -> None:
     Process.command = os.getpid()
     os.environ["REPRO_SEED"] = os.environ["PYTHONHASHSEED"] = str(seed)
     report("started")
+    stated.clear()
     if Process.seeder:
         Process.seeder.start_again(seed)
     _repro_entropy.tell(_repro_entropy.BEGIN)

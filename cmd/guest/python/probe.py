@@ -19,9 +19,11 @@ STARTUP_MODULES = (
     "sitecustomize",
     "_repro_startup",
     "_repro_entropy",
+    "_repro_facts",
     "_repro_frameworks",
     "_repro_imports",
     "_repro_seed",
+    "_repro_tasks",
 )
 CHECKED_BY_HASH = b"\3\0\0\0"  # the flags of PEP 552
 MOST_SOURCES = 20

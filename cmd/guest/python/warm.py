@@ -16,6 +16,7 @@ import types
 
 import _repro_startup
 from _repro_ending import Ending
+from _repro_facts import note
 from _repro_preamble import Preamble, Unforkable
 
 GUEST = 198  # GUEST_SERVER_FD in wire.h
@@ -155,7 +156,7 @@ def main() -> None:
         ending = prepare(script)
     except BaseException as error:
         reason = str(error) if isinstance(error, Unforkable) else "the script's imports fail"
-        _repro_startup.note("unforkable", reason)
+        note("unforkable", reason)
         os._exit(1)
     serve(script, ending)
 

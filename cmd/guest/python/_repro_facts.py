@@ -1,0 +1,68 @@
+"""Leave notes for the guest to forward, and among them facts: see lib/verdict/facts.h."""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+HERE = os.path.dirname(__file__)
+NOTES = os.path.join(os.path.dirname(HERE), "notes")
+WORKSPACE = "/workspace/"  # GUEST_WORKSPACE in wire.h
+FIRST_FOLDER = os.getcwd()  # before Python 3.9, a script's file name is relative to this
+LONGEST_SUBJECT = 300
+MOST_FACTS = 500  # of one process
+
+stated: "set[str]" = set()
+
+
+def note(name: str, text: str) -> None:
+    """Append to a note. Failing to must not disturb the script."""
+    try:
+        with open(os.path.join(NOTES, name), "ab") as file:
+            file.write(text.replace("\0", " ").encode("utf-8", "replace"))
+    except OSError:
+        pass
+
+
+def load(module: str) -> "Any":
+    """Import one of our modules, or a standard one, past any file of the script's of that name."""
+    theirs = sys.path
+    sys.path = [HERE, os.path.dirname(os.__file__), *theirs]
+    try:
+        return __import__(module)
+    finally:
+        sys.path = theirs
+
+
+def state(kind: str, subject: str = "", file: str = "", line: int = 0) -> None:
+    """Note a fact, once."""
+    words = [" ".join(text.split()) for text in (subject[:LONGEST_SUBJECT], file)]
+    text = "\t".join([kind, *words, str(line)]) + "\n"
+    if text not in stated and len(stated) < MOST_FACTS:
+        stated.add(text)
+        note("facts", text)
+
+
+def own_file(name: str) -> str:
+    """The path in the workspace of a file of the user's own code; "" for any other file."""
+    path = os.path.normpath(os.path.join(FIRST_FOLDER, name))
+    is_own = path.startswith(WORKSPACE) and "-packages/" not in path and os.path.isfile(path)
+    return path[len(WORKSPACE) :] if is_own else ""
+
+
+def state_start() -> None:
+    """Say that this Python runs the user's code, and which script. Helpers of libraries do not."""
+    # Python 3.7 has no sys.argv this early.
+    with open("/proc/self/cmdline", "rb") as file:
+        arguments = [os.fsdecode(word) for word in file.read().split(b"\0")[1:]]
+    for argument in arguments:
+        if argument in ("-c", "-m"):
+            if "_tracker import main" not in " ".join(arguments):
+                state("python", line=os.getpid())
+            return
+        if own_file(argument):
+            state("python", line=os.getpid())
+            state("script", file=own_file(argument))
+            return

@@ -1,0 +1,160 @@
+"""python -m review: read what is known of a run, and print what follows from the user's source.
+
+Both are facts, in the form of lib/verdict/facts.h. These are given, by lib/verdict/questions.c:
+
+    script     a file that a Python was started with
+    guided     something is expected; `expected` is each text of that
+    name       an exception that is expected by its name, and that the output names
+    nan        a NaN is expected, and the output has one
+    clean      the run ended cleanly; `tested` if a test runner took part
+    reported   a line of source that the log quotes, outermost first
+    failed     how the run failed; then a `frame` for each of the user's lines in that
+    traced     this trial logged its lines
+
+If the trial was not traced, the only answer is `needs-trace`, or none.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Iterator, NamedTuple
+
+from . import failure, reported
+from .events import Events
+from .gaps import Gap, Gaps
+from .nan import NAN, Nans
+from .program import Program, flattened
+from .work import Work
+
+LINES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "notes", "lines")
+COLLECTED_LATER = {"submit", "apply_async", "map_async", "starmap_async", "map", "imap"}
+SHOWS_ERROR = {"print_exc", "format_exc", "exception", "exc_info"}
+
+
+class Fact(NamedTuple):
+    kind: str
+    subject: str = ""
+    file: str = ""
+    line: int = 0
+
+
+def fact_of(gap: Gap) -> Fact:
+    return Fact(gap.kind, gap.subject, gap.statement.file, gap.statement.line)
+
+
+class Review:
+    def __init__(self, script: str, given: list[Fact]) -> None:
+        self.given = given
+        self.program = Program(script)
+        self.work = Work(self.program)
+        self.events = Events(LINES, self.program) if self.subjects("traced") else None
+        self.gaps = Gaps(
+            self.work, self.events, self.subjects("expected"), bool(self.subjects("guided"))
+        )
+
+    def subjects(self, kind: str) -> list[str]:
+        return [fact.subject for fact in self.given if fact.kind == kind]
+
+    def nans(self) -> Iterator[Fact]:
+        if not self.events:
+            if any(NAN.search(line) for lines in self.program.source.values() for line in lines):
+                yield Fact("computed-nan")
+            return
+        nans = Nans(self.work)
+        for event in self.events.of_kind("printed-nan"):
+            if nans.is_computed(event):
+                yield Fact("computed-nan", event.subject, event.file, event.line)
+
+    def raised(self, name: str) -> Iterator[Fact]:
+        if not self.events:
+            yield Fact("raised")
+            return
+        for event in self.events.of_kind("raised"):
+            if name.rstrip(":").split(".")[-1] in event.details:
+                yield Fact("raised", name, event.file, event.line)
+
+    def caught(self) -> Iterator[Fact]:
+        """Errors of the script's work that it caught, and whether it then showed them."""
+        for found in self.gaps.detours if self.events else []:
+            if self.events and found.raiser and self.work.within([found.raiser]):
+                handler = found.taken[0].parent if found.taken else None
+                showing = SHOWS_ERROR | {handler.node.name if handler else ""}
+                is_shown = any(it.words & showing for it in flattened(found.taken))
+                for event in self.events.at(found.raiser, "raised"):
+                    yield Fact(
+                        "shown" if is_shown else "caught", event.subject, event.file, event.line
+                    )
+
+    def dead_tasks(self) -> Iterator[Fact]:
+        """Errors that a pool kept, and that the script never asked for."""
+        if not self.events:
+            words = {word for it in self.program.statements for word in it.words}
+            if words & (COLLECTED_LATER - {"map"}) and not words & {"result", "get"}:
+                yield Fact("dead-worker")
+            return
+        collected = {event.subject for event in self.events.of_kind("collected")}
+        for event in self.events.of_kind("kept"):
+            if event.subject not in collected:
+                yield Fact("dead-worker", event.subject, event.file, event.line)
+
+    def clean_end(self) -> Iterator[Fact]:
+        if all(it.texts and not it.words for it in self.program.statements):
+            yield Fact("no-code")
+        yield from self.caught()
+        yield from self.dead_tasks()
+        lines = reported.find_lines(self.gaps, self.subjects("reported"))
+        missed = reported.first_not_run(self.gaps, lines)
+        quoted = {it for statements in lines for it in statements}
+        has_run = lines and any(it in self.gaps.ran for it in lines[-1]) and not missed
+        tests_ran = self.subjects("tested")
+        for gap in self.gaps.after_clean_end():
+            # Once the reported line has run, only what happened on that line matters.
+            is_beside_the_point = has_run and gap.statement not in quoted
+            if not is_beside_the_point and not (gap.kind == "not-called" and tests_ran):
+                yield fact_of(gap)
+        if missed:
+            yield fact_of(Gap("reported-not-run", "", missed))
+
+    def failed_end(self, error: str) -> Iterator[Fact]:
+        frames = [fact for fact in self.given if fact.kind == "frame"]
+        stack = [it for fact in frames for it in self.program.at(fact.file, fact.line)[-1:]]
+        return map(fact_of, failure.after_failure(self.gaps, error, stack))
+
+    def facts(self) -> Iterator[Fact]:
+        if self.subjects("nan"):
+            yield from self.nans()
+        for name in self.subjects("name"):
+            yield from self.raised(name)
+        if self.subjects("clean"):
+            yield from self.clean_end()
+        for error in self.subjects("failed"):
+            yield from self.failed_end(error)
+
+
+def read_fact(line: str) -> Fact:
+    kind, subject, file, number = line.rstrip("\n").split("\t")
+    return Fact(kind, subject, file, int(number))
+
+
+def say(fact: Fact) -> None:
+    words = [" ".join(str(field)[:300].split()) for field in fact]
+    sys.stdout.buffer.write(("\t".join(words) + "\n").encode("utf-8", "replace"))
+
+
+def main() -> None:
+    lines = sys.stdin.buffer.read().decode("utf-8", "replace").split("\n")
+    given = [read_fact(line) for line in lines if line]
+    is_traced = any(fact.kind == "traced" for fact in given)
+    for script in dict.fromkeys(fact.file for fact in given if fact.kind == "script"):
+        try:
+            review = Review(script, given)
+        except (SyntaxError, ValueError, OSError):  # it did not run, or is too large to review
+            continue
+        for fact in review.facts():
+            say(fact if is_traced else Fact("needs-trace"))
+            if not is_traced:
+                return
+
+
+main()

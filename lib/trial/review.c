@@ -1,0 +1,129 @@
+#include "trial/review.h"
+
+#include "trial/printed.h"
+#include "verdict/questions.h"
+
+#define QUESTIONS_FILE GUEST_RUNTIME "/questions"
+#define REVIEW_TIMEOUT_MS (60 * SECONDS)
+/* It is a package, and starts isolated from the script's folder and the image's settings. */
+#define START_REVIEW "import sys; sys.path.append('" GUEST_RUNTIME "'); import review.__main__"
+
+/*
+ * Whether a script runs straight through and asks for nothing, so that the review would find
+ * nothing. This only saves time. The words are those of review/lacks.py and review/gaps.py.
+ */
+static bool is_plain(const struct trial *trial, const struct bug_case *bug)
+{
+	static struct pattern turns = {
+		.source =
+			"(?i)\\b(?:if|for|while|try|with|def|class|assert)\\b|glob|dir\\(|walk|env|arg|"
+			"system|popen|subprocess|fire|imread|gpu|cuda|skip|usage|module|install|[^\\x01-\\x7f]"
+	};
+	static struct pattern code = {
+		.source = "(?m)^(?:pass|[\\w.]+ ?[(=,]|import |from |raise )"
+	};
+	const char *text = str_text(&bug->text);
+	auto_strv struct strv beside = { 0 };
+
+	if (!trial->seen.is_python || !bug->script || pattern_matches(&turns, text) ||
+	    !pattern_matches(&code, text))
+		return false;
+	files_named_by(&beside, bug->folder, bug->script, text, &bug->command);
+	return !beside.len;
+}
+
+static int send_review(struct link *link, const struct guest_kit *guest, const char *questions,
+		       struct error *err)
+{
+	for (const struct guest_file *file = guest->review; file->path; file++) {
+		int result =
+			file->content.bytes
+				? link_send_file(link, file->path, 0644, file->content, err)
+				: link_send_entry(link, "folder", file->path, 0755, 0, NULL, err);
+
+		if (result < 0)
+			return -1;
+	}
+	return link_send_file(link, QUESTIONS_FILE, 0600,
+			      (struct blob){ questions, strlen(questions) }, err);
+}
+
+static int ask_review(struct facts *out, struct session *session, const struct guest_kit *guest,
+		      const char *questions, struct error *err)
+{
+	auto_strv struct strv args = { 0 };
+	auto_str struct str report = { 0 };
+	auto_printed struct printed printed = { 0 };
+	const struct command command = { .args = &args,
+					 .env = &session->env,
+					 .dir = GUEST_WORKSPACE,
+					 .timeout_ms = REVIEW_TIMEOUT_MS,
+					 .input = QUESTIONS_FILE,
+					 .on_output = printed_collect,
+					 .context = &printed };
+
+	strv_add_each(&args, session->inventory.interpreter, "-I", "-S", "-B", "-c", START_REVIEW,
+		      NULL);
+	if (send_review(&session->link, guest, questions, err) < 0 ||
+	    link_run(&report, &session->link, &command, err) < 0)
+		return -1;
+	if (wire_get_number(&report, "exit", -1) != 0)
+		return error_set(err, "%s", str_text(&printed.errors));
+	facts_read(out, str_text(&printed.output));
+	return 0;
+}
+
+void review_run(struct trial *trial, const struct trial_plan *plan)
+{
+	auto_error struct error err = { 0 };
+
+	if (plan->traced_for)
+		trial->questions = xformat("%straced\t\t\t0\n", plan->traced_for);
+	else
+		trial->questions = questions_about(&trial->seen, &plan->bug->expect);
+	if (!trial->questions || !trial->session.inventory.interpreter ||
+	    (!questions_doubt_a_word(trial->questions) && is_plain(trial, plan->bug)))
+		return;
+	if (ask_review(&trial->answers, &trial->session, plan->guest, trial->questions, &err) < 0) {
+		trial->seen.tracing = TRACED_IN_VAIN;
+		strv_add_format(&trial->notes, _("the script's source could not be reviewed: %s"),
+				err.message);
+	}
+}
+
+bool review_needs_trace(const struct trial *trial)
+{
+	return facts_find(&trial->answers, FACT_NEEDS_TRACE);
+}
+
+static bool ended_alike(const struct observation *one, const struct observation *other)
+{
+	return !other->broken.message && one->ending == other->ending &&
+	       one->status == other->status;
+}
+
+void review_trace(struct trial *first, const struct trial_plan *plan)
+{
+	const struct expectation *want = &plan->bug->expect;
+	struct trial_settings settings = *plan->settings;
+	struct trial_plan traced = *plan;
+	CLEANUP(trial_clear) struct trial second = { 0 };
+
+	settings.save = NULL;
+	traced.settings = &settings;
+	traced.on_output = NULL;
+	traced.traced_for = first->questions;
+	trial_run(&second, &traced);
+	first->was_repeated = second.ran;
+	if (second.seen.broken.code == ERROR_CANCELLED)
+		error_copy(&first->seen.broken, &second.seen.broken);
+	if (second.seen.tracing == TRACED_IN_VAIN || !ended_alike(&first->seen, &second.seen)) {
+		first->seen.tracing = TRACED_IN_VAIN;
+		strv_add_all(&first->notes, &second.notes);
+		return;
+	}
+	first->seen.tracing = TRACED;
+	first->seen.library_printed_nan =
+		want->nan && second.seen.sightings.items[second.seen.sightings.count - 1].line;
+	facts_move(&first->seen.facts, &second.answers);
+}

@@ -1,0 +1,75 @@
+"""check_verdicts.py REPRO NAMES FILE... -- OPTION...: judge the cases whose names match, as TAP.
+
+A file holds many cases. Each starts with `## NAME | RIGHT VERDICTS | OPTIONS`, and its script
+follows. A line `#+ NAME` starts another file of its folder. A verdict may name its cause, as in
+`inconclusive:gpu`. Each run gets the OPTIONs; one that names its own image, only their engine.
+"""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+JOBS = 2
+
+
+class Case(NamedTuple):
+    name: str
+    right: list[str]
+    options: list[str]
+    files: dict[str, str]
+
+
+def read_cases(path: str) -> list[Case]:
+    cases = []
+    for text in re.split(r"(?m)^## ", Path(path).read_text(encoding="utf-8"))[1:]:
+        heading, _, body = text.partition("\n")
+        name, right, options = heading.split("|", 2)
+        parts = ["s.py", *re.split(r"(?m)^#\+ (.*)\n", body)]
+        files = dict(zip(parts[::2], parts[1::2], strict=True))
+        cases.append(Case(name.strip(), right.split(), shlex.split(options), files))
+    return cases
+
+
+def check(case: Case, repro: str, usual: list[str]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in case.files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_text(text, encoding="utf-8")
+        script = "run.sh" if "run.sh" in case.files else "s.py"
+        engine = [option for option in usual if option.startswith("--engine=")]
+        options = (engine if "--image" in case.options else usual) + case.options
+        command = [repro, "run", script, "--json", *options]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if not done.stdout:
+        return f"not ok - {case.name}: {done.stderr.strip()[-300:]}"
+    cell = json.loads(done.stdout)["cells"][0]
+    cause = cell["cause"] or {"id": "", "text": ""}
+    answers = {cell["verdict"], f"{cell['verdict']}:{cause['id']}"}
+    is_reviewed = not any("reviewed" in note for note in cell["notes"])
+    if answers & set(case.right) and is_reviewed:
+        return f"ok - {case.name} ({cell['verdict']}, {cell['trials']} trials)"
+    failure = (cell["failure"] or {}).get("summary", "")
+    said = [cell["verdict"], cause["id"], cause["text"], failure, *cell["notes"]]
+    return f"not ok - {case.name}: " + " | ".join(filter(None, said))
+
+
+def main() -> int:
+    end = sys.argv.index("--")
+    repro, names, *paths = sys.argv[1:end]
+    cases = [case for path in paths for case in read_cases(path) if re.match(names, case.name)]
+    failed = not cases
+    with ThreadPoolExecutor(JOBS) as pool:
+        for line in pool.map(lambda case: check(case, repro, sys.argv[end + 1 :]), cases):
+            print(line, flush=True)
+            failed |= line.startswith("not")
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
