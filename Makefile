@@ -31,7 +31,7 @@ CLIENT_LIBS = -pthread -lm -lunistring -lstdc++ $(shell pkg-config --libs $(LIBR
 GUEST := $(BUILD)/repro-guest
 PRELOAD := $(BUILD)/repro-preload.so
 GUEST_CFLAGS ?= -O2
-GUEST_SOURCES := $(wildcard cmd/guest/*.c) lib/wire/wire.c \
+GUEST_SOURCES := $(wildcard cmd/guest/*.c) lib/wire/wire.c $(wildcard lib/unwind/*.c) \
 	$(addprefix lib/base/,base.c clock.c error.c file.c str.c units.c)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -74,14 +74,15 @@ $(BUILD)/zh.mo: $(wildcard po/zh/*.po)
 	msgcat --use-first -o $(BUILD)/zh.po $^
 	msgfmt --check-format --no-hash -o $@ $(BUILD)/zh.po
 
+# libsupc++ is there for its demangler.
 $(GUEST): $(GUEST_OBJECTS)
-	$(CC) -static -s -Wl,--gc-sections -o $@ $^
+	$(CC) -static -s -Wl,--gc-sections -o $@ $^ -lsupc++
 
-# Before glibc 2.34, dlsym is in libdl.
-$(PRELOAD): cmd/guest/preload/preload.c lib/wire/control.h Makefile
+# Before glibc 2.34, dlsym is in libdl. Binding lazily would take much of a signal handler's stack.
+$(PRELOAD): $(wildcard cmd/guest/preload/*.[ch]) lib/wire/control.h lib/unwind/stack_copy.h Makefile
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(WARNINGS) $(GUEST_CFLAGS) -U_FORTIFY_SOURCE -fno-stack-protector -fPIC \
-		-shared -nostdlib -s -Wl,--hash-style=both,-Bsymbolic,--no-as-needed -o $@ $< -l:libdl.so.2
+		-shared -nostdlib -s -Wl,--hash-style=both,-Bsymbolic,--no-as-needed,-z,now -o $@ $(filter %.c,$^) -l:libdl.so.2
 
 $(BUILD)/guest-obj/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -19,6 +19,8 @@
  *   watchdog.c   keeps the limits that the kernel does not
  *   terminal.c   a pseudo-terminal, for a shell
  *   notes.c      Python stacks, and what else the injected Python wrote down
+ *   hang.c       copies the stack of a thread at the deadline
+ *   native.c     lists the C and C++ frames of that, and of crashes
  *
  * Commands run as the same user. They cannot reach the channel because the guest
  * is not dumpable, and cannot kill it because it is PID 1. They can starve it of
@@ -249,3 +251,15 @@ enum looping notes_looping(void);
 void notes_describe_age(struct str *fields);
 /* Add to a result each note that is not empty. */
 void notes_describe(struct str *fields);
+
+/* ---- hang.c */
+
+/* Append the stack of the thread that likeliest hangs, laid out as in unwind/stack_copy.h. */
+void hang_copy_stack(struct str *out, pid_t spared);
+
+/* ---- native.c */
+
+/* Remove the stacks of earlier crashes. */
+void native_reset(void);
+/* Add to a result the frames of `hang`, which may be empty, and of each crash since the reset. */
+void native_describe(struct str *fields, const struct str *hang);

@@ -26,6 +26,7 @@ static int open_note(const char *name, int flags)
 void notes_reset(void)
 {
 	mkdir(GUEST_NOTES, 0700);
+	native_reset();
 	for (size_t i = 0; i < COUNT(note_names); i++) {
 		auto_close int fd = open_note(note_names[i], O_WRONLY | O_CREAT | O_TRUNC);
 

@@ -221,6 +221,8 @@ static void watch_for_progress(struct str *result, struct watch *watch, int64_t 
 static void observe(struct str *result, struct watch *watch, const struct str *request,
 		    struct limit_counts before)
 {
+	auto_str struct str hang = { 0 };
+
 	cpu_begin();
 	watch_until_end(watch, wire_get_number(request, "timeout", 0), result);
 	/* These come before the killing, which would change the answers. */
@@ -228,12 +230,15 @@ static void observe(struct str *result, struct watch *watch, const struct str *r
 	describe_end(result, watch);
 	notes_describe_age(result);
 	facts_describe_limits(result, before);
-	if (!watch->ended)
+	if (!watch->ended) {
+		hang_copy_stack(&hang, watch->serves ? watch->child.pid : 0);
 		notes_dump_stacks(watch->serves ? watch->child.pid : 0);
-	else if (!watch->serves)
+	} else if (!watch->serves) {
 		wire_put_number(result, "survivors", has_survivors(watch));
+	}
 	if (!watch->ended && wire_get(request, "grace"))
 		watch_for_progress(result, watch, wire_get_number(request, "grace", 0));
+	native_describe(result, &hang);
 	wire_put_number(result, "trapped", watch->child.trapped);
 	wire_put_number(result, "fixed_addresses", watch->child.fixed_addresses);
 	traps_describe(result);

@@ -23,6 +23,10 @@ static const struct type frame_type = STRUCT_TYPE(struct frame,
 	FIELD(struct frame, function, 0),
 	FIELD(struct frame, source, NULLABLE));
 
+static const struct type native_frame_type = STRUCT_TYPE(struct native_frame,
+	FIELD(struct native_frame, library, 0),
+	FIELD(struct native_frame, function, 0));
+
 const struct type signature_type = STRUCT_TYPE(struct signature,
 	FIELD_OF("kind", struct signature, kind, &signature_kind_type, 0),
 	FIELD(struct signature, type, NULLABLE),
@@ -40,6 +44,7 @@ const struct type recorded_failure_type = STRUCT_TYPE(struct recorded_failure,
 	FIELD_OF("signal", struct recorded_failure, signal, &signal_type, 0),
 	FIELD(struct recorded_failure, exit, NULLABLE),
 	FIELD_OF("frames", struct recorded_failure, frames, LIST_OF(&frame_type), 0),
+	FIELD_OF("native", struct recorded_failure, native.frames, LIST_OF(&native_frame_type), 0),
 	FIELD(struct recorded_failure, stacks, NULLABLE));
 /* clang-format on */
 
@@ -47,6 +52,7 @@ struct recorded_failure *recorded_failure_of(const struct failure *failure,
 					     const struct observation *seen)
 {
 	const struct signature *signature = failure->signature;
+	const struct native_stack *native = failure_native(failure, seen);
 
 	if (failure->kind == FAILURE_NONE)
 		return NULL;
@@ -67,6 +73,8 @@ struct recorded_failure *recorded_failure_of(const struct failure *failure,
 		borrowed.frames = signature->frames;
 		borrowed.frame_count = signature->frame_count;
 	}
+	if (native)
+		borrowed.native = *native;
 	if (!seen->broken.message && seen->ending == ENDED_BY_EXIT)
 		borrowed.exit = seen->status;
 	value_copy(copy, &recorded_failure_type, &borrowed);
@@ -79,5 +87,6 @@ struct signature recorded_failure_signature(const struct recorded_failure *failu
 				   .type = failure->type,
 				   .message = failure->message ? failure->message : "",
 				   .frames = failure->frames,
-				   .frame_count = failure->frame_count };
+				   .frame_count = failure->frame_count,
+				   .recorded = &failure->native };
 }

@@ -14,7 +14,8 @@ struct recorded_failure {
 	int64_t exit;	      /* -1 if it did not exit */
 	struct frame *frames; /* outermost first */
 	size_t frame_count;
-	char *stacks; /* the Python stacks of a crash or a hang, or NULL */
+	struct native_stack native; /* its frames alone; see failure_native() */
+	char *stacks;		    /* the Python stacks of a crash or a hang, or NULL */
 };
 
 extern const struct type recorded_failure_type, signature_type;

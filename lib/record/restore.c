@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "verdict/crash_site.h"
 #include "verdict/log.h"
 
 #define MOST_PARTS 100
@@ -129,6 +130,19 @@ int expect_failure(struct expectation *out, const struct recorded_failure *failu
 	}
 	return expect_exit(out, failure->exit,
 			   str_text(*skip_spaces(str_text(errors)) ? errors : output), err);
+}
+
+void expect_same_crash(struct expectation *out, const struct recorded_failure *failure)
+{
+	struct signature crash = { .kind = SIGNATURE_SIGNAL,
+				   .signal = failure->signal,
+				   .is_of_same_script = true };
+
+	crash_functions(&crash.native, &failure->native);
+	if (crash.native.len)
+		signatures_add(APPEND(out->logs, out->log_count), &crash);
+	else
+		out->signal = failure->signal;
 }
 
 /* The recorded ones go first, so that those already in `env` win. */

@@ -12,6 +12,8 @@ int restore_expectation(struct expectation *out, const struct recorded_expectati
  */
 int expect_failure(struct expectation *out, const struct recorded_failure *failure,
 		   const struct str *output, const struct str *errors, struct error *err);
+/* Expect the signal of a crash, and its place in native code as far as stacks can tell. */
+void expect_same_crash(struct expectation *out, const struct recorded_failure *failure);
 /*
  * Give `settings` the cell's seed, deterministic switches, variables, and limit on open files up to
  * `most_open_files`. What the operator gave wins. A secret was not recorded, and the network,

@@ -2,6 +2,7 @@
 
 #include "report/grid.h"
 #include "report/markup.h"
+#include "report/native.h"
 #include "report/page.h"
 #include "report/summary.h"
 #include "report/terminal.h"
@@ -81,6 +82,17 @@ static void add_text_block(struct str *out, const char *heading, const char *byt
 	str_add_text(out, "</pre>\n");
 }
 
+static void add_native_stack(struct str *out, const struct recorded_failure *failure)
+{
+	auto_strv struct strv lines = { 0 };
+
+	native_lines(&lines, failure, SIZE_MAX);
+
+	auto_free char *text = strv_join(&lines, "\n");
+
+	add_text_block(out, _("Native stack"), text, strlen(text));
+}
+
 static void add_log(struct str *out, const struct record *record, const struct cell *cell)
 {
 	const char *stacks = cell->failure ? cell->failure->stacks : NULL;
@@ -96,6 +108,7 @@ static void add_log(struct str *out, const struct record *record, const struct c
 	add_text_block(out, _("Standard error"), cell->errors.data, cell->errors.len);
 	if (stacks)
 		add_text_block(out, _("Stacks"), stacks, strlen(stacks));
+	add_native_stack(out, cell->failure);
 	str_add_text(out, "</section>\n");
 }
 

@@ -2,6 +2,7 @@
 
 #include "report/findings.h"
 #include "report/grid.h"
+#include "report/native.h"
 #include "report/summary.h"
 
 static void add_cell(struct sheet *sheet, const struct grid *grid, const struct cell *cell)
@@ -100,5 +101,7 @@ void markdown_render(struct str *out, const struct public_record *public)
 	for (size_t i = 0; i < summary.count; i++)
 		add_item(&sheet, summary.rows[i].label, summary.rows[i].text,
 			 summary.rows[i].is_link);
+	if (record_main_cell(record))
+		sheet_add_native(&sheet, record_main_cell(record)->failure, SIZE_MAX);
 	str_add_text(out, str_text(&sheet.text));
 }

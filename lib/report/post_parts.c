@@ -1,6 +1,7 @@
 /* What goes under the headings of an issue form. */
 #include "base/units.h"
 #include "report/findings.h"
+#include "report/native.h"
 #include "report/post_code.h"
 #include "report/post_commands.h"
 #include "report/post_draft.h"
@@ -186,6 +187,7 @@ static void add_output(struct draft *draft)
 		sheet_add_block(&draft->sheet, "text", all.data, draft->room / 3);
 	else
 		say(&draft->sheet, "It prints nothing.");
+	sheet_add_native(&draft->sheet, run->failure, draft->room / 6);
 }
 
 static void add_what_commands_lack(struct sheet *sheet, const struct cell *cell, const char *script)

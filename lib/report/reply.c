@@ -4,6 +4,7 @@
 
 #include "issue/claim.h"
 #include "report/findings.h"
+#include "report/native.h"
 #include "report/retell.h"
 #include "report/roles.h"
 
@@ -191,10 +192,11 @@ static void add_output(struct sheet *sheet, const struct record *record)
 	if (cell->verdict == VERDICT_REPRODUCED && *cell_line(cell))
 		say(sheet, "What was seen: {1}", cell_line(cell));
 	sheet_break(sheet);
-	if (!*skip_spaces(output))
-		return;
-	say(sheet, "The output with {1}:", environment);
-	sheet_add_block(sheet, "text", output, LONGEST_OUTPUT);
+	if (*skip_spaces(output)) {
+		say(sheet, "The output with {1}:", environment);
+		sheet_add_block(sheet, "text", output, LONGEST_OUTPUT);
+	}
+	sheet_add_native(sheet, cell->failure, LONGEST_OUTPUT);
 }
 
 static void add_minimal_script(struct sheet *sheet, const struct minimal_script *minimal)

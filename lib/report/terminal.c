@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "framework/framework.h"
+#include "report/native.h"
 #include "trial/trial.h"
 
 #define LABEL_WIDTH 12
@@ -135,6 +136,15 @@ static void add_stack(struct str *out, const struct recorded_failure *failure)
 	}
 }
 
+static void add_native_stack(struct str *out, const struct recorded_failure *failure)
+{
+	const char *label = native_is_of_child(failure) ? _("child crash") : _("native");
+	auto_strv struct strv lines = { 0 };
+
+	native_lines(&lines, failure, STACK_ROWS);
+	terminal_list(out, label, &lines);
+}
+
 static void add_what_was_seen(struct str *out, const struct cell *cell, const struct strv *expected)
 {
 	const struct recorded_failure *failure = cell->failure;
@@ -153,6 +163,7 @@ static void add_what_was_seen(struct str *out, const struct cell *cell, const st
 	if (!is_said_by_cause && !strv_has(&cell->evidence, failure->summary))
 		terminal_row(out, _("failure"), "%s", failure->summary);
 	add_stack(out, failure);
+	add_native_stack(out, failure);
 }
 
 /* "python-3.11 with numpy==2.0 on docker, sha256:81c7679a9748" */

@@ -47,7 +47,7 @@ static void follow_example(struct searcher *searcher, const struct cell *cell)
 		for (size_t i = 0; want->log_count && i < want->logs->count; i++)
 			want->logs->items[i].is_of_same_script = true;
 	} else if (failure->signal) {
-		want->signal = failure->signal;
+		expect_same_crash(want, failure);
 	} else {
 		want->has_exit = want->exit_is_plain = true;
 		want->exit = failure->exit < 0 ? 0 : (int)failure->exit;

@@ -1,26 +1,34 @@
 #include "triage/signature.h"
 
 #include "base/units.h"
+#include "verdict/crash_site.h"
 #include "verdict/verdict.h"
 
 /* A message of this length tells bugs apart by itself. "index out of range" does not. */
 #define TELLING_MESSAGE 30
 
-/* The function that failed: the library's innermost, the one that the script calls, or a native
- * one. NULL if unknown. */
+/* The function that failed: a native one that crashed, the library's innermost, or the one that
+ * the script calls. NULL if unknown. */
 static char *failing_function(const struct signature *failure)
 {
 	static struct pattern call = { .source = ".*\\.(\\w+)\\(" };
 	const struct frame *frame = signature_innermost(failure);
-	auto_strv struct strv groups = { 0 };
+	auto_strv struct strv groups = { 0 }, recorded = { 0 };
 
+	if (failure->signal)
+		crash_functions(&recorded, failure->recorded);
+
+	char *native = crash_name(recorded.len ? &recorded : &failure->native);
+
+	if (native)
+		return native;
 	if (frame && frame->file && project_of_file(frame->file)) {
 		if (frame->function && *frame->function)
 			return xstrdup(frame->function);
 	} else if (frame && frame->source && pattern_capture(&groups, &call, frame->source)) {
 		return xstrdup(groups.items[1]);
 	}
-	return failure->native.len ? xstrdup(failure->native.items[failure->native.len - 1]) : NULL;
+	return NULL;
 }
 
 char *duplicate_signature(const struct signature *failure, const struct project *subject)

@@ -68,6 +68,28 @@ static void read_mark(struct fingerprint *print, const char *line)
 	}
 }
 
+/* A hang's stack is one sample of a loop, and so says too little. */
+static void read_crash(struct fingerprint *print, const struct observation *seen,
+		       const struct failure *failure)
+{
+	const struct native_stack *stack =
+		failure->kind == FAILURE_TIMEOUT ? NULL : failure_native(failure, seen);
+	const struct native_frame *own = crash_own_frame(stack);
+
+	print->site = crash_site_of(stack);
+	if (own && (print->site.count || !*own->function))
+		print->crashed_library = hash_text(own->library);
+}
+
+/* Candidates run in one environment, so a crash in a library with no names must stay in that. */
+static bool has_same_crash(const struct fingerprint *target, const struct fingerprint *seen)
+{
+	if (target->site.count && seen->site.count)
+		return !crash_sites_differ(&target->site, &seen->site);
+	return !*target->crashed_library.hex ||
+	       streq(target->crashed_library.hex, seen->crashed_library.hex);
+}
+
 struct fingerprint fingerprint_of(const struct observation *seen, const struct judgement *judgement)
 {
 	const struct failure *failure = &judgement->failure;
@@ -86,6 +108,7 @@ struct fingerprint fingerprint_of(const struct observation *seen, const struct j
 				     .duration_ms = seen->duration_ms,
 				     .arrival_ms = seen->duration_ms - seen->marks_age_ms };
 
+	read_crash(&print, seen, failure);
 	strv_add_split(&lines, seen->marks ? seen->marks : "", "\n");
 	strv_foreach(line, &lines)
 		read_mark(&print, *line);
@@ -114,7 +137,7 @@ bool has_same_cause(const struct fingerprint *target, const struct fingerprint *
 		if ((seen->traits[i] & ~target->traits[i]) ||
 		    (target->traits[i] & ~seen->traits[i] & LASTING_TRAITS))
 			return false;
-	if (has_only_just_reached_mark(seen))
+	if (has_only_just_reached_mark(seen) || !has_same_crash(target, seen))
 		return false;
 	return has_same_error(target, seen) && streq(seen->place.hex, target->place.hex) &&
 	       seen->state == target->state && seen->spoiled == target->spoiled;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "verdict/crash_site.h"
 #include "verdict/verdict.h"
 
 enum mark_state {
@@ -15,6 +16,8 @@ struct fingerprint {
 	enum failure_kind kind;
 	struct hash error; /* without its sizes */
 	struct hash place; /* the library's function, if it failed in one */
+	struct crash_site site;
+	struct hash crashed_library;
 	enum mark_state state;
 	bool spoiled;			 /* a NaN arose where it is marked to */
 	unsigned traits[2];		 /* of the operands: at the failure, and at that NaN */

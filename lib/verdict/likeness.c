@@ -1,6 +1,7 @@
 /* Whether a failure from one machine and a failure from another are the same. */
 #include "verdict/signature.h"
 
+#include "verdict/crash_likeness.h"
 #include "verdict/numbers.h"
 #include "verdict/unordered.h"
 #include "verdict/wording.h"
@@ -317,27 +318,6 @@ static bool same_place(const struct signature *wanted, const struct signature *s
 	return false;
 }
 
-/* Without its namespace, which changes between releases; "operator" alone would name nothing. */
-static char *symbol_name(const char *symbol)
-{
-	static struct pattern scope = { .source = "^.*::(?!operator)" };
-	auto_free char *bare = symbol_without_types(symbol);
-
-	return pattern_replace(&scope, bare, "");
-}
-
-static bool same_native_place(const struct signature *wanted, const struct signature *seen)
-{
-	auto_free char *innermost = symbol_name(wanted->native.items[wanted->native.len - 1]);
-	for (size_t i = seen->native.len; i-- && i + NEAR_FRAMES >= seen->native.len;) {
-		auto_free char *name = symbol_name(seen->native.items[i]);
-
-		if (streq(name, innermost))
-			return true;
-	}
-	return false;
-}
-
 static enum likeness compare_crashes(const struct signature *wanted, const struct signature *seen)
 {
 	if (wanted->signal != seen->signal)
@@ -346,8 +326,10 @@ static enum likeness compare_crashes(const struct signature *wanted, const struc
 	enum likeness words = *wanted->message ? compare_messages(wanted, seen) : SAME;
 	if (words != SAME)
 		return words;
-	if (wanted->native.len)
-		return same_native_place(wanted, seen) ? SAME : ALIKE_BUT_PLACE;
+
+	enum native_likeness native = compare_native(wanted, seen);
+	if (native != NATIVE_UNKNOWN)
+		return native == NATIVE_SAME ? SAME : ALIKE_BUT_PLACE;
 	return same_place(wanted, seen) ? SAME : ALIKE_BUT_PLACE;
 }
 

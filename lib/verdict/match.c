@@ -177,6 +177,7 @@ static void look_for_crash(struct nearest *nearest, const struct signature *want
 		return;
 	if (printed)
 		crash = *printed;
+	crash.recorded = native_crash(&seen->native, wanted->signal);
 	if (dumped && dumped->frame_count) {
 		crash.frames = dumped->frames;
 		crash.frame_count = dumped->frame_count;

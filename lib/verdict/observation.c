@@ -12,6 +12,7 @@ void observation_clear(struct observation *seen)
 	strv_clear(&seen->refused_calls);
 	signatures_clear(&seen->uncaught);
 	signatures_clear(&seen->dumps);
+	native_stacks_clear(&seen->native);
 	signatures_clear(&seen->printed);
 	sightings_clear(&seen->sightings);
 	facts_clear(&seen->facts);
@@ -133,4 +134,14 @@ struct failure failure_of(const struct observation *seen)
 	if (signal_behind_shell(seen))
 		return signal_failure(seen, signal_behind_shell(seen));
 	return seen->status ? exit_failure(seen) : test_failure(seen);
+}
+
+const struct native_stack *failure_native(const struct failure *failure,
+					  const struct observation *seen)
+{
+	if (failure->kind == FAILURE_NONE || failure->kind == FAILURE_OOM)
+		return NULL;
+	if (failure->kind == FAILURE_TIMEOUT)
+		return native_hang(&seen->native);
+	return native_crash(&seen->native, failure->signal);
 }

@@ -3,6 +3,7 @@
 
 #include "policy/limits.h"
 #include "verdict/facts.h"
+#include "verdict/native.h"
 #include "verdict/watch.h"
 #include "verdict/withheld.h"
 
@@ -44,7 +45,8 @@ struct observation {
 	struct signatures uncaught; /* what ended that process, with its chain */
 	struct signatures dumps;    /* the stacks of crashes, and of the deadline */
 	char *stacks;		    /* those as text; may be NULL */
-	struct signatures printed;  /* from standard output, then standard error */
+	struct native_stacks native;
+	struct signatures printed; /* from standard output, then standard error */
 	struct sightings sightings;
 	struct facts facts;
 	enum tracing tracing;
@@ -89,6 +91,8 @@ struct failure {
 
 /* How the run failed, if it did. */
 struct failure failure_of(const struct observation *seen);
+/* The native stack of a crash or a hang; for another failure, of a child that crashed. Or NULL. */
+const struct native_stack *failure_native(const struct failure *, const struct observation *seen);
 /* The id of a kind of failure in JSON and in hints.conf. */
 const char *failure_kind_name(enum failure_kind kind);
 /* The last crash by that signal in a list, or NULL. Signal 0 means any. */

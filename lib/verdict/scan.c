@@ -8,8 +8,10 @@
 #define MESSAGE_LINES 40
 #define MESSAGE_LIMIT (8 * KIB)
 
-static line_reader *const formats[] = { read_framework_start, read_pytest_start, read_crash_start,
-					read_shell_start, read_python_start };
+static line_reader *const formats[] = {
+	read_framework_start, read_pytest_start, read_gdb_start,
+	read_crash_start,     read_shell_start,	 read_python_start
+};
 
 struct scanner *scanner_new(scan_listener *listener, void *context, bool from_shell)
 {
@@ -207,6 +209,7 @@ void scanner_finish(struct signatures *out, struct scanner *scanner)
 {
 	text_filter_finish(&scanner->filter, &scanner->pending);
 	read_pending(scanner, scanner->pending.len);
+	scan_gdb_finish(scanner);
 	scan_enter(scanner, NULL);
 	signatures_move(out, &scanner->found);
 	str_clear(&scanner->pending);

@@ -73,5 +73,10 @@ int signal_from_words(const char *words);
 /* One crash is reported by several layers in a row; this returns the one that they share. */
 struct signature *scan_crash(struct scanner *, int signal);
 
+/* scan_gdb.c */
+line_reader read_gdb_start;
+/* At the end of the text, add the frame that was still being read, if any. */
+void scan_gdb_finish(struct scanner *);
+
 /* scan_framework.c: the formats of lib/framework */
 line_reader read_framework_start;

@@ -38,7 +38,9 @@ struct signature {
 	int signal;
 	struct frame *frames; /* outermost first */
 	size_t frame_count;
-	struct strv native; /* outermost first */
+	struct strv native; /* as printed, outermost first */
+	/* The stack that the guest listed, borrowed while a crash is compared; may be NULL. */
+	const struct native_stack *recorded;
 };
 
 /* The id of a kind of signature in JSON. */

@@ -17,6 +17,9 @@ enum control_request {
 
 #define CONTROL_NAME_SIZE 128
 
+/* In GUEST_NOTES. With a digit after it, a file that holds the stack of a process that crashed. */
+#define CRASH_FILE_PREFIX "/run/repro/notes/crash"
+
 /* A variable, set where the guest keeps a command from the network that its sandbox has. */
 #define LOOPBACK_ONLY "REPRO_LOOPBACK_ONLY"
 

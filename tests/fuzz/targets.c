@@ -22,6 +22,8 @@
 #include "trial/ignore.h"
 #include "trial/observe.h"
 #include "trial/probe.h"
+#include "unwind/walk.h"
+#include "verdict/crash_site.h"
 #include "verdict/hints.h"
 #include "verdict/log.h"
 #include "verdict/questions.h"
@@ -293,6 +295,47 @@ static void fuzz_records(const struct str *input)
 		format_render(&text, format, &shown);
 }
 
+static struct reader open_input(void *context, const char *path)
+{
+	const struct str *input = context;
+
+	(void)path;
+	return (struct reader){ .bytes = (const uint8_t *)input->data, .left = input->len };
+}
+
+static void check_frame(void *context, const char *path, const char *symbol)
+{
+	const struct str *input = context;
+
+	HOLDS(!*symbol || (streq(path, "/a.so") && strlen(symbol) < input->len));
+}
+
+/* The input is a library, in which a thread stops at many places, and also the guest's listing. */
+static void fuzz_stacks(const struct str *input)
+{
+	CLEANUP(native_stacks_clear) struct native_stacks stacks = { 0 };
+	uint64_t words[64];
+	struct walk walk = { .stack = { .bytes = (const uint8_t *)words, .left = sizeof(words) },
+			     .maps = "0-10000 r-xp 0 00:00 0 /a.so\n",
+			     .open_file = open_input,
+			     .on_frame = check_frame,
+			     .context = (void *)input };
+
+	for (size_t i = 0; i < COUNT(words); i++)
+		words[i] = i * input->len / COUNT(words);
+	walk.registers.value[REGISTER_FRAME] = sizeof(words) / 2;
+	for (size_t pc = 0; pc < input->len; pc += 1 + input->len / 200) {
+		walk.registers.value[REGISTER_PC] = pc;
+		walk_stack(&walk, 4);
+	}
+	native_stacks_read(&stacks, str_text(input));
+	for (size_t i = 0; i < stacks.count; i++) {
+		struct crash_site site = crash_site_of(&stacks.items[i]);
+
+		HOLDS(!crash_sites_differ(&site, &site));
+	}
+}
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "configuration", fuzz_configuration },
 	{ "engine", fuzz_engine },
@@ -302,5 +345,6 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "bundles", fuzz_bundles },
 	{ "secrets", fuzz_secrets },
 	{ "records", fuzz_records },
+	{ "stacks", fuzz_stacks },
 	{ 0 },
 };

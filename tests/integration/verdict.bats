@@ -158,6 +158,7 @@ while os.read(0, 65536): time.sleep(0.003)'
 	docker run --rm -i --network none "$LAB_REGISTRY/paddlepaddle/paddle:2.6.2" python - <bug.py &>../log.txt || true
 	gives reproduced bug.py --image "$PADDLE" --expect-log ../log.txt --expect-signal FPE
 	equals "$(cell '.failure | .summary + " " + .frames[0].file')" "SIGFPE in phi::funcs::ElementwiseCompute /workspace/bug.py"
+	contains "$(cell '.failure.native[-1] | .library + " " + .function')" "phi::"
 	script 'import paddle' 'paddle.nanmedian(paddle.ones([0, 0, 0]), axis=0)'
 	gives different-failure bug.py --image "$PADDLE" --expect-log ../log.txt
 }

@@ -8,7 +8,6 @@
  * It must load under any libc, so it is linked to none and its symbols have no versions.
  */
 #include <arpa/inet.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -20,25 +19,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "next.h"
 #include "wire/control.h"
 
 #define RANDOM_DEVICE 0x108 /* major 1, minor 8 */
 #define URANDOM_DEVICE 0x109
 
-/* The definition that ours stands in front of. */
-#define NEXT(name) ((__typeof__(name) *)find_next(&next_##name, #name))
 static void *next_read, *next_connect, *next_getaddrinfo, *next_getsockopt;
 
 ssize_t checked_read(int fd, void *buffer, size_t len, size_t room) __asm__("__read_chk");
 unsigned random_device_draw(void *device) __asm__("_ZNSt13random_device9_M_getvalEv");
 const char *sanitizer_options(void) __asm__("__asan_default_options");
-
-static void *find_next(void **found, const char *name)
-{
-	if (!*found)
-		*found = dlsym(RTLD_NEXT, name);
-	return *found;
-}
 
 /* Whether the program was started under a seed, whatever it does to its variables later. */
 static int is_seeded(void)
