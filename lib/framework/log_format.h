@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/base.h"
+#include "base/pattern.h"
 
 enum log_line_kind {
 	LOG_LINE_OTHER,	       /* not of this format */
@@ -27,6 +27,8 @@ struct log_format {
 	struct log_line (*read_line)(const char *line);
 	/* Reads the lines after LOG_LINE_STACK_START, up to the first LOG_LINE_OTHER. */
 	struct log_line (*read_stack_line)(const char *line);
+	/* Matches where its lines start within a log that lost its line breaks. May be NULL. */
+	struct pattern *line_starts;
 };
 
 /* In the order in which they are asked. Ends with NULL. */

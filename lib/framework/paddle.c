@@ -46,9 +46,19 @@ static struct log_line read_stack_line(const char *line)
 	return (struct log_line){ .kind = LOG_LINE_STACK_FRAME, .text = xstrdup(groups.items[1]) };
 }
 
+/* clang-format off */
+static struct pattern line_starts = {
+	.source =
+		/* Each numbered frame, from the stack's heading up to the summary. */
+		"(?:C\\+\\+ Traceback \\(most|\\G(?!^))(?:(?!Error Message Summary).)+?\\s\\K\\d++\\s++(?=[A-Za-z_])"
+		"|(?<=[\\s-])(?<!^\\s|^\\s\\s)(?:Error Message Summary:|FatalError: |\\[(?:Time|Signal)Info: )"
+};
+/* clang-format on */
+
 const struct log_format paddle_log_format = {
 	/* The last two are of "FatalError" and "SignalInfo". */
 	.clues = { "Traceback", "rror", "ignal" },
 	.read_line = read_line,
 	.read_stack_line = read_stack_line,
+	.line_starts = &line_starts,
 };

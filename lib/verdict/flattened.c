@@ -1,7 +1,7 @@
 #include "verdict/flattened.h"
 
 #include "base/json.h"
-#include "base/pattern.h"
+#include "framework/log_format.h"
 
 /* What is between the quotes of a JSON string. */
 #define CONTENT "(?:[^\"\\\\]++|\\\\[\\s\\S])*+"
@@ -85,6 +85,8 @@ static struct {
 	/* clang-format off */
 	/* IPython's frames cannot be told from its source, but its heading names the exception. */
 	{ { .source = "\\b(\\w++) ++" HEADING "(?!:).*?(?=\\1: )" }, "\n" },
+	{ { .source = " *+(?<![-=+])([-=+]{10,}+)(?!>) *+" }, "\n$1\n" },
+	{ { .source = "Exception (?:ignored |in thread )|Process (?:finished with|\\S+-\\d++:)|(?:Aborted|Segmentation fault) \\(core" }, "\n$0" },
 	{ { .source = " *+(?:During handling of the above|The above) exception[a-z, ]++:" }, "\n$0\n" },
 	{ { .source = " *+((?<!C\\+\\+ )" HEADING ":) *+" }, "\n$1\n" },
 	{ { .source = "(?:Fatal Python error|Windows fatal exception): |terminate called |what\\(\\):|Extension modules:" }, "\n$0" },
@@ -96,15 +98,26 @@ static struct {
 	{ { .source = "(?m)^( {4}.*?) *+(?<![\\w.])(?=" ERROR_NAME " *+$(?!\\n  File))" }, "$1\n" },
 	{ { .source = "(?m)^( {4}(?>" SOURCE ")*?) (?=[\\w.]*[A-Z]\\w*+: .*+(?!\\n(?:  File|\\w[\\w.]*+(?::|$))))" }, "$1\n" },
 	{ { .source = "(?m) ++[~^]++ *+$" }, "" },
-	/* pytest's marks. */
-	{ { .source = "(?<=\\s)(?=E {3,}\\S|\\S++\\.py:\\d++: \\w)" }, "\n" },
+	/* The marks of pytest and of a compiler. */
+	{ { .source = "(?<=\\s)(?=[E>] {3,}\\S|\\S+\\.py:\\d++: \\w| \\d++ \\| )" }, "\n" },
 	/*
 	 * The message may have ended before any new sentence. A break too many does no harm, since
 	 * a message is also compared with its lines joined.
 	 */
-	{ { .source = "(?m)(?:^" ERROR_NAME ": |\\G(?!^)).{12,}?[.)\\]'\"\\d]\\K ++(?=[A-Z][a-z]*+ )" }, "\n" },
+	{ { .source = "(?m)(?:^" ERROR_NAME ": |\\G(?!^))\\S++ ++\\S++ .*?[.)\\]'\"\\d]\\K ++(?=[A-Z][a-z]*+ )" }, "\n" },
 	/* clang-format on */
 };
+
+/* Break a line where a framework's own lines begin. Returns whether any began within it. */
+static bool break_for_frameworks(char **line)
+{
+	size_t len = strlen(*line);
+
+	for (const struct log_format *const *format = log_formats; *format; format++)
+		if ((*format)->line_starts)
+			set_owned(line, pattern_replace((*format)->line_starts, *line, "\n$0"));
+	return strlen(*line) != len;
+}
 
 char *restore_line_breaks(const char *log)
 {
@@ -113,7 +126,8 @@ char *restore_line_breaks(const char *log)
 	static struct pattern joined = {
 		.source = HEADING "(?::? *+(?:Cell |Input |<ipython|[~/])|:? *+File (?:\"[^\"\\n]*+\"|\\S++).{0,4000}?(?:File |\\w: |Error))"
 			  "|" FRAME ",? in [\\w.<>]++ ++[^\\s\\\\].{0,4000}?(?:" FRAME "|" ERROR_NAME "(?::|$)|[A-Z]\\w*+: )"
-			  "|most recent call first\\): *+File |terminate called .{0,200}what\\(\\):|\\S ++E {3,}" ERROR_NAME ":"
+			  "|most recent call first\\): *+File |terminate called .{0,200}what\\(\\):|\\S ++E {3,}(?:assert |" ERROR_NAME ":)"
+			  "|" FRAME " .{1,400}?(?:Syntax|Indentation|Tab)Error: |error: .{1,400}? \\d++ \\| "
 	};
 	/* clang-format on */
 	struct str restored = { 0 };
@@ -124,6 +138,7 @@ char *restore_line_breaks(const char *log)
 		auto_free char *line = xstrndup(log, len);
 		bool is_joined = pattern_matches(&joined, line);
 
+		is_joined |= break_for_frameworks(&line);
 		for (size_t i = 0; is_joined && i < COUNT(breaks); i++)
 			set_owned(&line,
 				  pattern_replace(&breaks[i].place, line, breaks[i].replacement));

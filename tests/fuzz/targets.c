@@ -22,8 +22,10 @@
 #include "trial/ignore.h"
 #include "trial/observe.h"
 #include "trial/probe.h"
+#include "trial/repair.h"
 #include "unwind/walk.h"
 #include "verdict/crash_site.h"
+#include "verdict/file_names.h"
 #include "verdict/hints.h"
 #include "verdict/log.h"
 #include "verdict/questions.h"
@@ -153,6 +155,21 @@ static void fuzz_guest(const struct str *input)
 	inventory_read(&inventory, str_text(input));
 }
 
+/* The names of files in output, and the repair of a script. */
+static void check_sources(const struct str *input)
+{
+	auto_str struct str text = { 0 };
+	auto_strv struct strv repairs = { 0 }, command = { 0 };
+	struct span word = { input->len / 2, input->len }, name;
+
+	strv_add(&command, "a.py");
+	if (find_file_name(&name, str_text(input), input->len, word, 0, &command))
+		HOLDS(name.start < name.end && name.end <= input->len);
+	str_add(&text, input->data, input->len);
+	(void)repair_source(&text, &repairs, input->len % 2 ? "a.py" : "a.sh");
+	HOLDS(!repairs.len || utf8_is_valid(text.data, text.len));
+}
+
 static void fuzz_logs(const struct str *input)
 {
 	auto_signatures struct signatures streamed = { 0 }, pasted = { 0 };
@@ -176,6 +193,7 @@ static void fuzz_logs(const struct str *input)
 		free(signature_summary(&pasted.items[i]));
 		(void)signature_compare(&pasted.items[i], &pasted.items[0]);
 	}
+	check_sources(input);
 }
 
 static void fuzz_issues(const struct str *input)

@@ -218,6 +218,10 @@ TEST(a_log_that_lost_its_line_breaks_matches_its_own_failure_alone)
 		"      1 import a\n----> 2 a.f()\n\nValueError: bad axis\n",
 		"Fatal Python error: Segmentation fault\n\nCurrent thread 0x7f (most recent call first):\n"
 		"  File \"/a/b.py\", line 3 in f\n  File \"/a/b.py\", line 9 in <module>\n",
+		"C++ Traceback (most recent call last):\n----------------\n0   divide(Tensor const&)\n"
+		"1   void phi::Kernel<int>(int)\n\n----------------\nError Message Summary:\n----------------\n"
+		"FatalError: `Segmentation fault` is detected by the operating system.\n"
+		"  [TimeInfo: *** Aborted at 1708000000 (unix time) ***]\n",
 		"terminate called after throwing an instance of 'c::E'\n  what():  bad axis\n",
 	};
 
@@ -233,6 +237,31 @@ TEST(a_log_that_lost_its_line_breaks_matches_its_own_failure_alone)
 	assert_int_equal(compare("File \"b.py\", line 3, in f raise e ValueError: x",
 				 HEADING AT("g", "raise e") "ValueError: x\n"),
 			 ALIKE_BUT_PLACE);
+}
+
+TEST(logs_of_real_shapes_match_themselves_on_one_line)
+{
+	static const char *const names[] = {
+		"chained",	 "compiler",	 "cxx-terminate",     "exception-group",
+		"faulthandler",	 "heading-cut",	 "ipython-7",	      "ipython-8",
+		"launcher",	 "mindspore",	 "paddle-call-stack", "paddle-static",
+		"pytest-assert", "syntax-error", "unittest",
+	};
+	static struct pattern line_break = { .source = "\\n" };
+
+	for (size_t i = 0; i < COUNT(names); i++) {
+		auto_free char *path = xformat(LOGS "/%s.txt", names[i]);
+		auto_error struct error err = { 0 };
+		auto_str struct str file = { 0 };
+
+		assert_int_equal(file_read(&file, path, MIB, &err), 0);
+
+		const char *log = strstr(file.data, "\n\n") + 2;
+		auto_free char *line = pattern_replace(&line_break, log, " ");
+
+		if (compare(line, log) != SAME)
+			fail_msg("%s", line);
+	}
 }
 
 TEST(a_notebook_error_is_read_as_valid_json_as_a_file_has_it_and_cut_short)
