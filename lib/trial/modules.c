@@ -87,6 +87,17 @@ void modules_repair(struct repaired_modules *out, struct strv *notes, const stru
 				map_size(&out->texts) - MOST_NOTED);
 }
 
+/* Whether the failure is of a kind that a string with the wrong letters leads to. */
+static bool may_come_from_text(const struct observation *seen)
+{
+	static struct pattern kinds = {
+		.source = "^(?:Assertion|Unicode\\w*|Syntax|Key|Index)Error\\b|[^\\x00-\\x7f]"
+	};
+	auto_free char *summary = failure_of(seen).summary;
+
+	return summary && pattern_matches(&kinds, summary);
+}
+
 void modules_doubt(struct observation *seen, const struct repaired_modules *modules,
 		   const struct expectation *want)
 {
@@ -104,6 +115,7 @@ void modules_doubt(struct observation *seen, const struct repaired_modules *modu
 		&seen->doubt,
 		"save it as UTF-8, or name its encoding in a first line such as '# coding: cp1251'");
 	error_blame(&seen->doubt, CAUSE_AMBIGUOUS);
+	seen->doubt_explains_failure = may_come_from_text(seen);
 }
 
 void modules_clear(struct repaired_modules *modules)

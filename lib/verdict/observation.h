@@ -67,6 +67,7 @@ struct observation {
 	char *unfit_python;	/* how the script's header rules this Python out, or NULL */
 	/* Has a message if the run was not what was asked for, as on the CPU in place of a GPU. */
 	struct error doubt;
+	bool doubt_explains_failure; /* so that even an expected one is no evidence */
 };
 
 /* Free what an observation holds. */

@@ -190,7 +190,8 @@ static enum verdict decide(struct judgement *out, const struct observation *seen
 			  wants_withheld_file(&out->obstacle, &seen->withheld);
 
 	/* An expectation outranks an obstacle: a missing module can be the bug. */
-	if (match->all && !limit_explains_match(want, seen, match) &&
+	if (match->all && !seen->doubt_explains_failure &&
+	    !limit_explains_match(want, seen, match) &&
 	    (!lacks_kernels(seen, &out->failure) || expects_missing_kernels(want)) &&
 	    !(obstructed && expectation_names_no_error(want))) {
 		if (obstructed && out->obstacle.cause != CAUSE_AMBIGUOUS)

@@ -119,7 +119,7 @@ same_as_plain() {
 	verdict reproduced
 	equals "$(cell .failure.type)" AssertionError
 	script 'import russian' 'assert len(russian.word) == 6'
-	verdict inconclusive
+	verdict inconclusive --expect AssertionError
 	contains "$record" "the encoding of 'russian.py' is unknown"
 }
 
