@@ -31,12 +31,13 @@ enum native_likeness compare_native(const struct signature *wanted, const struct
 {
 	if (!wanted->native.len)
 		return NATIVE_UNKNOWN;
-	if (printed_same_place(wanted, seen))
-		return NATIVE_SAME;
 
 	struct crash_site logged = crash_site_of_functions(&wanted->native);
+	struct crash_site printed = crash_site_of_functions(&seen->native);
 	struct crash_site recorded = crash_site_of(seen->recorded);
 
+	if (printed_same_place(wanted, seen) && !crash_sites_differ(&logged, &printed))
+		return NATIVE_SAME;
 	if (crash_sites_differ(&logged, &recorded))
 		return NATIVE_OTHER;
 	if (logged.count && recorded.count)

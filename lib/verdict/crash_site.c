@@ -37,7 +37,7 @@ static char *telling_name(const char *function)
 	};
 	static struct pattern plumbing = {
 		.source =
-			"(?i)^(?:std::|__gnu_cxx::|pybind11::|decltype|$)|dispatch|wrapp|boxed|invoke|"
+			"(?i)^(?:std::|__gnu_cxx::|pybind11::|Eigen::|decltype|$)|dispatch|wrapp|boxed|invoke|"
 			"callback|function_ref|parallel|for_each|ufunc|vectorcall|fastcall|"
 			"(?:basic|vectorized|trivial)_?loop|check_?fail|assert_?fail|throw|fatal"
 	};

@@ -143,6 +143,17 @@ TEST(a_debuggers_frames_are_compared_with_the_recorded_ones)
 			 SAME);
 }
 
+TEST(printed_stacks_that_share_only_plumbing_differ)
+{
+	CLEANUP(signature_clear) struct signature sum = { .kind = SIGNATURE_SIGNAL, .message = xstrdup("") };
+	CLEANUP(signature_clear) struct signature pad = { .kind = SIGNATURE_SIGNAL, .message = xstrdup("") };
+
+	strv_add_each(&sum.native, "n::SumKernel(int)", "Eigen::Executor<int>::run()", NULL);
+	strv_add_each(&pad.native, "n::PadKernel(int)", "Eigen::Executor<int>::run()", NULL);
+	assert_int_equal(signature_compare(&sum, &sum), SAME);
+	assert_int_equal(signature_compare(&sum, &pad), ALIKE_BUT_PLACE);
+}
+
 static struct fingerprint fingerprint_of_crash(const char *listing)
 {
 	CLEANUP(observation_clear) struct observation seen = { 0 };
