@@ -86,7 +86,7 @@ static void add_native_stack(struct str *out, const struct recorded_failure *fai
 {
 	auto_strv struct strv lines = { 0 };
 
-	native_lines(&lines, failure, SIZE_MAX);
+	native_lines(&lines, failure, SIZE_MAX, true);
 
 	auto_free char *text = strv_join(&lines, "\n");
 

@@ -5,7 +5,8 @@
 #include "report/sheet.h"
 
 /* Append a line for each of at most `most` frames. `failure` may be NULL. */
-void native_lines(struct strv *out, const struct recorded_failure *failure, size_t most);
+void native_lines(struct strv *out, const struct recorded_failure *failure, size_t most,
+		  bool with_types);
 /* Whether the stack is that of a child process which crashed, and not of the failure itself. */
 bool native_is_of_child(const struct recorded_failure *failure);
 /* Add a sentence and a block of at most `room` bytes, if `failure` has a native stack. */

@@ -141,7 +141,7 @@ static void add_native_stack(struct str *out, const struct recorded_failure *fai
 	const char *label = native_is_of_child(failure) ? _("child crash") : _("native");
 	auto_strv struct strv lines = { 0 };
 
-	native_lines(&lines, failure, STACK_ROWS);
+	native_lines(&lines, failure, STACK_ROWS, false);
 	terminal_list(out, label, &lines);
 }
 

@@ -40,7 +40,9 @@ uint64_t read_unsigned(struct reader *reader, size_t len)
 
 static uint64_t extend_sign(uint64_t number, size_t bits)
 {
-	return bits < 64 && number >> (bits - 1) ? number | UINT64_MAX << bits : number;
+	bool is_negative = bits > 0 && bits < 64 && number >> (bits - 1);
+
+	return is_negative ? number | UINT64_MAX << bits : number;
 }
 
 uint64_t read_signed(struct reader *reader, size_t len)

@@ -29,7 +29,7 @@ innermost() {
 	answers 1 matrix bug.py --image lab/python:3.14 --markdown ../run.md --html ../run.html
 	contains "$(innermost 2)" " < lab::look_up() < lab::promise_not_to_throw()"
 	contains "$(cat ../run.md)" $'crashes.so: lab::look_up()\n'
-	contains "$(cat ../run.html)" 'native       crashes.so: lab::look_up()'
+	contains "$(cat ../run.html)" $'native       crashes.so: lab::look_up\n'
 	contains "$(cat ../run.html)" '<pre>crashes.so: lab::look_up()'
 }
 

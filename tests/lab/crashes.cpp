@@ -73,9 +73,10 @@ APART int recurse(int depth)
 	return depth < 0 ? 0 : recurse(depth + 1) + room[0];
 }
 
-int wait_for_ever()
+void wait_for_ever()
 {
-	return pause() + 1;
+	for (;;)
+		pause();
 }
 
 // As a virtual machine does.

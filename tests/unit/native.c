@@ -145,8 +145,10 @@ TEST(a_debuggers_frames_are_compared_with_the_recorded_ones)
 
 TEST(printed_stacks_that_share_only_plumbing_differ)
 {
-	CLEANUP(signature_clear) struct signature sum = { .kind = SIGNATURE_SIGNAL, .message = xstrdup("") };
-	CLEANUP(signature_clear) struct signature pad = { .kind = SIGNATURE_SIGNAL, .message = xstrdup("") };
+	CLEANUP(signature_clear)
+	struct signature sum = { .kind = SIGNATURE_SIGNAL, .message = xstrdup("") };
+	CLEANUP(signature_clear)
+	struct signature pad = { .kind = SIGNATURE_SIGNAL, .message = xstrdup("") };
 
 	strv_add_each(&sum.native, "n::SumKernel(int)", "Eigen::Executor<int>::run()", NULL);
 	strv_add_each(&pad.native, "n::PadKernel(int)", "Eigen::Executor<int>::run()", NULL);
