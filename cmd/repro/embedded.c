@@ -38,11 +38,13 @@ EMBED(ending, "cmd/guest/python/_repro_ending.py");
 #define REDUCING_FILES(X) \
 	FOR_TRIALS(X, _repro_marks) FOR_TRIALS(X, _repro_trace) \
 	FOR_TRIALS(X, _repro_origins) FOR_TRIALS(X, _repro_values) \
-	EDITOR(X, __init__) EDITOR(X, cures) EDITOR(X, dependence) EDITOR(X, draft) EDITOR(X, expressions) \
-	EDITOR(X, flatten) EDITOR(X, inline) EDITOR(X, instrument) EDITOR(X, layout) \
-	EDITOR(X, locate) EDITOR(X, made) EDITOR(X, merge) EDITOR(X, names) \
-	EDITOR(X, passes) EDITOR(X, printer) EDITOR(X, seeding) EDITOR(X, server) \
-	EDITOR(X, slices) EDITOR(X, statements) EDITOR(X, trace) EDITOR(X, tree)
+	EDITOR(X, __init__) EDITOR(X, calls) EDITOR(X, cures) EDITOR(X, dependence) \
+	EDITOR(X, draft) EDITOR(X, expressions) EDITOR(X, flatten) EDITOR(X, flow) \
+	EDITOR(X, inline) EDITOR(X, instrument) EDITOR(X, layout) EDITOR(X, locate) \
+	EDITOR(X, loops) EDITOR(X, lost) EDITOR(X, made) EDITOR(X, merge) \
+	EDITOR(X, names) EDITOR(X, passes) EDITOR(X, printer) EDITOR(X, seeding) \
+	EDITOR(X, server) EDITOR(X, slices) EDITOR(X, statements) EDITOR(X, trace) \
+	EDITOR(X, tree)
 #define EMBED_PYTHON(there, here, name) EMBED(python_##name, "cmd/guest/python/" here #name ".py");
 #define KIT_FILE(there, here, name) { GUEST_RUNTIME there #name ".py", BLOB(python_##name) },
 #define REVIEW(X, name) X("/review/", "review/", name)

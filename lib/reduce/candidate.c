@@ -27,6 +27,7 @@ void candidate_release(struct candidate **slot)
 	free(candidate->program);
 	free(candidate->text);
 	free(candidate->imports);
+	free(candidate->number_cure);
 	free(candidate);
 }
 

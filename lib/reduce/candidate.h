@@ -13,6 +13,7 @@ struct candidate {
 	int64_t first_edit; /* the index of the first edit that made it, within its pass */
 	bool is_careful;    /* only edits that keep the meaning were allowed */
 	int64_t seed;	    /* that showed the bug, once the candidate has passed */
+	char *number_cure;  /* the change of a number that cures it, if not the original's */
 	int references;
 };
 

@@ -27,7 +27,7 @@ static const char *pass_label(const struct pass *pass)
 		N_("functions"),     N_("classes"),    N_("file contents"),   N_("columns"),
 		N_("literal items"), N_("bypass"),     N_("parameters"),      N_("variables"),
 		N_("arguments"),     N_("numbers"),    N_("lone statements"), N_("imports"),
-		N_("lines"),
+		N_("lines"),	     N_("repeats"),    N_("rounds"),
 	};
 
 	for (size_t i = 0; i < COUNT(names); i++)
@@ -254,6 +254,8 @@ static int open_script(struct minimizer *minimizer, const struct cell *first, st
 	auto_free struct script_line *frames = NULL;
 	struct opening_request request = { .script = script,
 					   .evidence = "",
+					   .exception = "",
+					   .message = "",
 					   .hangs = bug_is_hang(minimizer),
 					   .is_error = kind != FAILURE_NONE && kind != FAILURE_EXIT,
 					   .has_good = has_good(minimizer) };
@@ -263,6 +265,10 @@ static int open_script(struct minimizer *minimizer, const struct cell *first, st
 			(struct script_line){ .file = first->failure->frames[i].file,
 					      .number = first->failure->frames[i].line };
 	request.frames = frames;
+	if (first->failure && first->failure->type && first->failure->message) {
+		request.exception = first->failure->type;
+		request.message = first->failure->message;
+	}
 	if (!request.frame_count && first->evidence.len)
 		request.evidence = first->evidence.items[0];
 	if (editor_open(&minimizer->opening, &minimizer->editor, &request, err) < 0)
@@ -381,8 +387,11 @@ int editing_add_seed(struct minimizer *minimizer, struct error *err)
 	for (size_t i = 0; i < seeded.count; i++) {
 		int result = ignores_sandbox_seed(minimizer, seeded.items[i]->program, err);
 
-		if (result > 0)
+		if (result > 0) {
+			seeded.items[i]->number_cure =
+				copy_or_null(minimizer->search.current->number_cure);
 			candidate_assign(&minimizer->search.current, seeded.items[i]);
+		}
 		if (result != 0)
 			return result;
 	}

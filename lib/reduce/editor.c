@@ -176,6 +176,7 @@ static void read_passes(struct opening *out, const json_t *list)
 			.is_chunked = json_is_true(json_object_get(item, "chunked")),
 			.needs_trace = json_is_true(json_object_get(item, "traced")),
 			.is_once = json_is_true(json_object_get(item, "once")),
+			.renumbers = json_is_true(json_object_get(item, "renumbers")),
 		};
 	}
 }
@@ -190,10 +191,11 @@ int editor_open(struct opening *out, struct editor *editor, const struct opening
 		json_array_append_new(frames, json_pack("[oI]", json_text(request->frames[i].file),
 							(json_int_t)request->frames[i].number));
 	if (ask(&reply, editor,
-		json_pack("{ss so so sb sb sb so}", "ask", "open", "script",
+		json_pack("{ss so so sb sb sb so so so}", "ask", "open", "script",
 			  json_text(request->script), "frames", frames, "hangs", request->hangs,
 			  "is_error", request->is_error, "has_good", request->has_good, "evidence",
-			  json_text(request->evidence)),
+			  json_text(request->evidence), "exception", json_text(request->exception),
+			  "message", json_text(request->message)),
 		err) < 0)
 		return -1;
 	/* A complaint starts with the name of Python's exception. */
@@ -283,16 +285,15 @@ int editor_seed(struct candidates *out, struct editor *editor, const char *progr
 	return 0;
 }
 
-int editor_cure(struct map *out, struct editor *editor, const char *program,
-		bool has_degenerate_operand, struct error *err)
+int editor_cure(struct map *out, struct editor *editor, const char *program, const char *number,
+		struct error *err)
 {
 	auto_json json_t *reply = NULL;
 	const char *name;
 	json_t *cured;
 
 	if (ask(&reply, editor,
-		json_pack("{ss ss sb}", "ask", "cure", "program", program, "degenerate",
-			  has_degenerate_operand),
+		json_pack("{ss ss ss?}", "ask", "cure", "program", program, "number", number),
 		err) < 0)
 		return -1;
 	json_object_foreach(json_object_get(reply, "cured"), name, cured)

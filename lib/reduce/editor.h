@@ -32,7 +32,8 @@ struct opening_request {
 	const char *script;		  /* its path in the sandbox */
 	const struct script_line *frames; /* innermost first */
 	size_t frame_count;
-	const char *evidence; /* the output that showed a bug with no frames, or "" */
+	const char *evidence;		 /* the output that showed a bug with no frames, or "" */
+	const char *exception, *message; /* its type and its text, or "" */
 	bool hangs;
 	bool is_error; /* an exception, a crash or a hang */
 	bool has_good; /* each candidate must also run cleanly in another environment */
@@ -72,8 +73,11 @@ int editor_edit(struct edits *out, struct editor *, const struct edits_request *
 /* Make a version of `program` for each of the seeds, in which it sets that seed. */
 int editor_seed(struct candidates *out, struct editor *, const char *program, const int64_t *seeds,
 		size_t count, struct error *err);
-/* Map the name of each cure that changes `program` to the changed program. */
-int editor_cure(struct map *out, struct editor *, const char *program, bool has_degenerate_operand,
+/*
+ * Map the name of each cure that changes `program` to the changed program. Of the changes to a
+ * number, only the one named `number` is made; or, if that is NULL, each that is likely.
+ */
+int editor_cure(struct map *out, struct editor *, const char *program, const char *number,
 		struct error *err);
 /* Tell the editor which cures work. */
 int editor_settle(struct editor *, const struct strv *cures, struct error *err);

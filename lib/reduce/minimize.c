@@ -286,7 +286,7 @@ static void describe_result(struct minimal_script *out, const struct minimizer *
 	out->original_tokens = minimizer->original_tokens;
 	for (size_t i = spec->bug->command.len - spec->argument_count; i < command->len; i++)
 		strv_add(&out->arguments, command->items[i]);
-	strv_add_all(&out->cures, &minimizer->cures);
+	oracle_cures_of(&out->cures, minimizer, minimizer->best);
 	out->careful = minimizer->best->is_careful;
 	out->stopped =
 		copy_or_null(stop->code == ERROR_CANCELLED ? _("interrupted") : stop->message);

@@ -103,8 +103,9 @@ int oracle_find_cures(struct minimizer *minimizer, struct error *err)
 
 	/* With --good there is a better witness, and with a race any change may seem a cure. */
 	if (!has_good(minimizer) && !minimizer->is_racy && !current->is_careful) {
-		if (editor_cure(&cured, &minimizer->editor, current->program,
-				has_degenerate_operand(&minimizer->target), err) < 0 ||
+		const char *number = has_degenerate_operand(&minimizer->target) ? NULL : "";
+
+		if (editor_cure(&cured, &minimizer->editor, current->program, number, err) < 0 ||
 		    try_cures(&working, minimizer, &cured, minimizer->seed, err) < 0)
 			return -1;
 	}
@@ -114,24 +115,71 @@ int oracle_find_cures(struct minimizer *minimizer, struct error *err)
 	return editor_settle(&minimizer->editor, &minimizer->cures, err);
 }
 
-/* Returns 1 if every cure of the original also cures the program of that trial. */
-static int has_same_cures(struct minimizer *minimizer, const struct pool_trial *shown,
-			  struct error *err)
+/* Returns 1 if each of the cures works on the program of that trial. */
+static int is_cured_by(const struct strv *cures, struct minimizer *minimizer,
+		       const struct pool_trial *shown, struct error *err)
 {
 	auto_map struct map offered = { 0 }, wanted = { 0 };
 	auto_strv struct strv working = { 0 };
 
-	if (editor_cure(&offered, &minimizer->editor, shown->text,
-			has_degenerate_operand(&minimizer->target), err) < 0)
+	/* A change to a number is never one of several cures. */
+	if (editor_cure(&offered, &minimizer->editor, shown->text, cures->items[0], err) < 0)
 		return -1;
-	strv_foreach(cure, &minimizer->cures) {
+	strv_foreach(cure, cures) {
 		if (!map_has(&offered, *cure))
 			return 0;
 		map_set(&wanted, *cure, map_get(&offered, *cure));
 	}
 	if (try_cures(&working, minimizer, &wanted, shown->seed, err) < 0)
 		return -1;
-	return working.len == minimizer->cures.len;
+	return working.len == cures->len;
+}
+
+/* Returns 1 if a change to any number cures the candidate, which then has that as its own cure. */
+static int find_number_cure(struct candidate *candidate, struct minimizer *minimizer, int64_t seed,
+			    struct error *err)
+{
+	auto_map struct map offered = { 0 };
+	auto_strv struct strv working = { 0 };
+
+	if (editor_cure(&offered, &minimizer->editor, candidate->program, NULL, err) < 0 ||
+	    try_cures(&working, minimizer, &offered, seed, err) < 0)
+		return -1;
+	strv_foreach(cure, &working) {
+		if (cure_kind_of(*cure) == CURE_NUMBER) {
+			set_owned(&candidate->number_cure, xstrdup(*cure));
+			return 1;
+		}
+	}
+	return 0;
+}
+
+void oracle_cures_of(struct strv *out, const struct minimizer *minimizer,
+		     const struct candidate *candidate)
+{
+	if (candidate->number_cure)
+		strv_add(out, candidate->number_cure);
+	else
+		strv_add_all(out, &minimizer->cures);
+}
+
+/* Returns 1 if what cures the current candidate also cures this one, which that trial ran. */
+static int has_same_cures(struct candidate *candidate, struct minimizer *minimizer,
+			  const struct pool_trial *shown, struct error *err)
+{
+	const struct candidate *current = minimizer->search.current;
+	auto_strv struct strv cures = { 0 };
+
+	oracle_cures_of(&cures, minimizer, current);
+	set_owned(&candidate->number_cure, copy_or_null(current->number_cure));
+
+	int result = is_cured_by(&cures, minimizer, shown, err);
+
+	/* The number may have been a batch's size, say, which the count of rounds has replaced. */
+	if (result == 0 && minimizer->pass->renumbers &&
+	    cure_kind_of(cures.items[0]) == CURE_NUMBER)
+		result = find_number_cure(candidate, minimizer, shown->seed, err);
+	return result;
 }
 
 /* Returns 1 if the program of that trial ends cleanly on --good. */
@@ -154,15 +202,16 @@ static int is_clean_on_good(struct minimizer *minimizer, const struct pool_trial
 	return pool_runs_cleanly(&minimizer->good, trials, count, err);
 }
 
-/* Returns 1 if the program of a finished trial has the same bug, by every test that there is. */
-static int has_same_bug(struct pool_trial *trial, struct minimizer *minimizer, struct error *err)
+/* Returns 1 if the candidate of a finished trial has the same bug, by every test that there is. */
+static int has_same_bug(struct candidate *candidate, struct pool_trial *trial,
+			struct minimizer *minimizer, struct error *err)
 {
 	int result = 1;
 
 	if (!has_same_cause(&minimizer->target, &trial->seen))
 		result = shows_under_later_seed(trial, minimizer, err);
 	if (result > 0 && minimizer->edits_python && minimizer->cures.len)
-		result = has_same_cures(minimizer, trial, err);
+		result = has_same_cures(candidate, minimizer, trial, err);
 	if (result > 0 && has_good(minimizer))
 		result = is_clean_on_good(minimizer, trial, err);
 	return result;
@@ -217,7 +266,8 @@ static int find_first(size_t *first, struct minimizer *minimizer,
 	if (pool_run(&minimizer->bad, trials, candidates->count, err) < 0)
 		return -1;
 	for (*first = 0; *first < candidates->count; ++*first) {
-		int result = has_same_bug(&trials[*first], minimizer, err);
+		int result =
+			has_same_bug(candidates->items[*first], &trials[*first], minimizer, err);
 
 		/* A companion's trials are all cold, so there is nothing more to confirm. */
 		if (result > 0 && !minimizer->companion)

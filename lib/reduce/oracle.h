@@ -18,3 +18,6 @@ int oracle_test(size_t *first, void *context, const struct candidates *candidate
 int oracle_measure(struct minimizer *minimizer, struct error *err);
 /* Find the cures of the current candidate. They must then cure every later one too. */
 int oracle_find_cures(struct minimizer *minimizer, struct error *err);
+/* Append the names of the cures that work on a candidate that has passed. */
+void oracle_cures_of(struct strv *out, const struct minimizer *minimizer,
+		     const struct candidate *candidate);

@@ -14,6 +14,7 @@ struct pass {
 	bool is_chunked;  /* many of its edits can be made at once */
 	bool needs_trace; /* its edits come from an instrumented trial */
 	bool is_once;	  /* an edit may make the program grow, so the pass ends after one */
+	bool renumbers;	  /* an edit counts a loop's rounds anew, so the numbers are others */
 };
 
 struct passes {

@@ -47,6 +47,15 @@ NUMPY=lab/numpy:2.0.0
 	verdict not-reproduced
 }
 
+@test "an attribute that pickling loses is still set, so the result passes once that is fixed" {
+	script 'import pickle, numpy as np' 'class A(np.ndarray): pass' 'a = np.zeros(3).view(A)' 'a.unit = "m"' 'a.spare = 1' \
+		'b = pickle.loads(pickle.dumps(a))' 'print(b.unit)'
+	answers 0 minimize bug.py -i "$NUMPY"
+	lacks "$(cat minimal.py)" spare
+	sed 's/pickle.loads(pickle.dumps(a))/a/' minimal.py >bug.py
+	gives not-reproduced bug.py -i "$NUMPY"
+}
+
 @test "a NaN keeps the operation that made it, and a zero the numbers that did" {
 	script 'import numpy as np' 'def softmax(z):' '    e = np.exp(z)' '    return e / e.sum()' \
 		'print("loss", np.sqrt(softmax(np.arange(4) * 400.0) - 0).mean())'

@@ -21,6 +21,20 @@
 	contains "$(cat minimal.py)" "paddle.reshape("
 }
 
+@test "a stride that an annealing schedule takes to zero keeps its division" {
+	reduces paddle_detector -i "$PADDLE"
+	contains "$(cat minimal.py)" "paddle.remainder("
+	contains "$(cat minimal.py)" " // "
+	[ "$(minimized .tokens)" -lt 60 ]
+}
+
+@test "a loss scale that doubles until it overflows keeps one plain loop" {
+	reduces loss_scale -i lab/numpy:2.0.0
+	contains "$(cat minimal.py)" " in range(16):"
+	equals "$(minimized '.cures[]')" precision
+	[ "$(minimized .tokens)" -lt 60 ]
+}
+
 @test "a gradient that is None keeps the backward pass that should have set it" {
 	script 'import paddle' 'def attack(net, x):' '    net(x).sum().backward()' '    return x + x.grad.sign()' \
 		'attack(paddle.nn.Linear(2, 2), paddle.randn([4, 2]))'

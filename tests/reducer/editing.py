@@ -50,7 +50,7 @@ class EditingTest(unittest.TestCase):
         self.assertNotIn("error", reply)
         return reply
 
-    def opening_request(self, script: str, *, is_error=True, has_good=False):
+    def opening_request(self, script: str, *, is_error=True, has_good=False, error=""):
         self.editor = Editor()
         Path("bug.py").write_text(tidy(script) + "\n")
         path = os.path.abspath("bug.py")
@@ -62,6 +62,8 @@ class EditingTest(unittest.TestCase):
             "is_error": is_error,
             "has_good": has_good,
             "evidence": "",
+            "exception": error.partition(": ")[0],
+            "message": error.partition(": ")[2],
         }
 
     def open(self, script: str, **facts):
@@ -73,6 +75,11 @@ class EditingTest(unittest.TestCase):
     def trace(self) -> None:
         instrumented = self.ask("instrument", program=self.program, crashes=False)["program"]
         self.ask("learn", program=self.program, log=run(instrumented).stdout)
+
+    def refine(self) -> None:
+        """Narrow the mark to the operation that fails."""
+        self.trace()
+        self.program = self.ask("refine", fails=True)["candidates"][0]["program"]
 
     def edit(self, name: str, *, at=0, chunk=1, wanted=100):
         request = {"pass": name, "program": self.program}

@@ -28,6 +28,17 @@ class Statements(EditingTest):
         """)
         self.assertEqual(self.texts("statements")[0], 'int("x")')
 
+    def test_a_constructor_stays_when_the_last_call_that_names_one_goes(self):
+        self.open("""
+            class Table(dict):
+                def __init__(self):
+                    self.size = 1
+                    super().__init__()
+            int(Table().size, 2)  # fails
+        """)
+        expected = "def __init__(self):\n        self.size = 1\nint("
+        self.assertIn(expected, self.texts("statements")[0])
+
     def test_only_what_nothing_names_is_unused(self):
         self.open('''
             """A docstring."""
@@ -164,8 +175,7 @@ class WithATrace(EditingTest):
             for text in ["1", "2", "x"]:
                 number(text)
         """)
-        self.trace()
-        self.program = self.ask("refine", fails=True)["candidates"][0]["program"]
+        self.refine()
         self.trace()
         self.assertEqual(self.texts("flatten")[0], 'import json\njson.loads("x")')
 

@@ -77,7 +77,7 @@ class CuresAndSeeds(EditingTest):
             dtype, tiny = "float16", 1e-08
             int(dtype)  # fails
         """)
-        cured = self.ask("cure", program=self.program, degenerate=False)["cured"]
+        cured = self.ask("cure", program=self.program, number="")["cured"]
         self.assertEqual(list(cured), ["precision", "epsilon"])
         self.assertIn("float64", cured["precision"])
         self.assertIn("0.1", cured["epsilon"])

@@ -33,6 +33,7 @@ MOST_OPERATIONS = 50000
 MOST_LOGGED = 16 << 20
 DEEPEST_ARITHMETIC = 3
 MOST_ITEMS = 64
+MOST_COUNTED = 512
 MANY_MODULES = 50
 # Other built-ins only move the script's own values around.
 EVALUATING = set(
@@ -53,7 +54,7 @@ class Tracer:
         self.room = self.count = self.heard = self.errors = 0
         self.evidence = b""
         self.origins = Origins(self.make)
-        self.ran: set[int] = set()
+        self.ran: dict[int, int] = {}
         self.imports: set[int] = set()
         self.values: dict[int, str] = {}
         self.files: dict[int, list[str]] = {}
@@ -151,7 +152,9 @@ class Tracer:
             isinstance(result, (*SCALARS, *CONTAINERS)) or "Namespace" in type(result).__name__
         )
         if type(result) in SCALARS:
-            origins.remember("", result, origin if origin.computed else None)
+            # How a setting came about is of no interest, unless it came to nothing.
+            is_zero = type(result) is int and result == 0
+            origins.remember("", result, origin if origin.computed or is_zero else None)
         # NumPy has but one True, whichever operation yields it.
         is_known = origins.find(result) and not is_array_scalar(result)
         if is_shared(result) or is_known or (is_data and not origin.computed):
@@ -287,15 +290,31 @@ class Tracer:
         filling = [it for many in operands if type(many) is tuple for it in many[:MOST_ITEMS]]
         if any(map(origins.is_followed, operands, names)) or any(map(origins.is_followed, filling)):
             return self.record("operate", site, names, do, operands)
-        inner = [it.depth for it in map(origins.find, operands, names) if it]
-        origin: Origin | None = None
-        if all(type(it) in (int, float) for it in operands) and sum(inner) < DEEPEST_ARITHMETIC:
-            origin = Origin(f"__op__({site}, {', '.join(self.spell(names, operands))})", False)
-            origin.depth = sum(inner) + 1
+        is_arithmetic = all(type(it) in (int, float) for it in operands)
+        origin = self.arithmetic(site, names, operands) if is_arithmetic else None
         result = self.pass_over("operate", site, names, do, operands)
         if type(result) in SCALARS:
             origins.remember("", result, origin)
         return result
+
+    def arithmetic(self, site: int, names: Names, operands: Sequence[Any]) -> Origin:
+        """Where it would nest too deeply, it starts again from its operands' values.
+
+        A zero keeps its own arithmetic for longer, as that may be the cause of the failure.
+        """
+        depths = [it.depth if it else 0 for it in map(self.origins.find, operands, names)]
+        if sum(depths) >= DEEPEST_ARITHMETIC:
+            depths = [
+                depth if value == 0 and depth < 2 * DEEPEST_ARITHMETIC else 0
+                for value, depth in zip(operands, depths)
+            ]
+        texts = [
+            self.origins.spell(value, name) if depth else literal(value)
+            for value, name, depth in zip(operands, names, depths)
+        ]
+        origin = Origin(f"__op__({site}, {', '.join(texts)})", False)
+        origin.depth = sum(depths) + 1
+        return origin
 
     def update(self, site: int, names: Names, operator: str, target: Any, value: Any) -> Any:
         is_changed = self.is_recording() and self.origins.is_followed(target)
@@ -333,9 +352,12 @@ class Tracer:
         return value
 
     def at(self, site: int) -> None:
-        if site not in self.ran:
-            self.ran.add(site)
-            self.say("ran", site)
+        """A block begins. A high count is logged seldom, as a bound on what it may come to."""
+        count = self.ran[site] = self.ran.get(site, 0) + 1
+        if count < MOST_COUNTED:
+            self.say("ran", site, count)
+        elif count & (count - 1) == 0:
+            self.say("ran", site, count * 2)
 
     def iterate(self, site: int, items: Any) -> Any:
         origin = self.origins.find(items)

@@ -66,7 +66,9 @@ def traits(value: Any, depth: int = 3) -> set[str]:
         found = array_traits(value)
     elif isinstance(value, (list, tuple, dict)):
         items = list(value.values() if isinstance(value, dict) else value)[:32] if depth else []
-        return set().union(*(traits(it, depth - 1) for it in items)) if value else {"empty"}
+        inside = set().union(*(traits(it, depth - 1) for it in items)) if value else {"empty"}
+        # A model's state has zeros in it until it is trained.
+        return inside - {"zeros"} if isinstance(value, dict) else inside
     elif isinstance(value, (int, float)) and not isinstance(value, bool):
         found = {"zero": value == 0, "nan": value != value, "infinite": abs(value) == INFINITY}
     else:

@@ -7,7 +7,6 @@ sight: a matrix of zeros has no Cholesky factor either, but float64 does not hel
 from __future__ import annotations
 
 import ast
-from functools import partial
 from typing import Callable
 
 from .dependence import feeding
@@ -18,6 +17,7 @@ from .tree import (
     clone,
     dotted,
     find_mark,
+    last_name,
     mark_of,
     operands,
     parse,
@@ -67,8 +67,15 @@ CURES: dict[str, Callable[[Node], None]] = {
 }
 
 
-def swap(old: int, new: int, node: Node) -> None:
-    if isinstance(node, ast.Constant) and type(node.value) is int and node.value == old:
+def counts_rounds(node: Node) -> bool:
+    return last_name(node.up) == "range" and isinstance(node.up.up, ast.For)
+
+
+def swap(tree: Node, old: int, new: int) -> None:
+    """A loop's count stays if the number is elsewhere too: the loop may use up that many items."""
+    constants = (it for it in walk(tree) if isinstance(it, ast.Constant))
+    equal = [it for it in constants if type(it.value) is int and it.value == old]
+    for node in [it for it in equal if not counts_rounds(it)] or equal:
         node.value = new
 
 
@@ -89,13 +96,14 @@ def suspects(program: str) -> list[str]:
 def cured(program: str, swaps: list[str]) -> dict[str, str]:
     """The program under each cure that changes it."""
     variants = {}
-    numbers: dict[str, Callable[[Node], None]] = {
-        it: partial(swap, *map(int, it.split(" to "))) for it in swaps if " to " in it
-    }
-    for title, cure in dict(CURES, **numbers).items():
+    for title, cure in CURES.items():
         tree = parse(program)
         for node in walk(tree):
             cure(node)
+        variants[title] = text_of(tree, marks=True)
+    for title in (it for it in swaps if " to " in it):
+        tree = parse(program)
+        swap(tree, *map(int, title.split(" to ")))
         variants[title] = text_of(tree, marks=True)
     variants["values"] = program.replace("__fails__.sees(", "__fails__.swaps(")
     return {title: text for title, text in variants.items() if text != program}

@@ -31,12 +31,16 @@ def variables_in(nodes: list[Node], modules: set[str]) -> set[str]:
     return {it for it in used(nodes) - modules if it[0] != "."}
 
 
+def only_logs(statement: Node) -> bool:
+    return bool(re.match(r"print\(|[\w.]*(?i:log)\w*\.(debug|info|warn)", source(statement)))
+
+
 def changed_by(own: list[Node], modules: set[str]) -> set[str]:
     """The objects that a statement may change in place."""
     statement, text = own[0], source(own[0])
     variables = variables_in(own, modules)
     if isinstance(statement, ast.Expr):
-        if re.match(r"print\(|[\w.]*(?i:log)\w*\.(debug|info|warn)", text):
+        if only_logs(statement):
             return set()
         return {text.split(".")[0]} if last_name(statement.value) == "append" else variables
     if isinstance(statement, (ast.AugAssign, ast.Assign, ast.Delete)):

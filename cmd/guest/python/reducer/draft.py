@@ -9,6 +9,7 @@ from typing import Any, Callable, Iterator
 from .dependence import feeding
 from .layout import break_lines, count_tokens
 from .locate import only_tells
+from .lost import Loss, Missing
 from .names import Names
 from .printer import source, text_of
 from .trace import Trace
@@ -20,7 +21,9 @@ from .tree import (
     LOOPS,
     SPOILS,
     Node,
+    ancestors,
     clone,
+    find_mark,
     is_literal,
     kind,
     last_name,
@@ -29,6 +32,7 @@ from .tree import (
     operands,
     parse,
     replace,
+    statement_of,
     walk,
 )
 
@@ -46,6 +50,7 @@ class Knowledge:
         self.has_good = False  # every candidate must also run cleanly somewhere
         self.is_error = False  # an exception, a crash or a hang
         self.lacks_state = False  # it fails on an attribute that is None, as a `grad` can be
+        self.missing = Missing()
         self.loaded: list[str] = []
         self.cures: list[str] | None = None  # once they have been sought
         self.trace: Trace | None = None
@@ -74,14 +79,44 @@ class Draft:
         # Only a change that keeps the meaning can be trusted with a wrong result.
         tells = only_tells(self.marked) if self.marked else not knowledge.is_error
         self.tells = tells or knowledge.lacks_state
-        self.careful = self.tells and SPOILS not in marks and not knowledge.has_good
-        self.kept = self.find_kept() if self.careful else set()
+        is_wrong_result = self.tells and SPOILS not in marks and not knowledge.has_good
+        self.kept = self.find_kept() if is_wrong_result else set()
+        # A name that was lost is a wrong result too, but only the way that it took matters.
+        self.loss = self.find_loss()
+        way = set(map(id, self.loss.statements)) if self.loss else set()
+        self.spare = self.find_spare(way - self.kept)
+        self.kept |= way
+        self.careful = is_wrong_result or bool(self.loss)
         self.outlines = self.outlines_now()
 
     def find_kept(self) -> set[int]:
         if self.marked:
             return feeding(self.tree, self.marked)
         return {id(it) for it in self.of(ast.stmt) if not isinstance(it, (*DEFINITIONS, *IMPORTS))}
+
+    def find_loss(self) -> Loss | None:
+        """In the tree as it now is."""
+        marked = find_mark(self.tree)
+        if marked is None or self.knowledge.has_good:
+            return None
+        loss = Loss(self.tree, marked, self.knowledge.missing, only_tells(marked))
+        return loss if loss.anchors else None
+
+    def find_spare(self, way: set[int]) -> set[int]:
+        """The expressions in those statements that may change, as keeps_loss() guards enough."""
+        if not way:
+            return set()
+        spare = [it for it in self.of(ast.Dict) if id(statement_of(it)) in way]
+        if isinstance(self.marked, ast.expr) and id(statement_of(self.marked)) in way:
+            spare += ancestors(self.marked)
+        return set(map(id, spare))
+
+    def keeps_loss(self) -> bool:
+        """Whether the edits have left all that gave a lost name, each with a way to the lookup."""
+        if not self.loss:
+            return True
+        now = self.find_loss()
+        return now is not None and len(now.anchors) >= len(self.loss.anchors)
 
     def outlines_now(self) -> set[str]:
         return {mark_of(it) + outline(it) for it in walk(self.tree) if mark_of(it)}

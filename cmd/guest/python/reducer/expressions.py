@@ -56,7 +56,8 @@ def literal_items(draft: Draft) -> Edits:
 
 
 def may_change(draft: Draft, node: Node) -> bool:
-    return id(statement_of(node)) not in draft.kept and not mark_of(node)
+    is_free = id(statement_of(node)) not in draft.kept or id(node) in draft.spare
+    return is_free and not mark_of(node)
 
 
 def is_value(node: Node) -> bool:
@@ -217,6 +218,9 @@ def made_values(draft: Draft) -> Edits:
             value = draft.value_of(part)
             # Where the values matter and no other cure keeps watch, any others might fail too.
             if kind(part.up) == "Expr" or (cures == ["values"] and not value.get("source")):
+                continue
+            # How an array came to be empty is the cause.
+            if 0 in value.get("shape", ()) and not value.get("source"):
                 continue
             if not dotted(part) and (value.get("shape") is not None or not value.get("computed")):
                 yield partial(replace, part, constant(1))

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import ast
 import builtins
-import contextlib
 import keyword
 from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
 
 from .instrument import checked, holes
 from .made import ONES, can_make, made
@@ -39,6 +40,7 @@ from .tree import (
 
 FORMS = {"item": "a[b]", "iter": "iter(a)", "next": "next(a)", "setitem": "a[b] = c"}
 LONGEST_INLINED = 160
+ZEROS = ("0", "0.0")
 
 
 class Unwritable(Exception):
@@ -66,15 +68,15 @@ class Writer:
         self.trace, self.operations, self.targets = trace, operations, targets
         self.tree = parse("")
         self.own: set[str] = set()
-        self.makes_up = False
         self.hints: dict[str, str] = {}
 
     def operand(self, text: str, unfold: bool = False) -> Node:
+        """With `unfold`, a number is the arithmetic that made it. A zero always is."""
         holder = ast.Expr(expression(text))
         for node in reversed(walk(holder)):
             called = dotted(node.func) if isinstance(node, ast.Call) else ""
             if called == "__fold__":
-                replace(node, node.args[unfold])
+                replace(node, node.args[unfold or source(node.args[0]) in ZEROS])
             elif called == "__op__":
                 site = self.trace.sites[node.args[0].value]
                 replace(node, self.fill(site, node.args[1:]))
@@ -101,9 +103,9 @@ class Writer:
         if is_made:
             if not can_make(operation.description(), ONES):
                 raise Unwritable
-            self.makes_up = True
             return assignment(result, made(self.tree, operation.description(), ONES))
-        values = [self.operand(it, operation in self.targets) for it in operation.texts]
+        unfold = operation in self.targets or operation.description().get("literal") in ZEROS
+        values = [self.operand(it, unfold) for it in operation.texts]
         if how == "enter":
             return ast.With([ast.withitem(values[0], name(result))], [])
         if how == "setattr":
@@ -133,7 +135,7 @@ class Writer:
                 replace(part)
         return copy
 
-    def write(self, marked: Node, made_up: set[int]) -> Node:
+    def write(self, marked: Node, made_up: frozenset[int]) -> Node:
         imports = [it for it in self.trace.operations.values() if it.how == "import"]
         self.tree.body = list({source(it.site): clone(it.site) for it in imports}.values())
         blocks, statements = {0: self.tree.body}, []
@@ -241,8 +243,9 @@ class Namer:
             if counts[result] == 1 and isinstance(statement, ast.With):
                 replace(target)
             elif counts[result] == 1 and kind(statement) == "Assign":
-                replace(statement, ast.Expr(statement.value))
-                walk(statement.up)
+                bare = ast.Expr(statement.value)
+                replace(statement, bare)
+                walk(bare)
             elif counts[result] == 2 and self.may_inline(statement, use):
                 replace(use, statement.value)
                 replace(statement)
@@ -282,8 +285,27 @@ def find_targets(trace: Trace, marked: Node) -> list[Operation]:
     return checks[starts[-1] :] if starts else []
 
 
-def flattened(trace: Trace, careful: bool) -> list[tuple[Node, bool]]:
-    """Trees, each with whether it has made-up values in it."""
+class Plan(NamedTuple):
+    """One straight line, which is slow to write and so is not written until it is wanted."""
+
+    trace: Trace
+    operations: tuple[Operation, ...]
+    targets: tuple[Operation, ...]
+    made_up: frozenset[int]  # the numbers of those operations that give way to made-up values
+
+    def write(self) -> Node:
+        """Nothing if it cannot be written."""
+        writer = Writer(self.trace, list(self.operations), list(self.targets))
+        try:
+            tree = writer.write(find_mark(self.trace.tree), self.made_up)
+        except Unwritable:
+            return None
+        return tree if find_mark(tree) else None
+
+
+@lru_cache(maxsize=1)
+def plans(trace: Trace, careful: bool) -> list[Plan]:
+    """In the order in which to try them."""
     marked = find_mark(trace.tree)
     targets = find_targets(trace, marked) if marked else []
 
@@ -293,11 +315,10 @@ def flattened(trace: Trace, careful: bool) -> list[tuple[Node, bool]]:
     computed = [at for it in targets for at in trace.mentioned(it.texts) if "computed" in at.flags]
     if not computed and (careful or not words & libraries):
         return []
-    trees = []
+    found = []
     for with_own in (True, False):
         made_up = unwritable(trace, with_own) - {it.number for it in targets}
         for operations in Slicer(trace, targets, made_up).slices(careful):
-            writer = Writer(trace, operations, targets)
-            with contextlib.suppress(Unwritable):
-                trees.append((writer.write(marked, made_up), writer.makes_up))
-    return [it for it in trees if find_mark(it[0])]
+            numbers = frozenset(it.number for it in operations)
+            found.append(Plan(trace, tuple(operations), tuple(targets), numbers & made_up))
+    return list(dict.fromkeys(found))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import partial
 
+from .calls import bind, calls_of
 from .dependence import changed_by
 from .draft import Draft, Edits
 from .layout import WIDTH
@@ -22,7 +23,6 @@ from .tree import (
     header,
     is_literal,
     kind,
-    last_name,
     mark_of,
     name,
     replace,
@@ -31,7 +31,6 @@ from .tree import (
     walk,
 )
 
-CALLED_AS_OBJECT = ("__call__", "forward", "construct")
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Assert)
 
 
@@ -101,40 +100,6 @@ def fits(statement: Node, uses: list[Node], careful: bool) -> bool:
     return len(source(user)) + len(source(statement.value)) - len(source(uses[0])) <= WIDTH
 
 
-def callee_name(function: Node) -> str:
-    return str(function.up.name if function.name == "__init__" else function.name)
-
-
-def calls_of(draft: Draft, function: Node) -> list[Node]:
-    if kind(function.up) != "ClassDef" or function.name not in CALLED_AS_OBJECT:
-        return [it for it in draft.of(ast.Call) if last_name(it) == callee_name(function)]
-    made = [it for it in draft.of(ast.Call) if dotted(it.func) == function.up.name]
-    holders = {last_name(it.up.targets[0]) for it in made if isinstance(it.up, ast.Assign)}
-    return [
-        it
-        for it in draft.of(ast.Call)
-        if it.func in made or (dotted(it.func) and last_name(it) in holders)
-    ]
-
-
-def bind(function: Node, call: Node) -> dict[str, Node] | None:
-    """The argument for each parameter, if that is plain to see."""
-    spec = function.args
-    names = [it.arg for it in getattr(spec, "posonlyargs", []) + spec.args]
-    given = list(call.args)
-    if kind(function.up) == "ClassDef":
-        is_object = function.name in CALLED_AS_OBJECT
-        given.insert(0, call.func if is_object else getattr(call.func, "value", name("self")))
-    if spec.vararg or any(kind(it) == "Starred" for it in given) or len(given) > len(names):
-        return None
-    values = dict(zip(reversed(names), reversed(spec.defaults)))
-    values.update((it.arg, at) for it, at in zip(spec.kwonlyargs, spec.kw_defaults) if at)
-    values.update(zip(names, given))
-    values.update((it.arg, it.value) for it in call.keywords)
-    wanted = names + [it.arg for it in spec.kwonlyargs]
-    return {it: values[it] for it in wanted} if set(wanted) <= set(values) else None
-
-
 def inline_call(function: Node, call: Node, values: dict[str, Node]) -> None:
     holder, user = clone(function), statement_of(call)
     holder.body = [it for it in holder.body if not isinstance(it, ast.Global)]
@@ -171,7 +136,7 @@ def functions(draft: Draft) -> Edits:
             or exits not in ([], function.body[-1:])
         ):
             continue
-        for call in calls_of(draft, function)[:3]:
+        for call in calls_of(draft.nodes, function)[:3]:
             values = bind(function, call)
             if values is not None and call not in inside and isinstance(statement_of(call), SIMPLE):
                 yield partial(inline_call, function, call, values)
@@ -196,7 +161,7 @@ def drop_parameter(function: Node, parameter: Node, passed: list[Node], value: N
 def parameters(draft: Draft) -> Edits:
     """One that is not used, or that always gets the same."""
     for function in draft.of(ast.FunctionDef):
-        bindings = [bind(function, it) for it in calls_of(draft, function)]
+        bindings = [bind(function, it) for it in calls_of(draft.nodes, function)]
         known = [it for it in bindings if it is not None]
         if not known or len(known) < len(bindings):
             continue

@@ -99,6 +99,11 @@ def holds_mark(node: Node) -> bool:
     return any(map(mark_of, walk(node)))
 
 
+def is_special_method(node: Node) -> bool:
+    """Python calls it without naming it, so it is not spare when the last `super()` call goes."""
+    return isinstance(node, FUNCTIONS) and node.name.startswith("__") and node.name.endswith("__")
+
+
 def remove_providers(nodes: list[Node], unused: set[str]) -> bool:
     removed = False
     for node in nodes:
@@ -108,7 +113,7 @@ def remove_providers(nodes: list[Node], unused: set[str]) -> bool:
             is_spare = not kept
         else:
             names = provides(node) if isinstance(node, ast.stmt) else set()
-            is_spare = bool(names) and names <= unused
+            is_spare = bool(names) and names <= unused and not is_special_method(node)
             is_spare = is_spare and (isinstance(node, FUNCTIONS) or not holds_mark(node))
         if is_spare:
             replace(node)

@@ -6,9 +6,9 @@ import ast
 from functools import partial
 from typing import Any, Callable, NamedTuple
 
-from . import expressions, inline, statements
+from . import expressions, inline, loops, statements
 from .draft import Draft, Edits, Knowledge
-from .flatten import flattened
+from .flatten import Plan, plans
 from .layout import count_tokens
 from .names import Names
 from .printer import source, text_of
@@ -19,6 +19,10 @@ from .tree import DEFINITIONS, DISPLAYS, LOOPS, Node, is_literal, parse, walk
 LONGEST_FLAT, MOST_GROWTH = 1500, 1.5
 
 
+class Unusable(Exception):
+    """An edit turned out to have no result."""
+
+
 class Pass(NamedTuple):
     edits: Callable[[Draft], Edits]
     tier: int  # one is begun only when the lower ones have nothing left to do
@@ -26,6 +30,7 @@ class Pass(NamedTuple):
     traced: bool = False  # it needs a trace of the program as it is
     sweeps: bool = True  # what it leaves unused goes too
     may_grow: bool = False
+    renumbers: bool = False  # it counts rounds anew, so another number may be the one that cures
 
 
 def code_size(tree: Node) -> int:
@@ -35,7 +40,18 @@ def code_size(tree: Node) -> int:
     return count_tokens(text_of(tree)) - data
 
 
-def adopt(draft: Draft, tree: Node) -> None:
+def straight_line(plan: Plan, room: float, may_roll: bool) -> Node:
+    """Nothing if it does not fit."""
+    tree = plan.write()
+    if tree and may_roll and code_size(tree) > room:
+        loops.roll_all(tree)
+    return tree if tree and code_size(tree) <= room else None
+
+
+def adopt(draft: Draft, plan: Plan, room: float) -> None:
+    tree = straight_line(plan, room, not draft.careful)
+    if tree is None:
+        raise Unusable
     draft.tree.body = tree.body
     names = Names(draft.tree)
     names.used |= draft.names.used  # so that the imports which it no longer needs go
@@ -44,25 +60,28 @@ def adopt(draft: Draft, tree: Node) -> None:
 
 def flatten(draft: Draft) -> Edits:
     knowledge = draft.knowledge
-    if not knowledge.trace or not draft.of(*DEFINITIONS, *LOOPS, ast.If):
+    # A trace does not follow what is stored in the script's own objects, or in a file.
+    if not knowledge.trace or draft.loss or not draft.of(*DEFINITIONS, *LOOPS, ast.If):
         return
     size = code_size(draft.tree)
     is_first = knowledge.cures is None and not draft.tells
     room = max(LONGEST_FLAT, size * MOST_GROWTH) if is_first else size - 1
     may_make_up = knowledge.cures not in (None, ["values"]) and not draft.careful
-    for tree, makes_up in flattened(knowledge.trace, draft.careful):
-        if code_size(tree) <= room and (may_make_up or not makes_up):
-            yield partial(adopt, draft, tree)
+    for plan in plans(knowledge.trace, draft.careful):
+        if may_make_up or not plan.made_up:
+            yield partial(adopt, draft, plan, room)
 
 
 PASSES = {
-    "flatten": Pass(flatten, 0, traced=True, may_grow=True),
+    "flatten": Pass(flatten, 0, traced=True, may_grow=True, renumbers=True),
+    "repeats": Pass(loops.repeats, 0, renumbers=True),
     "workers": Pass(expressions.workers, 0),
     "data sets": Pass(expressions.data_sets, 0, traced=True, may_grow=True),
     "unrun": Pass(statements.unrun, 0, chunked=True, traced=True),
     "unused": Pass(statements.unused, 0, chunked=True),
     "statements": Pass(statements.statements, 0, chunked=True),
     "elements": Pass(expressions.elements, 1, chunked=True),
+    "rounds": Pass(loops.counted_loops, 1, traced=True, renumbers=True),
     "settings": Pass(expressions.settings, 1, chunked=True, traced=True),
     "made values": Pass(expressions.made_values, 1, traced=True),
     "trimmings": Pass(statements.trimmings, 1, chunked=True),
@@ -92,7 +111,7 @@ def edited(draft: Draft, chosen: Pass, edits: list[Any], cost: Any) -> dict[str,
         draft.names.remove_unused()
     if draft.outlines_now() != draft.outlines or not (chosen.may_grow or draft.cost() < cost):
         return None
-    return draft.as_candidate()
+    return draft.as_candidate() if draft.keeps_loss() else None
 
 
 def candidates(request: dict[str, Any], knowledge: Knowledge) -> dict[str, Any]:
@@ -107,6 +126,8 @@ def candidates(request: dict[str, Any], knowledge: Knowledge) -> dict[str, Any]:
             return {"candidates": found, "next": at, "count": len(edits)}
         try:
             result = edited(draft, chosen, edits[at : at + chunk], cost)
+        except Unusable:
+            result = None
         except (AttributeError, IndexError, TypeError, ValueError, StopIteration):
             result = None  # edits that were made together left no tree
         found += [{**result, "at": at}] if result else []

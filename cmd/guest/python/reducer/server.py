@@ -16,6 +16,7 @@ from .draft import Draft, Knowledge, candidate
 from .instrument import instrument
 from .layout import count_tokens
 from .locate import fails_on_missing_state, refined, starting_points
+from .lost import Missing
 from .merge import read
 from .passes import PASSES, candidates
 from .printer import text_of
@@ -49,6 +50,7 @@ class Editor:
     def open(self, request: Json) -> Json:
         self.knowledge.has_good, self.evidence = request["has_good"], request["evidence"]
         self.knowledge.is_error = request["is_error"]
+        self.knowledge.missing = Missing(request["exception"], request["message"])
         self.knowledge.files = files_beside(request["script"])
         programs, modules = starting_points(request["script"], request["frames"], request["hangs"])
         candidates = self.programs(programs)
@@ -65,6 +67,7 @@ class Editor:
                     "chunked": it.chunked,
                     "traced": it.traced,
                     "once": it.may_grow,
+                    "renumbers": it.renumbers,
                 }
                 for name, it in PASSES.items()
             ],
@@ -77,6 +80,7 @@ class Editor:
         trace = self.knowledge.trace = Trace(request["program"], request["log"])
         self.knowledge.loaded = list(dict.fromkeys(self.knowledge.loaded + trace.loaded))
         self.knowledge.lacks_state |= fails_on_missing_state(trace)
+        self.knowledge.missing.learn_nones(trace)
         return {}
 
     def refine(self, request: Json) -> Json:
@@ -84,9 +88,9 @@ class Editor:
         return {"candidates": self.programs(refined(trace, request["fails"]) if trace else [])}
 
     def cure(self, request: Json) -> Json:
-        program, known = request["program"], self.knowledge.cures
-        swaps = suspects(program) if known is None and request["degenerate"] else known
-        return {"cured": cured(program, swaps or [])}
+        program, number = request["program"], request["number"]
+        swaps = suspects(program) if number is None else [number]
+        return {"cured": cured(program, swaps)}
 
     def settle(self, request: Json) -> Json:
         self.knowledge.cures = request["cures"]

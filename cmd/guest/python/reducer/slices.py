@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import Iterable
+from collections import Counter
+from typing import Collection, Container, Iterable
 
 from .trace import Operation, Trace
 from .tree import kind
 
 MOST_OPERATIONS = 1500
+# A slice may be longer if it goes round so few places, as it can then be written as a loop.
+MOST_REPEATED, FEW_SITES = 10000, 40
 # The standard library's calls that change how a framework behaves.
 SETTINGS = re.compile(r"os\.(environ|putenv)|random\.seed|sys\.(set|path)|warnings\.\w*filter")
 
@@ -53,11 +56,23 @@ class Slicer:
                 changed += self.trace.mentioned(part.texts[:1])
         return {it.number for it in changed}
 
-    def closure(self, start: Iterable[Operation], reach: bool = False) -> list[Operation]:
+    def training(self) -> set[int]:
+        """The effects that update an object again and again, with something else's values."""
+        times = Counter(id(it.site) for it in self.effects)
+        return {
+            it.number
+            for it in self.effects
+            if times[id(it.site)] > 1
+            and any("computed" in at.flags for at in self.trace.mentioned(it.texts[1:]))
+        }
+
+    def closure(
+        self, start: Iterable[Operation], reach: bool = False, without: Container[int] = ()
+    ) -> list[Operation]:
         """With their inputs, and what changed those; with `reach`, also what was made of them."""
         found: dict[int, Operation] = {}
         waiting = [*self.targets, *start]
-        while waiting and len(found) <= MOST_OPERATIONS:
+        while waiting and is_writable(found.values()):
             while waiting:
                 operation = waiting.pop()
                 if operation.number not in found:
@@ -68,7 +83,9 @@ class Slicer:
             waiting = [
                 it
                 for it in self.effects
-                if it.number not in found and self.changed[it.number] & related
+                if it.number not in found
+                and it.number not in without
+                and self.changed[it.number] & related
             ]
         return sorted(found.values(), key=lambda it: it.place)
 
@@ -105,8 +122,18 @@ class Slicer:
         everything = [it for it in self.earlier if "computed" in it.flags and it.how == "call"]
         more = (uses, uses + effects, effects + list(filter(self.is_frameworks, everything)))
         found = [] if careful else [least]
+        # Weights seldom have to be trained, and training them takes every earlier round.
+        untrained = self.closure(self.settings(), without=self.training())
+        if not careful and (len(untrained) * 2 < len(least) or not is_writable(least)):
+            found.insert(0, untrained)
         found += [self.closure(self.settings() + self.doable(it), reach=careful) for it in more]
-        return [it for it in found if len(it) <= MOST_OPERATIONS]
+        return [it for it in found if is_writable(it)]
+
+
+def is_writable(operations: Collection[Operation]) -> bool:
+    if len(operations) <= MOST_OPERATIONS:
+        return True
+    return len(operations) <= MOST_REPEATED and len({id(it.site) for it in operations}) <= FEW_SITES
 
 
 def is_statement(operation: Operation) -> bool:

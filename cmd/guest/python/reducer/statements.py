@@ -79,17 +79,20 @@ def statements(draft: Draft) -> Edits:
             yield partial(replace, node)
 
 
+def is_unused_store(draft: Draft, node: Node) -> bool:
+    if not isinstance(node, ast.Assign) or not provides(node) or provides(node) & draft.names.used:
+        return False
+    # A library may read an attribute that the script never does.
+    return id(node) not in draft.kept or not "".join(provides(node)).startswith(".")
+
+
 def blocks(draft: Draft) -> Edits:
     for node in draft.of(ast.stmt):
         if is_main_guard(node):
             yield partial(unwrap, node, node.body)
         elif is_unpacking(node):
             yield from unpackings(draft, node)
-        elif (
-            isinstance(node, ast.Assign)
-            and provides(node)
-            and not provides(node) & draft.names.used
-        ):
+        elif is_unused_store(draft, node):
             yield partial(replace, node, ast.Expr(node.value))
         elif id(node) not in draft.kept:
             yield from unwrappings(node)

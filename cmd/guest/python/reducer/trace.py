@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import ast
 import re
+from functools import lru_cache
 from typing import Any
 
 from .printer import source
 from .tree import DEFINITIONS, Node, ancestors, header, parse, walk
 
 REFERENCE = re.compile(r"(?<![\w'])_(\d{7,})\b")
+
+
+@lru_cache(maxsize=1024)
+def evaluated(text: str) -> Any:
+    """The rounds of a loop describe their values alike."""
+    return ast.literal_eval(text)
 
 
 class Operation:
@@ -24,7 +31,7 @@ class Operation:
         self.within: tuple[Operation, ...] = ()
 
     def description(self) -> dict[str, Any]:
-        return dict(ast.literal_eval(self.described))
+        return dict(evaluated(self.described))
 
 
 def block_key(statement: Node) -> str:
@@ -39,7 +46,8 @@ class Trace:
         self.sites = walk(self.tree)
         self.operations: dict[int, Operation] = {}
         self.printed: Operation | None = None
-        self.ran: set[str] = set()
+        self.ran: dict[str, int] = {}  # how often, or a little more, by block_key()
+        self.counts: dict[int, int] = {}  # the same, by site
         self.values: dict[str, dict[str, Any]] = {}  # by an expression's source
         self.samples: dict[str, dict[int, str]] = {}  # by a data set's class, and index
         self.loaded: list[str] = []  # heavy modules that libraries imported on first use
@@ -51,7 +59,8 @@ class Trace:
                 continue  # two processes wrote at once, or one was cut short
         firsts = (getattr(it, at, None) for it in self.sites for at in ("body", "orelse"))
         blocks = {block_key(it[0]) for it in firsts if isinstance(it, list) and it}
-        self.unrun = blocks - self.ran if self.ran else set()
+        self.ran.update((block_key(self.sites[site]), count) for site, count in self.counts.items())
+        self.unrun = blocks - set(self.ran) if self.ran else set()
         self.learn_results()
 
     def read(self, event: str, subject: str, *words: str) -> None:
@@ -76,8 +85,8 @@ class Trace:
             self.samples.setdefault(self.sites[number].name, {})[int(words[0])] = words[1]
         elif event == "loaded":
             self.loaded += words
-        elif event == "ran":
-            self.ran.add(block_key(self.sites[number]))
+        elif event == "ran" and self.sites[number]:
+            self.counts[number] = max(int(words[0]), self.counts.get(number, 0))
         elif event == "value" and isinstance(self.sites[number], ast.expr):
             self.values[source(self.sites[number])] = {"literal": words[0]}
 
