@@ -247,7 +247,7 @@ enum looping {
 
 /* What those processes have seen so far. */
 enum looping notes_looping(void);
-/* Add to a result how long ago a reduction's marks were last written. */
+/* Add to a result how long ago a reduction's marks were written, and a connection refused. */
 void notes_describe_age(struct str *fields);
 /* Add to a result each note that is not empty. */
 void notes_describe(struct str *fields);

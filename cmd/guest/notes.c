@@ -12,9 +12,10 @@
 #define MOST_STACKS 8
 #define STACK_PATIENCE_MS 500
 
-static const char *const note_names[] = { "stacks", "exception",  "child_exceptions",
-					  "seeded", "unforkable", "marks",
-					  "facts",  "looping",	  "refused" };
+static const char *const note_names[] = { "stacks", "exception",    "child_exceptions",
+					  "seeded", "unforkable",   "marks",
+					  "facts",  "failed_tasks", "looping",
+					  "refused" };
 
 static int open_note(const char *name, int flags)
 {
@@ -94,16 +95,21 @@ enum looping notes_looping(void)
 	return strstr(text, "advanced") ? LOOPING_ADVANCED : LOOPING_WATCHED;
 }
 
-void notes_describe_age(struct str *fields)
+static void describe_age(struct str *fields, const char *field, const char *path)
 {
 	struct timespec now;
 	struct stat status;
 
-	if (stat(GUEST_NOTES "/marks", &status) == 0 && status.st_size &&
-	    clock_gettime(CLOCK_REALTIME, &now) == 0)
-		wire_put_number(fields, "marks_age",
+	if (stat(path, &status) == 0 && status.st_size && clock_gettime(CLOCK_REALTIME, &now) == 0)
+		wire_put_number(fields, field,
 				(now.tv_sec - status.st_mtim.tv_sec) * SECONDS +
 					(now.tv_nsec - status.st_mtim.tv_nsec) / 1000000);
+}
+
+void notes_describe_age(struct str *fields)
+{
+	describe_age(fields, "marks_age", GUEST_NOTES "/marks");
+	describe_age(fields, "refused_age", GUEST_NOTES "/refused");
 }
 
 void notes_describe(struct str *fields)

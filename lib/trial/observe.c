@@ -54,7 +54,9 @@ static void read_refusals(struct observation *seen, const struct str *report)
 {
 	auto_strv struct strv hosts = { 0 }, calls = { 0 };
 
-	seen->connection_refused = wire_get(report, "refused");
+	/* One that was refused early, and not tried again, was only a library's probe. */
+	seen->connection_refused =
+		wire_get_number(report, "refused_age", INT64_MAX) < seen->duration_ms * 2 / 3;
 	wire_get_each(&hosts, report, "unreached");
 	wire_get_each(&calls, report, "refused_call");
 	strv_foreach(host, &hosts)
@@ -106,6 +108,22 @@ static void mark_fatal_errors(struct observation *seen, const char *child_except
 	}
 }
 
+/* Add the errors of tests and threads, if the script kept all of those from its output. */
+static void add_hidden_failures(struct observation *seen, const char *tracebacks,
+				struct watch *watch)
+{
+	auto_signatures struct signatures hidden = { 0 };
+
+	for (size_t i = 0; i < seen->printed.count; i++)
+		if (seen->printed.items[i].role == ROLE_TASK)
+			return;
+	scan_text(&hidden, tracebacks, watch_listen, watch);
+	for (size_t i = 0; i < hidden.count; i++)
+		if (hidden.items[i].role == ROLE_PRINTED)
+			hidden.items[i].role = ROLE_TASK;
+	signatures_move(&seen->printed, &hidden);
+}
+
 static void read_python_reports(struct observer *observer, const struct str *report)
 {
 	struct observation *seen = observer->seen;
@@ -126,6 +144,8 @@ static void read_python_reports(struct observer *observer, const struct str *rep
 		seen->marks = xstrdup(wire_get(report, "marks"));
 	seen->marks_age_ms = wire_get_number(report, "marks_age", seen->duration_ms);
 	mark_fatal_errors(seen, children ? children : "", wire_get(report, "seeded"), &watch);
+	if (wire_get(report, "failed_tasks") && seen->ending == ENDED_BY_EXIT && !seen->status)
+		add_hidden_failures(seen, wire_get(report, "failed_tasks"), &watch);
 	watch_finish(&watch);
 }
 

@@ -29,6 +29,8 @@ void trial_init(struct trial *out, const struct trial_plan *plan)
 		.seen = { .limits = settings->limits,
 			  .network = settings->network,
 			  .is_python = case_runs_python(plan->bug),
+			  .quotes_traceback = strstr(str_text(&plan->bug->text),
+						     "Traceback (most recent call last)"),
 			  .runs_pip = pattern_matches(&pip, str_text(&plan->bug->text)) },
 		.output = { { .limit = kept }, { .limit = kept } },
 	};

@@ -106,6 +106,7 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 				     .network = base_seen->network,
 				     .is_python = true,
 				     .unfit_python = copy_or_null(base_seen->unfit_python),
+				     .quotes_traceback = base_seen->quotes_traceback,
 				     .runs_pip = base_seen->runs_pip };
 	withheld_copy(&out->withheld, &base_seen->withheld);
 	if (send_new_files(warm, err) < 0)

@@ -98,6 +98,8 @@ static struct {
 	{ { .source = "(?m)^( {4}.*?) *+(?<![\\w.])(?=" ERROR_NAME " *+$(?!\\n  File))" }, "$1\n" },
 	{ { .source = "(?m)^( {4}(?>" SOURCE ")*?) (?=[\\w.]*[A-Z]\\w*+: .*+(?!\\n(?:  File|\\w[\\w.]*+(?::|$))))" }, "$1\n" },
 	{ { .source = "(?m) ++[~^]++ *+$" }, "" },
+	/* The prompt that came back: PowerShell's, cmd's, a Unix shell's or Python's. */
+	{ { .source = " (?=(?:\\([\\w.-]++\\) ++)?(?:(?:PS )?[A-Z]:\\\\[^>\"'\\n]{0,200}+>|\\[?[\\w.-]++@[\\w.-]++[: ][^\\n]{0,200}?[$#%](?: |$)|>>>(?: |$)|[$#] *+$))" }, "\n" },
 	/* The marks of pytest and of a compiler. */
 	{ { .source = "(?<=\\s)(?=[E>] {3,}\\S|\\S+\\.py:\\d++: \\w| \\d++ \\| )" }, "\n" },
 	/*

@@ -242,6 +242,7 @@ static bool match_log(struct match *match, const struct signatures *log,
 			look_for_error(&nearest, &log->items[i], seen, failure);
 	}
 	if (nearest.likeness != SAME) {
+		nearest.survived &= !seen->quotes_traceback;
 		explain_near_miss(match, &nearest, log, failure);
 		return false;
 	}

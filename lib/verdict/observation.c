@@ -105,15 +105,20 @@ static struct failure exit_failure(const struct observation *seen)
 	};
 }
 
-/* A test runner that is called from a script need not pass its result on as the status. */
-static struct failure test_failure(const struct observation *seen)
+/* A script need not pass on, as its status, that one of its tests or workers failed. */
+static struct failure task_failure(const struct observation *seen)
 {
-	const struct signature *error = signatures_final(&seen->printed);
-
-	if (!seen->is_python || !facts_find(&seen->facts, FACT_TEST_FAILED) || !error ||
-	    error->kind != SIGNATURE_EXCEPTION || error->role != ROLE_TASK)
+	if (!seen->is_python || (!facts_find(&seen->facts, FACT_TEST_FAILED) &&
+				 !facts_find(&seen->facts, FACT_DEAD_WORKER)))
 		return (struct failure){ 0 };
-	return (struct failure){ FAILURE_EXCEPTION, signature_summary(error), error, 0 };
+	for (size_t i = seen->printed.count; i--;) {
+		const struct signature *error = &seen->printed.items[i];
+
+		if (error->kind == SIGNATURE_EXCEPTION && error->role == ROLE_TASK)
+			return (struct failure){ FAILURE_EXCEPTION, signature_summary(error), error,
+						 0 };
+	}
+	return (struct failure){ 0 };
 }
 
 struct failure failure_of(const struct observation *seen)
@@ -133,7 +138,7 @@ struct failure failure_of(const struct observation *seen)
 		return signal_failure(seen, seen->status);
 	if (signal_behind_shell(seen))
 		return signal_failure(seen, signal_behind_shell(seen));
-	return seen->status ? exit_failure(seen) : test_failure(seen);
+	return seen->status ? exit_failure(seen) : task_failure(seen);
 }
 
 const struct native_stack *failure_native(const struct failure *failure,

@@ -51,7 +51,7 @@ struct observation {
 	struct facts facts;
 	enum tracing tracing;
 	bool library_printed_nan; /* in the traced trial */
-	bool connection_refused;  /* the last that a process tried, by a port of the sandbox */
+	bool connection_refused;  /* lately, and none has been made since */
 	bool output_repeats;	  /* its last line is among the few before */
 	char *marks;		  /* what a reduction's marks noted; may be NULL */
 	int64_t marks_age_ms;	  /* how long before the end they last changed */
@@ -62,7 +62,8 @@ struct observation {
 	struct withheld withheld;
 	bool is_python, network;
 	bool runs_no_script; /* no Python ran a file of the user's, so there is nothing to trace */
-	bool runs_pip;	     /* by its text */
+	bool quotes_traceback;	/* by its text, so one that it prints may be only that */
+	bool runs_pip;		/* by its text */
 	bool gpu_lacks_kernels; /* so any value or error may be the sandbox's doing */
 	char *unfit_python;	/* how the script's header rules this Python out, or NULL */
 	/* Has a message if the run was not what was asked for, as on the CPU in place of a GPU. */

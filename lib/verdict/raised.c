@@ -54,10 +54,10 @@ bool survived_exception(const char *name, const struct observation *seen)
 	facts_foreach(fact, &seen->facts)
 		if (fact->kind == FACT_RAISED && streq(fact->subject, name))
 			return true;
-	for (size_t i = 0; i < seen->printed.count; i++) {
+	for (size_t i = 0; !seen->quotes_traceback && i < seen->printed.count; i++) {
 		const struct signature *error = &seen->printed.items[i];
 
-		if (error->frame_count && in_library(&error->frames[0]) && is_or_wraps(error, name))
+		if (error->frame_count && is_or_wraps(error, name))
 			return true;
 	}
 	return false;

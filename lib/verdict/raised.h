@@ -11,7 +11,7 @@ bool is_exception_name(const char *text);
  */
 bool failed_of_exception(const char *name, const char *line, const struct observation *seen,
 			 const struct failure *failure);
-/* Whether a traced trial saw the user's code raise it, or a library printed its traceback. */
+/* Whether a traced trial saw the user's code raise it, or its traceback was printed. */
 bool survived_exception(const char *name, const struct observation *seen);
 /* An error that the script's work raised and the script printed, of that class; or NULL. */
 const struct fact *find_shown_exception(const char *name, const struct observation *seen);

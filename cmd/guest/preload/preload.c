@@ -140,7 +140,7 @@ static void note_connection(int error)
 	static int was_refused;
 	int saved = errno;
 
-	if ((error && error != ECONNREFUSED) || was_refused == (error != 0))
+	if (error ? error != ECONNREFUSED && error != ENOENT : !was_refused)
 		return;
 	was_refused = error != 0;
 
@@ -169,8 +169,7 @@ int connect(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 						: NEXT(connect)(fd, addr, len);
 	char text[INET6_ADDRSTRLEN];
 
-	if ((result == 0 || errno == ECONNREFUSED) && addr.__sockaddr__->sa_family != AF_UNIX)
-		note_connection(result ? ECONNREFUSED : 0);
+	note_connection(result ? errno : 0);
 	if (result == 0 || errno != ENETUNREACH)
 		return result;
 

@@ -95,6 +95,8 @@ def gauges_of(frames: list[FrameType]) -> list[Gauge]:
     for depth, frame in enumerate(frames):
         for node in nodes_around(frame):
             if isinstance(node, ast.While):
+                if called_names(node.test) & {"exists", "isfile", "is_file"}:
+                    state("no-peer", "exists")
                 gauge = gauge_of_while(node, frame)
             elif isinstance(node, ast.For):
                 gauge = gauge_of_for(node, [frame])

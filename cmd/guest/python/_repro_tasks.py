@@ -5,7 +5,7 @@ None of the wrappers here is on the stack while the script's code runs, so no tr
 
 import sys
 
-from _repro_facts import load, state
+from _repro_facts import load, note, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,18 +14,27 @@ if TYPE_CHECKING:
     from _repro_imports import ImportWatcher
 
 MOST_COUNTED = 200
+MOST_TRACEBACKS = 8
 
 
 class Counts:
     """Equal facts are stated once, so each test has a number in place of a line."""
 
     tests = 0
+    failures = 0
 
 
 def state_test(outcome: str, subject: object = "") -> None:
     Counts.tests += 1
     number = Counts.tests if Counts.tests <= MOST_COUNTED else 0
     state(f"test-{outcome}", str(subject), line=number)
+
+
+def note_failure(error: "Any") -> None:
+    """Keep a task's traceback, which a script may send anywhere. `error` is as from exc_info()."""
+    if Counts.failures < MOST_TRACEBACKS:
+        Counts.failures += 1
+        note("failed_tasks", "".join(load("traceback").format_exception(*error)))
 
 
 def call_first(owner: "Any", name: str, ours: "Callable[..., object]") -> None:
@@ -41,17 +50,21 @@ def call_first(owner: "Any", name: str, ours: "Callable[..., object]") -> None:
 
 
 def watch_unittest(module: "Any") -> None:
-    def on_subtest(_result: object, _test: object, subtest: object, error: object) -> None:
+    def on_failure(_result: object, test: object, error: object) -> None:
+        state_test("failed", test)
+        note_failure(error)
+
+    def on_subtest(result: object, _test: object, subtest: object, error: object) -> None:
         if error:
-            state_test("failed", subtest)
+            on_failure(result, subtest, error)
 
     result = module.TestResult
     call_first(result, "startTestRun", lambda _: state("test-runner"))
     call_first(result, "addSuccess", lambda *_: state_test("passed"))
     call_first(result, "addExpectedFailure", lambda *_: state_test("passed"))
     call_first(result, "addSkip", lambda _, _test, reason: state_test("skipped", reason))
-    call_first(result, "addFailure", lambda _, test, _error: state_test("failed", test))
-    call_first(result, "addError", lambda _, test, _error: state_test("failed", test))
+    call_first(result, "addFailure", on_failure)
+    call_first(result, "addError", on_failure)
     call_first(result, "addSubTest", on_subtest)
 
 
@@ -84,8 +97,9 @@ def watch_threads(module: "Any") -> None:
         def invoke(thread: object) -> None:
             theirs(thread)
             error = sys.exc_info()[1]
-            if isinstance(error, Exception):
+            if isinstance(error, Exception) and load("_repro_errors").own_place(error)[0]:
                 load("_repro_errors").state_end(error, is_command=False)
+                note_failure(sys.exc_info())
 
         return invoke
 

@@ -77,7 +77,7 @@ class Review:
     def caught(self) -> Iterator[Fact]:
         """Errors of the script's work that it caught, and whether it then showed them."""
         for found in self.gaps.detours if self.events else []:
-            if self.events and found.raiser and self.work.within([found.raiser]):
+            if self.events and found.raiser and self.work.can_fail([found.raiser]):
                 handler = found.taken[0].parent if found.taken else None
                 showing = SHOWS_ERROR | {handler.node.name if handler else ""}
                 is_shown = any(it.words & showing for it in flattened(found.taken))

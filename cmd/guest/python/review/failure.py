@@ -58,9 +58,10 @@ def after_failure(gaps: Gaps, error: str, stack: list[Statement]) -> Iterator[Ga
     for found in gaps.detours:
         # With no traceback, any way out may have led to the status.
         if found.leave and (found.leave in stack or not stack):
-            gap = gaps.gap_of_condition(found)
+            gap = gaps.gap_of_error(found) if found.raiser else gaps.gap_of_condition(found)
+            # To catch an error and exit is a way to report it, unless its words show a lack.
             if gap:
-                yield gap
+                yield gap._replace(kind="swallowed") if gap.kind == "cut-short" else gap
 
     if not stack:
         uses_parser = any(path.split(".")[0] in PARSERS for path in gaps.program.imports.values())

@@ -12,9 +12,9 @@ from typing import Iterator, NamedTuple
 
 from .detours import Detour, catches_everything, detours_at, ends_script
 from .events import Events
-from .lacks import COMMANDS, GPU, LISTINGS, Lack, Lacks
+from .lacks import COMMANDS, GPU, LISTINGS, Lack, Lacks, is_question
 from .program import DEFINITIONS, FUNCTIONS, LOOPS, Statement, flattened, has_yield
-from .work import Work
+from .work import SERVANTS, Work
 
 # A condition with one of these words is the same in every run here.
 MACHINE = {"platform", "machine", "uname", "__name__", "geteuid", "cpu_count"}
@@ -129,7 +129,8 @@ class Gaps:
         lost = self.work.within([it for it in found.skipped + found.left if it not in ran])
         raising = list(found.left) if lack else []
         if lack and lack.kind in ("no-gpu", "no-module", "no-command"):
-            raising += found.skipped
+            if found.taken or found.statement is not lack.statement or is_question(lack.statement):
+                raising += found.skipped
         reached = self.program.reached_from([it for it in raising if it not in ran])
         lost += [it for it in reached if it.is_a(ast.Raise) and found.raiser is not it]
         return [it for it in lost if it not in ran or not found.raiser]
@@ -152,7 +153,9 @@ class Gaps:
         )
 
     def gave_up_for(self, lack: Lack, found: Detour, ran: set[Statement]) -> bool:
-        """An argument or a variable may be an option, whose absence is the usual thing."""
+        """An argument, a variable or a plot may be an option, whose absence is the usual thing."""
+        if lack.kind == "no-module" and lack.subject.split(".")[0] in SERVANTS and not found.leave:
+            return not self.work.was_done(ran)
         if lack.kind not in ("no-argument", "no-variable"):
             return True
         if found.leave and (ends_script(found.leave) or found.leave.is_a(ast.Assert)):
@@ -206,10 +209,9 @@ class Gaps:
             return None
         ran = self.ran_despite(found)
         if not self.events:
-            is_import = found.raiser.is_a(ast.Import, ast.ImportFrom)
-            if is_import or not self.work.within([found.raiser]):
-                return self.gap_of_condition(found)
-            return Gap("cut-short", "", found.raiser)
+            if self.work.can_fail([found.raiser]):
+                return Gap("cut-short", "", found.raiser)
+            return self.gap_of_condition(found)
 
         lost = self.lost_work(found, ran, None)
         error = self.events.at(found.raiser, "raised")[0].subject
@@ -275,8 +277,8 @@ class Gaps:
             if not definition.is_a(*DEFINITIONS) or definition.function:
                 continue
             body = [it for it in flattened(definition.branch("body"), True) if it.function]
-            tries = self.work.within(body) or any(it.is_a(ast.Raise) for it in body)
-            if not tries or any(it in ran or self.events and it in excused for it in body):
+            has_begun = any(it in ran or self.events and it in excused for it in body)
+            if has_begun or not self.work.can_fail(body):
                 continue
             is_forgotten = definition not in named and not definition.parent
             if not was_done or is_forgotten and self.is_meant_to_run(definition):

@@ -36,12 +36,14 @@ def guarded_imports(statement: Statement) -> list[Statement]:
     return [it for it in flattened(statement.branch("body")) if imported_modules(it)]
 
 
+def is_question(statement: Statement) -> bool:
+    """As `is_available()` and `device_count()` are; `x.cuda()` is a demand."""
+    return any(re.match(r"is_|has_|\w*device(s|_count)$", path[-1]) for path in statement.calls)
+
+
 def asks_for_gpu(statement: Statement) -> bool:
-    """A question by its form; `x.cuda()` is a demand."""
-    if statement.is_a(ast.If, ast.Assert):
-        return any(map(GPU.search, [*statement.words, *statement.texts]))
-    asks = any(re.match(r"is_|has_|\w*device(s|_count)$", path[-1]) for path in statement.calls)
-    return asks and any(map(GPU.search, [*statement.words, *statement.texts]))
+    names_gpu = any(map(GPU.search, [*statement.words, *statement.texts]))
+    return names_gpu and (statement.is_a(ast.If, ast.Assert) or is_question(statement))
 
 
 def lack_at(statement: Statement, events: Events | None) -> Lack | None:

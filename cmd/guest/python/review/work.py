@@ -104,6 +104,11 @@ class Work:
         """The work among those statements, and in what they call."""
         return [it for it in self.program.reached_from(statements) if it in self.statements]
 
+    def can_fail(self, statements: Iterable[Statement]) -> bool:
+        """Whether they, or what they call, do work or raise an error on purpose."""
+        reached = self.program.reached_from(statements)
+        return any(it in self.statements or it.is_a(ast.Raise) for it in reached)
+
     def shows_a_result(self, statement: Statement, ran: Collection[Statement]) -> bool:
         """Whether it prints what was computed from something that a library made."""
         if not statement.is_a(ast.Expr) or statement.words & {"shape", "dtype"}:
