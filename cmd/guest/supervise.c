@@ -14,8 +14,9 @@
 #define STALL_MS 200
 /* However slow the reader, the deadline comes. */
 #define MOST_CREDIT_MS (600 * SECONDS)
-/* After the deadline, for Python to look at its loops. */
-#define SHORTEST_GRACE_MS 400
+/* After the deadline, for a sign of progress. */
+#define SHORTEST_GRACE_MS 300
+#define LINGER_MS 20
 
 struct watch {
 	struct child child;
@@ -190,37 +191,48 @@ static void describe_end(struct str *fields, const struct watch *watch)
 	wire_put_number(fields, "silence", now - MAX(watch->last_output, watch->began));
 }
 
-/*
- * The deadline has passed. Let the command run on, for at most `grace`, while it may yet show that
- * it is only slow: by ending, by printing, or by a loop that advances.
- */
-static void watch_for_progress(struct str *result, struct watch *watch, int64_t grace)
+/* After the deadline: pass on output for a moment, and keep the client from giving up. */
+static void linger(struct watch *watch)
 {
-	int64_t deadline = now_ms(), next_pulse = deadline;
+	send_and_credit(watch, WIRE_PULSE, NULL, 0);
+	exchange(watch, now_ms() + LINGER_MS);
+}
+
+/*
+ * Let a command that is past its deadline show that it is only slow, by ending or by printing. This
+ * comes before any signal of ours, which could wake it.
+ */
+static void await_late_output(struct str *result, struct watch *watch, int64_t grace)
+{
+	int64_t deadline = now_ms();
 	bool was_printing = deadline - watch->last_output < grace;
 
-	notes_ask_about_progress();
-	while (!watch->ended && now_ms() < deadline + MAX(grace, SHORTEST_GRACE_MS)) {
-		enum looping looping = notes_looping();
-		bool awaits_output = was_printing && watch->last_output <= deadline;
-
-		if (looping == LOOPING_ADVANCED || (looping == LOOPING_NOT && !awaits_output &&
-						    now_ms() >= deadline + SHORTEST_GRACE_MS))
-			break;
-		if (now_ms() >= next_pulse) {
-			send_and_credit(watch, WIRE_PULSE, NULL, 0);
-			next_pulse = now_ms() + WIRE_PULSE_MS;
-		}
-		exchange(watch, now_ms() + 20);
-	}
-	wire_put_number(result, "ended_late", watch->ended && !WIFSIGNALED(watch->status));
+	while (!watch->ended && now_ms() < deadline + SHORTEST_GRACE_MS)
+		linger(watch);
+	while (!watch->ended && was_printing && watch->last_output <= deadline &&
+	       now_ms() < deadline + grace)
+		linger(watch);
+	wire_put_number(result, "ended_late", watch->ended);
 	wire_put_number(result, "printed_late", watch->last_output > deadline);
+}
+
+/* Or by a loop that advances, which its Python then states as a fact. */
+static void await_loops(struct watch *watch, int64_t grace)
+{
+	int64_t asked = now_ms();
+
+	notes_ask_about_progress();
+	while (!watch->ended && notes_looping() != LOOPING_ADVANCED &&
+	       (now_ms() < asked + SHORTEST_GRACE_MS ||
+		(notes_looping() == LOOPING_WATCHED && now_ms() < asked + grace)))
+		linger(watch);
 }
 
 /* Wait for the end, and put all that is known of it in `result`. */
 static void observe(struct str *result, struct watch *watch, const struct str *request,
 		    struct limit_counts before)
 {
+	int64_t grace = wire_get_number(request, "grace", 0);
 	auto_str struct str hang = { 0 };
 
 	cpu_begin();
@@ -230,14 +242,16 @@ static void observe(struct str *result, struct watch *watch, const struct str *r
 	describe_end(result, watch);
 	notes_describe_age(result);
 	facts_describe_limits(result, before);
+	if (!watch->ended && grace)
+		await_late_output(result, watch, grace);
 	if (!watch->ended) {
 		hang_copy_stack(&hang, watch->serves ? watch->child.pid : 0);
 		notes_dump_stacks(watch->serves ? watch->child.pid : 0);
 	} else if (!watch->serves) {
 		wire_put_number(result, "survivors", has_survivors(watch));
 	}
-	if (!watch->ended && wire_get(request, "grace"))
-		watch_for_progress(result, watch, wire_get_number(request, "grace", 0));
+	if (!watch->ended && grace)
+		await_loops(watch, grace);
 	native_describe(result, &hang);
 	wire_put_number(result, "trapped", watch->child.trapped);
 	wire_put_number(result, "fixed_addresses", watch->child.fixed_addresses);

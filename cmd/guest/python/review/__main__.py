@@ -99,7 +99,9 @@ class Review:
                 yield Fact("dead-worker", event.subject, event.file, event.line)
 
     def clean_end(self) -> Iterator[Fact]:
-        if all(it.texts and not it.words for it in self.program.statements):
+        # A header alone asks whether its packages can be installed.
+        has_header = any("# /// script" in it for it in self.program.source[self.program.script])
+        if all(it.texts and not it.words for it in self.program.statements) and not has_header:
             yield Fact("no-code")
         yield from self.caught()
         yield from self.dead_tasks()

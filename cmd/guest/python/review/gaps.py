@@ -133,7 +133,9 @@ class Gaps:
                 raising += found.skipped
         reached = self.program.reached_from([it for it in raising if it not in ran])
         lost += [it for it in reached if it.is_a(ast.Raise) and found.raiser is not it]
-        return [it for it in lost if it not in ran or not found.raiser]
+        if not found.raiser or not self.events:
+            return lost
+        return [it for it in lost if it not in ran or self.events.at(it, "raised")]
 
     def has_fallback(self, found: Detour, lost: list[Statement], ran: set[Statement]) -> bool:
         """Whether the work was done in another way, or went on without what was to be added."""
