@@ -53,7 +53,7 @@ def check(case: Case, repro: str, usual: list[str]) -> str:
     answers = {cell["verdict"], f"{cell['verdict']}:{cause['id']}"}
     is_reviewed = not any("reviewed" in note for note in cell["notes"])
     if answers & set(case.right) and is_reviewed:
-        return f"ok - {case.name} ({cell['verdict']}, {cell['trials']} trials)"
+        return f"ok - {case.name} ({cell['verdict']}; trials: {cell['trials']})"
     failure = (cell["failure"] or {}).get("summary", "")
     said = [cell["verdict"], cause["id"], cause["text"], failure, *cell["notes"]]
     return f"not ok - {case.name}: " + " | ".join(filter(None, said))

@@ -204,7 +204,7 @@ TEST(a_log_that_lost_its_line_breaks_matches_its_own_failure_alone)
 		HEADING AT("f", "raise KeyError(\"TypeError: x\")") "KeyError: 'TypeError: x'\n",
 		HEADING AT("<module>", "assert f(a)") "AssertionError\n",
 		HEADING AT("f", "g(x)") "ValueError: bad axis\n(base) PS D:\\work> \n",
-		HEADING AT("f", "g(x)") "ValueError: bad axis\nme@host:~/work$ ls\n",
+		HEADING AT("f", "g(x)") "ValueError: bad axis\n(venv) me@host:~/work$ ls\n",
 		HEADING AT("f", "raise NotImplementedError()") "NotImplementedError\n",
 		HEADING AT("f",
 			   "g(x)") "RuntimeError: Errors in Net:\n\tsize mismatch for w\n\tand b\n",
