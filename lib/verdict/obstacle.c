@@ -45,7 +45,8 @@ static struct rule {
 	  N_("run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU") },
 	{ CAUSE_GPU,
 	  { .source =
-		    "(?i)CUDA out of memory|CUDA error: out of memory|Out of memory error on GPU" },
+		    "(?i)CUDA out of memory|CUDA error: out of memory|Out of memory error on GPU|"
+		    "RESOURCE.EXHAUSTED: (?:Out of memory while trying|Failed to allocate request)" },
 	  N_("the GPU ran out of memory"),
 	  N_("free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'") },
 	{ CAUSE_GPU,
@@ -188,6 +189,10 @@ static bool signature_lacks_prerequisite(struct error *why, const struct observa
 
 	if (frame && streq(frame->function, "_execute_child"))
 		set_owned(&summary, pattern_replace(&program, summary, "$1: command not found"));
+	/* NCCL gives its reason on the message's last line. */
+	if (strstr(str_text(&error->rest), "Duplicate GPU detected"))
+		return obstruct(why, CAUSE_GPU, _("the script needs more GPUs than it was given"),
+				_("give each of its processes a GPU, with --gpus"));
 	if (ends_with(summary, ":"))
 		set_owned(&summary, xformat("%s %s", summary, next));
 	return words_name_an_obstacle(why, seen, summary);
