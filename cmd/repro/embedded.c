@@ -49,7 +49,8 @@ EMBED(ending, "cmd/guest/python/_repro_ending.py");
 #define KIT_FILE(there, here, name) { GUEST_RUNTIME there #name ".py", BLOB(python_##name) },
 #define REVIEW(X, name) X("/review/", "review/", name)
 #define REVIEW_FILES(X) \
-	REVIEW(X, __main__) REVIEW(X, detours) REVIEW(X, events) REVIEW(X, failure) REVIEW(X, gaps) \
+	REVIEW(X, __main__) REVIEW(X, course) REVIEW(X, detours) REVIEW(X, events) REVIEW(X, failure) \
+	REVIEW(X, skips) REVIEW(X, unstarted) \
 	REVIEW(X, lacks) REVIEW(X, nan) REVIEW(X, program) REVIEW(X, reported) REVIEW(X, work)
 REDUCING_FILES(EMBED_PYTHON)
 REVIEW_FILES(EMBED_PYTHON)

@@ -132,6 +132,19 @@ bool case_runs_python(const struct bug_case *bug)
 	return pattern_matches(&python, path_name(bug->command.items[0]));
 }
 
+bool case_launches_script(const struct bug_case *bug)
+{
+	static struct pattern launch = {
+		.source =
+			"(?m)^[^#\\n]*(?:python[\\d.]*|run|launch|exec|deepspeed) (?:[^|;&<>\\n]* )?[\\w./-]+\\.py\\b"
+	};
+	static struct pattern shuts_out = { .source = "PYTHONPATH|env -|python[\\d.]* -[IESm]" };
+	const char *text = str_text(&bug->text);
+
+	return !case_runs_python(bug) && pattern_matches(&launch, text) &&
+	       !pattern_matches(&shuts_out, text);
+}
+
 void case_clear(struct bug_case *bug)
 {
 	free(bug->folder);

@@ -33,6 +33,8 @@ int case_load(struct bug_case *bug, const char *script, const char *folder, cons
 bool folder_is_too_broad(const char *folder);
 /* Whether the case's command starts Python. */
 bool case_runs_python(const struct bug_case *bug);
+/* Whether it is a shell script that starts a Python file, in a way that lets our code in. */
+bool case_launches_script(const struct bug_case *bug);
 /* Free what the case owns, and leave it empty. */
 void case_clear(struct bug_case *bug);
 

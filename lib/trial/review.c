@@ -10,14 +10,14 @@
 
 /*
  * Whether a script runs straight through and asks for nothing, so that the review would find
- * nothing. This only saves time. The words are those of review/lacks.py and review/gaps.py.
+ * nothing. This only saves time. The words are those of review/lacks.py and review/unstarted.py.
  */
 static bool is_plain(const struct trial *trial, const struct bug_case *bug)
 {
 	static struct pattern turns = {
 		.source =
 			"(?i)\\b(?:if|for|while|try|with|def|class|assert)\\b|glob|dir\\(|walk|env|arg|"
-			"system|popen|subprocess|fire|imread|gpu|cuda|skip|usage|module|install|[^\\x01-\\x7f]"
+			"system|popen|subprocess|fire|read|load|gpu|cuda|skip|usage|module|install|[^\\x01-\\x7f]"
 	};
 	static struct pattern code = {
 		.source = "(?m)^(?:pass|[\\w.]+ ?[(=,]|import |from |raise )"

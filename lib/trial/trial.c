@@ -31,6 +31,7 @@ void trial_init(struct trial *out, const struct trial_plan *plan)
 			  .is_python = case_runs_python(plan->bug),
 			  .quotes_traceback = strstr(str_text(&plan->bug->text),
 						     "Traceback (most recent call last)"),
+			  .launches_script = case_launches_script(plan->bug),
 			  .runs_pip = pattern_matches(&pip, str_text(&plan->bug->text)) },
 		.output = { { .limit = kept }, { .limit = kept } },
 	};

@@ -20,6 +20,7 @@ static const char *const names[FACT_KIND_COUNT] = {
 	[FACT_NOT_CALLED] = "not-called",
 	[FACT_NOT_REACHED] = "not-reached",
 	[FACT_REPORTED_NOT_RUN] = "reported-not-run",
+	[FACT_SKIPPED_TEST] = "skipped-test",
 	[FACT_CUT_SHORT] = "cut-short",
 	[FACT_CAUGHT] = "caught",
 	[FACT_SHOWN] = "shown",

@@ -23,7 +23,8 @@ enum fact_kind {
 	FACT_NOT_CALLED,
 	FACT_NOT_REACHED,
 	FACT_REPORTED_NOT_RUN,
-	FACT_CUT_SHORT, /* by an error that it caught, which is the subject */
+	FACT_SKIPPED_TEST, /* one that may be the test with the bug; the subject is the reason */
+	FACT_CUT_SHORT,	   /* by an error that it caught, which is the subject */
 	/* The subject of these is an error that the script's work raised, and that it caught. */
 	FACT_CAUGHT,
 	FACT_SHOWN,	/* and the handler printed it */

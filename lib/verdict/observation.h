@@ -63,6 +63,7 @@ struct observation {
 	bool is_python, network;
 	bool runs_no_script; /* no Python ran a file of the user's, so there is nothing to trace */
 	bool quotes_traceback;	/* by its text, so one that it prints may be only that */
+	bool launches_script;	/* by its text, it is a shell script that starts a Python file */
 	bool runs_pip;		/* by its text */
 	bool gpu_lacks_kernels; /* so any value or error may be the sandbox's doing */
 	char *unfit_python;	/* how the script's header rules this Python out, or NULL */

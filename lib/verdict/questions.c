@@ -29,11 +29,14 @@ static void ask_about_clean_end(struct str *out, const struct observation *seen,
 				const struct expectation *want)
 {
 	const struct signature *logged = want->log_count ? signatures_final(want->logs) : NULL;
+	const struct fact *skipped = facts_find(&seen->facts, FACT_TEST_SKIPPED);
 
 	ask(out, "clean", "");
 	if (facts_find(&seen->facts, FACT_TEST_RUNNER) ||
 	    facts_find(&seen->facts, FACT_TEST_PASSED))
 		ask(out, "tested", "");
+	if (skipped)
+		ask(out, "skipped", skipped->subject);
 	for (size_t i = 0; logged && i < logged->frame_count; i++)
 		if (logged->frames[i].source && !in_library(&logged->frames[i]))
 			ask(out, "reported", logged->frames[i].source);

@@ -41,6 +41,8 @@ static const struct reason {
 			       N_("choose an image that meets the condition, or take it out") },
 	[FACT_REPORTED_NOT_RUN] = { CAUSE_SKIPPED, N_("the line that fails in the log never ran"),
 				    N_("check that the script and its arguments are the reporter's") },
+	[FACT_SKIPPED_TEST] = { CAUSE_SKIPPED, N_("a test was skipped: $1"),
+				N_("give that test what it needs, or leave it out if it is not the one") },
 	[FACT_CUT_SHORT] = { CAUSE_AMBIGUOUS,
 			     N_("the script caught an error that ended its work: $1"),
 			     N_("if that error is the bug, name it with --expect") },
@@ -86,16 +88,16 @@ bool skipped_tests(struct error *why, struct strv *notes, const struct observati
 		       obstruct(why, CAUSE_SKIPPED, _("no test was found"),
 				_("see why with the runner's -v"));
 
-	auto_free char *message = xformat(_("a test was skipped: %s"), first->subject);
+	auto_free char *message = fill_in(reasons[FACT_SKIPPED_TEST].meaning, first->subject);
 
 	facts_foreach(fact, facts)
 		if (fact->kind == FACT_TEST_SKIPPED && pattern_matches(&device, fact->subject))
 			return obstruct(why, ran ? CAUSE_GPU : CAUSE_SKIPPED, message,
 					translate(reasons[FACT_NO_GPU].advice));
-	if (skipped * FEW_SKIPPED > ran + skipped)
-		return obstruct(
-			why, CAUSE_SKIPPED, message,
-			_("give that test what it needs, or leave it out if it is not the one"));
+	/* In a script, the review then reads why each is skipped. */
+	if (seen->runs_no_script ? skipped * FEW_SKIPPED > ran + skipped : skipped >= ran)
+		return obstruct(why, CAUSE_SKIPPED, message,
+				translate(reasons[FACT_SKIPPED_TEST].advice));
 	strv_add(notes, message);
 	return false;
 }

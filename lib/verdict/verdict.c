@@ -76,7 +76,12 @@ static bool ended_cleanly_in_vain(struct judgement *out, const struct observatio
 			&out->obstacle, CAUSE_AMBIGUOUS,
 			_("the script ended while a program that it had started was still running"),
 			_("end the shell script with 'wait', or stop that program in it"));
-	return lost_a_part(&out->obstacle, &out->notes, seen);
+	if (lost_a_part(&out->obstacle, &out->notes, seen))
+		return true;
+	return seen->launches_script && seen->runs_no_script &&
+	       obstruct(&out->obstacle, CAUSE_SKIPPED,
+			_("the shell script never started the Python file that it names"),
+			_("put 'set -e' at its top, and let its errors be printed"));
 }
 
 /* A runner that finds no test exits with a status of its own. A failed test outranks skipped ones.

@@ -7,6 +7,7 @@ Both are facts, in the form of lib/verdict/facts.h. These are given, by lib/verd
     name       an exception that is expected by its name, and that the output names
     nan        a NaN is expected, and the output has one
     clean      the run ended cleanly; `tested` if a test runner took part
+    skipped    why a test was skipped
     reported   a line of source that the log quotes, outermost first
     failed     how the run failed; then a `frame` for each of the user's lines in that
     traced     this trial logged its lines
@@ -20,11 +21,12 @@ import os
 import sys
 from typing import Iterator, NamedTuple
 
-from . import failure, reported
+from . import failure, reported, unstarted
+from .course import Course, Gap
 from .events import Events
-from .gaps import Gap, Gaps
 from .nan import NAN, Nans
 from .program import Program, flattened
+from .skips import skips
 from .work import Work
 
 LINES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "notes", "lines")
@@ -49,9 +51,7 @@ class Review:
         self.program = Program(script)
         self.work = Work(self.program)
         self.events = Events(LINES, self.program) if self.subjects("traced") else None
-        self.gaps = Gaps(
-            self.work, self.events, self.subjects("expected"), bool(self.subjects("guided"))
-        )
+        self.course = Course(self.work, self.events)
 
     def subjects(self, kind: str) -> list[str]:
         return [fact.subject for fact in self.given if fact.kind == kind]
@@ -76,7 +76,7 @@ class Review:
 
     def caught(self) -> Iterator[Fact]:
         """Errors of the script's work that it caught, and whether it then showed them."""
-        for found in self.gaps.detours if self.events else []:
+        for found in self.course.detours if self.events else []:
             if self.events and found.raiser and self.work.can_fail([found.raiser]):
                 handler = found.taken[0].parent if found.taken else None
                 showing = SHOWS_ERROR | {handler.node.name if handler else ""}
@@ -98,22 +98,35 @@ class Review:
             if event.subject not in collected:
                 yield Fact("dead-worker", event.subject, event.file, event.line)
 
-    def clean_end(self) -> Iterator[Fact]:
-        # A header alone asks whether its packages can be installed.
+    def gaps(self) -> Iterator[Gap]:
+        for gap in skips(self.course):
+            # With nothing expected, an error that any handler would have taken may be the bug.
+            if gap.kind == "hidden":
+                gap = gap._replace(kind="swallowed" if self.subjects("guided") else "cut-short")
+            yield gap
+        for reason in self.subjects("skipped"):
+            yield from unstarted.skipped_tests(self.course, reason)
+        if not self.subjects("tested"):
+            yield from unstarted.uncalled(self.course, self.subjects("expected"))
+        yield from unstarted.excuses(self.course)
+
+    def has_no_code(self) -> bool:
+        """A header alone asks whether its packages can be installed."""
         has_header = any("# /// script" in it for it in self.program.source[self.program.script])
-        if all(it.texts and not it.words for it in self.program.statements) and not has_header:
+        return all(it.texts and not it.words for it in self.program.statements) and not has_header
+
+    def clean_end(self) -> Iterator[Fact]:
+        if self.has_no_code():
             yield Fact("no-code")
         yield from self.caught()
         yield from self.dead_tasks()
-        lines = reported.find_lines(self.gaps, self.subjects("reported"))
-        missed = reported.first_not_run(self.gaps, lines)
-        quoted = {it for statements in lines for it in statements}
-        has_run = lines and any(it in self.gaps.ran for it in lines[-1]) and not missed
-        tests_ran = self.subjects("tested")
-        for gap in self.gaps.after_clean_end():
-            # Once the reported line has run, only what happened on that line matters.
-            is_beside_the_point = has_run and gap.statement not in quoted
-            if not is_beside_the_point and not (gap.kind == "not-called" and tests_ran):
+
+        lines = reported.find_lines(self.course, self.subjects("reported"))
+        missed = reported.first_not_run(self.course, lines)
+        has_run = lines and any(it in self.course.ran for it in lines[-1]) and not missed
+        for gap in self.gaps():
+            # Once the reported line has run, only what happened on such a line matters.
+            if not has_run or any(gap.statement in statements for statements in lines):
                 yield fact_of(gap)
         if missed:
             yield fact_of(Gap("reported-not-run", "", missed))
@@ -121,7 +134,7 @@ class Review:
     def failed_end(self, error: str) -> Iterator[Fact]:
         frames = [fact for fact in self.given if fact.kind == "frame"]
         stack = [it for fact in frames for it in self.program.at(fact.file, fact.line)[-1:]]
-        return map(fact_of, failure.after_failure(self.gaps, error, stack))
+        return map(fact_of, failure.after_failure(self.course, error, stack))
 
     def facts(self) -> Iterator[Fact]:
         if self.subjects("nan"):

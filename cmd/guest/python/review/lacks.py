@@ -8,7 +8,7 @@ import re
 from typing import Callable, Collection, NamedTuple
 
 from .events import Events
-from .program import FUNCTIONS, Statement, flattened, imported_modules
+from .program import FUNCTIONS, Program, Statement, flattened, imported_modules
 from .work import Work
 
 LISTINGS = {"glob", "iglob", "rglob", "listdir", "scandir", "iterdir", "walk"}
@@ -22,8 +22,7 @@ QUESTIONS = {
 }
 ARGUMENTS = {"argv", "parse_args", "parse_known_args", "stdin"}
 GPU = re.compile(r"(?i)cuda|nvidia|(?<![a-z])(?:gpu|npu|xpu|mlu|tpu|mps|rocm|ascend)s?(?![a-z])")
-# A reader in C may answer None for a picture that is not there.
-PICTURE = re.compile(r"(?i)[^\s*{%]+\.(?:jpe?g|png|bmp|tiff?|webp|mp4|avi)")
+FILE_NAME = re.compile(r"[^\s*{%]+\.[A-Za-z]\w{1,7}")
 
 
 class Lack(NamedTuple):
@@ -46,7 +45,17 @@ def asks_for_gpu(statement: Statement) -> bool:
     return names_gpu and (statement.is_a(ast.If, ast.Assert) or is_question(statement))
 
 
-def lack_at(statement: Statement, events: Events | None) -> Lack | None:
+def unread_file(statement: Statement, program: Program) -> str:
+    """A file that is not there, and that it gives to a library's reader, which may not object."""
+    names = {path[-1] for path in statement.calls} - set(program.definitions)
+    if not any(re.search("read|load|Capture", name) for name in names):
+        return ""
+    constants = [it for it in program.statements if it.binds & statement.reads and not it.calls]
+    texts = [text for it in [statement, *constants] for text in it.texts]
+    return next((it for it in texts if FILE_NAME.fullmatch(it) and not os.path.exists(it)), "")
+
+
+def lack_at(statement: Statement, program: Program, events: Events | None) -> Lack | None:
     """With no events, what it may lack."""
     if asks_for_gpu(statement):
         return Lack("no-gpu", "", statement)
@@ -59,10 +68,17 @@ def lack_at(statement: Statement, events: Events | None) -> Lack | None:
                 return Lack(kind, "", statement)
     if statement.words & ARGUMENTS:
         return Lack("no-argument", "", statement)
-    for text in statement.texts:
-        if PICTURE.fullmatch(text) and not os.path.exists(text):
-            return Lack("no-file", text, statement)
+    file = unread_file(statement, program)
+    if file and not (events and events.at(statement, "raised")) and not is_joined(statement):
+        return Lack("no-file", file, statement)
     return None
+
+
+def is_joined(statement: Statement) -> bool:
+    """Whether a name in it may be only the end of a path."""
+    return "join" in statement.words or any(
+        isinstance(it, (ast.BinOp, ast.JoinedStr)) for it in statement.nodes
+    )
 
 
 def lack_in_try(statement: Statement, events: Events | None) -> Lack | None:
@@ -79,8 +95,9 @@ def lack_in_try(statement: Statement, events: Events | None) -> Lack | None:
 
 
 def uses(statement: Statement) -> set[str]:
-    """The variables that it reads, and the functions whose results it does."""
-    return statement.reads | {path[-1] for path in statement.calls}
+    """The variables that it reads, and the members and functions, of whatever object."""
+    members = {it.attr for it in statement.nodes if isinstance(it, ast.Attribute)}
+    return statement.reads | members | {f".{name}" for name in members}
 
 
 def spread(
@@ -103,7 +120,7 @@ class Lacks:
         self.work, self.program, self.events = work, work.program, events
         self.by_statement: dict[Statement, Lack] = {}
         for statement in self.program.statements:
-            lack = lack_in_try(statement, events) or lack_at(statement, events)
+            lack = lack_in_try(statement, events) or lack_at(statement, self.program, events)
             if lack and (not events or statement in events.ran):
                 self.by_statement[statement] = lack
         self.carriers: dict[str, Lack] = {}

@@ -17,15 +17,26 @@ OPPOSITE_CHECKS = {"isfinite", "notna", "notnull", "allclose"}
 # Calls that hold or show what they are given, and compute nothing.
 CONTAINERS = re.compile(
     r"""(?x) float\d* | complex | \w*array | \w*[tT]ensor | constant | full\w* | DataFrame | Series
-    | reshape | astype | numpy | tolist | str | repr | format | print | enumerate | zip | list"""
+    | reshape | astype | numpy | tolist | str | repr | format | print | enumerate | zip | list
+    | split\w* | StringIO | loadtxt | genfromtxt | fromstring | read_csv | loads | copy"""
 )
 GIVEN = re.compile(r"(?i)expect|input|期望|预期|输入")
+
+
+def last(path: list[str]) -> str:
+    return path[-1]
 
 
 def literal_nans(statement: Statement) -> int:
     """How often it spells the value: `float("nan")` or `np.nan`."""
     count = 0
     for node in statement.nodes:
+        if (
+            statement.is_a(ast.Assign)
+            and statement.calls
+            and "float" not in map(last, statement.calls)
+        ):
+            count += len(NAN.findall(text_of(node) or ""))  # data, as text
         if isinstance(node, ast.Call):
             texts = [text_of(it) or "" for it in node.args]
             count += dotted(node)[-1].startswith("float") and any(map(NAN.search, texts))

@@ -5,21 +5,18 @@ from __future__ import annotations
 import ast
 import re
 
+from .course import Course
 from .detours import Detour, ends_script
-from .gaps import Gaps
 from .program import Statement
-
-# These run a function's lines in another form, or not at all.
-COMPILERS = {"compile", "jit", "to_static", "function", "script", "trace", "export", "njit", "Cell"}
 
 
 def code_of(line: str) -> str:
     return re.sub(r"\s+|#.*", "", line)
 
 
-def find_lines(gaps: Gaps, sources: list[str]) -> list[list[Statement]]:
+def find_lines(course: Course, sources: list[str]) -> list[list[Statement]]:
     """For each quoted line that the program has, the statements that it may be."""
-    program = gaps.program
+    program = course.program
     found = []
     for source in sources:
         statements = [
@@ -33,44 +30,44 @@ def find_lines(gaps: Gaps, sources: list[str]) -> list[list[Statement]]:
     return found
 
 
-def asks_the_run(gaps: Gaps, found: Detour) -> bool:
+def asks_the_run(course: Course, detour: Detour) -> bool:
     """Whether a condition may differ between releases, seeds or settings, as a bug does."""
-    statement = found.statement
-    lack = gaps.lack_behind(found)
+    statement = detour.statement
+    lack = course.lack_behind(detour)
     if lack:
-        return lack.kind == "no-variable" and not found.leave
-    if found.raiser or not statement.is_a(ast.If) or gaps.is_fixed(statement):
+        return lack.kind == "no-variable" and not detour.leave
+    if detour.raiser or not statement.is_a(ast.If) or course.is_fixed(statement):
         return False
-    if gaps.asks_version(statement):
-        return not found.leave
-    setters = [it for it in gaps.program.statements if it.binds & statement.reads]
-    computed = [it for it in [statement, *setters] if not it.is_a(ast.For)]
-    return any(it.calls or it.reads & gaps.work.values for it in computed)
+    if course.asks_version(statement):
+        return not detour.leave
+    computed = [it for it in [statement, *course.setters(statement)] if not it.is_a(ast.For)]
+    return any(it.calls or it.reads & course.work.values for it in computed)
 
 
-def was_passed_by(gaps: Gaps, statement: Statement) -> bool:
+def was_passed_by(course: Course, statement: Statement) -> bool:
     """With no events: whether it may have been."""
     # A `raise` is the verdict of the condition or the `try` around it, which is what must run.
     if ends_script(statement) and statement.parent is not statement.function:
         guards = [it for it in statement.ancestors() if not it.is_a(ast.ExceptHandler)]
         statement = guards[0] if guards else statement
-    detours = [it for it in gaps.detours if statement in it.skipped or statement in it.left]
-    if not gaps.events:
+    detours = [it for it in course.detours if statement in it.skipped or statement in it.left]
+    if not course.events:
         detours = [it for it in detours if not it.statement.is_a(ast.Assert)]
-        return statement not in gaps.surely_called() or bool(detours)
-    if statement in gaps.ran or any(asks_the_run(gaps, it) for it in detours):
+        return statement not in course.surely_called() or bool(detours)
+    if statement in course.ran or any(asks_the_run(course, it) for it in detours):
         return False
-    is_compiled = any(it.words & COMPILERS for it in gaps.program.statements)
     return not (
-        is_compiled and statement.function and statement in gaps.program.reached_from(gaps.ran)
+        course.is_compiled
+        and statement.function
+        and statement in course.program.reached_from(course.ran)
     )
 
 
-def first_not_run(gaps: Gaps, lines: list[list[Statement]]) -> Statement | None:
+def first_not_run(course: Course, lines: list[list[Statement]]) -> Statement | None:
     """`lines` are outermost first. Those within a call that was not made do not count."""
     for statements in lines:
-        if all(was_passed_by(gaps, it) for it in statements):
+        if all(was_passed_by(course, it) for it in statements):
             return statements[0]
-        if not any(it in gaps.ran for it in statements):
+        if not any(it in course.ran for it in statements):
             return None
     return None

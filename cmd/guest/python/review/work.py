@@ -33,6 +33,7 @@ CHORES = re.compile(
 # Methods of Python's own types, and of loggers and parsers, whatever they are called on.
 PLAIN_METHODS = {name for kind in (str, list, dict) for name in dir(kind)} - {"sort", "copy"}
 PLAIN_METHODS |= {"debug", "info", "warning", "error", "add_argument", "exists", "read", "mkdir"}
+ASKS_MACHINE = re.compile(r"(nvidia-smi|nvcc|git|uname|lscpu|pip|free|gcc --version)\b")
 OPERATIONS = (ast.BinOp, ast.Subscript, ast.AugAssign)
 # What a script with no library does besides its work.
 PLAIN_CHORES = re.compile(
@@ -70,6 +71,8 @@ class Work:
         spelled = program.imports.get(path[0], "").split(".")[-1] if len(path) == 1 else ""
         if CHORES.fullmatch(spelled or path[-1]):
             return False
+        if program.imports.get(path[0], "").startswith("subprocess"):
+            return not any(map(ASKS_MACHINE.match, statement.texts))
         if path[0] in program.imports and self.libraries:
             return path[0] in self.libraries
         if path[-1] in program.definitions:
@@ -119,8 +122,11 @@ class Work:
             if it in ran
         )
 
-    def was_done(self, ran: Collection[Statement]) -> bool:
-        """Whether any work ran that did more than prepare for statements that did not run."""
+    def was_done(self, ran: Collection[Statement], counts_prints: bool = False) -> bool:
+        """Whether any work ran that did more than prepare for statements that did not run.
+
+        With `counts_prints`, a result that was printed is more, even if those use it too.
+        """
         wanted = {name for it in self.program.statements if it not in ran for name in it.reads}
         preparing: set[Statement] = set()
         for _ in range(2):  # a function's statements may stand before those that call it
@@ -128,7 +134,7 @@ class Work:
                 if statement in ran and (statement.binds | statement.changes) & wanted:
                     preparing.add(statement)
                     wanted |= statement.reads
-        return any(
-            it not in preparing and (it in self.statements or self.shows_a_result(it, ran))
-            for it in ran
+        done = [it for it in ran if it not in preparing]
+        return any(it in self.statements for it in done) or (
+            counts_prints and any(self.shows_a_result(it, ran) for it in done)
         )
