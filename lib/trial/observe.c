@@ -149,13 +149,15 @@ static void read_python_reports(struct observer *observer, const struct str *rep
 	watch_finish(&watch);
 }
 
-/* Whether a stream's last line is one of the few before it, as that of a loop that is stuck. */
+/* Whether a stream's last line is, but for its time, one of the few before it. */
 static bool ends_in_repetition(const struct capture *end)
 {
 	auto_free char *text = capture_last_lines(end, LONGEST_REPETITION + 1);
 	auto_strv struct strv lines = { 0 };
 
 	strv_add_split(&lines, text, "\n");
+	strv_foreach(line, &lines)
+		set_owned(line, message_normalise(*line));
 	for (size_t i = 0; i + 1 < lines.len; i++)
 		if (streq(lines.items[i], lines.items[lines.len - 1]))
 			return true;

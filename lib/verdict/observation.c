@@ -108,9 +108,13 @@ static struct failure exit_failure(const struct observation *seen)
 /* A script need not pass on, as its status, that one of its tests or workers failed. */
 static struct failure task_failure(const struct observation *seen)
 {
-	if (!seen->is_python || (!facts_find(&seen->facts, FACT_TEST_FAILED) &&
-				 !facts_find(&seen->facts, FACT_DEAD_WORKER)))
+	const struct signature *crash = find_crash(&seen->dumps, 0);
+	bool lost_worker = seen->is_python && facts_find(&seen->facts, FACT_DEAD_WORKER);
+
+	if (!lost_worker && !facts_find(&seen->facts, FACT_TEST_FAILED))
 		return (struct failure){ 0 };
+	if (lost_worker && crash)
+		return signal_failure(seen, crash->signal);
 	for (size_t i = seen->printed.count; i--;) {
 		const struct signature *error = &seen->printed.items[i];
 

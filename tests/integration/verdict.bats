@@ -206,7 +206,8 @@ while os.read(0, 65536): time.sleep(0.003)'
 	verdict inconclusive
 	because skipped
 	script 'import ctypes, multiprocessing' 'multiprocessing.Process(target=ctypes.string_at, args=(0,)).start()'
-	verdict inconclusive
+	verdict reproduced
+	equals "$(cell '.failure | "\(.summary) \(.exit)"')" "SIGSEGV 0"
 	script 'import os' 'os.system("python -c \"import torch\"")'
 	verdict inconclusive
 	because missing-module

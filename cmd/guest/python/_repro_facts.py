@@ -57,12 +57,14 @@ def state_start() -> None:
     # Python 3.7 has no sys.argv this early.
     with open("/proc/self/cmdline", "rb") as file:
         arguments = [os.fsdecode(word) for word in file.read().split(b"\0")[1:]]
-    for argument in arguments:
-        if argument in ("-c", "-m"):
-            if "_tracker import main" not in " ".join(arguments):
-                state("python", line=os.getpid())
-            return
-        if own_file(argument):
+    if "-c" in arguments[:4]:
+        if "_tracker import main" not in " ".join(arguments):
             state("python", line=os.getpid())
-            state("script", file=own_file(argument))
-            return
+        return
+    # The script is the first argument, or else a launcher's or a test runner's.
+    names = [it for place, it in enumerate(arguments) if place == 0 or it.endswith(".py")]
+    scripts = list(filter(None, map(own_file, names)))
+    if scripts or "-m" in arguments:
+        state("python", line=os.getpid())
+    if scripts:
+        state("script", file=scripts[0])

@@ -61,7 +61,7 @@ class Review:
             if any(NAN.search(line) for lines in self.program.source.values() for line in lines):
                 yield Fact("computed-nan")
             return
-        nans = Nans(self.work)
+        nans = Nans(self.work, self.events)
         for event in self.events.of_kind("printed-nan"):
             if nans.is_computed(event):
                 yield Fact("computed-nan", event.subject, event.file, event.line)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .detours import Detour, detours_at
 from .events import Events
 from .lacks import LISTINGS, Lack, Lacks
-from .program import LOOPS, Statement, flattened, has_yield
+from .program import DEFINITIONS, LOOPS, Statement, flattened, has_yield
 from .work import Work
 
 # A condition with one of these words is the same in every run here.
@@ -37,6 +37,12 @@ def shares_line(block: list[Statement]) -> bool:
     return bool(parent and parent.is_a(ast.If) and block[0].line in parent.lines)
 
 
+def is_test(statement: Statement) -> bool:
+    if not statement.is_a(*DEFINITIONS):
+        return False
+    return "TestCase" in statement.words or statement.node.name.lower().startswith("test")
+
+
 def asks_machine(statement: Statement) -> bool:
     return bool(statement.words & MACHINE) or {"os", "name"} <= statement.words
 
@@ -46,7 +52,10 @@ class Course:
         self.work, self.program, self.events = work, work.program, events
         self.lacks = Lacks(work, events)
         self.top = [it for file in self.program.files.values() for it in flattened(file)]
-        self.ran = events.ran if events else set(self.program.reached_from(self.top))
+        # A test runner finds its functions by their names.
+        tests = [it for it in self.program.statements if is_test(it)]
+        self.roots = self.top + flattened(tests, into_functions=True)
+        self.ran = events.ran if events else set(self.program.reached_from(self.roots))
         self.is_compiled = any(it.words & COMPILERS for it in self.program.statements)
         self.detours = [
             detour
@@ -74,7 +83,7 @@ class Course:
     def ran_despite(self, detour: Detour) -> set[Statement]:
         """What ran to its end; or, with no events, what would have after this detour."""
         if not self.events:
-            return set(self.program.reached_from(self.top, {*detour.skipped, *detour.left}))
+            return set(self.program.reached_from(self.roots, {*detour.skipped, *detour.left}))
         if detour.raiser or shares_line(detour.skipped):
             return self.ran - set(detour.skipped)
         return self.ran

@@ -6,7 +6,7 @@ import ast
 import re
 from typing import Any
 
-from .events import Event
+from .events import Event, Events
 from .program import LOOPS, Statement, dotted, text_of
 from .work import Work
 
@@ -20,6 +20,7 @@ CONTAINERS = re.compile(
     | reshape | astype | numpy | tolist | str | repr | format | print | enumerate | zip | list
     | split\w* | StringIO | loadtxt | genfromtxt | fromstring | read_csv | loads | copy"""
 )
+ANSWER = r"true|false|\d+"
 GIVEN = re.compile(r"(?i)expect|input|期望|预期|输入")
 
 
@@ -45,9 +46,16 @@ def literal_nans(statement: Statement) -> int:
     return count
 
 
+def reports_some(text: str) -> bool:
+    """Whether the value that goes with the word is true or above zero: "NaNs: 3", or "3 NaNs"."""
+    before, _, after = text.lower().partition("nan")
+    values = re.findall(ANSWER, after)[:1] or re.findall(ANSWER, before)[-1:]
+    return any(it == "true" or it.isdigit() and int(it) > 0 for it in values)
+
+
 class Nans:
-    def __init__(self, work: Work) -> None:
-        self.work, self.program = work, work.program
+    def __init__(self, work: Work, events: Events) -> None:
+        self.work, self.program, self.events = work, work.program, events
         self.inputs: dict[str, int] = {}  # variables that hold only the script's own NaNs, so many
         for statement in self.program.statements:
             count = self.own_nans(statement)
@@ -125,8 +133,18 @@ class Nans:
             self.inputs.get(self.program.variable([it], statement.function), 0) for it in names
         )
 
+    def precedes_work(self, event: Event) -> bool:
+        """Whether no library had been used when this was printed."""
+        earlier = [it for it in self.events.all[: self.events.all.index(event)] if it.kind == "ran"]
+        ran = [statement for it in earlier for statement in self.program.at(it.file, it.line)]
+        return bool(self.work.libraries) and not self.work.statements.intersection(ran)
+
     def is_computed(self, event: Event) -> bool:
         stack = [it for place in event.details for it in self.program.at(*place)[-1:]]
+        if self.precedes_work(event) and not any(
+            self.is_chosen(it) for it in self.events.ran if literal_nans(it)
+        ):
+            return False
         if not stack or any(self.follows_a_check(it, event.subject) for it in stack):
             return True
         # A helper that only shows its arguments prints what its caller gave it.
@@ -140,7 +158,7 @@ class Nans:
         count = len(NAN.findall(rest))
         if not count:
             is_check = self.finds_nan(statement.node, statement) is not None
-            return is_check and bool(re.search(r"True|\b[1-9]", rest))
+            return is_check and reports_some(event.subject)
         own = self.shown_inputs(statement)
         if not own:
             return True

@@ -7,7 +7,7 @@ import re
 from typing import Iterator
 
 from .course import Course, Gap
-from .detours import Detour, catches_everything, ends_script
+from .detours import Detour, catches_everything, ends_script, rest_of_block
 from .lacks import COMMANDS, GPU, Lack, is_question
 from .program import LOOPS, Statement, flattened
 from .work import SERVANTS
@@ -33,7 +33,13 @@ def has_fallback(course: Course, detour: Detour, lost: list[Statement]) -> bool:
     work, ran = course.work, course.ran_despite(detour)
     if detour.leave and not detour.leave.is_a(ast.Return):
         return False
-    if any(it in ran for it in work.within(flattened(detour.taken))):
+    instead = flattened(detour.taken)
+    # After `if found: return ...`, the rest of the block is the other branch.
+    if any(
+        it.is_a(ast.Return, ast.Continue) and it.parent is detour.statement for it in detour.skipped
+    ):
+        instead += rest_of_block(detour.statement)
+    if any(it in ran for it in work.within(instead)):
         return True
     if detour.leave or detour.statement.is_a(*LOOPS):
         return False

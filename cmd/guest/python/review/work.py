@@ -33,6 +33,10 @@ CHORES = re.compile(
 # Methods of Python's own types, and of loggers and parsers, whatever they are called on.
 PLAIN_METHODS = {name for kind in (str, list, dict) for name in dir(kind)} - {"sort", "copy"}
 PLAIN_METHODS |= {"debug", "info", "warning", "error", "add_argument", "exists", "read", "mkdir"}
+MAKERS = re.compile(
+    r"""(?x) rand\w* | default_rng | normal | uniform | ones | zeros | empty | eye | a?range
+    | linspace | \w*array | \w*tensor | astype | reshape"""
+)
 ASKS_MACHINE = re.compile(r"(nvidia-smi|nvcc|git|uname|lscpu|pip|free|gcc --version)\b")
 OPERATIONS = (ast.BinOp, ast.Subscript, ast.AugAssign)
 # What a script with no library does besides its work.
@@ -122,6 +126,11 @@ class Work:
             if it in ran
         )
 
+    def only_makes_data(self, statement: Statement) -> bool:
+        """As `x = np.ones(3)` does."""
+        makes = statement.calls and all(MAKERS.fullmatch(path[-1]) for path in statement.calls)
+        return statement.is_a(ast.Assign) and bool(makes) and not statement.reads & self.values
+
     def was_done(self, ran: Collection[Statement], counts_prints: bool = False) -> bool:
         """Whether any work ran that did more than prepare for statements that did not run.
 
@@ -134,7 +143,7 @@ class Work:
                 if statement in ran and (statement.binds | statement.changes) & wanted:
                     preparing.add(statement)
                     wanted |= statement.reads
-        done = [it for it in ran if it not in preparing]
+        done = [it for it in ran if it not in preparing and not self.only_makes_data(it)]
         return any(it in self.statements for it in done) or (
             counts_prints and any(self.shows_a_result(it, ran) for it in done)
         )
