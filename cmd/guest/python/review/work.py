@@ -80,8 +80,10 @@ class Work:
         if path[0] in program.imports and self.libraries:
             return path[0] in self.libraries
         if path[-1] in program.definitions:
-            # A decorator may compile the function, and then no line of it is seen to run.
-            return any(it.node.decorator_list for it in program.definitions[path[-1]])
+            # A library's decorator may compile it, and then no line of it is seen to run.
+            definitions = program.definitions[path[-1]]
+            marks = [mark for it in definitions for mark in it.node.decorator_list]
+            return any(dotted(mark)[0] in self.libraries for mark in marks)
         if len(path) > 1 and path[-1] in PLAIN_METHODS:
             return False
         if not self.libraries:
