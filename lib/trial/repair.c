@@ -66,14 +66,27 @@ static bool has_unknown_encoding(const struct str *text)
 	       legacy_encoding_of(text->data, text->len) == LEGACY_UNKNOWN;
 }
 
+/* A script that was copied through a web page is, whatever its first lines say. */
+static bool is_chinese_in_utf8(const struct str *text)
+{
+	static struct pattern word = { .source = "\\p{Han}{2}" };
+
+	return utf8_is_valid(text->data, text->len) && pattern_matches(&word, str_text(text));
+}
+
 bool repair_source(struct str *text, struct strv *repairs, const char *name)
 {
 	const char *saved = str_text(text);
 
 	if (starts_with(saved, "\177ELF") || starts_with(saved, "PK\3\4") ||
-	    ends_with(name, ".pyc") ||
-	    (is_python_source(name, saved) && pattern_matches(&declared_encoding, saved)))
+	    ends_with(name, ".pyc"))
 		return false;
+	if (is_python_source(name, saved) && pattern_matches(&declared_encoding, saved)) {
+		if (!is_chinese_in_utf8(text) || !replace_in(text, &declared_encoding, "${1}utf-8"))
+			return false;
+		strv_add(repairs,
+			 _("changed the encoding that it declares to UTF-8, which it is in"));
+	}
 
 	bool is_guess = has_unknown_encoding(text);
 	const char *encoding = text_decode(text);

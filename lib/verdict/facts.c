@@ -33,6 +33,7 @@ static const char *const names[FACT_KIND_COUNT] = {
 	[FACT_TEST_FAILED] = "test-failed",
 	[FACT_TEST_SKIPPED] = "test-skipped",
 	[FACT_PROGRESS] = "progress",
+	[FACT_HEARTBEAT] = "heartbeat",
 	[FACT_NO_PEER] = "no-peer",
 	[FACT_PYTHON] = "python",
 	[FACT_SCRIPT] = "script",

@@ -38,6 +38,7 @@ enum fact_kind {
 	FACT_TEST_SKIPPED, /* the subject is the reason */
 	/* At the deadline. */
 	FACT_PROGRESS,
+	FACT_HEARTBEAT,	  /* a loop prints, however the work goes */
 	FACT_NO_PEER,	  /* the subject is the function that waits for one */
 	FACT_PYTHON,	  /* one for each interpreter that ran the user's code */
 	FACT_SCRIPT,	  /* one of them was started with this file */

@@ -19,7 +19,8 @@ static bool is_importing(const struct signature *stack)
 static bool made_progress(const struct observation *seen)
 {
 	return seen->ended_late || facts_find(&seen->facts, FACT_PROGRESS) ||
-	       (seen->printed_late && !seen->output_repeats);
+	       (seen->printed_late && !seen->output_repeats &&
+		!facts_find(&seen->facts, FACT_HEARTBEAT));
 }
 
 bool may_not_have_hung(struct error *doubt, const struct observation *seen,

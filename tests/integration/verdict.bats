@@ -212,6 +212,8 @@ while os.read(0, 65536): time.sleep(0.003)'
 	verdict inconclusive
 	because missing-module
 	script 'import subprocess' 'subprocess.run(["python", "-c", "import torch"], capture_output=True)'
+	verdict inconclusive
+	echo 'print(subprocess.run(["true"]))' >>bug.py
 	verdict not-reproduced
 	script 'import subprocess' 'subprocess.run(["sh", "-c", "exit 3; echo needle"], check=True)'
 	verdict different-failure --expect needle

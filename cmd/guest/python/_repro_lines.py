@@ -154,8 +154,9 @@ def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
 def watch_subprocess(module: Any) -> None:
     def on_set(process: Any, name: str, value: object) -> None:
         object.__setattr__(process, name, value)
-        if name == "returncode" and value == NOT_FOUND_STATUS:
-            log_lack("no-command", process.args, sys._getframe())
+        if name == "returncode" and value:
+            kind = "no-command" if value == NOT_FOUND_STATUS else "child-failed"
+            log_lack(kind, process.args, sys._getframe())
 
     module.Popen.__setattr__ = on_set
 
@@ -165,11 +166,20 @@ def watch_system() -> None:
 
     def system(command: Any) -> int:
         status = theirs(command)
-        if status >> 8 == NOT_FOUND_STATUS:
-            log_lack("no-command", command, sys._getframe())
+        if status:
+            kind = "no-command" if status >> 8 == NOT_FOUND_STATUS else "child-failed"
+            log_lack(kind, command, sys._getframe())
         return status
 
     os.system = system
+
+
+def log_fatal_obstacle() -> None:
+    """For the parent of a `python -c`, which may keep its child's errors to itself."""
+    error = getattr(sys, "last_value", None)
+    obstacle = _repro_errors.obstacle(error) if isinstance(error, Exception) else None
+    if obstacle:
+        log("fatal", "", 0, obstacle[1], (obstacle[0],))
 
 
 class NanFilter:
@@ -209,6 +219,7 @@ class NanFilter:
 def start(imports: ImportWatcher, with_nan: bool) -> None:
     imports.when_imported("subprocess", watch_subprocess)
     watch_system()
+    atexit.register(log_fatal_obstacle)
     if with_nan:
         sys.stdout, sys.stderr = NanFilter(sys.stdout), NanFilter(sys.stderr)
     threading.settrace(on_call)

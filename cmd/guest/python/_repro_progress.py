@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 WAITS_FOR_PEER = r"accept|serve_forever|\w*rendezvous\w*|init_process_group|init_parallel_env"
 ENDLESS_ITERATORS = {"count", "cycle", "repeat", "iter"}
 HARMLESS_CALLS = {"len", "abs", "time", "monotonic", "perf_counter"}
+ASKS_WORKER = {"is_alive", "poll", "done", "ready"}
+WATCHING_CALLS = {"print", "info", "debug", "warning", "write", "flush", "format", "int", "round"}
+WATCHING_CALLS |= (
+    {"sleep", "wait", "join", "is_set", "now", "strftime"} | ASKS_WORKER | HARMLESS_CALLS
+)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # A longer sleep is how a script stands in for a hang.
 LONGEST_SLEEP = 30
@@ -115,6 +120,13 @@ def gauges_of(frames: list[FrameType]) -> list[Gauge]:
     return gauges
 
 
+def only_keeps_watch(frames: list[FrameType], has_company: bool) -> bool:
+    """Whether a thread is in a loop that just prints and waits, beside the work."""
+    loops = [it for frame in frames[-1:] for it in nodes_around(frame) if isinstance(it, ast.While)]
+    calls = called_names(loops[-1]) if loops else set()
+    return bool(calls) and calls <= WATCHING_CALLS and (has_company or bool(calls & ASKS_WORKER))
+
+
 def watch(gauge: Gauge, file: str, line: int) -> None:
     try:
         while not gauge():
@@ -134,8 +146,17 @@ def examine(interrupted: FrameType | None) -> None:
     threading = sys.modules.get("threading")
     daemons = {it.ident for it in threading.enumerate() if it.daemon} if threading else set()
     threads = {**sys._current_frames(), _thread.get_ident(): interrupted}
-    for thread in threads.keys() - daemons:
-        frames = [it for it in stack_of(threads[thread]) if own_file(it.f_code.co_filename)]
+    stacks = {
+        thread: [it for it in stack_of(frame) if own_file(it.f_code.co_filename)]
+        for thread, frame in threads.items()
+    }
+    has_company = sum(map(bool, stacks.values())) > 1
+    for thread, frames in stacks.items():
+        if only_keeps_watch(frames, has_company):
+            state("heartbeat")
+            continue
+        if thread in daemons:
+            continue
         for gauge in gauges_of(frames):
             note("looping", "watching\n")
             place = own_file(frames[-1].f_code.co_filename), frames[-1].f_lineno

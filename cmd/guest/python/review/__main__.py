@@ -24,7 +24,7 @@ from typing import Iterator, NamedTuple
 from . import failure, reported, unstarted
 from .course import Course, Gap
 from .events import Events
-from .nan import NAN, Nans
+from .nan import NAN, Nans, literal_nans
 from .program import Program, flattened
 from .skips import skips
 from .work import Work
@@ -58,7 +58,9 @@ class Review:
 
     def nans(self) -> Iterator[Fact]:
         if not self.events:
-            if any(NAN.search(line) for lines in self.program.source.values() for line in lines):
+            statements = self.program.statements
+            texts = [text for it in statements for text in it.texts]
+            if any(map(NAN.search, texts)) or any(map(literal_nans, statements)):
                 yield Fact("computed-nan")
             return
         nans = Nans(self.work, self.events)

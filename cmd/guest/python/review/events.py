@@ -17,6 +17,8 @@ class Event(NamedTuple):
     empty        this variable held an empty list when an error passed
     kept         a pool kept this error of a task; `collected` if the script then asked for it
     no-*         the line looked for `subject`, and was told that it is not there
+    child-failed the line ran a command that failed
+    fatal        as `obstacle`, for the error that ended some Python
     printed-nan  `subject` was printed, and `details` are the user's lines on the stack
     """
 

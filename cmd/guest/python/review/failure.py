@@ -17,8 +17,16 @@ NOTHING = re.compile(r"None|empty|not defined")
 PARSERS = {"click", "typer", "fire", "absl", "argparse", "optparse", "docopt"}
 
 
-def gave_up(course: Course, stack: list[Statement]) -> Iterator[Gap]:
+def gave_up(course: Course, error: str, stack: list[Statement]) -> Iterator[Gap]:
     """The script chose to fail, after a detour."""
+    # A worker's `raise` is not on the stack of the process that passes its error on.
+    name = error.partition(":")[0].rpartition(".")[2]
+    stack = stack + [
+        it
+        for it in course.program.statements
+        if stack and it.is_a(ast.Raise) and name in it.words and it in course.ran
+        if not course.events or course.events.at(it, "raised")
+    ]
     is_own_choice = not stack or stack[-1].is_a(ast.Assert, ast.Raise)
     for detour in course.detours if is_own_choice else []:
         # With no traceback, any way out may have led to the status.
@@ -102,5 +110,5 @@ def used_nothing(course: Course, error: str, stack: list[Statement]) -> Iterator
 
 def after_failure(course: Course, error: str, stack: list[Statement]) -> Iterator[Gap]:
     """`stack` has the user's statements that the error passed through, outermost first."""
-    yield from gave_up(course, stack)
+    yield from gave_up(course, error, stack)
     yield from used_nothing(course, error, stack) if stack else refused_by_parser(course)

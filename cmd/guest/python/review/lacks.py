@@ -66,6 +66,9 @@ def lack_at(statement: Statement, program: Program, events: Events | None) -> La
                 return Lack("no-gpu" if is_gpu else kind, event.subject, statement)
             if not events:
                 return Lack(kind, "", statement)
+    if events and events.at(statement, "child-failed"):
+        for event in events.of_kind("fatal"):
+            return Lack(event.details[0], event.subject, statement)
     if statement.words & ARGUMENTS:
         return Lack("no-argument", "", statement)
     file = unread_file(statement, program)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+import os
 import re
 from typing import Any
 
 from .events import Event, Events
-from .program import LOOPS, Statement, dotted, text_of
+from .program import LOOPS, MOST_BYTES, Statement, dotted, text_of
 from .work import Work
 
 NAN = re.compile(r"(?i)(?<![a-z_])nan(?![a-ik-z_])")
@@ -28,8 +29,16 @@ def last(path: list[str]) -> str:
     return path[-1]
 
 
+def data_of(literal: str) -> str:
+    """The start of the text file that a literal names, or else the literal itself."""
+    if not literal.endswith((".csv", ".tsv", ".txt", ".json")) or not os.path.isfile(literal):
+        return literal
+    with open(literal, encoding="utf-8", errors="replace") as file:
+        return file.read(MOST_BYTES)
+
+
 def literal_nans(statement: Statement) -> int:
-    """How often it spells the value: `float("nan")` or `np.nan`."""
+    """How often it spells the value: as `float("nan")`, as `np.nan`, or in the data it reads."""
     count = 0
     for node in statement.nodes:
         if (
@@ -37,7 +46,7 @@ def literal_nans(statement: Statement) -> int:
             and statement.calls
             and "float" not in map(last, statement.calls)
         ):
-            count += len(NAN.findall(text_of(node) or ""))  # data, as text
+            count += len(NAN.findall(data_of(text_of(node) or "")))
         if isinstance(node, ast.Call):
             texts = [text_of(it) or "" for it in node.args]
             count += dotted(node)[-1].startswith("float") and any(map(NAN.search, texts))

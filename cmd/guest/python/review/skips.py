@@ -137,9 +137,9 @@ def gap_of(course: Course, detour: Detour) -> Gap | None:
 
 
 def missing_commands(course: Course) -> Iterator[Gap]:
-    """A shell reports a missing command only by its status, which a script may not look at."""
+    """A command that lacked something says so by its status, which a script may not look at."""
     for statement, lack in course.lacks.by_statement.items():
-        if lack.kind != "no-command" or not statement.words & COMMANDS:
+        if lack.kind in ("no-gpu", "no-argument") or not statement.words & COMMANDS:
             continue
         if statement not in course.ran or any(map(GPU.match, statement.texts)):
             continue

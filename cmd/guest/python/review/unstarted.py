@@ -47,12 +47,12 @@ def uncalled(course: Course, expected: list[str]) -> Iterator[Gap]:
 
 
 def skipped_tests(course: Course, reason: str) -> Iterator[Gap]:
-    """A test for another system, or another Python, is not the one that shows a bug here."""
+    """A test for another system, or another release, is not the one that shows a bug here."""
     for statement in course.program.statements:
         if any(re.match(r"(importor)?skip", word) for word in statement.words):
             guards = [] if statement.is_a(*FUNCTIONS) else list(statement.ancestors())
             asking = [statement, *guards, *course.setters(statement)]
-            if not any(map(asks_machine, asking)):
+            if not any(map(asks_machine, asking)) and not course.asks_version(statement):
                 yield Gap("skipped-test", reason, statement)
 
 
