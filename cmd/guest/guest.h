@@ -236,10 +236,12 @@ void supervise_fork(const struct str *request);
 void notes_reset(void);
 /* Have each Python process but `spared` add its stack to the notes. */
 void notes_dump_stacks(pid_t spared);
-/* Have each Python process watch its own loops: see python/_repro_progress.py. */
-void notes_ask_about_progress(void);
+/* Have each Python process watch its own loops: see python/_repro_progress.py. Returns whether
+ * there is any. */
+bool notes_ask_about_progress(void);
 
 enum looping {
+	LOOPING_UNKNOWN, /* none has answered: a long call of native code delays that */
 	LOOPING_NOT,
 	LOOPING_WATCHED, /* a loop that must end is running */
 	LOOPING_ADVANCED,

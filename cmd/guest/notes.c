@@ -75,14 +75,16 @@ void notes_dump_stacks(pid_t spared)
 	}
 }
 
-void notes_ask_about_progress(void)
+bool notes_ask_about_progress(void)
 {
 	CLEANUP(process_list_clear) struct process_list all = { 0 };
+	bool asked = false;
 
 	processes_list(&all, 0);
 	for (size_t i = 0; i < all.count; i++)
 		if (answers_stack_signal(all.ids[i]))
-			kill(all.ids[i], GUEST_PROGRESS_SIGNAL);
+			asked |= kill(all.ids[i], GUEST_PROGRESS_SIGNAL) == 0;
+	return asked;
 }
 
 enum looping notes_looping(void)
@@ -91,8 +93,10 @@ enum looping notes_looping(void)
 	char text[KIB] = { 0 };
 
 	if (read(fd, text, sizeof(text) - 1) <= 0)
-		return LOOPING_NOT;
-	return strstr(text, "advanced") ? LOOPING_ADVANCED : LOOPING_WATCHED;
+		return LOOPING_UNKNOWN;
+	if (strstr(text, "advanced"))
+		return LOOPING_ADVANCED;
+	return strstr(text, "watching") ? LOOPING_WATCHED : LOOPING_NOT;
 }
 
 static void describe_age(struct str *fields, const char *field, const char *path)

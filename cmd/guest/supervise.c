@@ -221,10 +221,16 @@ static void await_loops(struct watch *watch, int64_t grace)
 {
 	int64_t asked = now_ms();
 
-	notes_ask_about_progress();
+	if (!notes_ask_about_progress())
+		return;
+	while (!watch->ended && notes_looping() == LOOPING_UNKNOWN && now_ms() < asked + grace)
+		linger(watch);
+
+	int64_t answered = now_ms();
+
 	while (!watch->ended && notes_looping() != LOOPING_ADVANCED &&
-	       (now_ms() < asked + SHORTEST_GRACE_MS ||
-		(notes_looping() == LOOPING_WATCHED && now_ms() < asked + grace)))
+	       (now_ms() < answered + SHORTEST_GRACE_MS ||
+		(notes_looping() == LOOPING_WATCHED && now_ms() < answered + grace)))
 		linger(watch);
 }
 

@@ -44,9 +44,16 @@ struct copying {
 
 static json_t *copy_string(struct copying *copying, const json_t *string, enum text_kind kind)
 {
-	auto_str struct str text = { 0 }, plain = { 0 }, plain_text = { 0 };
-	unsigned removed = scrub(&text, copying->scrubber, json_string_value(string),
-				 json_string_length(string), kind);
+	auto_str struct str given = { 0 }, text = { 0 }, plain = { 0 }, plain_text = { 0 };
+	const char *bytes = json_string_value(string);
+
+	/* A post would end at a NUL, which a data loader's crash handler prints. */
+	for (size_t at = 0, len; at < json_string_length(string); at += len + 1) {
+		len = kind == TEXT_PROSE ? strlen(bytes + at) : json_string_length(string);
+		str_add(&given, bytes + at, len);
+	}
+
+	unsigned removed = scrub(&text, copying->scrubber, str_text(&given), given.len, kind);
 	unsigned hidden = 0;
 
 	/* A renderer drops escape sequences, which would join the parts of a secret again. */

@@ -28,7 +28,8 @@ struct sweeper {
 	int64_t deadline; /* for starting seeds */
 	struct warm warm;
 	bool is_serving, ran_several_pythons;
-	int servers; /* started so far */
+	bool traces_each; /* seed, and so runs none warm */
+	int servers;	  /* started so far */
 };
 
 static char *outcome_key(const struct judgement *judgement)
@@ -100,13 +101,15 @@ static void judge_cold(struct judgement *out, struct sweeper *sweeper, struct tr
 	judge(out, &trial->seen, want);
 
 	auto_free char *key = outcome_key(out);
+	bool is_known = find_outcome(sweeper->sweep, key) < sweeper->sweep->outcome_count;
 
-	if (!review_needs_trace(trial) ||
-	    find_outcome(sweeper->sweep, key) < sweeper->sweep->outcome_count)
+	if (!review_needs_trace(trial) || (is_known && !sweeper->traces_each))
 		return;
 	judgement_clear(out);
 	review_trace(trial, &sweeper->plan);
 	judge(out, &trial->seen, want);
+	/* Then the output cannot tell the seeds that have the bug from those that have not. */
+	sweeper->traces_each |= facts_find(&trial->seen.facts, FACT_LABEL) != NULL;
 }
 
 /* Make a cold trial the result of the seed with that index. */
@@ -152,9 +155,10 @@ static void try_without_seed(struct sweeper *sweeper)
 	struct sweep *sweep = sweeper->sweep;
 	CLEANUP(trial_clear) struct trial trial = { 0 };
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
+	bool is_chosen = sweep->seeds.count == 1 && sweep->seeds.first != DEFAULT_SEED;
 
-	if (!sweeper->ran_several_pythons || sweep->seeds.first == NO_SEED || sweep->stopped ||
-	    sweep_verdict(sweep) != VERDICT_NOT_REPRODUCED)
+	if (!sweeper->ran_several_pythons || sweep->seeds.first == NO_SEED || is_chosen ||
+	    sweep->stopped || sweep_verdict(sweep) != VERDICT_NOT_REPRODUCED)
 		return;
 	sweeper->settings.seed = NO_SEED;
 	sweeper->settings.save = NULL;
@@ -172,7 +176,7 @@ static void try_without_seed(struct sweeper *sweeper)
 	if (judgement.verdict == VERDICT_REPRODUCED)
 		strv_add(
 			&judgement.notes,
-			_("it ran cleanly under the seed, which has all of its Python processes hash alike, and failed with --seed none"));
+			_("it ran cleanly under the seed, and failed with --seed none: by chance, or as its Python processes then differ"));
 	keep_cold(sweeper, 0, &trial, &judgement);
 }
 
@@ -273,7 +277,8 @@ static bool wants_server(const struct sweeper *sweeper, int64_t seeds_left)
 {
 	const struct sweep *sweep = sweeper->sweep;
 
-	if (sweep->cold_only || sweep->why_cold || sweep->seeds.first == NO_SEED)
+	if (sweep->cold_only || sweep->why_cold || sweeper->traces_each ||
+	    sweep->seeds.first == NO_SEED)
 		return false;
 	return !sweeper->is_serving && sweeper->servers < MOST_SERVERS &&
 	       seeds_left >= FEWEST_WARM && sweep->result_count &&
@@ -285,7 +290,8 @@ static void run_next_seed(struct sweeper *sweeper)
 	struct sweep *sweep = sweeper->sweep;
 	size_t index = sweep->result_count;
 	int64_t patience = warm_patience(sweeper);
-	auto_free char *key = sweeper->is_serving ? run_warm(sweeper, index) : NULL;
+	auto_free char *key =
+		sweeper->is_serving && !sweeper->traces_each ? run_warm(sweeper, index) : NULL;
 	size_t known = key ? find_outcome(sweep, key) : sweep->outcome_count;
 
 	if (known < sweep->outcome_count) {

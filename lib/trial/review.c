@@ -1,9 +1,13 @@
 #include "trial/review.h"
 
+#include "base/text.h"
 #include "trial/printed.h"
 #include "verdict/questions.h"
+#include "verdict/verdict.h"
 
 #define QUESTIONS_FILE GUEST_RUNTIME "/questions"
+/* A tracer slows a tight loop of the user's own by about ten times. */
+#define TRACED_PATIENCE(first_ms) ((first_ms)*20 + 30 * SECONDS)
 #define REVIEW_TIMEOUT_MS (60 * SECONDS)
 /* It is a package, and starts isolated from the script's folder and the image's settings. */
 #define START_REVIEW "import sys; sys.path.append('" GUEST_RUNTIME "'); import review.__main__"
@@ -16,8 +20,9 @@ static bool is_plain(const struct trial *trial, const struct bug_case *bug)
 {
 	static struct pattern turns = {
 		.source =
-			"(?i)\\b(?:if|for|while|try|with|def|class|assert)\\b|glob|dir\\(|walk|env|arg|"
-			"system|popen|subprocess|fire|read|load|gpu|cuda|skip|usage|module|install|[^\\x01-\\x7f]"
+			"(?i)\\b(?:if|for|while|try|with|def|class|assert)\\b|[^\\x01-\\x7f]|"
+			"glob|dir\\(|walk|read|load|capture|env|arg|stdin|fire|pool|which|find_spec|"
+			"system|popen|subprocess|cuda|[gnxt]pu|skip|usage|module|install"
 	};
 	static struct pattern code = {
 		.source = "(?m)^(?:pass|[\\w.]+ ?[(=,]|import |from |raise )"
@@ -67,8 +72,11 @@ static int ask_review(struct facts *out, struct session *session, const struct g
 	if (send_review(&session->link, guest, questions, err) < 0 ||
 	    link_run(&report, &session->link, &command, err) < 0)
 		return -1;
+
+	auto_free char *last_words = text_one_line(str_text(&printed.errors), KIB);
+
 	if (wire_get_number(&report, "exit", -1) != 0)
-		return error_set(err, "%s", str_text(&printed.errors));
+		return error_set(err, "%s", last_words);
 	facts_read(out, str_text(&printed.output));
 	return 0;
 }
@@ -85,7 +93,7 @@ void review_run(struct trial *trial, const struct trial_plan *plan)
 	    (!questions_doubt_a_word(trial->questions) && is_plain(trial, plan->bug)))
 		return;
 	if (ask_review(&trial->answers, &trial->session, plan->guest, trial->questions, &err) < 0) {
-		trial->seen.tracing = TRACED_IN_VAIN;
+		trial->seen.tracing = UNREVIEWED;
 		strv_add_format(&trial->notes, _("the script's source could not be reviewed: %s"),
 				err.message);
 	}
@@ -96,10 +104,18 @@ bool review_needs_trace(const struct trial *trial)
 	return facts_find(&trial->answers, FACT_NEEDS_TRACE);
 }
 
-static bool ended_alike(const struct observation *one, const struct observation *other)
+static char *describe_end(const struct observation *seen)
 {
-	return !other->broken.message && one->ending == other->ending &&
-	       one->status == other->status;
+	auto_free char *summary = failure_of(seen).summary;
+
+	return failure_family(summary ? summary : "");
+}
+
+static bool ended_alike(const struct observation *first, const struct observation *second)
+{
+	auto_free char *one = describe_end(first), *other = describe_end(second);
+
+	return !second->broken.message && first->status == second->status && streq(one, other);
 }
 
 void review_trace(struct trial *first, const struct trial_plan *plan)
@@ -110,6 +126,8 @@ void review_trace(struct trial *first, const struct trial_plan *plan)
 	CLEANUP(trial_clear) struct trial second = { 0 };
 
 	settings.save = NULL;
+	if (first->seen.ending != ENDED_BY_DEADLINE)
+		settings.limits.timeout_ms = TRACED_PATIENCE(first->seen.duration_ms);
 	traced.settings = &settings;
 	traced.on_output = NULL;
 	traced.traced_for = first->questions;
@@ -117,7 +135,7 @@ void review_trace(struct trial *first, const struct trial_plan *plan)
 	first->was_repeated = second.ran;
 	if (second.seen.broken.code == ERROR_CANCELLED)
 		error_copy(&first->seen.broken, &second.seen.broken);
-	if (second.seen.tracing == TRACED_IN_VAIN || !ended_alike(&first->seen, &second.seen)) {
+	if (second.seen.tracing == UNREVIEWED || !ended_alike(&first->seen, &second.seen)) {
 		first->seen.tracing = TRACED_IN_VAIN;
 		strv_add_all(&first->notes, &second.notes);
 		return;

@@ -28,6 +28,7 @@ void trial_init(struct trial *out, const struct trial_plan *plan)
 	*out = (struct trial){
 		.seen = { .limits = settings->limits,
 			  .network = settings->network,
+			  .has_gpu = gpus_wanted(&settings->gpus),
 			  .is_python = case_runs_python(plan->bug),
 			  .quotes_traceback = strstr(str_text(&plan->bug->text),
 						     "Traceback (most recent call last)"),

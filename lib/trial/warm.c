@@ -104,6 +104,7 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 
 	*out = (struct observation){ .limits = base_seen->limits,
 				     .network = base_seen->network,
+				     .has_gpu = base_seen->has_gpu,
 				     .is_python = true,
 				     .unfit_python = copy_or_null(base_seen->unfit_python),
 				     .quotes_traceback = base_seen->quotes_traceback,

@@ -3,7 +3,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
-#define LONGEST_FIELD 300
+/* Python cuts a field well short of this, between words. */
+#define LONGEST_FIELD 2000
 
 static const char *const names[FACT_KIND_COUNT] = {
 	[FACT_NO_MODULE] = "no-module",
@@ -20,13 +21,14 @@ static const char *const names[FACT_KIND_COUNT] = {
 	[FACT_NOT_CALLED] = "not-called",
 	[FACT_NOT_REACHED] = "not-reached",
 	[FACT_REPORTED_NOT_RUN] = "reported-not-run",
-	[FACT_SKIPPED_TEST] = "skipped-test",
+	[FACT_SUSPECT_SKIP] = "suspect-skip",
 	[FACT_CUT_SHORT] = "cut-short",
 	[FACT_CAUGHT] = "caught",
 	[FACT_SHOWN] = "shown",
 	[FACT_SWALLOWED] = "swallowed",
 	[FACT_RAISED] = "raised",
 	[FACT_COMPUTED_NAN] = "computed-nan",
+	[FACT_LABEL] = "label",
 	[FACT_DEAD_WORKER] = "dead-worker",
 	[FACT_TEST_RUNNER] = "test-runner",
 	[FACT_TEST_PASSED] = "test-passed",

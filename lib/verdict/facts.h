@@ -23,7 +23,7 @@ enum fact_kind {
 	FACT_NOT_CALLED,
 	FACT_NOT_REACHED,
 	FACT_REPORTED_NOT_RUN,
-	FACT_SKIPPED_TEST, /* one that may be the test with the bug; the subject is the reason */
+	FACT_SUSPECT_SKIP, /* one that may be the test with the bug; the subject is the reason */
 	FACT_CUT_SHORT,	   /* by an error that it caught, which is the subject */
 	/* The subject of these is an error that the script's work raised, and that it caught. */
 	FACT_CAUGHT,
@@ -31,6 +31,7 @@ enum fact_kind {
 	FACT_SWALLOWED, /* and nothing took the work's place */
 	FACT_RAISED,	/* the subject is an expected exception's name */
 	FACT_COMPUTED_NAN,
+	FACT_LABEL, /* the script also prints the expected word where that does not count */
 	FACT_DEAD_WORKER,
 	FACT_TEST_RUNNER, /* one started */
 	FACT_TEST_PASSED,

@@ -67,10 +67,14 @@ static bool match_exception(struct match *match, const char *name, const struct 
 		strv_add(&match->evidence, shown->subject);
 		return true;
 	}
-	if (!sighting->line || failed_of_exception(name, sighting->line, seen, failure) ||
-	    survived_exception(name, seen))
+	if (!sighting->line || failed_of_exception(name, sighting->line, seen, failure))
 		return match_sighting(match, sighting);
-	if (seen->tracing == NOT_TRACED && !seen->runs_no_script)
+	/* A failed assertion that names it says that it was missed, though another test raised it.
+	 */
+	if (failure->kind == FAILURE_EXCEPTION && strstr(failure->summary, name))
+		return is_only_a_word(match, sighting);
+	if (survived_exception(name, seen) ||
+	    (seen->tracing == NOT_TRACED && !seen->runs_no_script))
 		return match_sighting(match, sighting);
 	if (seen->tracing == TRACED || failure->kind == FAILURE_EXCEPTION)
 		return is_only_a_word(match, sighting);
@@ -156,7 +160,8 @@ static void look_for_error(struct nearest *nearest, const struct signature *want
 {
 	for (size_t i = 0; failure->kind != FAILURE_NONE && i < seen->uncaught.count; i++)
 		consider(nearest, wanted, &seen->uncaught.items[i],
-			 seen->uncaught.items[i].role != ROLE_CHAINED);
+			 seen->uncaught.items[i].role != ROLE_CHAINED ||
+				 &seen->uncaught.items[i] == failure->signature);
 	for (size_t i = 0; i < seen->printed.count; i++)
 		consider(nearest, wanted, &seen->printed.items[i],
 			 was_fatal(&seen->printed.items[i], failure));
@@ -268,7 +273,8 @@ static bool may_be_typo(const struct failure *failure)
 	if (frame != error->frames && streq(frame->function, "__getattr__"))
 		frame--;
 	return !in_library(frame) &&
-	       (streq(error->type, "AttributeError") || streq(error->type, "ImportError"));
+	       (streq(error->type, "AttributeError") || streq(error->type, "ImportError") ||
+		(streq(error->type, "TypeError") && strstr(error->message, " argument")));
 }
 
 static bool match_exit(struct match *match, const struct expectation *want,

@@ -16,6 +16,7 @@ enum ending {
 /* Whether the facts include those of a second trial, which traced the user's lines. */
 enum tracing {
 	NOT_TRACED,
+	UNREVIEWED, /* whether that is needed could not be found out */
 	TRACED,
 	TRACED_IN_VAIN, /* that trial ended in another way, and so says nothing of this one */
 };
@@ -60,7 +61,7 @@ struct observation {
 	/* The circumstances. */
 	struct limits limits;
 	struct withheld withheld;
-	bool is_python, network;
+	bool is_python, network, has_gpu;
 	bool runs_no_script; /* no Python ran a file of the user's, so there is nothing to trace */
 	bool quotes_traceback;	/* by its text, so one that it prints may be only that */
 	bool launches_script;	/* by its text, it is a shell script that starts a Python file */

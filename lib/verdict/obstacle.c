@@ -278,6 +278,16 @@ bool expects_missing_kernels(const struct expectation *want)
 	return expectation_mentions(want, &words);
 }
 
+bool expects_error_of_gpu(const struct expectation *want)
+{
+	static struct pattern words = {
+		.source =
+			"CUDA error|CU(?:BLAS|DNN|SOLVER|SPARSE|FFT)_STATUS|cuDNN error|NCCL error"
+	};
+
+	return want->log_count && pattern_matches(&words, signatures_final(want->logs)->message);
+}
+
 bool expects_too_many_files(const struct expectation *want)
 {
 	static struct pattern words = { .source = TOO_MANY_FILES };

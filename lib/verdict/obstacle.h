@@ -18,6 +18,8 @@ bool lacks_prerequisite(struct error *why, const struct observation *seen,
 bool lacks_kernels(const struct observation *seen, const struct failure *failure);
 /* Whether the expected bug is that the build has no kernels for the GPU. */
 bool expects_missing_kernels(const struct expectation *want);
+/* Whether a log that is expected ends in an error that only a GPU can give. */
+bool expects_error_of_gpu(const struct expectation *want);
 /* Whether the expected bug is running out of open files. */
 bool expects_too_many_files(const struct expectation *want);
 /* Fill `why` and return true. The caller translates both sentences. `advice` may be NULL. */

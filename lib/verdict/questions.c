@@ -90,5 +90,7 @@ char *questions_about(const struct observation *seen, const struct expectation *
 
 bool questions_doubt_a_word(const char *questions)
 {
-	return starts_with(questions, "name\t") || starts_with(questions, "nan\t");
+	static struct pattern word = { .source = "(?m)^(?:name|nan)\\t" };
+
+	return pattern_matches(&word, questions);
 }

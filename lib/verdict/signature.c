@@ -168,6 +168,10 @@ void signatures_move(struct signatures *to, struct signatures *from)
 /* Of several, the last with the best rank is the failure. */
 static int rank(const struct signature *signature)
 {
+	/* A data loader follows this with an error that only says that its worker is gone. */
+	if (signature->role == ROLE_CHAINED &&
+	    strstr(signature->message, ") is killed by signal: "))
+		return 3;
 	if (signature->role == ROLE_IGNORED || signature->role == ROLE_CHAINED)
 		return 1;
 	if (signature_is_wrapper(signature))

@@ -9,7 +9,7 @@
 static const struct reason {
 	enum cause cause;
 	const char *meaning, *advice, *unnamed;
-} reasons[] = {
+} reasons[FACT_KIND_COUNT] = {
 	[FACT_NO_MODULE] = { CAUSE_MISSING_MODULE, N_("the image has no module '$1'"),
 			     N_("add its package with --with; if its absence is the bug, add --expect 'No module named'") },
 	[FACT_NO_FILE] = { CAUSE_MISSING_FILE, N_("the script did not find '$1'"),
@@ -21,7 +21,7 @@ static const struct reason {
 			       N_("the script's arguments are not what it needs"),
 			       N_("give them after --") },
 	[FACT_NO_VARIABLE] = { CAUSE_MISSING_INPUT, N_("the script needs the variable $1"),
-			       N_("set it with -e NAME=VALUE") },
+			       N_("set it with -e NAME=VALUE, or start the script with its launcher") },
 	[FACT_NO_GPU] = { CAUSE_GPU, N_("the script needs a GPU that it could not use"),
 			  N_("run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU") },
 	[FACT_NO_SERVER] = { CAUSE_NETWORK, N_("the script needs a server that is not running"),
@@ -41,7 +41,7 @@ static const struct reason {
 			       N_("choose an image that meets the condition, or take it out") },
 	[FACT_REPORTED_NOT_RUN] = { CAUSE_SKIPPED, N_("the line that fails in the log never ran"),
 				    N_("check that the script and its arguments are the reporter's") },
-	[FACT_SKIPPED_TEST] = { CAUSE_SKIPPED, N_("a test was skipped: $1"),
+	[FACT_SUSPECT_SKIP] = { CAUSE_SKIPPED, N_("a test was skipped: $1"),
 				N_("give that test what it needs, or leave it out if it is not the one") },
 	[FACT_CUT_SHORT] = { CAUSE_AMBIGUOUS,
 			     N_("the script caught an error that ended its work: $1"),
@@ -69,7 +69,7 @@ bool stopped_short(struct error *why, const struct observation *seen)
 		/* Only a library's words say that it found no GPU, or no network. */
 		if (is_error && words_name_an_obstacle(why, seen, fact->subject))
 			return true;
-		if (fact->kind < COUNT(reasons))
+		if (reasons[fact->kind].meaning)
 			return obstruct_at(why, fact, &reasons[fact->kind]);
 	}
 	return false;
@@ -88,7 +88,7 @@ bool skipped_tests(struct error *why, struct strv *notes, const struct observati
 		       obstruct(why, CAUSE_SKIPPED, _("no test was found"),
 				_("see why with the runner's -v"));
 
-	auto_free char *message = fill_in(reasons[FACT_SKIPPED_TEST].meaning, first->subject);
+	auto_free char *message = fill_in(reasons[FACT_SUSPECT_SKIP].meaning, first->subject);
 
 	facts_foreach(fact, facts)
 		if (fact->kind == FACT_TEST_SKIPPED && pattern_matches(&device, fact->subject))
@@ -97,7 +97,7 @@ bool skipped_tests(struct error *why, struct strv *notes, const struct observati
 	/* In a script, the review then reads why each is skipped. */
 	if (seen->runs_no_script ? skipped * FEW_SKIPPED > ran + skipped : skipped >= ran)
 		return obstruct(why, CAUSE_SKIPPED, message,
-				translate(reasons[FACT_SKIPPED_TEST].advice));
+				translate(reasons[FACT_SUSPECT_SKIP].advice));
 	strv_add(notes, message);
 	return false;
 }

@@ -69,13 +69,24 @@ static bool ran_out_of_time(struct error *why, const struct observation *seen,
 }
 
 /* Whether a clean exit hides that part of the run never happened. */
-static bool ended_cleanly_in_vain(struct judgement *out, const struct observation *seen)
+static bool ended_cleanly_in_vain(struct judgement *out, const struct observation *seen,
+				  const struct expectation *want)
 {
+	if (!seen->has_gpu && expects_error_of_gpu(want))
+		return obstruct(
+			&out->obstacle, CAUSE_GPU,
+			_("the log's error is a GPU's, and the script had none"),
+			_("run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU"));
 	if (seen->left_processes && !seen->is_python)
 		return obstruct(
 			&out->obstacle, CAUSE_AMBIGUOUS,
 			_("the script ended while a program that it had started was still running"),
 			_("end the shell script with 'wait', or stop that program in it"));
+	if (seen->tracing == TRACED_IN_VAIN)
+		return obstruct(
+			&out->obstacle, CAUSE_AMBIGUOUS,
+			_("the script may have passed its work by, and a trial that traced its lines ended in another way"),
+			_("take out what lets it go on after an error or a lack, such as a try or an early exit"));
 	if (lost_a_part(&out->obstacle, &out->notes, seen))
 		return true;
 	return seen->launches_script && seen->runs_no_script &&
@@ -119,7 +130,7 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 	return (may_be_refusal && was_refused(why, seen)) || lacking ||
 	       ran_out_of_time(why, seen, want) ||
 	       (rests_on_tests(&out->failure, seen) && skipped_tests(why, &out->notes, seen)) ||
-	       (out->failure.kind == FAILURE_NONE && ended_cleanly_in_vain(out, seen));
+	       (out->failure.kind == FAILURE_NONE && ended_cleanly_in_vain(out, seen, want));
 }
 
 static bool log_ends_in_signal(const struct expectation *want, int except)
@@ -259,10 +270,6 @@ void judge(struct judgement *out, const struct observation *seen, const struct e
 		allow_for_cpu_limit(out, seen, want);
 		if (out->verdict == VERDICT_NOT_REPRODUCED && was_refused(&refusal, seen))
 			strv_add(&out->notes, refusal.message);
-		if (out->verdict == VERDICT_NOT_REPRODUCED && seen->tracing == TRACED_IN_VAIN)
-			strv_add(
-				&out->notes,
-				_("which lines ran is not known, as a trial that traced them ended in another way"));
 	}
 	out->next = xstrdup(next_step(out, want));
 }

@@ -29,6 +29,18 @@
 
 @test "a trial that tracing disturbs is no evidence" {
 	script 'import sys' 'try: 1 / 1' 'except Exception: pass' 'assert not sys.gettrace()'
-	verdict not-reproduced
-	contains "$(cell '.notes[0]')" "which lines ran is not known"
+	verdict inconclusive
+	because ambiguous "traced its lines"
+}
+
+@test "where a label has the expected word, each seed is traced" {
+	script 'import os' 'print("testing the nan bug")' 'print(float("inf") * (int(os.environ["REPRO_SEED"]) % 2))'
+	verdict reproduced --expect-nan --seeds 0..5
+	equals "$(cell '.failing_seeds | tojson')" '[0,2,4]'
+}
+
+@test "a fact that is cut short keeps no part of a secret" {
+	script 'import os' 'def f(): raise KeyError("x" * 270 + " " + os.environ["MY_TOKEN"])' 'try: f()' 'except Exception: pass'
+	verdict inconclusive --expect KeyError -e MY_TOKEN=FAKE30aaaabbbbccccddddeeeeffffgggg
+	lacks "$(repro report 2>&1)" FAKE30
 }

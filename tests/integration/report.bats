@@ -96,3 +96,9 @@ block() {
 	verdict not-reproduced
 	contains "$(cat "$BATS_TEST_TMPDIR/stderr")" "hints.conf:5"
 }
+
+@test "a report has the output that follows a NUL" {
+	script 'print("before\0")' 'print("af" + "ter")' '1 / 0'
+	verdict reproduced
+	contains "$(repro report 2>/dev/null)" $'before\nafter'
+}

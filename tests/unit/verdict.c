@@ -212,3 +212,22 @@ TEST(a_broken_sandbox_is_never_evidence)
 	judge(&judgement, &seen, &(struct expectation){ .signal = SIGKILL });
 	assert_int_equal(judgement.verdict, VERDICT_INCONCLUSIVE);
 }
+
+#define LOST_WORKER(how)                                                                          \
+	TRACEBACK                                                                                 \
+		"RuntimeError: DataLoader worker (pid 7) is killed by signal: " how ". \n\n"      \
+		"The above exception was the direct cause of the following exception:\n\n" RAISED \
+		"RuntimeError: DataLoader worker (pid(s) 7) exited unexpectedly\n"
+
+TEST(a_loaders_workers_are_told_apart_by_their_signals)
+{
+	CLEANUP(expectation_clear) struct expectation want = { 0 };
+	auto_error struct error err = { 0 };
+	auto_str struct str log = { 0 };
+
+	str_add_text(&log, LOST_WORKER("Segmentation fault"));
+	assert_int_equal(expectation_add_log(&want, &log, &err), 0);
+	assert_text(
+		signature_summary(signatures_final(want.logs)),
+		"RuntimeError: DataLoader worker (pid 7) is killed by signal: Segmentation fault.");
+}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from _repro_facts import WORKSPACE, own_file, state
+from _repro_facts import WORKSPACE, load, own_file, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,9 +74,8 @@ def wrapped_errors(error: BaseException) -> list[BaseException]:
 
 
 def is_raise(step: TracebackType) -> bool:
-    import opcode
-
-    return opcode.opname[step.tb_frame.f_code.co_code[step.tb_lasti]] == "RAISE_VARARGS"
+    name: str = load("opcode").opname[step.tb_frame.f_code.co_code[step.tb_lasti]]
+    return name == "RAISE_VARARGS"
 
 
 def undefined_name(error: BaseException) -> str:
@@ -96,6 +95,15 @@ def missing_module(error: BaseException) -> str:
     return message_of(error).partition("No module named '")[2].partition("'")[0]
 
 
+def missing_variable(error: BaseException) -> str:
+    """One that a library says that it needs, as those for several processes do of RANK."""
+    names = load("re").findall(
+        r"environment variable \W?([A-Z][A-Z\d_]+)\W? (?:expected|is not|not|must)",
+        message_of(error),
+    )
+    return next((str(name) for name in names if name not in os.environ), "")
+
+
 def own_obstacle(error: BaseException) -> tuple[str, str] | None:
     last = steps(error)[-1] if steps(error) else None
     function = last.tb_frame.f_code.co_name if last else ""
@@ -112,6 +120,8 @@ def own_obstacle(error: BaseException) -> tuple[str, str] | None:
         return "undefined-name", undefined_name(error)
     if isinstance(error, KeyError) and last and last.tb_frame.f_locals.get("self") is os.environ:
         return "no-variable", str(error.args[0])
+    if missing_variable(error):
+        return "no-variable", missing_variable(error)
     if isinstance(error, (IndexError, ValueError)) and last and lacks_argument(error, last):
         return "no-argument", ""
     return None
@@ -119,12 +129,12 @@ def own_obstacle(error: BaseException) -> tuple[str, str] | None:
 
 def lacks_argument(error: BaseException, last: TracebackType) -> bool:
     """`sys.argv[1]` or `a, b = sys.argv[1:]`, with too few arguments."""
-    import re
-
     source = own_source(last)
     if isinstance(error, ValueError):
         return "argv" in source and message_of(error).startswith("not enough values")
-    return any(int(index) >= len(sys.argv) for index in re.findall(r"argv\[(\d+)\]", source))
+    return any(
+        int(index) >= len(sys.argv) for index in load("re").findall(r"argv\[(\d+)\]", source)
+    )
 
 
 def obstacle(error: BaseException) -> tuple[str, str] | None:

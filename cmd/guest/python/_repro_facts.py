@@ -10,11 +10,16 @@ if TYPE_CHECKING:
 HERE = os.path.dirname(__file__)
 NOTES = os.path.join(os.path.dirname(HERE), "notes")
 WORKSPACE = "/workspace/"  # GUEST_WORKSPACE in wire.h
-FIRST_FOLDER = os.getcwd()  # before Python 3.9, a script's file name is relative to this
 LONGEST_SUBJECT = 300
 MOST_FACTS = 500  # of one process
 
 stated: "set[str]" = set()
+
+# Before Python 3.9, a script's file name is relative to this.
+try:
+    FIRST_FOLDER = os.getcwd()
+except OSError:
+    FIRST_FOLDER = "/"
 
 
 def note(name: str, text: str) -> None:
@@ -28,18 +33,21 @@ def note(name: str, text: str) -> None:
 
 def load(module: str) -> "Any":
     """Import one of our modules, or a standard one, past any file of the script's of that name."""
-    theirs = sys.path
-    sys.path = [HERE, os.path.dirname(os.__file__), *theirs]
+    ours = [] if module in sys.modules else [HERE, os.path.dirname(os.__file__)]
+    sys.path[:0] = ours
     try:
         return __import__(module)
     finally:
-        sys.path = theirs
+        for folder in ours:
+            sys.path.remove(folder)
 
 
 def state(kind: str, subject: str = "", file: str = "", line: int = 0) -> None:
     """Note a fact, once."""
-    words = [" ".join(text.split()) for text in (subject[:LONGEST_SUBJECT], file)]
-    text = "\t".join([kind, *words, str(line)]) + "\n"
+    words = subject[: LONGEST_SUBJECT + 1].split()
+    if len(subject) > LONGEST_SUBJECT:
+        del words[-1:]  # a part of a secret would not be known for one
+    text = "\t".join([kind, " ".join(words), file, str(line)]) + "\n"
     if text not in stated and len(stated) < MOST_FACTS:
         stated.add(text)
         note("facts", text)
@@ -57,14 +65,17 @@ def state_start() -> None:
     # Python 3.7 has no sys.argv this early.
     with open("/proc/self/cmdline", "rb") as file:
         arguments = [os.fsdecode(word) for word in file.read().split(b"\0")[1:]]
-    if "-c" in arguments[:4]:
-        if "_tracker import main" not in " ".join(arguments):
+    options = []
+    while arguments and arguments[0].startswith("-"):
+        options.append(arguments.pop(0))
+    if "-c" in options:
+        if "_tracker import main" not in arguments[0]:
             state("python", line=os.getpid())
         return
     # The script is the first argument, or else a launcher's or a test runner's.
     names = [it for place, it in enumerate(arguments) if place == 0 or it.endswith(".py")]
     scripts = list(filter(None, map(own_file, names)))
-    if scripts or "-m" in arguments:
+    if scripts or "-m" in options:
         state("python", line=os.getpid())
     if scripts:
         state("script", file=scripts[0])

@@ -36,6 +36,7 @@ MOST_OF_A_LINE = 8
 
 logged: set[tuple[Any, ...]] = set()
 counts: dict[tuple[str, str, int], int] = {}
+lines_run: set[tuple[str, int]] = set()
 own_files: dict[str, str] = {}
 answered: set[int] = set()  # generators of seekers that have yielded
 
@@ -97,18 +98,23 @@ def log_error(error: BaseException, frame: FrameType) -> None:
         log("obstacle", *place, obstacle[1], (obstacle[0],))
 
 
+def with_traceback(argument: Any) -> BaseException:
+    """Until a handler takes it, an exception may not have its traceback yet."""
+    error: BaseException = argument[1]
+    return BaseException.with_traceback(error, argument[2])
+
+
 def on_own(frame: FrameType, event: str, argument: Any) -> Any:
     if event == "line":
-        log("ran", file_of(frame), frame.f_lineno)
+        place = frame.f_code.co_filename, frame.f_lineno
+        if place not in lines_run:
+            lines_run.add(place)
+            note("lines", ascii(("ran", file_of(frame), frame.f_lineno, "", ())) + "\n")
     elif event == "exception" and not issubclass(argument[0], ROUTINE_ERRORS):
-        error = argument[1]
-        if isinstance(error, BaseException):
-            # Until a handler takes it, an exception may not have its traceback yet.
-            error.__traceback__ = argument[2]
-            try:
-                log_error(error, frame)
-            except Exception:  # our trouble must not become the script's
-                pass
+        try:
+            log_error(with_traceback(argument), frame)
+        except Exception:  # our trouble must not become the script's
+            pass
     return on_own
 
 
@@ -129,8 +135,7 @@ def on_seeker(frame: FrameType, event: str, argument: Any) -> Any:
 
 def on_pool(frame: FrameType, event: str, argument: Any) -> Any:
     if event == "exception" and isinstance(argument[1], Exception):
-        argument[1].__traceback__ = argument[2]
-        file, line = _repro_errors.own_place(argument[1])
+        file, line = _repro_errors.own_place(with_traceback(argument))
         if file:
             log("kept", file, line, _repro_errors.summary(argument[1]))
     return on_pool
@@ -206,7 +211,7 @@ class NanFilter:
 
     def write(self, text: str) -> int:
         if not self.begun or "nan" in text.lower():
-            writer = sys._getframe(1)
+            writer = sys._getframe().f_back or sys._getframe()
             while writer.f_back and module_of(writer).partition(".")[0] in ("logging", "pprint"):
                 writer = writer.f_back
             self.places = own_places(writer) if file_of(writer) else []

@@ -26,7 +26,8 @@ WAITS_FOR_PEER = r"accept|serve_forever|\w*rendezvous\w*|init_process_group|init
 ENDLESS_ITERATORS = {"count", "cycle", "repeat", "iter"}
 HARMLESS_CALLS = {"len", "abs", "time", "monotonic", "perf_counter"}
 ASKS_WORKER = {"is_alive", "poll", "done", "ready"}
-WATCHING_CALLS = {"print", "info", "debug", "warning", "write", "flush", "format", "int", "round"}
+PRINTING_CALLS = {"print", "info", "debug", "warning", "write"}
+WATCHING_CALLS = PRINTING_CALLS | {"flush", "format", "int", "round"}
 WATCHING_CALLS |= (
     {"sleep", "wait", "join", "is_set", "now", "strftime"} | ASKS_WORKER | HARMLESS_CALLS
 )
@@ -84,14 +85,20 @@ def gauge_of_while(loop: ast.While, frame: FrameType) -> Gauge | None:
     def distance() -> float:
         return abs(float(evaluate(test.left, frame) - evaluate(test.comparators[0], frame)))
 
-    first = distance()
+    try:
+        first = distance()
+    except Exception:  # they are not numbers
+        return None
     return lambda: distance() < first
 
 
 def is_short_sleep(node: ast.AST, frame: FrameType) -> bool:
     if not isinstance(node, ast.Call) or called_names(node) != {"sleep"}:
         return False
-    return bool(evaluate(node.args[0], frame) < LONGEST_SLEEP)
+    try:
+        return bool(evaluate(node.args[0], frame) < LONGEST_SLEEP)
+    except Exception:
+        return False
 
 
 def gauges_of(frames: list[FrameType]) -> list[Gauge]:
@@ -124,7 +131,11 @@ def only_keeps_watch(frames: list[FrameType], has_company: bool) -> bool:
     """Whether a thread is in a loop that just prints and waits, beside the work."""
     loops = [it for frame in frames[-1:] for it in nodes_around(frame) if isinstance(it, ast.While)]
     calls = called_names(loops[-1]) if loops else set()
-    return bool(calls) and calls <= WATCHING_CALLS and (has_company or bool(calls & ASKS_WORKER))
+    return (
+        bool(calls & PRINTING_CALLS)
+        and calls <= WATCHING_CALLS
+        and (has_company or bool(calls & ASKS_WORKER))
+    )
 
 
 def watch(gauge: Gauge, file: str, line: int) -> None:
@@ -154,7 +165,6 @@ def examine(interrupted: FrameType | None) -> None:
     for thread, frames in stacks.items():
         if only_keeps_watch(frames, has_company):
             state("heartbeat")
-            continue
         if thread in daemons:
             continue
         for gauge in gauges_of(frames):

@@ -96,6 +96,7 @@ def on_deadline(_number: int, frame: object) -> None:
         load("_repro_progress").examine(frame)
     except Exception:  # what cannot be examined is not known to advance
         pass
+    note("looping", "answered\n")
 
 
 def run_the_images_sitecustomize() -> None:
@@ -123,9 +124,12 @@ def start() -> None:
     except OSError:
         pass
     atexit.register(note_uncaught_exception)
-    _signal.signal(PROGRESS_SIGNAL, on_deadline)
     _repro_tasks.watch(imports)
-    state_start()
+    try:
+        state_start()
+        _signal.signal(PROGRESS_SIGNAL, on_deadline)
+    except (OSError, ValueError):  # there is no /proc, or this is not the main interpreter
+        pass
 
     if os.getppid() == 1 and os.getsid(0) == os.getpid():
         Process.command = os.getpid()

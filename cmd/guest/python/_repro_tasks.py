@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MOST_COUNTED = 200
 MOST_TRACEBACKS = 8
+GOOD_ENDS = (0, -2, -15)  # by SIGINT and SIGTERM, it was asked to stop
 
 
 class Counts:
@@ -111,7 +112,7 @@ def watch_processes(module: "Any") -> None:
 
     def on_set(process: "Any", name: str, value: object) -> None:
         object.__setattr__(process, name, value)
-        if name == "returncode" and isinstance(value, int) and value:
+        if name == "returncode" and isinstance(value, int) and value not in GOOD_ENDS:
             if not hasattr(process, "was_stopped"):
                 state("dead-worker", f"exit status {value}" if value > 0 else f"signal {-value}")
 

@@ -24,13 +24,14 @@ from typing import Iterator, NamedTuple
 from . import failure, reported, unstarted
 from .course import Course, Gap
 from .events import Events
-from .nan import NAN, Nans, literal_nans
-from .program import Program, flattened
+from .nan import NAN, PrintedNan, literal_nans
+from .program import Program, TooLarge, flattened
 from .skips import skips
 from .work import Work
 
 LINES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "notes", "lines")
 COLLECTED_LATER = {"submit", "apply_async", "map_async", "starmap_async", "map", "imap"}
+LONGEST_FIELD = 300
 SHOWS_ERROR = {"print_exc", "format_exc", "exception", "exc_info"}
 
 
@@ -63,15 +64,18 @@ class Review:
             if any(map(NAN.search, texts)) or any(map(literal_nans, statements)):
                 yield Fact("computed-nan")
             return
-        nans = Nans(self.work, self.events)
         for event in self.events.of_kind("printed-nan"):
-            if nans.is_computed(event):
-                yield Fact("computed-nan", event.subject, event.file, event.line)
+            is_computed = PrintedNan(self.work, self.events, event).is_computed()
+            yield Fact(
+                "computed-nan" if is_computed else "label", event.subject, event.file, event.line
+            )
 
     def raised(self, name: str) -> Iterator[Fact]:
         if not self.events:
             yield Fact("raised")
             return
+        if any(name in text for it in self.program.statements for text in it.texts):
+            yield Fact("label", name)
         for event in self.events.of_kind("raised"):
             if name.rstrip(":").split(".")[-1] in event.details:
                 yield Fact("raised", name, event.file, event.line)
@@ -154,8 +158,14 @@ def read_fact(line: str) -> Fact:
     return Fact(kind, subject, file, int(number))
 
 
+def shortened(text: str) -> str:
+    """On one line, and in whole words: a part of a secret would not be known for one."""
+    words = text[: LONGEST_FIELD + 1].split()
+    return " ".join(words[:-1] if len(text) > LONGEST_FIELD else words)
+
+
 def say(fact: Fact) -> None:
-    words = [" ".join(str(field)[:300].split()) for field in fact]
+    words = [shortened(str(field)) for field in fact]
     sys.stdout.buffer.write(("\t".join(words) + "\n").encode("utf-8", "replace"))
 
 
@@ -166,8 +176,10 @@ def main() -> None:
     for script in dict.fromkeys(fact.file for fact in given if fact.kind == "script"):
         try:
             review = Review(script, given)
-        except (SyntaxError, ValueError, OSError):  # it did not run, or is too large to review
+        except (SyntaxError, ValueError, OSError):  # then it did not run either
             continue
+        except (TooLarge, RecursionError):
+            sys.exit("it is too large")
         for fact in review.facts():
             say(fact if is_traced else Fact("needs-trace"))
             if not is_traced:

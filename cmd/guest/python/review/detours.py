@@ -106,7 +106,7 @@ def detours_at(statement: Statement, program: Program) -> Iterator[Detour]:
 
 
 def catches_everything(found: Detour) -> bool:
-    """Whether the handler names no particular error."""
+    """Whether the handler names no particular error. To frameworks, RuntimeError is any."""
     handler = found.taken[0].parent if found.taken else found.statement
     assert handler
-    return not handler.words or bool(handler.words & {"Exception", "BaseException"})
+    return not handler.words or bool(handler.words & {"Exception", "BaseException", "RuntimeError"})

@@ -14,6 +14,7 @@ from .skips import gap_of
 
 # How an error shows that it was given nothing.
 NOTHING = re.compile(r"None|empty|not defined")
+POOLS = {"Pool", "ProcessPoolExecutor", "submit"}
 PARSERS = {"click", "typer", "fire", "absl", "argparse", "optparse", "docopt"}
 
 
@@ -31,6 +32,9 @@ def gave_up(course: Course, error: str, stack: list[Statement]) -> Iterator[Gap]
     for detour in course.detours if is_own_choice else []:
         # With no traceback, any way out may have led to the status.
         led_there = detour.leave and (detour.leave in stack or not stack)
+        if led_there and detour.raiser and course.events:
+            handled = course.events.at(detour.raiser, "raised")[0].subject
+            yield from used_nothing(course, handled, [detour.raiser])
         gap = gap_of(course, detour)
         if not gap or gap.kind == "not-reached" and not led_there:
             continue
@@ -76,7 +80,10 @@ def has_default(course: Course, lack: Lack) -> bool:
         options = [it for it in course.program.statements if "add_argument" in it.words]
         return bool(options) and all(map(is_settled_option, options))
     handlers = [it for handler in statement.branch("handlers") for it in handler.inside()]
-    return any(it.binds and (it.calls or it.reads or not it.is_a(ast.Assign)) for it in handlers)
+    return any(
+        it.binds and (it.calls or it.reads or not it.is_a(ast.Assign, ast.Return))
+        for it in handlers
+    )
 
 
 def is_settled_option(option: Statement) -> bool:
@@ -108,7 +115,21 @@ def used_nothing(course: Course, error: str, stack: list[Statement]) -> Iterator
             yield Gap(lack.kind, lack.subject, lack.statement)
 
 
+def stopped_in_pool(course: Course) -> Iterator[Gap]:
+    """A pool passes a task's error on without the frames that would explain it."""
+    program, events = course.program, course.events
+    if not events:
+        users = [it for it in program.statements if it.words & POOLS]
+        yield from (Gap("dead-worker", "", it) for it in users)
+        return
+    for kept in events.of_kind("kept"):
+        for statement in program.at(kept.file, kept.line):
+            for event in events.at(statement, "obstacle"):
+                yield Gap(event.details[0], event.subject, statement)
+
+
 def after_failure(course: Course, error: str, stack: list[Statement]) -> Iterator[Gap]:
     """`stack` has the user's statements that the error passed through, outermost first."""
     yield from gave_up(course, error, stack)
+    yield from stopped_in_pool(course)
     yield from used_nothing(course, error, stack) if stack else refused_by_parser(course)

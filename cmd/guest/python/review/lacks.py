@@ -22,6 +22,7 @@ QUESTIONS = {
 }
 ARGUMENTS = {"argv", "parse_args", "parse_known_args", "stdin"}
 GPU = re.compile(r"(?i)cuda|nvidia|(?<![a-z])(?:gpu|npu|xpu|mlu|tpu|mps|rocm|ascend)s?(?![a-z])")
+TIDYING = {"remove", "unlink", "rmtree", "rename", "chdir", "TemporaryDirectory"}
 FILE_NAME = re.compile(r"[^\s*{%]+\.[A-Za-z]\w{1,7}")
 
 
@@ -52,7 +53,11 @@ def unread_file(statement: Statement, program: Program) -> str:
         return ""
     constants = [it for it in program.statements if it.binds & statement.reads and not it.calls]
     texts = [text for it in [statement, *constants] for text in it.texts]
-    return next((it for it in texts if FILE_NAME.fullmatch(it) and not os.path.exists(it)), "")
+    absent = [it for it in texts if FILE_NAME.fullmatch(it) and not os.path.exists(it)]
+    # This looks after the run, by when the script may have removed or left a file of its own.
+    if not absent or any(it.words & TIDYING for it in program.statements):
+        return ""
+    return absent[0]
 
 
 def lack_at(statement: Statement, program: Program, events: Events | None) -> Lack | None:

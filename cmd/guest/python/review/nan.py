@@ -58,19 +58,23 @@ def literal_nans(statement: Statement) -> int:
 def reports_some(text: str) -> bool:
     """Whether the value that goes with the word is true or above zero: "NaNs: 3", or "3 NaNs"."""
     before, _, after = text.lower().partition("nan")
-    values = re.findall(ANSWER, after)[:1] or re.findall(ANSWER, before)[-1:]
+    values = re.findall(ANSWER, after)[:1] or re.findall(r"(?<![.\d])(\d+) $", before)
     return any(it == "true" or it.isdigit() and int(it) > 0 for it in values)
 
 
-class Nans:
-    def __init__(self, work: Work, events: Events) -> None:
-        self.work, self.program, self.events = work, work.program, events
+class PrintedNan:
+    """One line with a NaN, and the script's variables as they were when it was printed."""
+
+    def __init__(self, work: Work, events: Events, event: Event) -> None:
+        self.work, self.program, self.event = work, work.program, event
+        earlier = [it for it in events.all[: events.all.index(event)] if it.kind == "ran"]
+        self.ran = [found for it in earlier for found in self.program.at(it.file, it.line)]
         self.inputs: dict[str, int] = {}  # variables that hold only the script's own NaNs, so many
-        for statement in self.program.statements:
+        for statement in dict.fromkeys(self.ran):
             count = self.own_nans(statement)
             if count and self.only_holds(statement) and not self.is_chosen(statement):
                 self.inputs.update(dict.fromkeys(statement.binds, count))
-            elif statement in work.statements:
+            elif statement in work.statements or statement.is_a(ast.Assign):
                 for name in statement.binds:
                     self.inputs.pop(name, None)
 
@@ -142,17 +146,17 @@ class Nans:
             self.inputs.get(self.program.variable([it], statement.function), 0) for it in names
         )
 
-    def precedes_work(self, event: Event) -> bool:
-        """Whether no library had been used when this was printed."""
-        earlier = [it for it in self.events.all[: self.events.all.index(event)] if it.kind == "ran"]
-        ran = [statement for it in earlier for statement in self.program.at(it.file, it.line)]
-        return bool(self.work.libraries) and not self.work.statements.intersection(ran)
+    def precedes_work(self) -> bool:
+        """Whether neither a library nor a condition could yet have made a NaN."""
+        chosen = any(self.is_chosen(it) for it in self.ran if literal_nans(it))
+        return (
+            bool(self.work.libraries) and not chosen and self.work.statements.isdisjoint(self.ran)
+        )
 
-    def is_computed(self, event: Event) -> bool:
+    def is_computed(self) -> bool:
+        event = self.event
         stack = [it for place in event.details for it in self.program.at(*place)[-1:]]
-        if self.precedes_work(event) and not any(
-            self.is_chosen(it) for it in self.events.ran if literal_nans(it)
-        ):
+        if self.precedes_work():
             return False
         if not stack or any(self.follows_a_check(it, event.subject) for it in stack):
             return True
@@ -167,6 +171,7 @@ class Nans:
         count = len(NAN.findall(rest))
         if not count:
             is_check = self.finds_nan(statement.node, statement) is not None
+            is_check &= not any(isinstance(it, ast.IfExp) for it in statement.nodes)
             return is_check and reports_some(event.subject)
         own = self.shown_inputs(statement)
         if not own:

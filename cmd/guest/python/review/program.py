@@ -11,6 +11,11 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 # A larger program is a library, and is not reviewed.
 MOST_BYTES = 300_000
+MOST_STATEMENTS = 2000
+
+
+class TooLarge(Exception):
+    """The program is past one of those limits."""
 
 
 def is_block_member(node: object) -> bool:
@@ -128,6 +133,8 @@ class Program:
         self.size = 0
         self.read(script)
         self.statements = [it for file in self.files.values() for it in flattened(file, True)]
+        if len(self.statements) > MOST_STATEMENTS:
+            raise TooLarge
         self.definitions: dict[str, list[Statement]] = {}
         self.locals: dict[Statement, set[str]] = {}
         self.by_line: dict[tuple[str, int], list[Statement]] = {}
@@ -143,7 +150,7 @@ class Program:
             source = opened.read(MOST_BYTES + 1)
         self.size += len(source)
         if self.size > MOST_BYTES:
-            raise ValueError("the program is too large")
+            raise TooLarge
         self.source[file] = source.decode("utf-8", "replace").split("\n")
         self.files[file] = read_block(ast.parse(source).body, file, None)
         for statement in flattened(self.files[file], True):

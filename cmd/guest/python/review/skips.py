@@ -125,7 +125,14 @@ def gap_of_error(course: Course, detour: Detour, raiser: Statement) -> Gap | Non
         return Gap(lack.kind, lack.subject, raiser)
     error = events.at(raiser, "raised")[0].subject
     is_unfinished = any(it not in course.ran for it in lost) or not course.work.within([raiser])
-    if events.at(raiser, "misuse") or (catches_everything(detour) and is_unfinished):
+    # After an error that a test is for, at most a check of the result is left.
+    unrun = [it for it in lost if it not in course.ran and not it.is_a(ast.Assert)]
+    is_raised_by_script = any(
+        it.is_a(ast.Raise) and events.at(it, "raised")
+        for it in course.program.reached_from([raiser])
+    )
+    loses_much = len(unrun) > 1 and not is_raised_by_script
+    if events.at(raiser, "misuse") or loses_much or (catches_everything(detour) and is_unfinished):
         return Gap("cut-short", error, raiser)
     return Gap("hidden" if catches_everything(detour) else "swallowed", error, raiser)
 

@@ -53,7 +53,7 @@ def skipped_tests(course: Course, reason: str) -> Iterator[Gap]:
             guards = [] if statement.is_a(*FUNCTIONS) else list(statement.ancestors())
             asking = [statement, *guards, *course.setters(statement)]
             if not any(map(asks_machine, asking)) and not course.asks_version(statement):
-                yield Gap("skipped-test", reason, statement)
+                yield Gap("suspect-skip", reason, statement)
 
 
 def excuses(course: Course) -> Iterator[Gap]:

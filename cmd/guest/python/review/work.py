@@ -133,6 +133,13 @@ class Work:
         makes = statement.calls and all(MAKERS.fullmatch(path[-1]) for path in statement.calls)
         return statement.is_a(ast.Assign) and bool(makes) and not statement.reads & self.values
 
+    def only_hands_over(self, statement: Statement, ran: Collection[Statement]) -> bool:
+        """As `thread = Thread(target=work)` does, if `work` never ran."""
+        named = [it for it in self.program.named_by(statement) if it.is_a(*FUNCTIONS)]
+        given = set(named) - set(self.program.called_by(statement))
+        unstarted = [it for it in given if not any(inner in ran for inner in it.inside())]
+        return statement.is_a(ast.Assign) and bool(unstarted)
+
     def was_done(self, ran: Collection[Statement], counts_prints: bool = False) -> bool:
         """Whether any work ran that did more than prepare for statements that did not run.
 
@@ -145,7 +152,8 @@ class Work:
                 if statement in ran and (statement.binds | statement.changes) & wanted:
                     preparing.add(statement)
                     wanted |= statement.reads
-        done = [it for it in ran if it not in preparing and not self.only_makes_data(it)]
+        preparing |= {it for it in ran if self.only_makes_data(it) or self.only_hands_over(it, ran)}
+        done = [it for it in ran if it not in preparing]
         return any(it in self.statements for it in done) or (
             counts_prints and any(self.shows_a_result(it, ran) for it in done)
         )
