@@ -17,7 +17,7 @@
 }
 
 @test "the script runs again only if the verdict turns on it, and its output is shown once" {
-	script 'import json, os' 'def main():' '    if os.path.exists("size.json"): print("found")' '    print(json.loads("1") + 1)' 'main()'
+	script 'import json, os, sys' 'def main():' '    if os.path.exists("size.json"): print("found")' '    for step in range(int((sys.argv + ["2"])[1])): print(json.loads("1") + step)' 'main()'
 	verdict not-reproduced --expect bug
 	equals "$(recorded .trials)" 1
 	script 'print("once")' 'try: 1 / int("1")' 'except Exception: pass'

@@ -88,6 +88,25 @@ def watch_pytest(module: "Any") -> None:
     session.pytest_collection_finish = pytest_collection_finish
 
 
+def watch_doctest(module: "Any") -> None:
+    def on_failure(_runner: object, _out: object, test: "Any", example: "Any", got: str) -> None:
+        state_test("failed", test.name)
+        frame = f'  File "{test.filename}", line {example.lineno + 1}, in {test.name}'
+        error = f"AssertionError: expected {example.want.strip()!r}, got {got.strip()!r}"
+        note("failed_tasks", f"Traceback (most recent call last):\n{frame}\n{error}\n")
+
+    def on_error(
+        _runner: object, _out: object, test: "Any", _example: object, error: object
+    ) -> None:
+        state_test("failed", test.name)
+        note_failure(error)
+
+    runner = module.DocTestRunner
+    call_first(runner, "report_success", lambda *_: state_test("passed"))
+    call_first(runner, "report_failure", on_failure)
+    call_first(runner, "report_unexpected_exception", on_error)
+
+
 def watch_threads(module: "Any") -> None:
     """Each thread makes its own way to `threading.excepthook`, from Python 3.8."""
     make_theirs = module._make_invoke_excepthook
@@ -123,6 +142,7 @@ def watch_processes(module: "Any") -> None:
 WATCHERS = {
     "unittest.result": watch_unittest,
     "_pytest.main": watch_pytest,
+    "doctest": watch_doctest,
     "threading": watch_threads,
     "multiprocessing.popen_fork": watch_processes,
 }

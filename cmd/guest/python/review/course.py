@@ -129,7 +129,10 @@ class Course:
             if not lack and statement.words & LISTINGS:
                 return Lack("no-file", "", statement)
             # A progress bar's stand-in, or a count with a default, still has items.
-            return lack if lack and lack.kind not in ("no-module", "no-variable") else None
+            has_default = ["no-module", "no-variable"]
+            if "range" in statement.words and "len" not in statement.words:
+                has_default += ["no-argument", "no-file"]
+            return lack if lack and lack.kind not in has_default else None
         if statement.is_a(ast.If) and detour.taken is statement.branch("body"):
             # `if args.dry_run:` and `if exists(done):` are entered for what is there.
             test = statement.node.test

@@ -8,7 +8,7 @@ from typing import Iterator
 
 from .course import Course, Gap
 from .detours import Detour, catches_everything, ends_script, rest_of_block
-from .lacks import COMMANDS, GPU, Lack, is_question
+from .lacks import COMMANDS, GPU, Lack, is_question, spread
 from .program import LOOPS, Statement, flattened
 from .work import SERVANTS
 
@@ -45,11 +45,14 @@ def has_fallback(course: Course, detour: Detour, lost: list[Statement]) -> bool:
         return False
     own = [it for it in detour.skipped if it in lost or work.within([it])]
     made = own[-1].binds | own[-1].changes if own else set()
-    return any(
-        it.reads & made and work.within([it])
+    later = {
+        it
         for it in ran
         if it.line > detour.statement.line or it.function is not detour.statement.function
-    )
+    }
+    made = spread(made, later - work.statements, lambda it: it.binds)
+    users = [it for it in later if it.reads & made]
+    return any(it in ran for it in work.within(users))
 
 
 def is_optional(course: Course, detour: Detour, lack: Lack) -> bool:

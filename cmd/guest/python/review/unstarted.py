@@ -40,7 +40,7 @@ def uncalled(course: Course, expected: list[str]) -> Iterator[Gap]:
         body = [it for it in flattened(definition.branch("body"), True) if it.function]
         if any(it in ran or it in excused for it in body) or not work.can_fail(body):
             continue
-        may_run_unseen = definition in named and (course.is_compiled or not course.events)
+        may_run_unseen = definition in named and course.is_compiled and definition.is_a(*FUNCTIONS)
         is_entry = not definition.parent and is_meant_to_run(definition, expected)
         if not was_done or (is_entry and not may_run_unseen):
             yield Gap("not-called", definition.node.name, definition)
