@@ -215,6 +215,9 @@ class NanFilter:
             while writer.f_back and module_of(writer).partition(".")[0] in ("logging", "pprint"):
                 writer = writer.f_back
             self.places = own_places(writer) if file_of(writer) else []
+            for name, value in list(writer.f_locals.items()) if self.places else []:
+                if type(value) is str and value.lower() == "nan":
+                    log("nan-as-text", *self.places[0], name)
         self.begun += text
         if text.endswith("\n"):
             self.pass_on()

@@ -19,6 +19,7 @@ class Event(NamedTuple):
     no-*         the line looked for `subject`, and was told that it is not there
     child-failed the line ran a command that failed
     fatal        as `obstacle`, for the error that ended some Python
+    nan-as-text  this variable held the string "nan" when the line printed
     printed-nan  `subject` was printed, and `details` are the user's lines on the stack
     """
 

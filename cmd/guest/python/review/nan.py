@@ -69,6 +69,10 @@ class PrintedNan:
         self.work, self.program, self.event = work, work.program, event
         earlier = [it for it in events.all[: events.all.index(event)] if it.kind == "ran"]
         self.ran = [found for it in earlier for found in self.program.at(it.file, it.line)]
+        # The variables that held one of the script's own strings, as against a formatted number.
+        held = {it.subject for it in events.of_kind("nan-as-text") if it.line == event.line}
+        spelling = [it for it in self.ran if "nan" in map(str.lower, it.texts)]
+        self.held_as_text = held & {name for it in spelling for name in it.bound_names()}
         self.inputs: dict[str, int] = {}  # variables that hold only the script's own NaNs, so many
         for statement in dict.fromkeys(self.ran):
             count = self.own_nans(statement)
@@ -168,8 +172,8 @@ class PrintedNan:
                 statement = stack[1]
 
         rest = self.without_literals(event.subject, statement)
-        count = len(NAN.findall(rest))
-        if not count:
+        count = len(NAN.findall(rest)) - len(self.held_as_text & statement.words)
+        if count <= 0:
             is_check = self.finds_nan(statement.node, statement) is not None
             is_check &= not any(isinstance(it, ast.IfExp) for it in statement.nodes)
             return is_check and reports_some(event.subject)

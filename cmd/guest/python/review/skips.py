@@ -28,6 +28,13 @@ def lost_work(course: Course, detour: Detour, lack: Lack | None) -> list[Stateme
     return [it for it in lost if it not in ran or course.events.at(it, "raised")]
 
 
+def is_empty_default(statement: Statement) -> bool:
+    """As `rows = np.empty((0, 3))` is: work on that tries nothing."""
+    shapes = [it for it in statement.nodes if isinstance(it, ast.Tuple) and it.elts]
+    has_no_rows = any(getattr(it.elts[0], "value", None) == 0 for it in shapes)
+    return statement.is_a(ast.Assign) and bool(statement.words & {"empty", "zeros"}) and has_no_rows
+
+
 def has_fallback(course: Course, detour: Detour, lost: list[Statement]) -> bool:
     """Whether the work was done in another way, or went on without what was to be added to it."""
     work, ran = course.work, course.ran_despite(detour)
@@ -41,10 +48,14 @@ def has_fallback(course: Course, detour: Detour, lost: list[Statement]) -> bool:
         instead += rest_of_block(detour.statement)
     if any(it in ran for it in work.within(instead)):
         return True
-    if detour.leave or detour.statement.is_a(*LOOPS):
+    if detour.statement.is_a(*LOOPS):
         return False
-    own = [it for it in detour.skipped if it in lost or work.within([it])]
+    own = [it for it in detour.skipped + detour.left if it in lost or work.within([it])]
     made = own[-1].binds | own[-1].changes if own else set()
+    if own and detour.leave and not own[-1].is_a(ast.Return):
+        return False
+    if any(map(is_empty_default, (it for it in ran if it.binds & made))):
+        return False
     later = {
         it
         for it in ran
