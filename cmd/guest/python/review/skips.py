@@ -62,7 +62,7 @@ def has_fallback(course: Course, detour: Detour, lost: list[Statement]) -> bool:
         if it.line > detour.statement.line or it.function is not detour.statement.function
     }
     made = spread(made, later - work.statements, lambda it: it.binds)
-    users = [it for it in later if it.reads & made]
+    users = [it for it in later if it.reads & made - set(course.program.definitions)]
     return any(it in ran for it in work.within(users))
 
 
