@@ -8,6 +8,7 @@
 #define QUESTIONS_FILE GUEST_RUNTIME "/questions"
 /* A tracer slows a tight loop of the user's own by about ten times. */
 #define TRACED_PATIENCE(first_ms) ((first_ms)*20 + 30 * SECONDS)
+#define NOTICEABLE_MS (3 * SECONDS)
 #define REVIEW_TIMEOUT_MS (60 * SECONDS)
 /* It is a package, and starts isolated from the script's folder and the image's settings. */
 #define START_REVIEW "import sys; sys.path.append('" GUEST_RUNTIME "'); import review.__main__"
@@ -131,6 +132,10 @@ void review_trace(struct trial *first, const struct trial_plan *plan)
 	traced.settings = &settings;
 	traced.on_output = NULL;
 	traced.traced_for = first->questions;
+	if (first->seen.duration_ms > NOTICEABLE_MS)
+		plan->progress->notice(
+			plan->progress,
+			_("running the script again, to see which of its lines run"));
 	trial_run(&second, &traced);
 	first->was_repeated = second.ran;
 	if (second.seen.broken.code == ERROR_CANCELLED)

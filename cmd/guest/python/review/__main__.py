@@ -26,7 +26,7 @@ from .course import Course, Gap
 from .events import Events
 from .nan import NAN, PrintedNan, literal_nans
 from .program import Program, TooLarge, flattened
-from .skips import skips
+from .skips import only_probes_system, skips
 from .work import Work
 
 LINES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "notes", "lines")
@@ -106,6 +106,8 @@ class Review:
 
     def gaps(self) -> Iterator[Gap]:
         for gap in skips(self.course):
+            if not self.subjects("guided") and only_probes_system(self.course, gap):
+                continue
             # With nothing expected, an error that any handler would have taken may be the bug.
             if gap.kind == "hidden":
                 gap = gap._replace(kind="swallowed" if self.subjects("guided") else "cut-short")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import importlib.util
 import re
 from typing import Iterator
 
@@ -155,6 +156,17 @@ def gap_of(course: Course, detour: Detour) -> Gap | None:
     if detour.raiser:
         return gap_of_error(course, detour, detour.raiser)
     return gap_of_condition(course, detour)
+
+
+def only_probes_system(course: Course, gap: Gap) -> bool:
+    """A script with no third-party library that catches the system's refusal has its answer."""
+    if gap.kind not in ("hidden", "swallowed") or not course.events:
+        return False
+    modules = {path.split(".")[0] for path in course.program.imports.values()}
+    # The review's own Python sees only the standard library.
+    is_standard = all(map(importlib.util.find_spec, modules))
+    errors = course.events.at(gap.statement, "raised")
+    return is_standard and all("OSError" in error.details for error in errors)
 
 
 def missing_commands(course: Course) -> Iterator[Gap]:
