@@ -213,11 +213,11 @@ TEST(a_broken_sandbox_is_never_evidence)
 	assert_int_equal(judgement.verdict, VERDICT_INCONCLUSIVE);
 }
 
-#define LOST_WORKER(how)                                                                          \
-	TRACEBACK                                                                                 \
-		"RuntimeError: DataLoader worker (pid 7) is killed by signal: " how ". \n\n"      \
-		"The above exception was the direct cause of the following exception:\n\n" RAISED \
-		"RuntimeError: DataLoader worker (pid(s) 7) exited unexpectedly\n"
+#define LOST_WORKER(how)                                                                  \
+	TRACEBACK                                                                         \
+	"RuntimeError: DataLoader worker (pid 7) is killed by signal: " how ". \n\n"      \
+	"The above exception was the direct cause of the following exception:\n\n" RAISED \
+	"RuntimeError: DataLoader worker (pid(s) 7) exited unexpectedly\n"
 
 TEST(a_loaders_workers_are_told_apart_by_their_signals)
 {
