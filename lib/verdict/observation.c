@@ -1,6 +1,7 @@
 #include "verdict/observation.h"
 
 #include "base/units.h"
+#include "wire/wire.h"
 
 void observation_clear(struct observation *seen)
 {
@@ -57,15 +58,31 @@ static struct failure signal_failure(const struct observation *seen, int signal)
 	};
 }
 
+/* How many frames are within the user's innermost one; SIZE_MAX if there is no such frame. */
+static size_t depth_in_libraries(const struct signature *stack)
+{
+	for (size_t i = stack->frame_count; i--;)
+		if (starts_with(stack->frames[i].file, GUEST_WORKSPACE "/"))
+			return stack->frame_count - 1 - i;
+	return SIZE_MAX;
+}
+
 static struct failure timeout_failure(const struct observation *seen)
 {
 	struct failure failure = { .kind = FAILURE_TIMEOUT };
 
 	failure.summary =
 		xformat("still running after %s", duration_text(seen->limits.timeout_ms).text);
-	for (size_t i = seen->dumps.count; i--;)
-		if (seen->dumps.items[i].kind == SIGNATURE_HANG)
-			failure.signature = &seen->dumps.items[i];
+	/* A parent that only waits for its workers is deep in a library; they are nearer the bug.
+	 */
+	for (size_t i = 0; i < seen->dumps.count; i++) {
+		const struct signature *stack = &seen->dumps.items[i];
+
+		if (stack->kind == SIGNATURE_HANG &&
+		    (!failure.signature ||
+		     depth_in_libraries(stack) < depth_in_libraries(failure.signature)))
+			failure.signature = stack;
+	}
 	return failure;
 }
 

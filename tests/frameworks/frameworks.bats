@@ -75,3 +75,14 @@ matches_own_log() {
 	script 'import tensorflow as tf' 'tf.matmul(tf.ones([2, 3]), tf.ones([4, 5]))'
 	matches_own_log tensorflow/tensorflow:2.19.0
 }
+
+@test "a traced trial works beside torch.compile, and takes a compiled line for one that ran" {
+	script 'import torch' 'def inner(x):' '    return x.sin() + 1' '@torch.compile(backend="aot_eager", fullgraph=True)' \
+		'def outer(x):' '    return inner(x) * 2' 'try:' '    print(outer(torch.ones(2)))' 'except Exception:' '    pass'
+	printf '%s\n' 'Traceback (most recent call last):' '  File "bug.py", line 3, in inner' '    return x.sin() + 1' 'RuntimeError: no' >../log
+	gives not-reproduced bug.py --image lab/torch:2.6.0 --expect-log ../log
+	equals "$(recorded .trials)" 2
+	sed -i 's/x.sin() + 1/x @ torch.ones(3)/' bug.py
+	gives inconclusive bug.py --image lab/torch:2.6.0
+	because ambiguous "caught an error"
+}

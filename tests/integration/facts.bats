@@ -44,3 +44,10 @@
 	verdict inconclusive --expect KeyError -e MY_TOKEN=FAKE30aaaabbbbccccddddeeeeffffgggg
 	lacks "$(repro report 2>&1)" FAKE30
 }
+
+@test "a hang is shown where a worker is stuck, and not where its parent waits" {
+	script 'import multiprocessing, threading' 'def work():' '    lock = threading.Lock()' '    lock.acquire(); lock.acquire()' \
+		'worker = multiprocessing.Process(target=work)' 'worker.start()' 'worker.join()'
+	verdict reproduced --expect-hang --timeout 2
+	equals "$(cell '.failure.frames[-1] | "\(.function) \(.line)"')" "work 4"
+}
