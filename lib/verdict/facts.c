@@ -9,6 +9,7 @@
 static const char *const names[FACT_KIND_COUNT] = {
 	[FACT_NO_MODULE] = "no-module",
 	[FACT_NO_FILE] = "no-file",
+	[FACT_NO_DATA] = "no-data",
 	[FACT_NO_COMMAND] = "no-command",
 	[FACT_NO_ARGUMENT] = "no-argument",
 	[FACT_NO_VARIABLE] = "no-variable",

@@ -10,6 +10,7 @@ enum fact_kind {
 	/* The script stopped, or passed by its work, for want of the subject. */
 	FACT_NO_MODULE,
 	FACT_NO_FILE,
+	FACT_NO_DATA, /* a folder that it listed had none of its files */
 	FACT_NO_COMMAND,
 	FACT_NO_ARGUMENT,
 	FACT_NO_VARIABLE,

@@ -5,16 +5,17 @@
 /* When at most one test in so many is skipped, the suite is taken to have run. */
 #define FEW_SKIPPED 5
 
-/* $1 is the fact's subject. `unnamed` stands in for `meaning` if the subject is empty. */
+/* $1 is the fact's subject. */
 static const struct reason {
 	enum cause cause;
-	const char *meaning, *advice, *unnamed;
+	const char *meaning, *advice;
 } reasons[FACT_KIND_COUNT] = {
 	[FACT_NO_MODULE] = { CAUSE_MISSING_MODULE, N_("the image has no module '$1'"),
 			     N_("add its package with --with; if its absence is the bug, add --expect 'No module named'") },
 	[FACT_NO_FILE] = { CAUSE_MISSING_FILE, N_("the script did not find '$1'"),
-			   N_("put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect"),
-			   N_("a file that the script needs is missing") },
+			   N_("put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect") },
+	[FACT_NO_DATA] = { CAUSE_MISSING_FILE, N_("a file that the script needs is missing"),
+			   N_("put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect") },
 	[FACT_NO_COMMAND] = { CAUSE_MISSING_COMMAND, N_("the image has no command '$1'"),
 			      N_("choose an image that has it") },
 	[FACT_NO_ARGUMENT] = { CAUSE_MISSING_INPUT,
@@ -51,9 +52,7 @@ static const struct reason {
 /* Fill `why` with a message and the fact's place. */
 static bool obstruct_at(struct error *why, const struct fact *fact, const struct reason *reason)
 {
-	bool is_unnamed = !*fact->subject && reason->unnamed;
-	auto_free char *message =
-		fill_in(is_unnamed ? reason->unnamed : reason->meaning, fact->subject);
+	auto_free char *message = fill_in(reason->meaning, fact->subject);
 
 	if (*fact->file)
 		set_owned(&message,

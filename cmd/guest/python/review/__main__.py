@@ -43,7 +43,8 @@ class Fact(NamedTuple):
 
 
 def fact_of(gap: Gap) -> Fact:
-    return Fact(gap.kind, gap.subject, gap.statement.file, gap.statement.line)
+    kind = "no-data" if gap.kind == "no-file" and not gap.subject else gap.kind
+    return Fact(kind, gap.subject, gap.statement.file, gap.statement.line)
 
 
 class Review:

@@ -44,16 +44,23 @@ def asks_the_run(course: Course, detour: Detour) -> bool:
     return any(it.calls or it.reads & course.work.values for it in computed)
 
 
+def fits_a_clean_end(detour: Detour) -> bool:
+    """A check that fails would have ended the run, and a plain count has its rounds."""
+    if detour.statement.is_a(ast.For):
+        return "range" not in detour.statement.words or "len" in detour.statement.words
+    return not (detour.leave and detour.leave.is_a(ast.Assert, ast.Raise))
+
+
 def was_passed_by(course: Course, statement: Statement) -> bool:
     """With no events: whether it may have been."""
     # A `raise` is the verdict of the condition or the `try` around it, which is what must run.
     if ends_script(statement) and statement.parent is not statement.function:
         guards = [it for it in statement.ancestors() if not it.is_a(ast.ExceptHandler)]
         statement = guards[0] if guards else statement
-    detours = [it for it in course.detours if statement in it.skipped or statement in it.left]
+    reached_from = course.program.reached_from
+    detours = [it for it in course.detours if statement in reached_from(it.skipped + it.left)]
     if not course.events:
-        detours = [it for it in detours if not it.statement.is_a(ast.Assert)]
-        return statement not in course.surely_called() or bool(detours)
+        return statement not in course.surely_called() or any(map(fits_a_clean_end, detours))
     if statement in course.ran or any(asks_the_run(course, it) for it in detours):
         return False
     return not (
