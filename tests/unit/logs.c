@@ -275,8 +275,8 @@ TEST(a_notebook_error_is_read_as_valid_json_as_a_file_has_it_and_cut_short)
 		"{\n \"ename\": \"KeyError\",\n \"evalue\": \"\\\"a'\\\"\",\n \"output_type\": \"error\",\n"
 		" \"traceback\": [\n  \"KeyError  Traceback (most recent call last)\",\n"
 		"  \"Cell In[1], line 1\\n----> 1 d[k]\\n\",\n  \"KeyError: \\\"a'\\\"\"\n ]\n}",
-		"{\n\t\"name\": \"KeyError\",\n\t\"message\": \"\\\"a'\\\"\",\n\t\"stack\": \"-----\n"
-		"KeyError  Traceback (most recent call last)\nCell In[1], li",
+		("{\n\t\"name\": \"KeyError\",\n\t\"message\": \"\\\"a'\\\"\",\n\t\"stack\": \"-----\n"
+		 "KeyError  Traceback (most recent call last)\nCell In[1], li"),
 	};
 
 	for (size_t i = 0; i < COUNT(logs); i++)
