@@ -38,7 +38,7 @@ ROOTS_PYTHON='python -m venv --without-pip --system-site-packages /root/env; ech
 }
 
 @test "a closed folder on PATH does not turn a missing command into a denied one" {
-	script 'import subprocess' 'try: subprocess.run("absent")' 'except FileNotFoundError: pass'
+	script 'import subprocess' 'try: subprocess.run("absent")' 'except FileNotFoundError: subprocess.run("true")'
 	gives not-reproduced bug.py --image "$PADDLE"
 	script 'import subprocess' 'subprocess.run("absent")'
 	gives inconclusive bug.py --image "$PADDLE"
