@@ -86,7 +86,7 @@ NUMPY=lab/numpy:2.0.0
 }
 
 @test "what only a warm trial or the sandbox's seed shows is no result" {
-	script 'import sys' 'hook = sys.modules.setdefault("_repro_warm", sys)' 'assert "_repro_warm" not in sys.modules'
+	script 'import sys' 'hook = sys.modules.setdefault("_repro_warm", sys)' 'assert not "".join(sys.modules).count("repro_wa")'
 	answers 0 minimize bug.py -i "$PYTHON"
 	contains "$(jq -r '.notes[]' <<<"$record")" "warm and cold trials disagreed"
 	gives reproduced minimal.py -i "$PYTHON"
