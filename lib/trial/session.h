@@ -16,7 +16,7 @@ struct guest_file {
 /* What repro carries for the inside of the sandbox. Each list ends at a file with no path. */
 struct guest_kit {
 	struct blob program, preload;
-	struct guest_file files[64];  /* the probe first */
+	struct guest_file files[64];
 	struct guest_file review[16]; /* sent only when a run is reviewed */
 };
 

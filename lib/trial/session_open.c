@@ -24,12 +24,16 @@ static int check_layer_is_seen(const struct inventory *found, struct error *err)
 static char *probe_identity(const struct session *session, const struct guest_kit *kit,
 			    const struct session_spec *spec)
 {
-	const struct blob *source = &kit->files[0].content;
 	const char *image_id = session->opened.id ? session->opened.id : spec->image->id;
 	const char *layer_id = layer_is_finished(spec->layer) ? spec->layer->contents.id : "";
+	struct str identity = { 0 };
 
-	return xformat(REPRO_VERSION " %s %s %u %.*s%s", image_id, layer_id, spec->user.uid,
-		       (int)source->len, source->bytes, frameworks_python());
+	str_add_format(&identity, REPRO_VERSION " %s %s %u ", image_id, layer_id, spec->user.uid);
+	/* The answer has the bytecode of the injected Python, which is slow to start if stale. */
+	for (const struct guest_file *file = kit->files; file->path; file++)
+		if (streq(file->path, GUEST_PROBE) || starts_with(file->path, GUEST_PYTHON "/"))
+			str_add(&identity, file->content.bytes, file->content.len);
+	return str_take(&identity);
 }
 
 /* Set the variables that every command needs. */

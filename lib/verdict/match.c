@@ -76,7 +76,7 @@ static bool match_exception(struct match *match, const char *name, const struct 
 	if (survived_exception(name, seen) ||
 	    (seen->tracing == NOT_TRACED && !seen->runs_no_script))
 		return match_sighting(match, sighting);
-	if (seen->tracing == TRACED || failure->kind == FAILURE_EXCEPTION)
+	if (facts_find(&seen->facts, FACT_LABEL) || failure->kind == FAILURE_EXCEPTION)
 		return is_only_a_word(match, sighting);
 	return cannot_tell(match, sighting);
 }
@@ -93,8 +93,11 @@ static bool match_nan(struct match *match, const struct sighting *sighting,
 	}
 	if (!sighting->line || seen->tracing == NOT_TRACED || seen->library_printed_nan)
 		return match_sighting(match, sighting);
-	return seen->tracing == TRACED ? is_only_a_word(match, sighting)
-				       : cannot_tell(match, sighting);
+	if (seen->tracing != TRACED)
+		return cannot_tell(match, sighting);
+	/* If that trial printed no NaN at all, this one's came by chance, and so was computed. */
+	return facts_find(&seen->facts, FACT_LABEL) ? is_only_a_word(match, sighting)
+						    : match_sighting(match, sighting);
 }
 
 static bool died_of(const struct observation *seen, const struct failure *failure, int signal)

@@ -30,7 +30,7 @@ from .skips import only_probes_system, skips
 from .work import Work
 
 LINES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "notes", "lines")
-COLLECTED_LATER = {"submit", "apply_async", "map_async", "starmap_async", "map", "imap"}
+COLLECTED_LATER = {"submit", "apply_async", "map_async", "starmap_async", "imap"}
 LONGEST_FIELD = 300
 SHOWS_ERROR = {"print_exc", "format_exc", "exception", "exc_info"}
 
@@ -97,7 +97,7 @@ class Review:
         """Errors that a pool kept, and that the script never asked for."""
         if not self.events:
             words = {word for it in self.program.statements for word in it.words}
-            if words & (COLLECTED_LATER - {"map"}) and not words & {"result", "get"}:
+            if words & COLLECTED_LATER and not words & {"result", "get"}:
                 yield Fact("dead-worker")
             return
         collected = {event.subject for event in self.events.of_kind("collected")}

@@ -25,10 +25,6 @@ ANSWER = r"true|false|\d+"
 GIVEN = re.compile(r"(?i)expect|input|期望|预期|输入")
 
 
-def last(path: list[str]) -> str:
-    return path[-1]
-
-
 def data_of(literal: str) -> str:
     """The start of the text file that a literal names, or else the literal itself."""
     if not literal.endswith((".csv", ".tsv", ".txt", ".json")) or not os.path.isfile(literal):
@@ -39,14 +35,10 @@ def data_of(literal: str) -> str:
 
 def literal_nans(statement: Statement) -> int:
     """How often it spells the value: as `float("nan")`, as `np.nan`, or in the data it reads."""
-    count = 0
+    called = {path[-1] for path in statement.calls}
+    reads_text = statement.is_a(ast.Assign) and called and "float" not in called
+    count = sum(len(NAN.findall(data_of(it))) for it in statement.texts) if reads_text else 0
     for node in statement.nodes:
-        if (
-            statement.is_a(ast.Assign)
-            and statement.calls
-            and "float" not in map(last, statement.calls)
-        ):
-            count += len(NAN.findall(data_of(text_of(node) or "")))
         if isinstance(node, ast.Call):
             texts = [text_of(it) or "" for it in node.args]
             count += dotted(node)[-1].startswith("float") and any(map(NAN.search, texts))
@@ -133,7 +125,8 @@ class PrintedNan:
         """What is left of a printed text once the program's own wording is taken out."""
         literals = [it for other in self.program.statements for it in other.texts if len(it) > 3]
         literals = [it for it in literals if NAN.search(it)]
-        literals += statement.texts[: None if not literal_nans(statement) else 0]
+        if not literal_nans(statement):
+            literals += statement.texts
         pieces = [piece.strip() for it in literals for piece in PLACEHOLDER.split(it)]
         for piece in sorted(filter(None, pieces), key=len, reverse=True):
             text = text.replace(piece, " ", 1 if len(piece) <= 3 else -1)
