@@ -12,7 +12,7 @@
 @test "and in the oldest and the newest Python" {
 	local image
 	for image in lab/python:3.7 lab/python:3.14; do
-		judges_rightly '(caught-missing-module|usage-and-status-0|nan-in-a-label|not-raised|dead-process|still-counting)' --image "$image"
+		judges_rightly '(caught-missing-module|usage-and-status-0|nan-in-a-label|not-raised|dead-(process|thread)|still-counting)' --image "$image"
 	done
 }
 

@@ -2,7 +2,8 @@
 
 A file holds many cases. Each starts with `## NAME | RIGHT VERDICTS | OPTIONS`, and its script
 follows. A line `#+ NAME` starts another file of its folder. A verdict may name its cause, as in
-`inconclusive:gpu`. Each run gets the OPTIONs; one that names its own image, only their engine.
+`inconclusive:gpu`. Each run gets the OPTIONs;
+one with an image of its own, only those with `=`.
 """
 
 import json
@@ -42,8 +43,8 @@ def check(case: Case, repro: str, usual: list[str]) -> str:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_text(text, encoding="utf-8")
         script = "run.sh" if "run.sh" in case.files else "s.py"
-        engine = [option for option in usual if option.startswith("--engine=")]
-        options = (engine if "--image" in case.options else usual) + case.options
+        general = [option for option in usual if re.match(r"--\w+=", option)]
+        options = (general if "--image" in case.options else usual) + case.options
         command = [repro, "run", script, "--json", *options]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if not done.stdout:

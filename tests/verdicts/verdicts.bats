@@ -10,5 +10,5 @@
 
 @test "on bwrap" {
 	needs_bwrap
-	judges_rightly . --engine=bwrap --image "$SYSTEM_PYTHON" --with numpy==2.0.0
+	judges_rightly . --engine=bwrap --with=pytest --image "$SYSTEM_PYTHON" --with numpy==2.0.0
 }

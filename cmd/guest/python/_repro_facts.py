@@ -1,5 +1,6 @@
 """Leave notes for the guest to forward, and among them facts: see lib/verdict/facts.h."""
 
+import atexit
 import os
 import sys
 
@@ -60,6 +61,12 @@ def own_file(name: str) -> str:
     return path[len(WORKSPACE) :] if is_own else ""
 
 
+def state_missing_launcher(module: str) -> None:
+    """`python -m` raises nothing for a module that is not there."""
+    if getattr(sys.modules["__main__"], "__spec__", True) is None and module not in sys.modules:
+        state("no-module", module)
+
+
 def state_start() -> None:
     """Say that this Python runs the user's code, and which script. Helpers of libraries do not."""
     # Python 3.7 has no sys.argv this early.
@@ -79,3 +86,5 @@ def state_start() -> None:
         state("python", line=os.getpid())
     if scripts:
         state("script", file=scripts[0])
+    if scripts and "-m" in options:
+        atexit.register(state_missing_launcher, arguments[0].partition(".")[0])

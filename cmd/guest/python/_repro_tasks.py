@@ -107,8 +107,19 @@ def watch_doctest(module: "Any") -> None:
     call_first(runner, "report_unexpected_exception", on_error)
 
 
+def on_dead_thread() -> None:
+    """Called while the thread's exception is being handled."""
+    error = sys.exc_info()[1]
+    if isinstance(error, Exception) and load("_repro_errors").own_place(error)[0]:
+        load("_repro_errors").state_end(error, is_command=False)
+        note_failure(sys.exc_info())
+
+
 def watch_threads(module: "Any") -> None:
-    """Each thread makes its own way to `threading.excepthook`, from Python 3.8."""
+    """Each thread makes its own way to `threading.excepthook`. Python 3.7 has no such hook."""
+    if hasattr(module, "_format_exc"):
+        call_first(module, "_format_exc", on_dead_thread)
+        return
     make_theirs = module._make_invoke_excepthook
 
     def make_ours() -> "Callable[[object], None]":
@@ -116,10 +127,7 @@ def watch_threads(module: "Any") -> None:
 
         def invoke(thread: object) -> None:
             theirs(thread)
-            error = sys.exc_info()[1]
-            if isinstance(error, Exception) and load("_repro_errors").own_place(error)[0]:
-                load("_repro_errors").state_end(error, is_command=False)
-                note_failure(sys.exc_info())
+            on_dead_thread()
 
         return invoke
 

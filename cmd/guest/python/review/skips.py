@@ -32,7 +32,7 @@ def lost_work(course: Course, detour: Detour, lack: Lack | None) -> list[Stateme
 def is_empty_default(statement: Statement) -> bool:
     """As `rows = np.empty((0, 3))` is: work on that tries nothing."""
     shapes = [it for it in statement.nodes if isinstance(it, ast.Tuple) and it.elts]
-    has_no_rows = any(getattr(it.elts[0], "value", None) == 0 for it in shapes)
+    has_no_rows = any(0 in map(vars(it.elts[0]).get, ("value", "n")) for it in shapes)
     return statement.is_a(ast.Assign) and bool(statement.words & {"empty", "zeros"}) and has_no_rows
 
 
