@@ -55,8 +55,9 @@
 }
 
 @test "a slow import is not taken for a hang" {
+	# The stack is taken 0.3 s after the deadline.
 	script 'import paddle, time' 'time.sleep(60)'
-	gives inconclusive bug.py --image "$PADDLE" --timeout 0.4 --expect-hang
+	gives inconclusive bug.py --image "$PADDLE" --timeout 0.1 --expect-hang
 	because timeout "still importing"
 }
 
