@@ -45,6 +45,12 @@ static bool answers_stack_signal(pid_t pid)
 	return (mask >> (GUEST_STACK_SIGNAL - 2) & 3) == 2;
 }
 
+/* kill() may choose a library's thread, which has no Python stack. Returns whether it was sent. */
+static bool signal_main_thread(pid_t pid, int number)
+{
+	return tgkill(pid, pid, number) == 0;
+}
+
 static void dump_stack(int stacks, pid_t pid)
 {
 	int64_t deadline = now_ms() + STACK_PATIENCE_MS;
@@ -52,7 +58,7 @@ static void dump_stack(int stacks, pid_t pid)
 	dprintf(stacks, "Process %d at the deadline:\n", pid);
 
 	off_t start = lseek(stacks, 0, SEEK_END), size = start, before;
-	kill(pid, GUEST_STACK_SIGNAL);
+	signal_main_thread(pid, GUEST_STACK_SIGNAL);
 	do {
 		before = size;
 		usleep(20000);
@@ -83,7 +89,7 @@ bool notes_ask_about_progress(void)
 	processes_list(&all, 0);
 	for (size_t i = 0; i < all.count; i++)
 		if (answers_stack_signal(all.ids[i]))
-			asked |= kill(all.ids[i], GUEST_PROGRESS_SIGNAL) == 0;
+			asked |= signal_main_thread(all.ids[i], GUEST_PROGRESS_SIGNAL);
 	return asked;
 }
 
