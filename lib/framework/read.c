@@ -13,6 +13,7 @@ enum shape {
 	EXPRESSIONS, /* regular expressions, one on each line; added to */
 	PYTHON,	     /* statements, one on each line; replaced */
 	FORM,	     /* sections of an issue, one on each line; replaced */
+	BY_RELEASE,  /* lines of "RELEASES: REQUIREMENT...", or of requirements alone; added to */
 };
 
 enum key_flag {
@@ -25,6 +26,10 @@ enum key_flag {
 #define DOTTED_NAME NAME "(?:\\." NAME ")*"
 #define PACKAGE "[a-z0-9]+(?:-[a-z0-9]+)*"
 #define IMPORT "(?:from " DOTTED_NAME " )?import " DOTTED_NAME "(?: as " NAME ")?"
+#define CLAUSES "(?:(?:[<>]=?|[=!~]=)[\\w.*]+,?)"
+#define RELEASES \
+	"(?:\\*|(?:(?:[<>]=?[0-9]+(?:\\.[0-9]+)*|[=!]=[0-9]+(?:\\.[0-9]+)*(?:\\.\\*)?)(?:,(?!:)|(?=:)))+)"
+#define REQUIREMENTS_BY_RELEASE RELEASES ":(?: " PACKAGE CLAUSES "*)+"
 #define SYNTAX(expression, like) .syntax = { .source = "^(?:" expression ")\\z" }, .example = like
 
 /* clang-format off */
@@ -43,7 +48,8 @@ static struct key {
 	{ "framework", ONE_LINE, SYNTAX(PACKAGE, "my-package") },
 	{ "builds", WORDS, FOR_GUEST, SYNTAX(PACKAGE, "my-package-gpu") },
 	{ "names", WORDS, .flags = HARMLESS },
-	{ "needs", WORDS, SYNTAX(PACKAGE "(?:(?:[<>]=?|[=!~]=)[\\w.*]+,?)*", "setuptools<80") },
+	{ "needs", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: setuptools numpy<2") },
+	{ "bounds", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: numpy<2") },
 	{ "clone-folders", WORDS, SYNTAX(NAME, "my_module") },
 	{ "versions-below", ONE_LINE, SYNTAX("[0-9]{1,6}(?:\\.[0-9]{1,6})*", "3.6") },
 	{ "headline", ONE_LINE, HARMLESS, SYNTAX("yes|no", "yes, no") },
@@ -177,6 +183,23 @@ static int check_wording(const char *source, struct error *err)
 	return 0;
 }
 
+/* A line of requirements in the one form that the guest reads. With no releases, it is for all. */
+static char *normalise_by_release(const char *line)
+{
+	auto_strv struct strv words = { 0 };
+	const char *colon = strchr(line, ':');
+	auto_free char *releases = colon ? xstrndup(line, (size_t)(colon - line)) : xstrdup("*");
+
+	strv_add_split(&words, releases, " \t");
+	set_owned(&releases, strv_join(&words, ""));
+	strv_clear(&words);
+	strv_add_split(&words, colon ? colon + 1 : line, " \t");
+
+	auto_free char *requirements = strv_join(&words, " ");
+
+	return xformat("%s: %s", releases, requirements);
+}
+
 /* Check one word or line of a value. */
 static int check_item(struct key *key, const char *item, struct error *err)
 {
@@ -189,7 +212,11 @@ static int check_item(struct key *key, const char *item, struct error *err)
 		free(section.heading);
 		return result;
 	}
-	if (key->syntax.source && !pattern_matches(&key->syntax, item))
+
+	auto_free char *normal =
+		key->shape == BY_RELEASE ? normalise_by_release(item) : xstrdup(item);
+
+	if (key->syntax.source && !pattern_matches(&key->syntax, normal))
 		return error_set(err, "'%s' cannot be a value of '%s'; for example: %s", item,
 				 key->name, key->example);
 	return 0;
@@ -219,8 +246,8 @@ static int set_key(struct reading *reading, const struct ini_entry *entry, struc
 		return error_set(err, "only your own frameworks.conf may set '%s'", key->name);
 
 	bool *given = &reading->given[key - keys];
-	bool extends =
-		*given || key->shape == WORDS || key->shape == LINES || key->shape == EXPRESSIONS;
+	bool extends = *given || key->shape == WORDS || key->shape == LINES ||
+		       key->shape == EXPRESSIONS || key->shape == BY_RELEASE;
 
 	if (*given && key->shape == ONE_LINE)
 		return error_set(err, "'%s' takes one line, and [%s] has two", key->name,
@@ -232,6 +259,8 @@ static int set_key(struct reading *reading, const struct ini_entry *entry, struc
 	strv_foreach(item, &items)
 		if (reading->author != AUTHOR_REPRO && check_item(key, *item, err) < 0)
 			return -1;
+	for (size_t i = 0; key->shape == BY_RELEASE && i < items.len; i++)
+		set_owned(&items.items[i], normalise_by_release(items.items[i]));
 
 	/* An empty value clears what came before. */
 	if (extends && items.len && map_get(values, key->name))

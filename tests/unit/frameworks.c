@@ -158,6 +158,28 @@ TEST(a_users_file_means_the_same_however_it_was_saved)
 	use_built_in();
 }
 
+TEST(needs_reach_the_guest_in_one_form)
+{
+	static const char *const refused[] = { "<2:",	     ": numpy",	      "2.4: numpy",
+					       "<2,: numpy", "<2.*: numpy",   "<2: ./numpy",
+					       "<2: a: b",   "*: numpy[all]", "<2>1: numpy" };
+
+	assert_text(load(MADE_UP
+			 "needs = six  wheel<1\n  >= 2, <3 :numpy<2\nbounds = ==1.*: scipy<1\n",
+			 NULL),
+		    "");
+	assert_contains(frameworks_python(), "\"needs\":\"*: six wheel<1\\n>=2,<3: numpy<2\"");
+	assert_contains(frameworks_python(), "\"bounds\":\"==1.*: scipy<1\"");
+	use_built_in();
+	for (size_t i = 0; i < COUNT(refused); i++) {
+		auto_free char *text = xformat(MADE_UP "needs = %s\n", refused[i]);
+		auto_error struct error err = { 0 };
+
+		assert_int_equal(frameworks_check(text, "test", &err), -1);
+		assert_contains(err.message, "cannot be a value of 'needs'");
+	}
+}
+
 TEST(a_projects_file_brings_no_code_and_no_package)
 {
 	static const char *const refused[] = {
@@ -165,6 +187,7 @@ TEST(a_projects_file_brings_no_code_and_no_package)
 		"module = evil",
 		"builds = evil",
 		"needs = evil",
+		"bounds = numpy<1",
 		"seed = evil",
 		"deterministic = evil()",
 		"set-mode = evil()",
