@@ -8,6 +8,7 @@
 #include "env/lock.h"
 #include "report/terminal.h"
 #include "setup.h"
+#include "trial/environment.h"
 
 #define SHORT_DIGEST 19
 #define GAP 2 /* between columns */
@@ -112,7 +113,8 @@ enum presence {
 
 /* One image, as it is after the action. */
 struct row {
-	struct pin pin;
+	const struct catalog_entry *entry;
+	struct pin pin; /* for an unlisted release: its Python's, or empty if none was chosen */
 	enum presence presence;
 };
 
@@ -134,7 +136,7 @@ static enum presence presence_of(const struct pin *pin, struct engine *engine)
 	auto_image struct image image = { 0 };
 	auto_error struct error ignored = { 0 };
 
-	if (!engine || pin_find(&image, pin, engine, &ignored) < 0)
+	if (!engine || !pin->entry || pin_find(&image, pin, engine, &ignored) < 0)
 		return PRESENCE_UNKNOWN;
 	return image.id ? PRESENT : ABSENT;
 }
@@ -145,11 +147,15 @@ static json_t *row_to_json(const struct row *row)
 	json_t *pulled = row->presence == PRESENCE_UNKNOWN ? json_null()
 							   : json_boolean(row->presence == PRESENT);
 
-	return must(json_pack("{so so so sb so so so}", "name", json_text(pin->entry->name),
-			      "aliases", json_texts(&pin->entry->aliases), "image",
-			      json_text(pin->entry->image), "gpu", pin->entry->gpu, "digest",
-			      json_text(pin->ref.digest), "lock", json_text(pin->lock), "pulled",
-			      pulled));
+	const char *image = pin->entry ? pin->entry->image : NULL;
+	json_t *object = must(json_pack(
+		"{so so so sb so so so}", "name", json_text(row->entry->name), "aliases",
+		json_texts(&row->entry->aliases), "image", json_text(image), "gpu", row->entry->gpu,
+		"digest", json_text(pin->ref.digest), "lock", json_text(pin->lock), "pulled", pulled));
+
+	if (!row->entry->image)
+		json_object_set_new(object, "wheels", json_texts(&row->entry->pip));
+	return object;
 }
 
 static int print_json(const struct rows *rows, struct error *err)
@@ -168,6 +174,17 @@ static const char *presence_word(enum presence presence)
 	return presence == PRESENT ? _("yes") : "-";
 }
 
+static char *describe_image(const struct row *row)
+{
+	const struct catalog_entry *entry = row->entry;
+
+	if (entry->image)
+		return xstrdup(entry->image);
+	if (row->pin.entry)
+		return xformat(_("the wheel %s on %s"), entry->pip.items[0], row->pin.entry->image);
+	return xformat(_("the wheel %s on a Python image"), entry->pip.items[0]);
+}
+
 static int print_table(const struct rows *rows, struct error *err)
 {
 	const char *const headings[] = { _("NAME"), "GPU", _("PULLED"), _("PIN") };
@@ -178,20 +195,22 @@ static int print_table(const struct rows *rows, struct error *err)
 	if (!rows->count)
 		return 0;
 	for (size_t i = 0; i < rows->count; i++)
-		widths[0] = MAX(widths[0], text_width(rows->items[i].pin.entry->name));
+		widths[0] = MAX(widths[0], text_width(rows->items[i].entry->name));
 	for (size_t column = 0; column < COUNT(widths); column++)
 		terminal_pad(&text, headings[column], widths[column] + GAP);
 	str_add_format(&text, "%s\n", _("IMAGE"));
 	for (size_t i = 0; i < rows->count; i++) {
+		const struct catalog_entry *entry = rows->items[i].entry;
 		const struct pin *pin = &rows->items[i].pin;
+		auto_free char *image = describe_image(&rows->items[i]);
 		auto_free char *digest =
 			xstrndup(pin->ref.digest ? pin->ref.digest : "-", SHORT_DIGEST);
-		const char *const words[] = { pin->entry->name, pin->entry->gpu ? _("yes") : "-",
+		const char *const words[] = { entry->name, entry->gpu ? _("yes") : "-",
 					      presence_word(rows->items[i].presence), digest };
 
 		for (size_t column = 0; column < COUNT(widths); column++)
 			terminal_pad(&text, words[column], widths[column] + GAP);
-		str_add_format(&text, "%s\n", pin->entry->image);
+		str_add_format(&text, "%s\n", image);
 	}
 	return console_print(text.data, err);
 }
@@ -232,6 +251,45 @@ static int choose(struct selection *out, struct catalog *catalog, const struct a
 	return 0;
 }
 
+/*
+ * Load the pin of the Python that an unlisted release runs on. To pull, the wheels are installed
+ * too, so that a run needs no network.
+ */
+static int load_pythons_pin(struct pin *out, const struct env_spec *spec,
+			    const struct action *action, struct engine *engine, struct error *err)
+{
+	const struct guest_kit guest = embedded_guest();
+	const struct context context = { .engine = engine,
+					 .guest = &guest,
+					 .progress = console_progress() };
+	CLEANUP(environment_clear) struct environment environment = { 0 };
+
+	if (!engine || !engine->has_images)
+		return error_set(err, "'%s' runs on a Python image, and no engine with images answers to say which",
+				 spec->entry->name);
+	if (environment_init(&environment, spec, err) < 0)
+		return -1;
+	if (action->act == pull ? environment_prepare(&environment, &context, spec, err) < 0
+				: environment_choose_python(&environment, &context, spec, err) < 0)
+		return -1;
+	return pin_load(out, spec->catalog, environment.pin.entry, err);
+}
+
+/* Do the action to one entry, and leave its pin in `out`. */
+static int act_on(struct pin *out, const struct env_spec *spec, const struct action *action,
+		  struct engine *engine, struct error *err)
+{
+	int result = 0;
+
+	if (!env_spec_is_unlisted(spec))
+		result = pin_load(out, spec->catalog, spec->entry, err);
+	else if (action->act)
+		result = load_pythons_pin(out, spec, action, engine, err);
+	if (result < 0 || !action->act)
+		return result;
+	return action->act(out, engine, err);
+}
+
 /* One image's trouble does not stop the rest. Returns whether all went well. */
 static bool act_on_each(struct rows *rows, const struct selection *chosen,
 			const struct catalog *catalog, const struct action *action,
@@ -240,15 +298,15 @@ static bool act_on_each(struct rows *rows, const struct selection *chosen,
 	bool fine = true;
 
 	for (size_t i = 0; i < chosen->count; i++) {
+		const struct env_spec spec = { .catalog = catalog, .entry = chosen->items[i] };
 		auto_error struct error err = { 0 };
 		auto_pin struct pin pin = { 0 };
 
-		if (pin_load(&pin, catalog, chosen->items[i], &err) == 0 &&
-		    (!action->act || action->act(&pin, engine, &err) == 0)) {
+		if (act_on(&pin, &spec, action, engine, &err) == 0) {
 			if (action->act == lock && pin.lock && i + 1 == chosen->count)
 				console_warn("pinned in %s, which you can commit", pin.lock);
 			*APPEND(rows->items, rows->count) =
-				(struct row){ .pin = pin, .presence = presence_of(&pin, engine) };
+				(struct row){ .entry = spec.entry, .pin = pin, .presence = presence_of(&pin, engine) };
 			pin = (struct pin){ 0 };
 			continue;
 		}

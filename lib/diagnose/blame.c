@@ -32,11 +32,8 @@ static void copy_clean(struct env_spec *out, const struct diagnosis *diagnosis)
 
 	out->catalog = diagnosis->options->catalog;
 	out->wished_python = version_minor(clean->python ? clean->python : "");
-	if (clean->image) {
-		out->entry = diagnosis->clean.entry;
-		if (!out->entry)
-			out->entry = catalog_find(out->catalog, clean->base);
-	}
+	if (clean->image)
+		out->entry = env_spec_image_of_run(&diagnosis->clean, clean->base, clean->python);
 	out->recipe.allow_source = diagnosis->clean.recipe.allow_source;
 	env_spec_pin_exactly(out, &clean->pip.installed);
 	strv_foreach(requirement, &diagnosis->options->recipe->chosen) {

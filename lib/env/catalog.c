@@ -11,6 +11,7 @@
 #include "env/lock.h"
 #include "env/mirror.h"
 #include "env/recipe.h"
+#include "env/release_name.h"
 
 #define CATALOG_FILE "images.conf"
 #define CATALOG_LIMIT MIB
@@ -55,6 +56,13 @@ static struct catalog_entry *claim_name(struct reading *reading, const char *nam
 	return (struct catalog_entry *)catalog_find(reading->catalog, name);
 }
 
+/* Whether a name meant something before the project's file was read. */
+static bool is_overridden(const struct reading *reading, const char *name)
+{
+	return reading->catalog->project &&
+	       (map_has(&reading->taken, name) || is_release_name(name));
+}
+
 static void add_known_names(struct map *names, const struct catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->count; i++) {
@@ -97,7 +105,7 @@ static int open_section(struct reading *reading, const struct ini_entry *line, s
 	if (catalog->count == MOST_ENTRIES)
 		return error_set(err, "the catalog may have at most %d images", MOST_ENTRIES);
 
-	reading->overrides = catalog->project && map_has(&reading->taken, line->section);
+	reading->overrides = is_overridden(reading, line->section);
 	reading->entry = claim_name(reading, line->section);
 	if (!reading->entry) {
 		reading->entry = xcalloc(1, sizeof(*reading->entry));
@@ -242,8 +250,7 @@ static int add_aliases(struct reading *reading, const char *value, struct error 
 	strv_foreach(alias, &aliases) {
 		if (check_name(*alias, err) < 0)
 			return -1;
-		reading->entry->redefined |= reading->catalog->project &&
-					     map_has(&reading->taken, *alias) &&
+		reading->entry->redefined |= is_overridden(reading, *alias) &&
 					     !strv_has(&reading->entry->aliases, *alias);
 		if (claim_name(reading, *alias))
 			return error_set(err, "the alias '%s' is already the name of an image",

@@ -6,7 +6,7 @@
 
 struct catalog_entry {
 	char *name;
-	char *image; /* a reference */
+	char *image; /* a reference; NULL for an unlisted release, whose `pip` goes on a Python image */
 	bool gpu;
 	bool redefined; /* the project changed what a known name means */
 	char *cpu;	/* the entry to suggest where there is no GPU; may be NULL */
@@ -18,7 +18,7 @@ struct catalog_entry {
 	struct strv pip;     /* the framework's wheel, then what else its image has */
 	char *pip_otherwise; /* for the first of those, if the index lacks it; may be NULL */
 	char *python;	     /* the interpreter; NULL to choose one that has the wheels */
-	char *origin;	     /* "FILE:LINE"; NULL for a bare reference that no file names */
+	char *origin;	     /* "FILE:LINE"; NULL for what no file names */
 };
 
 struct catalog {
@@ -51,6 +51,12 @@ void catalog_clear(struct catalog *catalog);
 /* The entry with that name or alias; NULL if there is none. */
 const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name);
 
+/* The entry if it has an image of its own; NULL for an unlisted release, and for NULL. */
+static inline const struct catalog_entry *entry_with_image(const struct catalog_entry *entry)
+{
+	return entry && entry->image ? entry : NULL;
+}
+
 /* The version of `project` that an entry is the image of, or NULL. */
 const char *entry_release(const struct catalog_entry *entry, const struct project *project);
 
@@ -72,8 +78,8 @@ static inline void selection_clear(struct selection *selection)
 #define auto_selection CLEANUP(selection_clear)
 
 /*
- * Append what the user means by `name`: an entry, those that a glob matches, or a
- * bare reference, which joins the catalog without an origin. Fails with ERROR_USAGE.
+ * Append what the user means by `name`: an entry, those that a glob matches, an unlisted
+ * release or a bare reference. The last two join the catalog without an origin. Fails with ERROR_USAGE.
  */
 int catalog_select(struct selection *out, struct catalog *catalog, const char *name,
 		   struct error *err);

@@ -1,13 +1,13 @@
 /* From what the user typed after --image to catalog entries. */
 #include "env/catalog.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 
 #include "base/pattern.h"
 #include "base/reference.h"
-#include "base/suggest.h"
+#include "env/near_miss.h"
 #include "env/recipe.h"
+#include "env/release_name.h"
 
 const struct catalog_entry *catalog_find(const struct catalog *catalog, const char *name)
 {
@@ -63,45 +63,6 @@ static int select_glob(struct selection *out, const struct catalog *catalog, con
 	return 0;
 }
 
-/* Whether both start with one word and a version: "python-9.9" and "python-3.11". */
-static bool same_family(const char *typed, const char *known)
-{
-	size_t len = strcspn(known, "-:");
-
-	return known[len] && strncmp(typed, known, len + 1) == 0 &&
-	       isdigit((unsigned char)typed[len + 1]);
-}
-
-/* A slip in a catalog name is also a valid reference, and would be sought on Docker Hub. */
-static int refuse_near_miss(const struct catalog *catalog, const char *name, struct error *err)
-{
-	struct suggestion nearest = { .typed = name };
-	bool has_tag = strchr(name, ':'), in_family = false;
-
-	if (strpbrk(name, "/@"))
-		return 0;
-	for (size_t i = 0; i < catalog->count; i++) {
-		const struct catalog_entry *entry = catalog->entries[i];
-
-		for (size_t j = 0; entry->origin && j <= entry->aliases.len; j++) {
-			const char *known = j ? entry->aliases.items[j - 1] : entry->name;
-
-			in_family |= same_family(name, known);
-			if (has_tag == (strchr(known, ':') != NULL))
-				suggestion_offer(&nearest, known);
-		}
-	}
-	if (!nearest.best && !in_family)
-		return 0;
-
-	auto_free char *hint = suggestion_text(&nearest, "");
-	error_fill(err, ERROR_USAGE, "unknown image '%s'%s", name, hint);
-	return error_advise(
-		err,
-		"'repro images' lists the names; for an image really called that, write 'library/%s'",
-		name);
-}
-
 /* What the catalog knows of this very reference; a GPU entry wins over its CPU twin. */
 static const struct catalog_entry *entry_for_reference(const struct catalog *catalog,
 						       const char *text)
@@ -122,7 +83,7 @@ static void inherit_fallbacks(struct catalog_entry *entry, const struct catalog 
 	for (size_t i = catalog->count; i-- && !entry->fallbacks.len;) {
 		const struct catalog_entry *listed = catalog->entries[i];
 
-		if (strncmp(listed->image, entry->image, repository) == 0 &&
+		if (listed->image && strncmp(listed->image, entry->image, repository) == 0 &&
 		    listed->image[repository] == ':' && !strchr(listed->image + repository, '/'))
 			strv_add_all(&entry->fallbacks, &listed->fallbacks);
 	}
@@ -176,6 +137,8 @@ int catalog_select(struct selection *out, struct catalog *catalog, const char *n
 {
 	const struct catalog_entry *entry = catalog_find(catalog, name);
 
+	if (!entry && is_release_name(name) && catalog_add_release(&entry, catalog, name, err) < 0)
+		return -1;
 	if (entry) {
 		*APPEND(out->items, out->count) = entry;
 		return 0;

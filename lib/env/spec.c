@@ -1,5 +1,6 @@
 #include "env/spec.h"
 
+#include "env/release_name.h"
 #include "env/version.h"
 
 const char *env_spec_image_name(const struct env_spec *spec)
@@ -7,6 +8,26 @@ const char *env_spec_image_name(const struct env_spec *spec)
 	if (spec->alias)
 		return spec->alias;
 	return spec->entry ? spec->entry->name : NULL;
+}
+
+bool env_spec_is_unlisted(const struct env_spec *spec)
+{
+	return spec->entry && !spec->entry->image;
+}
+
+const struct catalog_entry *env_spec_image_of_run(const struct env_spec *spec, const char *name,
+						  const char *python)
+{
+	if (entry_with_image(spec->entry))
+		return spec->entry;
+	/* A Python that was chosen is named after its entry, unless a release gave its own name. */
+	if (!spec->entry)
+		return catalog_find(spec->catalog, name ? name : "");
+
+	auto_free char *series = version_minor(python ? python : "");
+	auto_free char *chosen = xformat("python-%s", series);
+
+	return catalog_find(spec->catalog, chosen);
 }
 
 void env_spec_copy(struct env_spec *out, const struct env_spec *spec)
@@ -46,7 +67,9 @@ const struct catalog_entry *release_image(const struct catalog *catalog,
 		const struct catalog_entry *entry = catalog->entries[i];
 		const char *own = entry_release(entry, project);
 
-		if (own && entry->gpu == gpu && version_compare(own, version) == 0)
+		/* A -devel image is twice the size, for tools that only a GPU needs. */
+		if (own && entry->gpu == gpu && version_compare(own, version) == 0 &&
+		    (gpu || !strstr(entry->image, "-devel")))
 			return entry;
 	}
 	return NULL;
@@ -81,26 +104,26 @@ bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, 
 			  const char *version)
 {
 	const struct project *project = project_of_package(package);
-	auto_free char *minor = version_minor(version);
-	const struct catalog_entry *nearest = NULL;
-	bool is_known = false;
 
 	env_spec_pin(spec, package, version);
-	for (size_t i = 0; project && i < catalog->count; i++) {
-		const char *own = entry_release(catalog->entries[i], project);
-		auto_free char *own_minor = own ? version_minor(own) : NULL;
+	if (!project)
+		return false;
 
-		/* Past either end of the catalog, a framework still wants the likes of NumPy. */
-		if (own && (!nearest || version_compare(own_minor, minor) <= 0))
-			nearest = catalog->entries[i];
-		is_known |= streq(own_minor, minor);
-	}
+	/* Past either end of the catalog, a framework still wants the likes of NumPy. */
+	const struct catalog_entry *nearest =
+		catalog_nearest_release(catalog, project, version, false);
+
 	/* The entry's first wheel is its own release. */
 	if (nearest)
 		add_unless_named(&spec->recipe, &nearest->pip, 1);
-	if (project)
-		add_unless_named(&spec->recipe, &project->needs, 0);
-	return is_known;
+	add_unless_named(&spec->recipe, &project->needs, 0);
+	if (!nearest)
+		return false;
+
+	auto_free char *series = version_minor(version);
+	auto_free char *listed_series = version_minor(entry_release(nearest, project));
+
+	return streq(series, listed_series);
 }
 
 void env_spec_add_newest(struct env_spec *spec, const struct catalog *catalog, const char *package,

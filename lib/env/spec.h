@@ -23,6 +23,14 @@ struct env_spec {
 
 /* The image's name as the user gave it, or else the catalog's; NULL if a Python is to be chosen. */
 const char *env_spec_image_name(const struct env_spec *spec);
+/* Whether the image's name is that of an unlisted release, and so means wheels on a Python. */
+bool env_spec_is_unlisted(const struct env_spec *spec);
+/*
+ * The entry of the image that a run of `spec` was in, from the name and the version of Python that
+ * it recorded; NULL if the catalog has none. Either string may be NULL.
+ */
+const struct catalog_entry *env_spec_image_of_run(const struct env_spec *spec, const char *name,
+						  const char *python);
 /* Make `out` an independent copy. What `out` held is not freed. */
 void env_spec_copy(struct env_spec *out, const struct env_spec *spec);
 /* Free the spec, and leave it empty. */
@@ -49,7 +57,7 @@ bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, 
 void env_spec_add_newest(struct env_spec *spec, const struct catalog *catalog, const char *package,
 			 const char *above, const char *newest);
 
-/* The catalog's image of exactly that release, or NULL. */
+/* The catalog's image of exactly that release, or NULL. For the CPU it is never a -devel image. */
 const struct catalog_entry *release_image(const struct catalog *catalog,
 					  const struct project *project, const char *version,
 					  bool gpu);

@@ -37,6 +37,14 @@ static void describe_engine(struct recorded_environment *out, const struct engin
 	out->remote = engine->is_remote;
 }
 
+/* An unlisted release's wheels count as asked for, since its recorded image is only Python. */
+static const struct recipe *asked_for(const struct env_spec *spec, const struct environment *env)
+{
+	if (env_spec_is_unlisted(spec) && env->recipe.requirements.len)
+		return &env->recipe;
+	return &spec->recipe;
+}
+
 static void describe_environment(struct recorded_environment *out, const struct trial_plan *plan,
 				 const struct trial *trial)
 {
@@ -55,7 +63,7 @@ static void describe_environment(struct recorded_environment *out, const struct 
 		out->local_only = !image->digest;
 		out->interpreter = copy_or_null(found->interpreter);
 	}
-	describe_packages(&out->pip, &env->layer, &plan->environment->recipe);
+	describe_packages(&out->pip, &env->layer, asked_for(plan->environment, env));
 	out->python = copy_or_null(found->python);
 	map_set_all(&out->packages, &found->versions);
 	out->cuda = copy_or_null(found->cuda);

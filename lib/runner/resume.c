@@ -110,14 +110,12 @@ static void look_up_image(struct resume_check *check, const struct catalog *cata
 static bool has_same_image(const struct cell *cell, const struct env_spec *spec,
 			   struct resume_check *check)
 {
-	const struct catalog_entry *entry = spec->entry;
+	const struct catalog_entry *entry =
+		env_spec_image_of_run(spec, cell->environment.base, cell->environment.python);
 
 	if (!check->engine->has_images || streq(spec->image_id, cell->environment.image_id) ||
 	    streq(spec->digest, cell->environment.digest))
 		return true;
-	/* A Python that was chosen is named after its entry. */
-	if (!entry && cell->environment.base)
-		entry = catalog_find(spec->catalog, cell->environment.base);
 	if (!entry)
 		return false;
 	if (entry != check->entry)

@@ -84,7 +84,7 @@ static void doubt_python(struct record *record, const struct result *result,
 			 const struct boundary *boundary)
 {
 	if (boundary->before == NO_CANDIDATE || boundary->after == NO_CANDIDATE ||
-	    result->candidates[0].environment.entry)
+	    entry_with_image(result->candidates[0].environment.entry))
 		return;
 
 	auto_free char *before = python_of(result, boundary->before);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "trial/absent_release.h"
 #include "trial/install.h"
 
 /* Among Pythons with the same wheels, those that most frameworks and users are on come first. */
@@ -40,7 +41,7 @@ int obtain_any_python(struct image *out, const struct context *context,
 	auto_strv struct strv versions = { 0 };
 	auto_pin struct pin pin = { 0 };
 
-	if (entry && context->engine->has_images) {
+	if (entry_with_image(entry) && context->engine->has_images) {
 		if (pin_load(&pin, catalog, entry, err) < 0)
 			return -1;
 		return pin_obtain(out, &pin, context->engine, context->progress, err);
@@ -128,10 +129,13 @@ static int ask_index(struct choice *out, struct recipe *recipe, const struct con
 	if (obtain_any_python(&image, context, spec->catalog, NULL, err) < 0 ||
 	    install_rank_pythons(&out->pythons, context, &image, recipe, &versions, err) < 0)
 		return -1;
-	if (out->pythons.len || !take_second_choice(recipe, spec))
+	out->is_second = !out->pythons.len && take_second_choice(recipe, spec);
+	if (out->is_second &&
+	    install_rank_pythons(&out->pythons, context, &image, recipe, &versions, err) < 0)
+		return -1;
+	if (out->pythons.len || !spec->entry)
 		return 0;
-	out->is_second = true;
-	return install_rank_pythons(&out->pythons, context, &image, recipe, &versions, err);
+	return refuse_absent_release(context, &image, spec, recipe, err);
 }
 
 int choose_pythons(struct strv *out, struct recipe *recipe, const struct context *context,

@@ -16,7 +16,7 @@ int environment_check(const struct env_spec *spec, struct error *err)
 
 int environment_init(struct environment *out, const struct env_spec *spec, struct error *err)
 {
-	const struct catalog_entry *entry = spec->entry;
+	const struct catalog_entry *entry = entry_with_image(spec->entry);
 	const char *name = env_spec_image_name(spec);
 
 	*out = (struct environment){ .name = xstrdup(name ? name : "python") };
@@ -73,6 +73,8 @@ static int add_entrys_wheels(struct environment *env, const struct env_spec *spe
 		return error_blame(err, CAUSE_ENGINE);
 	}
 	strv_foreach(wheel, &entry->pip) {
+		if (strv_has(&spec->recipe.requirements, *wheel))
+			continue;
 		if (!is_displaced(*wheel, wheel == entry->pip.items, &spec->recipe))
 			strv_add(&env->recipe.requirements, *wheel);
 		else
@@ -153,7 +155,7 @@ static int obtain_base(struct environment *env, const struct context *context,
 		return -1;
 	if (env->image.id)
 		return 0;
-	if (entry && engine->has_images)
+	if (entry_with_image(entry) && engine->has_images)
 		return pin_obtain(&env->image, &env->pin, context->engine, context->progress, err);
 	if (entry && entry->python)
 		return obtain_python(&env->image, &env->pin, context, spec->catalog, entry->python,
@@ -218,6 +220,19 @@ static int obtain_recorded_layer(struct environment *env, const struct context *
 	return obtain_layer(env, context, true, err);
 }
 
+/* Say which release an unlisted name came to mean. */
+static void note_unlisted(struct environment *env, const struct catalog_entry *entry)
+{
+	auto_free char *package = requirement_name(entry->pip.items[0]);
+	const char *version = map_get(&env->layer.contents.installed, package);
+
+	if (version)
+		strv_add_format(
+			&env->notes,
+			_("the catalog lists no image for %s, so this is the wheel of %s %s on plain Python"),
+			entry->name, package, version);
+}
+
 static int add_layer(struct environment *env, const struct context *context,
 		     const struct env_spec *spec, struct error *err)
 {
@@ -227,6 +242,8 @@ static int add_layer(struct environment *env, const struct context *context,
 		result = obtain_recorded_layer(env, context, &spec->installed, err);
 	else
 		result = obtain_layer(env, context, true, err);
+	if (result == 0 && env_spec_is_unlisted(spec))
+		note_unlisted(env, spec->entry);
 	if (result == 0)
 		strv_add_all(&env->notes, &env->layer.contents.notes);
 	return result;
@@ -235,6 +252,8 @@ static int add_layer(struct environment *env, const struct context *context,
 static int prepare_on_image(struct environment *env, const struct context *context,
 			    const struct env_spec *spec, struct error *err)
 {
+	if (env_spec_is_unlisted(spec) && add_entrys_wheels(env, spec, context->engine, err) < 0)
+		return -1;
 	recipe_copy(&env->recipe, &spec->recipe);
 	if (spec->entry)
 		add_what_image_lacks(env, spec->entry);
@@ -275,6 +294,14 @@ int environment_prepare(struct environment *env, const struct context *context,
 	if (context->engine->has_images)
 		return prepare_on_image(env, context, spec, err);
 	return prepare_on_host(env, context, spec, err);
+}
+
+int environment_choose_python(struct environment *env, const struct context *context,
+			      const struct env_spec *spec, struct error *err)
+{
+	if (add_entrys_wheels(env, spec, context->engine, err) < 0)
+		return -1;
+	return obtain_chosen_python(env, context, spec, err);
 }
 
 void environment_clear(struct environment *environment)

@@ -22,5 +22,8 @@ int environment_init(struct environment *out, const struct env_spec *spec, struc
 /* Pull and install what the environment lacks. */
 int environment_prepare(struct environment *, const struct context *, const struct env_spec *,
 			struct error *err);
+/* Only get the Python that an unlisted release would be installed on. */
+int environment_choose_python(struct environment *, const struct context *,
+			      const struct env_spec *, struct error *err);
 /* Free the environment, and release its layer. */
 void environment_clear(struct environment *environment);

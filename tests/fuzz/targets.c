@@ -60,6 +60,22 @@ static size_t piece_at(const struct str *input, size_t at)
 	return input->len - at < piece_size(input) ? input->len - at : piece_size(input);
 }
 
+/* What is typed after --image. */
+static void select_as_name(const char *name)
+{
+	static const char listed[] = "[python-3.11]\nimage = python\n"
+				     "[torch-2.0-gpu]\nimage = t\ngpu = yes\npip = torch==2.0.0\n";
+	auto_catalog struct catalog catalog = { 0 };
+	auto_selection struct selection chosen = { 0 };
+	struct error err = { 0 };
+
+	HOLDS(catalog_add_text(&catalog, listed, "fuzz", &err) == 0);
+	check(catalog_select(&chosen, &catalog, name, &err), &err);
+	for (size_t i = 0; i < chosen.count; i++)
+		strv_foreach(wheel, &chosen.items[i]->pip)
+			HOLDS(requirement_is_plain(*wheel));
+}
+
 static void fuzz_configuration(const struct str *input)
 {
 	CLEANUP(hint_rules_clear) struct hint_rules rules = { 0 };
@@ -74,6 +90,7 @@ static void fuzz_configuration(const struct str *input)
 
 	check(text_read_file(&text, path, MIB, &err), &err);
 	check(catalog_add_text(&catalog, str_text(&text), "fuzz", &err), &err);
+	select_as_name(str_text(&text));
 	check(hint_rules_add_text(&rules, str_text(&text), "fuzz", &err), &err);
 	check(frameworks_check(str_text(&text), "fuzz", &err), &err);
 	check(recipe_add_file(&recipe, path, &err), &err);

@@ -140,7 +140,7 @@ TEST(a_release_past_the_catalog_still_gets_what_goes_with_its_framework)
 	assert_int_equal(
 		catalog_add_text(
 			&catalog,
-			"[t-1.0]\nimage = t:1\npip = torch==1.0.0 numpy<2\n[t-2.0]\nimage = t:2\npip = torch==2.0.0 numpy\n",
+			"[torch-1.0-cpu]\nimage = t:1\npip = torch==1.0.0 numpy<2\n[torch-2.0-cpu]\nimage = t:2\npip = torch==2.0.0 numpy\n",
 			"test", &err),
 		0);
 	env_spec_add_newest(&venue, &catalog, "torch", NULL, "3.1.0");
