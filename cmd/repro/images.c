@@ -148,10 +148,11 @@ static json_t *row_to_json(const struct row *row)
 							   : json_boolean(row->presence == PRESENT);
 
 	const char *image = pin->entry ? pin->entry->image : NULL;
-	json_t *object = must(json_pack(
-		"{so so so sb so so so}", "name", json_text(row->entry->name), "aliases",
-		json_texts(&row->entry->aliases), "image", json_text(image), "gpu", row->entry->gpu,
-		"digest", json_text(pin->ref.digest), "lock", json_text(pin->lock), "pulled", pulled));
+	json_t *object = must(
+		json_pack("{so so so sb so so so}", "name", json_text(row->entry->name), "aliases",
+			  json_texts(&row->entry->aliases), "image", json_text(image), "gpu",
+			  row->entry->gpu, "digest", json_text(pin->ref.digest), "lock",
+			  json_text(pin->lock), "pulled", pulled));
 
 	if (!row->entry->image)
 		json_object_set_new(object, "wheels", json_texts(&row->entry->pip));
@@ -265,8 +266,10 @@ static int load_pythons_pin(struct pin *out, const struct env_spec *spec,
 	CLEANUP(environment_clear) struct environment environment = { 0 };
 
 	if (!engine || !engine->has_images)
-		return error_set(err, "'%s' runs on a Python image, and no engine with images answers to say which",
-				 spec->entry->name);
+		return error_set(
+			err,
+			"'%s' runs on a Python image, and no engine with images answers to say which",
+			spec->entry->name);
 	if (environment_init(&environment, spec, err) < 0)
 		return -1;
 	if (action->act == pull ? environment_prepare(&environment, &context, spec, err) < 0
@@ -306,7 +309,9 @@ static bool act_on_each(struct rows *rows, const struct selection *chosen,
 			if (action->act == lock && pin.lock && i + 1 == chosen->count)
 				console_warn("pinned in %s, which you can commit", pin.lock);
 			*APPEND(rows->items, rows->count) =
-				(struct row){ .entry = spec.entry, .pin = pin, .presence = presence_of(&pin, engine) };
+				(struct row){ .entry = spec.entry,
+					      .pin = pin,
+					      .presence = presence_of(&pin, engine) };
 			pin = (struct pin){ 0 };
 			continue;
 		}

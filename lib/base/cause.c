@@ -29,6 +29,7 @@ static const char *const names[CAUSE_COUNT] = {
 	[CAUSE_READ_ONLY] = "read-only",
 	[CAUSE_PERMISSION] = "permission",
 	[CAUSE_ENTRYPOINT] = "entrypoint",
+	[CAUSE_IMPORT] = "import",
 	[CAUSE_SCRIPT] = "script",
 	[CAUSE_SKIPPED] = "skipped",
 	[CAUSE_AMBIGUOUS] = "ambiguous",

@@ -37,6 +37,8 @@ enum cause {
 	CAUSE_PERMISSION,
 	/* The image's entrypoint did not pass its variables on. */
 	CAUSE_ENTRYPOINT,
+	/* A framework or library cannot be imported, even without the script. */
+	CAUSE_IMPORT,
 	/* The script has a syntax error or an undefined name. */
 	CAUSE_SCRIPT,
 	/* Its work, or its tests, did not run. */

@@ -339,7 +339,7 @@ bool replay_mend_environment(struct env_spec *environment, const struct cell *ce
 		return add_missing_helpers(environment, &recorded->pip, cell);
 	/* Wheels stood in for the image, and they conflict or lack one of its modules. */
 	if (environment->entry || !recorded->image ||
-	    (cause != CAUSE_INSTALL && cause != CAUSE_MISSING_MODULE))
+	    (cause != CAUSE_INSTALL && cause != CAUSE_MISSING_MODULE && cause != CAUSE_IMPORT))
 		return false;
 	add_images_wheels(environment, bundle, true);
 	return true;

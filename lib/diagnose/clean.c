@@ -159,7 +159,7 @@ static bool may_do_better(const struct cell *cell)
 
 	return cell->verdict == VERDICT_DIFFERENT_FAILURE || cause == CAUSE_PULL ||
 	       cause == CAUSE_INSTALL || cause == CAUSE_MISSING_MODULE ||
-	       cause == CAUSE_MISSING_COMMAND;
+	       cause == CAUSE_MISSING_COMMAND || cause == CAUSE_IMPORT;
 }
 
 /* Whether `environment` is neither an image nor new to `tried`, which gains it. */

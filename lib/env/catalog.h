@@ -6,7 +6,8 @@
 
 struct catalog_entry {
 	char *name;
-	char *image; /* a reference; NULL for an unlisted release, whose `pip` goes on a Python image */
+	char *image; /* a reference; NULL for an unlisted release, whose `pip` goes on a Python
+			image */
 	bool gpu;
 	bool redefined; /* the project changed what a known name means */
 	char *cpu;	/* the entry to suggest where there is no GPU; may be NULL */
@@ -79,7 +80,8 @@ static inline void selection_clear(struct selection *selection)
 
 /*
  * Append what the user means by `name`: an entry, those that a glob matches, an unlisted
- * release or a bare reference. The last two join the catalog without an origin. Fails with ERROR_USAGE.
+ * release or a bare reference. The last two join the catalog without an origin. Fails with
+ * ERROR_USAGE.
  */
 int catalog_select(struct selection *out, struct catalog *catalog, const char *name,
 		   struct error *err);

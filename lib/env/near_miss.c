@@ -5,6 +5,8 @@
 #include "env/release_name.h"
 #include "env/version.h"
 
+#define MOST_LEFT_OUT 2 /* letters of a word */
+
 /* The groups of a name such as "python-3.11", "NAME:2.6.0-gpu" or "NAME2.6". */
 enum {
 	WORD = 1,
@@ -33,7 +35,8 @@ static void list_names(struct strv *out, const struct catalog *catalog)
 	}
 }
 
-/* The nearest in spelling of those `names` that have a tag if `typed` has one; NULL if none is near. */
+/* The nearest in spelling of those `names` that have a tag if `typed` has one; NULL if none is
+ * near. */
 static char *nearest_spelling(const struct strv *names, const char *typed)
 {
 	struct suggestion nearest = { .typed = typed };
@@ -49,6 +52,7 @@ static char *nearest_spelling(const struct strv *names, const char *typed)
 static char *correct_word(const struct strv *names, const char *word)
 {
 	auto_strv struct strv words = { 0 };
+	struct suggestion nearest = { .typed = word };
 
 	if (project_of_image_word(word) && !strpbrk(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
 		return xstrdup(word);
@@ -60,7 +64,11 @@ static char *correct_word(const struct strv *names, const char *word)
 	}
 	framework_foreach(project)
 		strv_add(&words, project->module);
-	return nearest_spelling(&words, word);
+	/* A short word of someone's own is not a long one of ours that was left unfinished. */
+	strv_foreach(known, &words)
+		if (strlen(*known) <= strlen(word) + MOST_LEFT_OUT)
+			suggestion_offer(&nearest, *known);
+	return copy_or_null(nearest.best);
 }
 
 /* Append the names that start with `start`, such as "python-", and go on with a version. */
@@ -119,13 +127,15 @@ static char *nearest_with_version(const struct strv *names, const struct strv *t
 	if (!word)
 		return NULL;
 
-	auto_free char *start = xformat("%s%c", word, streq(typed->items[SEPARATOR], ":") ? ':' : '-');
+	auto_free char *start =
+		xformat("%s%c", word, streq(typed->items[SEPARATOR], ":") ? ':' : '-');
 
 	list_family(&family, names, start);
 
 	/* Every version of a framework has a name. */
 	bool is_framework = project_of_image_word(word);
-	auto_free char *offered = is_framework ? xstrdup(version) : nearest_version(&family, version);
+	auto_free char *offered =
+		is_framework ? xstrdup(version) : nearest_version(&family, version);
 
 	if (!offered)
 		return NULL;

@@ -28,13 +28,11 @@ const struct project *project_of_image_word(const char *word)
 /* Returns the name's project, or NULL if it is not a release's name. */
 static const struct project *split_name(struct strv *groups, const char *name)
 {
-	static struct pattern form = {
-		.source = "^([a-z][a-z0-9_-]{0,63}?)-"
-			  "([0-9]{1,9}(?:\\.[0-9]{1,9}){0,3}"
-			  "(?:[-.]?(?:a|alpha|b|beta|rc)[0-9]{1,9})?"
-			  "(?:\\.post[0-9]{1,9})?(?:\\.dev[0-9]{1,9})?)"
-			  "-(cpu|gpu)\\z"
-	};
+	static struct pattern form = { .source = "^([a-z][a-z0-9_-]{0,63}?)-"
+						 "([0-9]{1,9}(?:\\.[0-9]{1,9}){0,3}"
+						 "(?:[-.]?(?:a|alpha|b|beta|rc)[0-9]{1,9})?"
+						 "(?:\\.post[0-9]{1,9})?(?:\\.dev[0-9]{1,9})?)"
+						 "-(cpu|gpu)\\z" };
 
 	if (!pattern_capture(groups, &form, name))
 		return NULL;

@@ -1,4 +1,5 @@
-/* Image names of the form FRAMEWORK-VERSION-cpu, which mean a release whether it is listed or not. */
+/* Image names of the form FRAMEWORK-VERSION-cpu, which mean a release whether it is listed or not.
+ */
 #pragma once
 
 #include "env/catalog.h"

@@ -16,6 +16,7 @@ static const char *const plain_causes[CAUSE_COUNT] = {
 	[CAUSE_CREDENTIALS] = N_("the script needs a credential file"),
 	[CAUSE_READ_ONLY] = N_("the script tried to change a read-only part of the sandbox"),
 	[CAUSE_PERMISSION] = N_("the sandbox denied the script something"),
+	[CAUSE_IMPORT] = N_("a library cannot be imported in this environment"),
 	[CAUSE_SCRIPT] = N_("the script has a mistake of its own"),
 	[CAUSE_SKIPPED] = N_("the script did not get to its work"),
 	[CAUSE_AMBIGUOUS] = N_("the run could be read either way"),

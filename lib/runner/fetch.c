@@ -56,7 +56,8 @@ struct fetch *fetches_add(struct fetches *fetches, const struct env_spec *enviro
 
 	if (!fetch) {
 		fetch = xcalloc(1, sizeof(*fetch));
-		*fetch = (struct fetch){ .identity = identity, .entry = entry_with_image(environment->entry) };
+		*fetch = (struct fetch){ .identity = identity,
+					 .entry = entry_with_image(environment->entry) };
 		*APPEND(fetches->items, fetches->count) = fetch;
 	}
 	set_owned(&fetch->engine, copy_or_null(engine));

@@ -340,6 +340,7 @@ void sweep_run(struct sweep *sweep, int64_t count, bool until_reproduced)
 	size_t first_new = sweep->result_count;
 	bool is_late = false;
 
+	sweeper.plan.checks_imports = true;
 	sweeper.plan.reviews = !sweeper.settings.unreviewed;
 	sweeper.plan.settings = &sweeper.settings;
 	sweeper.plan.environment = &sweeper.environment;

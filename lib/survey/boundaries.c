@@ -114,9 +114,10 @@ static void release_latest(const struct searcher *searcher)
 	const struct env_spec *all = searcher->search->environments->items;
 
 	if (searcher->latest != NO_CANDIDATE)
-		runner_release(searcher->runner,
-			       &searcher->candidates[searcher->latest].environment,
-			       searcher->search->keeps_images || entry_with_image(all[0].entry) == entry_with_image(all[1].entry));
+		runner_release(
+			searcher->runner, &searcher->candidates[searcher->latest].environment,
+			searcher->search->keeps_images ||
+				entry_with_image(all[0].entry) == entry_with_image(all[1].entry));
 }
 
 static bool test(struct tally *tally, void *context, size_t index, int64_t runs, bool until_failure)

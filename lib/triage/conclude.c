@@ -34,6 +34,7 @@ static bool is_our_trouble(const struct cell *cell)
 	switch (cell_cause(cell)) {
 	case CAUSE_PULL:
 	case CAUSE_INSTALL:
+	case CAUSE_IMPORT:
 	case CAUSE_WORKSPACE:
 	case CAUSE_MISSING_COMMAND:
 	case CAUSE_MISSING_LIBRARY:

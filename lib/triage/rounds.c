@@ -125,7 +125,7 @@ static void try_wheels(const struct round *round, struct step *step)
 
 	target_environment(&step->environment, &round->reported, &step->target, FROM_WHEEL);
 	try_environment(round, step);
-	if (cause_of(step) != CAUSE_INSTALL)
+	if (cause_of(step) != CAUSE_INSTALL && cause_of(step) != CAUSE_IMPORT)
 		return;
 	/*
 	 * The reporter's other packages may have no wheels, or not go with that release. If none

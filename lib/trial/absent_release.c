@@ -72,15 +72,17 @@ int refuse_absent_release(const struct context *context, const struct image *ima
 	strv_add_owned(&question.requirements, requirement_name(wheel));
 	if (install_find_releases(&lists, &notes, context, image, &question, extras, err) < 0)
 		return -1;
-	/* If the release is there, some other requirement is at fault, and the installer says which. */
+	/* If the release is there, some other requirement is at fault, and the installer says
+	 * which. */
 	if (!lists.count || has_release(&lists.items[0], wanted))
 		return 0;
 
 	auto_free char *nearest = list_nearest(&lists.items[0], wanted);
 
-	error_fill(err, ERROR_OTHER,
-		   "'%s' stands for %s, and the index has no wheel of that for this machine; the nearest releases are %s",
-		   env_spec_image_name(spec), wheel, nearest);
+	error_fill(
+		err, ERROR_OTHER,
+		"'%s' stands for %s, and the index has no wheel of that for this machine; the nearest releases are %s",
+		env_spec_image_name(spec), wheel, nearest);
 	if (recipe->exclude_newer)
 		error_add_advice(err, "name one of those, or give a later day to --exclude-newer");
 	else

@@ -23,7 +23,7 @@ int environment_init(struct environment *out, const struct env_spec *spec, struc
 int environment_prepare(struct environment *, const struct context *, const struct env_spec *,
 			struct error *err);
 /* Only get the Python that an unlisted release would be installed on. */
-int environment_choose_python(struct environment *, const struct context *,
-			      const struct env_spec *, struct error *err);
+int environment_choose_python(struct environment *, const struct context *, const struct env_spec *,
+			      struct error *err);
 /* Free the environment, and release its layer. */
 void environment_clear(struct environment *environment);

@@ -99,8 +99,8 @@ static int check_kernels_by_tag(const struct gpus *gpus, const struct trial *tri
 {
 	const struct env_spec *spec = plan->environment;
 
-	if (!entry_with_image(spec->entry) || !trial->engine->has_images || replaces_framework(&spec->recipe) ||
-	    expects_missing_kernels(&plan->bug->expect))
+	if (!entry_with_image(spec->entry) || !trial->engine->has_images ||
+	    replaces_framework(&spec->recipe) || expects_missing_kernels(&plan->bug->expect))
 		return 0;
 	auto_strv struct strv fitting = { 0 };
 	const struct gpu *unfit = NULL;

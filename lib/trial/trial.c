@@ -2,6 +2,7 @@
 
 #include "env/version.h"
 #include "trial/gpu_check.h"
+#include "trial/import_check.h"
 #include "trial/install.h"
 #include "trial/review.h"
 #include "trial/save.h"
@@ -127,6 +128,8 @@ static int attempt(struct trial *trial, const struct trial_plan *plan, struct er
 		result = script_run(trial, plan, err);
 	if (result == 0 && plan->settings->save)
 		save_files(trial, plan->settings->save);
+	if (result == 0 && plan->checks_imports)
+		result = import_check_run(trial, plan, err);
 	if (result == 0 && plan->reviews)
 		review_run(trial, plan);
 	session_close(&trial->session, result < 0 ? err : NULL);

@@ -16,6 +16,7 @@ struct trial_plan {
 	struct progress *progress;
 	int cancel;
 	const struct error *unavailable; /* if set, why not even to try; may be NULL */
+	bool checks_imports;	/* after a failure in an import, whether that fails by itself too */
 	bool reviews;		/* ask whether the verdict needs a traced trial: see review.h */
 	const char *traced_for; /* in such a trial, the questions that it is to answer; else NULL */
 

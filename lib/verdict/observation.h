@@ -68,6 +68,8 @@ struct observation {
 	bool runs_pip;		/* by its text */
 	bool gpu_lacks_kernels; /* so any value or error may be the sandbox's doing */
 	char *unfit_python;	/* how the script's header rules this Python out, or NULL */
+	/* Borrowed: the module in whose import the run failed, if that fails by itself too. */
+	const char *broken_import;
 	/* Has a message if the run was not what was asked for, as on the CPU in place of a GPU. */
 	struct error doubt;
 	bool doubt_explains_failure; /* so that even an expected one is no evidence */

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/units.h"
+#include "verdict/failed_import.h"
 #include "verdict/match.h"
 #include "verdict/obstacle.h"
 #include "verdict/throttle.h"
@@ -121,7 +122,8 @@ static bool find_obstacle(struct judgement *out, const struct observation *seen,
 		return obstruct(why, CAUSE_MISSING_COMMAND, seen->unfit_python,
 				_("choose another image, or leave --image out to have one chosen"));
 
-	bool lacking = lacks_prerequisite(why, seen, &out->failure) || stopped_short(why, seen);
+	bool lacking = lacks_prerequisite(why, seen, &out->failure) || stopped_short(why, seen) ||
+		       has_broken_import(why, seen);
 	/* A script may swallow a refusal, and fail later for want of what it asked for. */
 	bool may_be_refusal =
 		lacking ? why->cause == CAUSE_NETWORK || why->cause == CAUSE_PERMISSION

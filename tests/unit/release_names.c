@@ -100,9 +100,9 @@ TEST(no_cpu_run_gets_a_devel_image)
 	load_built_in(&catalog);
 	for (size_t i = 0; i < catalog.count; i++)
 		assert_true(catalog.entries[i]->gpu || !strstr(catalog.entries[i]->image, "devel"));
-	assert_int_equal(
-		catalog_add_text(&catalog, "[mine]\nimage = t:9-devel\npip = torch==9.0\n", "f", &err),
-		0);
+	assert_int_equal(catalog_add_text(&catalog, "[mine]\nimage = t:9-devel\npip = torch==9.0\n",
+					  "f", &err),
+			 0);
 	assert_null(release_image(&catalog, torch, "9.0", false));
 	assert_non_null(release_image(&catalog, torch, "2.6.0", false));
 }
