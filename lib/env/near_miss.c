@@ -147,7 +147,7 @@ static char *nearest_with_version(const struct strv *names, const struct strv *t
 	if (listed)
 		return listed;
 	if (!is_framework)
-		return xstrdup(variants.items[0]);
+		return xformat("%s%s", start, offered);
 	return xformat("%s-%s-%s", word, version,
 		       pattern_matches(&asks_for_gpu, rest) ? "gpu" : "cpu");
 }

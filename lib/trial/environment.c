@@ -242,7 +242,7 @@ static int add_layer(struct environment *env, const struct context *context,
 		result = obtain_recorded_layer(env, context, &spec->installed, err);
 	else
 		result = obtain_layer(env, context, true, err);
-	if (result == 0 && env_spec_is_unlisted(spec))
+	if (result == 0 && spec->entry && !spec->entry->image)
 		note_unlisted(env, spec->entry);
 	if (result == 0)
 		strv_add_all(&env->notes, &env->layer.contents.notes);

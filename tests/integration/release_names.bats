@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --image FRAMEWORK-VERSION-cpu for a release that the catalog does not list.
+# shellcheck disable=SC2119 # the index needs no options
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
