@@ -74,8 +74,8 @@ refuses() {
 
 @test "a glob expands in version order" {
 	equals "$(repro images list 'python-3.?' 'python-3.1[01]' --json | jq -r '[.[].name] | join(" ")')" \
-		"python-3.8 python-3.9 python-3.10 python-3.11"
-	equals "$(repro images list 'python-*' --json | jq -r '.[2].name')" python-3.10
+		"python-3.7 python-3.8 python-3.9 python-3.10 python-3.11"
+	equals "$(repro images list 'python-*' --json | jq -r '.[3].name')" python-3.10
 }
 
 @test "the user's file extends the built-in one, and the project's extends both" {
