@@ -96,8 +96,8 @@ in_zsh() {
 
 @test "check-machine reports what a registry and a machine really have" {
 	needs_no_gpu
-	run -1 "$LAB_SOURCE/scripts/check-machine" catalog python-3.11 python-3.8
-	equals "$(awk '{print $1, $2}' <<<"$output" | xargs)" "ok python-3.11 FAILED python-3.8"
+	run -1 "$LAB_SOURCE/scripts/check-machine" catalog python-3.11 python-3.15
+	equals "$(awk '{print $1, $2}' <<<"$output" | xargs)" "ok python-3.11 FAILED python-3.15"
 	run -1 "$LAB_SOURCE/scripts/check-machine" gpu paddle-2.6.2-gpu
 	contains "$output" "no NVIDIA GPU"
 }
