@@ -7,6 +7,7 @@
 #include "console.h"
 #include "env/layer.h"
 #include "env/pulled.h"
+#include "env/system_image.h"
 #include "option_values.h"
 #include "report/terminal.h"
 
@@ -58,6 +59,7 @@ static const char *const outcome_names[] = {
 enum kind {
 	KIND_CONTAINER,
 	KIND_ENVIRONMENT,
+	KIND_SYSTEM,
 	KIND_IMAGE,
 	KIND_CACHE,
 	KIND_RECORDS,
@@ -66,7 +68,7 @@ enum kind {
 static const char *const kind_names[] = {
 	[KIND_CONTAINER] = N_("container"), [KIND_ENVIRONMENT] = N_("environment"),
 	[KIND_IMAGE] = N_("image"),	    [KIND_CACHE] = N_("cache"),
-	[KIND_RECORDS] = N_("records"),
+	[KIND_RECORDS] = N_("records"),	    [KIND_SYSTEM] = N_("system"),
 };
 
 /* One thing that repro made. */
@@ -107,6 +109,8 @@ static int remove_item(struct engine *engine, enum kind kind, const char *name, 
 		return engine->ops->remove(engine, ITEM_CONTAINER, name, err);
 	case KIND_ENVIRONMENT:
 		return layer_remove(engine, name, err);
+	case KIND_SYSTEM:
+		return system_image_remove(engine, name, err);
 	case KIND_IMAGE:
 		return pulled_remove(engine, name, err);
 	default:
@@ -138,15 +142,18 @@ static void tidy_item(struct tidying *tidying, struct engine *engine, enum kind 
 
 static int tidy_engine(struct tidying *tidying, struct engine *engine, struct error *err)
 {
-	auto_items struct items containers = { 0 }, layers = { 0 }, images = { 0 };
+	auto_items struct items containers = { 0 }, layers = { 0 }, copies = { 0 }, images = { 0 };
 
 	if (engine->ops->list(&containers, engine, ITEM_CONTAINER, NULL, err) < 0 ||
-	    layer_list(&layers, engine, err) < 0 || pulled_list(&images, engine, err) < 0)
+	    layer_list(&layers, engine, err) < 0 || system_image_list(&copies, engine, err) < 0 ||
+	    pulled_list(&images, engine, err) < 0)
 		return -1;
 	for (size_t i = 0; i < containers.count; i++)
 		tidy_item(tidying, engine, KIND_CONTAINER, &containers.items[i]);
 	for (size_t i = 0; i < layers.count; i++)
 		tidy_item(tidying, engine, KIND_ENVIRONMENT, &layers.items[i]);
+	for (size_t i = 0; i < copies.count; i++)
+		tidy_item(tidying, engine, KIND_SYSTEM, &copies.items[i]);
 	for (size_t i = 0; i < images.count; i++)
 		tidy_item(tidying, engine, KIND_IMAGE, &images.items[i]);
 	return 0;

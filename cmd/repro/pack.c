@@ -104,7 +104,7 @@ static int pack(void *parsed, struct error *err)
 	auto_record struct record record = { 0 };
 	struct checker checker;
 
-	if (publish_load_record(&record, &options->line, err) < 0 ||
+	if (publish_load_record(&record, options, err) < 0 ||
 	    output_check(path, &options->line.operands, err) < 0 ||
 	    check_record(&record, err) < 0 ||
 	    record_restore_kept(&record, &options->kept, err) < 0 ||

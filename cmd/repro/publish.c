@@ -1,5 +1,7 @@
 #include "publish.h"
 
+#include "env/system_names.h"
+
 #include "record/store.h"
 
 /* clang-format off */
@@ -23,14 +25,30 @@ void publish_options_clear(void *options)
 	strv_clear(&shared->kept);
 }
 
-int publish_load_record(struct record *out, const struct command_line *line, struct error *err)
+static int add_system_packages(struct record *record, const struct strv *names, struct error *err)
 {
+	for (size_t i = 0; i < record->cells.count; i++) {
+		struct recorded_system *system = &record->cells.items[i].environment.system;
+
+		if (system_names_add_all(&system->chosen, names, err) < 0 ||
+		    system_names_add_all(&system->packages, names, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int publish_load_record(struct record *out, const struct publish_options *options,
+			struct error *err)
+{
+	const struct command_line *line = &options->line;
 	const struct strv *ids = &line->operands;
 
 	if (ids->len > 1 || line->after_dashes.len)
 		return error_usage(err, "unexpected '%s': give one record's id, or none",
 				   ids->len > 1 ? ids->items[1] : "--");
-	return record_load(out, ids->len ? ids->items[0] : NULL, err);
+	if (record_load(out, ids->len ? ids->items[0] : NULL, err) < 0)
+		return -1;
+	return add_system_packages(out, &options->trial.recipe.system, err);
 }
 
 int publish_prepare_check(struct checker *out, struct setup *setup,

@@ -23,8 +23,10 @@ extern const struct cli_option no_check_option[];
 void publish_options_init(void *options);
 void publish_options_clear(void *options);
 
-/* Load the record that the command line names, or else the latest. */
-int publish_load_record(struct record *out, const struct command_line *line, struct error *err);
+/* Load the record that the command line names, or else the latest. Its cells get the packages of
+ * --system, so that the reader's commands have whatever the check had. */
+int publish_load_record(struct record *out, const struct publish_options *options,
+			struct error *err);
 /* Get ready to run a record's case again. `out` borrows from `setup` and `options`. */
 int publish_prepare_check(struct checker *out, struct setup *setup,
 			  const struct trial_options *options, struct error *err);

@@ -221,7 +221,7 @@ static int report(void *parsed, struct error *err)
 	if (options->output && !streq(options->output, "-") &&
 	    output_check(options->output, &options->line.operands, err) < 0)
 		return -1;
-	if (publish_load_record(&record, &options->line, err) < 0)
+	if (publish_load_record(&record, options, err) < 0)
 		return -1;
 	if (!record.cells.count) {
 		error_fill(err, ERROR_OTHER,

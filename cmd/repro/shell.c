@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/reference.h"
 #include "console.h"
+#include "env/system_names.h"
 #include "env/version.h"
 #include "keyboard.h"
 #include "policy/gpu.h"
@@ -64,6 +65,9 @@ static int restore_options(struct shell_options *options, const struct cell *cel
 	    gpu_request_parse(&options->trial.settings.gpus, cell->sandbox->gpus, err) < 0)
 		return -1;
 	options->trial.gpus_given = true;
+	if (system_names_add_all(&options->trial.recipe.system, &cell->environment.system.chosen,
+				 err) < 0)
+		return -1;
 	return restore_packages(&options->trial.recipe, &cell->environment.pip, err);
 }
 
@@ -154,7 +158,7 @@ static int open_shell(struct setup *setup, const char *local_image, struct error
 		return error_move(err, &trial.seen.broken);
 	strv_foreach(note, &trial.workspace.notes)
 		console_warn("repro: %s", *note);
-	if (local_image && !streq(local_image, trial.environment.image.id))
+	if (local_image && !streq(local_image, environment_base_id(&trial.environment)))
 		console_warn("repro: that was not the run's image, which has been rebuilt since");
 	return EXIT_FINE;
 }

@@ -1,6 +1,7 @@
 #include "trial_options.h"
 
 #include "base/pattern.h"
+#include "env/system_names.h"
 #include "policy/gpu.h"
 
 #define MOST_MEMORY (GIB * 64 * 1024)
@@ -95,6 +96,11 @@ static int add_requirements_file(void *recipe, const char *value, struct error *
 	return 0;
 }
 
+static int add_system_package(void *names, const char *value, struct error *err)
+{
+	return system_names_add(names, value, err);
+}
+
 static int set_exclude_newer(void *recipe, const char *value, struct error *err)
 {
 	return recipe_set_date(recipe, value, err);
@@ -129,6 +135,8 @@ const struct cli_option sandbox_options[] = {
 	  PLACE(add_requirement, struct recipe, struct trial_options, recipe) },
 	{ "requirements", 'r', "FILE", HEADING_PACKAGES, N_("add those of a requirements file"),
 	  PLACE(add_requirements_file, struct recipe, struct trial_options, recipe) },
+	{ "system", 0, "PACKAGE", HEADING_PACKAGES, N_("add a Debian or Ubuntu package, such as libgl1 or g++"),
+	  PLACE(add_system_package, struct strv, struct trial_options, recipe.system) },
 	{ "exclude-newer", 0, "DATE", HEADING_PACKAGES, N_("install what there was on that day (YYYY-MM-DD)"),
 	  PLACE(set_exclude_newer, struct recipe, struct trial_options, recipe) },
 	{ "allow-source-builds", 0, NULL, HEADING_PACKAGES, N_("let a package with no wheel run its build, with the network"),
@@ -193,6 +201,8 @@ const struct cli_option check_options[] = {
 	  LIST(struct trial_options, mirrors) },
 	{ "with", 0, "REQUIREMENT", HEADING_CHECK, N_("a package that the run had from a file or a URL"),
 	  PLACE(add_requirement, struct recipe, struct trial_options, recipe) },
+	{ "system", 0, "PACKAGE", HEADING_CHECK, N_("a Debian or Ubuntu package that the reader will need"),
+	  PLACE(add_system_package, struct strv, struct trial_options, recipe.system) },
 	{ "network", 0, NULL, HEADING_CHECK, N_("let the script use the network again"),
 	  FLAG(struct trial_options, settings.network) },
 	{ "mount", 0, "PATH[:/TARGET]", HEADING_CHECK, N_("let the script read that file or folder again"),

@@ -1,5 +1,6 @@
 #include "bundle/comparison.h"
 
+#include "base/text.h"
 #include "runner/request.h"
 
 #define MOST_NOTES_REPEATED 10
@@ -62,6 +63,7 @@ static bool is_same_environment(const struct recorded_environment *one,
 				const struct recorded_environment *other)
 {
 	return map_equals(&one->packages, &other->packages) &&
+	       map_equals(&one->system.installed, &other->system.installed) &&
 	       same_or_both_null(one->python, other->python) &&
 	       same_or_both_null(one->image_id, other->image_id);
 }
@@ -84,7 +86,9 @@ static enum replay_state state_of_clean_run(struct strv *notes, const struct cel
 		return REPLAY_CHANGED;
 	}
 	/* Another engine makes the environment differ too, and that is no fix. */
-	return spec->entry || spec->recipe->requirements.len ? REPLAY_FIXED : REPLAY_CHANGED;
+	if (spec->entry || spec->recipe->requirements.len || spec->recipe->system.len)
+		return REPLAY_FIXED;
+	return REPLAY_CHANGED;
 }
 
 static enum replay_state state_of(struct strv *notes, const struct cell *cell,
@@ -122,6 +126,24 @@ static void note_what_differs(struct strv *notes, const struct cell *cell,
 		strv_add_format(notes, _("the bundle says: %.200s"), manifest->notes.items[i]);
 }
 
+/* A distribution keeps only the newest version of a package, so the recorded one is not asked for.
+ */
+static void note_system_versions(struct strv *notes, const struct map *now, const struct map *then)
+{
+	auto_strv struct strv changes = { 0 };
+
+	map_foreach(name, now)
+		if (map_get(then, name) && !streq(map_get(now, name), map_get(then, name)))
+			strv_add_format(&changes, "%s %s -> %s", name, map_get(then, name),
+					map_get(now, name));
+
+	auto_free char *list = strv_join(&changes, ", "), *shown = text_one_line(list, 300);
+
+	if (changes.len)
+		strv_add_format(notes, _("system packages differ from the recorded run's: %s"),
+				shown);
+}
+
 static bool has_same_bytes(const struct str *one, const struct str *other)
 {
 	return one->len == other->len && memcmp(str_text(one), str_text(other), one->len) == 0;
@@ -138,6 +160,8 @@ void replay_compare(struct replay_result *out, struct strv *notes, const struct 
 
 	out->state = state_of(notes, cell, manifest, spec);
 	note_what_differs(notes, cell, manifest);
+	note_system_versions(notes, &cell->environment.system.installed,
+			     &recorded->environment.system.installed);
 	out->recorded = xcalloc(1, sizeof(*out->recorded));
 	*out->recorded = recorded->verdict;
 	if (recorded->failure)

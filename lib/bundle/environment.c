@@ -2,6 +2,7 @@
 
 #include "base/reference.h"
 #include "env/lock.h"
+#include "env/system_names.h"
 #include "env/version.h"
 #include "framework/framework.h"
 
@@ -298,6 +299,15 @@ int replay_choose_environment(struct env_spec *out, struct strv *notes, const st
 			      const struct replay_spec *spec, struct error *err)
 {
 	out->entry = spec->entry;
+	/* Like a wheel's name, these can only choose among what the operator's own sources have. */
+	if (bundle->manifest &&
+	    system_names_add_all(&out->recipe.system,
+				 &bundle->manifest->run.environment.system.chosen, err) < 0) {
+		error_add_context(err, "the bundle's system packages");
+		set_owned(&err->advice, NULL);
+		err->code = ERROR_OTHER;
+		return -1;
+	}
 	if (!bundle->manifest)
 		choose_for_plain_archive(out, notes, bundle, spec);
 	else if (!spec->entry && choose_as_recorded(out, notes, bundle, spec, err) < 0)

@@ -29,6 +29,7 @@ static const struct type environment_part = STRUCT_TYPE(struct recorded_environm
 	FIELD(struct recorded_environment, digest, NULLABLE),
 	FIELD(struct recorded_environment, image_id, NULLABLE),
 	FIELD(struct recorded_environment, local_only, 0),
+	FIELD_OF("system", struct recorded_environment, system, &recorded_system_type, OPTIONAL),
 	FIELD(struct recorded_environment, python, NULLABLE),
 	FIELD(struct recorded_environment, packages, 0),
 	FIELD(struct recorded_environment, cuda, NULLABLE),

@@ -35,6 +35,7 @@ static void copy_clean(struct env_spec *out, const struct diagnosis *diagnosis)
 	if (clean->image)
 		out->entry = env_spec_image_of_run(&diagnosis->clean, clean->base, clean->python);
 	out->recipe.allow_source = diagnosis->clean.recipe.allow_source;
+	strv_add_all(&out->recipe.system, &diagnosis->clean.recipe.system);
 	env_spec_pin_exactly(out, &clean->pip.installed);
 	strv_foreach(requirement, &diagnosis->options->recipe->chosen) {
 		auto_error struct error ignored = { 0 };

@@ -77,6 +77,7 @@ bool newest_choose(struct env_spec *out, struct diagnosis *diagnosis)
 		return false;
 	out->catalog = diagnosis->options->catalog;
 	out->recipe.allow_source = diagnosis->options->recipe->allow_source;
+	strv_add_all(&out->recipe.system, &diagnosis->options->recipe->system);
 	if (cell_had_gpu(clean))
 		out->entry = newest_gpu_image(out->catalog, project, version);
 	return out->entry || choose_wheel(out, diagnosis, version);

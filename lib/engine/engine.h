@@ -105,6 +105,8 @@ struct sandbox_spec {
 	bool fills_store; /* create it, and make it writable */
 	const struct refill
 		*refill; /* for an engine that forgets stores, to call as a first step; else NULL */
+	/* It is for `commit`: its image is writable, and root there may own and change any file. */
+	bool becomes_image;
 	struct progress *progress; /* for a long wait */
 };
 
@@ -172,6 +174,11 @@ struct engine_ops {
 	 */
 	int (*open_paths)(struct image *opened, struct sandbox *, const struct image *original,
 			  const struct strv *paths, struct error *);
+	/*
+	 * Keep what a sandbox with `becomes_image` has written outside its mounts, as the image
+	 * `reference`, which has a tag. NULL for an engine that cannot do this.
+	 */
+	int (*commit)(struct image *out, struct sandbox *, const char *reference, struct error *);
 	/* List containers; stores whose names start with `name`; or the image of that reference. */
 	int (*list)(struct items *out, struct engine *, enum item_kind, const char *name,
 		    struct error *);

@@ -316,6 +316,9 @@ void recipe_copy(struct recipe *out, const struct recipe *recipe)
 	strv_add_all(&out->requirements, &recipe->requirements);
 	strv_add_all(&out->chosen, &recipe->chosen);
 	strv_add_all(&out->notes, &recipe->notes);
+	strv_foreach(name, &recipe->system)
+		if (!strv_has(&out->system, *name))
+			strv_add(&out->system, *name);
 	if (recipe->python)
 		set_owned(&out->python, xstrdup(recipe->python));
 	if (recipe->exclude_newer)
@@ -331,6 +334,7 @@ void recipe_clear(struct recipe *recipe)
 	strv_clear(&recipe->chosen);
 	strv_clear(&recipe->requirements);
 	strv_clear(&recipe->notes);
+	strv_clear(&recipe->system);
 	strv_clear(&recipe->spares);
 	free(recipe->python);
 	free(recipe->exclude_newer);
@@ -352,6 +356,8 @@ char *recipe_identity(const struct recipe *recipe)
 				       (long long)file.st_size, (long long)file.st_mtim.tv_sec,
 				       file.st_mtim.tv_nsec));
 	}
+	strv_foreach(name, &recipe->system)
+		strv_add_format(&lines, "--system %s", *name);
 	strv_sort(&lines, strcmp);
 	strv_add_owned(&lines, xformat("%s %d", recipe->exclude_newer ? recipe->exclude_newer : "",
 				       recipe->allow_source));

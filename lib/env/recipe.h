@@ -12,6 +12,7 @@ struct recipe {
 	bool allow_source, reinstall;
 	bool no_deps;	    /* install only the requirements, whatever they say they need */
 	struct strv spares; /* pins to keep aside in SPARES_FOLDER/NAME, off the path */
+	struct strv system; /* Debian or Ubuntu packages, added through system_names_add() */
 	struct strv notes;
 
 	/* Only while files are read. They may include nothing outside `confined_to`, if it is set.

@@ -54,6 +54,7 @@ struct project {
 	struct strv builds;	   /* its other distributions */
 	struct strv names;	   /* what else people call it */
 	struct strv needs;	   /* what all of its releases need and do not declare */
+	struct strv system;	   /* Debian and Ubuntu packages that its wheels always need */
 	struct strv clone_folders; /* that hold its code when it is run from a clone */
 	struct strv modes;	   /* for --vary mode= */
 	struct strv imports, own_imports; /* read them through project_import() */
@@ -133,7 +134,6 @@ void frameworks_modes(struct strv *out);
 enum framework_example {
 	EXAMPLE_IMAGE,	      /* the name of an image */
 	EXAMPLE_LARGE_WHEELS, /* the title of a project whose wheels take 6 GB */
-	EXAMPLE_COMPILER,     /* the title of a project whose -devel images have a compiler */
 };
 
 /* The example of that kind. Never NULL. */

@@ -210,8 +210,6 @@ const char *frameworks_example(enum framework_example kind)
 			return image;
 		if (kind == EXAMPLE_LARGE_WHEELS && uses && strstr(uses, "large-wheels"))
 			return project->title;
-		if (kind == EXAMPLE_COMPILER && uses && strstr(uses, "compiler"))
-			return project->title;
 	}
 	return "NAME";
 }

@@ -50,6 +50,7 @@ static struct key {
 	{ "names", WORDS, .flags = HARMLESS },
 	{ "needs", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: setuptools numpy<2") },
 	{ "bounds", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: numpy<2") },
+	{ "system", WORDS, SYNTAX("[a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+]", "libgl1") },
 	{ "clone-folders", WORDS, SYNTAX(NAME, "my_module") },
 	{ "versions-below", ONE_LINE, SYNTAX("[0-9]{1,6}(?:\\.[0-9]{1,6})*", "3.6") },
 	{ "headline", ONE_LINE, HARMLESS, SYNTAX("yes|no", "yes, no") },

@@ -153,6 +153,7 @@ static void make_project(struct project *out, struct section *section)
 	strv_add_split(&out->builds, value_or(section, "builds", ""), "\n");
 	strv_add_split(&out->names, value_or(section, "names", ""), "\n");
 	add_needs_of_every_release(&out->needs, section);
+	strv_add_split(&out->system, value_or(section, "system", ""), "\n");
 	strv_add_split(&out->clone_folders, value_or(section, "clone-folders", ""), "\n");
 	strv_add_split(&out->modes, value_or(section, "modes", ""), "\n");
 	strv_add_split(&out->imports, value_or(section, "import", ""), "\n");
@@ -188,6 +189,7 @@ static void project_clear(struct project *project)
 	strv_clear(&project->builds);
 	strv_clear(&project->names);
 	strv_clear(&project->needs);
+	strv_clear(&project->system);
 	strv_clear(&project->clone_folders);
 	strv_clear(&project->modes);
 	strv_clear(&project->imports);

@@ -14,6 +14,11 @@ static const struct type recorded_packages_type = STRUCT_TYPE(struct recorded_pa
 	FIELD(struct recorded_packages, spares, OPTIONAL),
 	FIELD(struct recorded_packages, installed, 0));
 
+const struct type recorded_system_type = STRUCT_TYPE(struct recorded_system,
+	FIELD(struct recorded_system, chosen, 0),
+	FIELD(struct recorded_system, packages, 0),
+	FIELD(struct recorded_system, installed, 0));
+
 const struct type recorded_environment_type = STRUCT_TYPE(struct recorded_environment,
 	FIELD(struct recorded_environment, name, 0),
 	FIELD(struct recorded_environment, base, 0),
@@ -27,6 +32,7 @@ const struct type recorded_environment_type = STRUCT_TYPE(struct recorded_enviro
 	FIELD(struct recorded_environment, pinned, 0),
 	FIELD(struct recorded_environment, local_only, 0),
 	FIELD_OF("pip", struct recorded_environment, pip, &recorded_packages_type, 0),
+	FIELD_OF("system", struct recorded_environment, system, &recorded_system_type, OPTIONAL),
 	FIELD(struct recorded_environment, python, NULLABLE),
 	FIELD(struct recorded_environment, interpreter, NULLABLE),
 	FIELD(struct recorded_environment, packages, 0),

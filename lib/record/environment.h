@@ -15,6 +15,13 @@ struct recorded_packages {
 	struct map installed; /* versions by name */
 };
 
+/* The Debian or Ubuntu packages that were asked for. */
+struct recorded_system {
+	struct strv chosen;   /* by the operator */
+	struct strv packages; /* those, and what frameworks.conf lists for the pip packages */
+	struct map installed; /* the versions of those, and of all that came with them */
+};
+
 /* Only the first three texts are never NULL. */
 struct recorded_environment {
 	char *name; /* as it was given, or its pins */
@@ -29,6 +36,7 @@ struct recorded_environment {
 	bool pinned;
 	bool local_only; /* so `digest` is only the engine's id of it */
 	struct recorded_packages pip;
+	struct recorded_system system;
 	char *python;
 	char *interpreter;
 	struct map packages; /* versions by normalised name */
@@ -67,4 +75,5 @@ struct recorded_sandbox {
 	struct recorded_workspace workspace;
 };
 
-extern const struct type gpu_type, recorded_environment_type, recorded_sandbox_type;
+extern const struct type gpu_type, recorded_system_type, recorded_environment_type,
+	recorded_sandbox_type;

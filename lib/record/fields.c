@@ -134,6 +134,12 @@ json_t *value_to_json(const struct type *type, const void *value)
 /* A pointer to an empty list still says that there is a list. */
 static bool says_nothing(const struct type *type, const json_t *member)
 {
+	if (type->kind == TYPE_STRUCT) {
+		for (const struct field *field = type->fields; field->key; field++)
+			if (!says_nothing(field->type, json_object_get(member, field->key)))
+				return false;
+		return true;
+	}
 	if (type->kind == TYPE_MAP)
 		return !json_object_size(member);
 	if (json_is_array(member))

@@ -36,7 +36,8 @@ enum field_flags {
 	/* Null stands for a NULL text, a `struct str` with no data, or a negative number. Without
 	 * this a text is never read as NULL. */
 	NULLABLE = 1,
-	/* The member is left out if it would be null, false, or an empty list or map. */
+	/* The member is left out if it would be null, false, or an empty list or map, or a struct
+	 * of those. */
 	OPTIONAL = 2,
 };
 

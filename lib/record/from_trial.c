@@ -22,6 +22,15 @@ static void describe_packages(struct recorded_packages *out, const struct layer 
 	map_set_all(&out->installed, &layer->contents.installed);
 }
 
+static void describe_system(struct recorded_system *out, const struct system_packages *system,
+			    const struct recipe *asked)
+{
+	strv_add_all(&out->chosen, &asked->system);
+	/* A run may have ended before its packages were looked for. */
+	strv_add_all(&out->packages, system->names.len ? &system->names : &asked->system);
+	map_set_all(&out->installed, &system->installed);
+}
+
 /* `engine` is NULL if none could be opened. `chosen` is the operator's, and may be NULL. */
 static void describe_engine(struct recorded_environment *out, const struct engine *engine,
 			    const char *chosen)
@@ -57,13 +66,14 @@ static void describe_environment(struct recorded_environment *out, const struct 
 	describe_engine(out, trial->engine, plan->settings->engine);
 	out->image = copy_or_null(env->pin.key);
 	if (trial->engine && trial->engine->has_images && image->id) {
-		out->digest = xstrdup(image->digest ? image->digest : image->id);
-		out->image_id = xstrdup(image->id);
+		out->digest = xstrdup(image->digest ? image->digest : environment_base_id(env));
+		out->image_id = xstrdup(environment_base_id(env));
 		out->pinned = env->pin.ref.digest != NULL;
 		out->local_only = !image->digest;
 		out->interpreter = copy_or_null(found->interpreter);
 	}
 	describe_packages(&out->pip, &env->layer, asked_for(plan->environment, env));
+	describe_system(&out->system, &env->system, &plan->environment->recipe);
 	out->python = copy_or_null(found->python);
 	map_set_all(&out->packages, &found->versions);
 	out->cuda = copy_or_null(found->cuda);

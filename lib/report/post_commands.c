@@ -210,6 +210,7 @@ char *command_with_repro(const struct cell *cell, const struct recorded_case *bu
 		add_option(&line, "--dir", ".");
 	add_image(&line, cell, catalog);
 	add_packages(&line, &cell->environment.pip);
+	add_each(&line, "--system", &cell->environment.system.chosen);
 	if (cell->seed == NO_SEED)
 		add_option(&line, "--seed", "none");
 	else
@@ -226,7 +227,13 @@ char *command_with_repro(const struct cell *cell, const struct recorded_case *bu
 	return str_take(&line);
 }
 
-/* The shell line that installs the pins, if there are any, and runs the case's command. */
+/* Packages that came unasked, and could not be added, were not part of the run. */
+static bool needs_apt(const struct recorded_environment *environment)
+{
+	return environment->system.chosen.len || map_size(&environment->system.installed);
+}
+
+/* The shell line that installs the packages, if there are any, and runs the case's command. */
 static char *line_in_container(const struct recorded_environment *environment,
 			       const struct strv *command, const struct strv *pins)
 {
@@ -234,8 +241,17 @@ static char *line_in_container(const struct recorded_environment *environment,
 		environment->interpreter ? path_name(environment->interpreter) : "python";
 	struct str line = { 0 };
 
+	if (needs_apt(environment)) {
+		str_add_text(
+			&line,
+			"apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends --no-upgrade --");
+		strv_foreach(name, &environment->system.packages)
+			add_word(&line, *name);
+		str_add_text(&line, " >/dev/null &&");
+	}
 	if (pins->len) {
-		str_add_format(&line, "%s -m pip install -q --no-deps", python);
+		add_word(&line, python);
+		str_add_text(&line, " -m pip install -q --no-deps");
 		strv_foreach(pin, pins)
 			add_word(&line, *pin);
 		str_add_text(&line, " &&");
@@ -282,7 +298,7 @@ char *command_with_docker(const struct cell *cell, const struct recorded_case *b
 	str_add_text(&line, "docker run");
 	add_docker_options(&line, cell);
 	str_add_format(&line, " \\\n  %s \\\n  ", image);
-	if (pins.len) {
+	if (pins.len || needs_apt(&cell->environment)) {
 		str_add_text(&line, "sh -c");
 		add_word(&line, inside);
 	} else {

@@ -217,6 +217,23 @@ static char *name_devices(const struct cell *cell)
 	return xstrdup(cell_had_gpu(cell) ? "GPU" : "CPU");
 }
 
+static void add_system_packages(struct str *out, const struct recorded_system *system)
+{
+	auto_strv struct strv parts = { 0 };
+
+	strv_foreach(name, &system->chosen) {
+		const char *version = map_get(&system->installed, *name);
+
+		strv_add_owned(&parts, version ? xformat("%s %s", *name, version) : xstrdup(*name));
+	}
+
+	auto_free char *list = strv_join(&parts, ", "),
+		       *shown = text_one_line(list, LONGEST_REQUIREMENTS);
+
+	if (parts.len)
+		terminal_row(out, "", _("system packages: %s"), shown);
+}
+
 static void add_environment(struct str *out, const struct cell *cell)
 {
 	const struct recorded_environment *environment = &cell->environment;
@@ -228,6 +245,7 @@ static void add_environment(struct str *out, const struct cell *cell)
 		terminal_row(out, "", _("packages as of %s"), environment->pip.exclude_newer);
 	if (*versions)
 		terminal_row(out, "", "%s", versions);
+	add_system_packages(out, &environment->system);
 	if (!cell->runs)
 		return;
 

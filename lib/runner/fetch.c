@@ -12,6 +12,8 @@ void holdings_add_trial(struct holdings *holdings, const struct trial *trial)
 		found.store = xstrdup(environment->layer.store);
 	if (environment->image.id && environment->pin.pulled)
 		found.new_image = xstrdup(environment->pin.pulled);
+	if (environment->system.copy.is_new)
+		found.new_copy = xstrdup(environment->system.copy.reference);
 	holdings_merge(holdings, &found);
 }
 
@@ -23,6 +25,8 @@ void holdings_merge(struct holdings *holdings, struct holdings *more)
 	}
 	if (more->new_image)
 		set_owned(&holdings->new_image, TAKE(more->new_image));
+	if (more->new_copy)
+		set_owned(&holdings->new_copy, TAKE(more->new_copy));
 	holdings_clear(more);
 }
 
@@ -30,6 +34,7 @@ void holdings_clear(struct holdings *holdings)
 {
 	free(holdings->store);
 	free(holdings->new_image);
+	free(holdings->new_copy);
 	*holdings = (struct holdings){ 0 };
 }
 
@@ -104,7 +109,9 @@ void fetch_hold(struct fetch *fetch, struct holdings *found)
 	holdings_merge(&fetch->holdings, found);
 }
 
-static int remove_item(const struct fetches *fetches, struct fetch *fetch, enum item_kind kind,
+typedef int item_remover(struct engine *engine, const char *name, struct error *err);
+
+static int remove_item(const struct fetches *fetches, struct fetch *fetch, item_remover *remover,
 		       const char *name, struct error *err)
 {
 	auto_engine struct engine *engine = NULL;
@@ -112,9 +119,7 @@ static int remove_item(const struct fetches *fetches, struct fetch *fetch, enum 
 	fetch->state = FETCH_NEEDED;
 	if (engine_open(&engine, fetch->engine, fetches->cancel, err) < 0)
 		return -1;
-	if (kind == ITEM_IMAGE)
-		return pulled_remove(engine, name, err);
-	return layer_remove(engine, name, err);
+	return remover(engine, name, err);
 }
 
 int fetch_remove_packages(const struct fetches *fetches, struct fetch *fetch, struct error *err)
@@ -122,17 +127,17 @@ int fetch_remove_packages(const struct fetches *fetches, struct fetch *fetch, st
 	auto_free char *store = TAKE(fetch->holdings.store);
 
 	fetch->holdings.store_is_new = false;
-	return store ? remove_item(fetches, fetch, ITEM_STORE, store, err) : 0;
+	return store ? remove_item(fetches, fetch, layer_remove, store, err) : 0;
 }
 
 /* Takes the name, which may be NULL. */
-static void drop_item(const struct fetches *fetches, struct fetch *fetch, enum item_kind kind,
+static void drop_item(const struct fetches *fetches, struct fetch *fetch, item_remover *remover,
 		      char *owned_name)
 {
 	auto_free char *name = owned_name;
 	auto_error struct error err = { 0 };
 
-	if (name && remove_item(fetches, fetch, kind, name, &err) < 0)
+	if (name && remove_item(fetches, fetch, remover, name, &err) < 0)
 		progress_notice(fetches->progress, _("%s was not dropped: %s"), name, err.message);
 }
 
@@ -148,15 +153,23 @@ void fetch_drop(const struct fetches *fetches, struct fetch *fetch, bool keep_im
 {
 	fetch->is_released = true;
 	if (fetch->holdings.store_is_new)
-		drop_item(fetches, fetch, ITEM_STORE, TAKE(fetch->holdings.store));
+		drop_item(fetches, fetch, layer_remove, TAKE(fetch->holdings.store));
 	fetch->holdings.store_is_new = false;
 	if (keep_image || is_image_needed(fetches, fetch->entry))
 		return;
-	/* Any one of the environments on that image may have pulled it. */
+	/* Any one of the environments on that image may have copied or pulled it. Copies go first.
+	 */
 	for (size_t i = 0; i < fetches->count; i++) {
 		struct fetch *other = fetches->items[i];
 
 		if (other->entry == fetch->entry)
-			drop_item(fetches, other, ITEM_IMAGE, TAKE(other->holdings.new_image));
+			drop_item(fetches, other, system_image_remove,
+				  TAKE(other->holdings.new_copy));
+	}
+	for (size_t i = 0; i < fetches->count; i++) {
+		struct fetch *other = fetches->items[i];
+
+		if (other->entry == fetch->entry)
+			drop_item(fetches, other, pulled_remove, TAKE(other->holdings.new_image));
 	}
 }

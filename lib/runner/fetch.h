@@ -10,6 +10,7 @@ struct holdings {
 	char *store; /* of its packages; may be NULL */
 	bool store_is_new;
 	char *new_image; /* the reference that had to be pulled; may be NULL */
+	char *new_copy;	 /* the reference of one that was made for system packages; may be NULL */
 };
 
 /* Add what a prepared trial found or fetched. */

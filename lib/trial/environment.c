@@ -249,6 +249,19 @@ static int add_layer(struct environment *env, const struct context *context,
 	return result;
 }
 
+/* Get the image, and then its system packages, which a build from source may need. */
+static int obtain_image(struct environment *env, const struct context *context,
+			const struct env_spec *spec, struct error *err)
+{
+	/* The choice of a Python and the layer depend on those only through the image. */
+	strv_clear(&env->recipe.system);
+	if (system_check(&spec->recipe, context->engine, err) < 0 ||
+	    obtain_base(env, context, spec, err) < 0)
+		return -1;
+	return system_prepare(&env->system, &env->image, &env->notes, context, &spec->recipe.system,
+			      &env->recipe, err);
+}
+
 static int prepare_on_image(struct environment *env, const struct context *context,
 			    const struct env_spec *spec, struct error *err)
 {
@@ -257,7 +270,7 @@ static int prepare_on_image(struct environment *env, const struct context *conte
 	recipe_copy(&env->recipe, &spec->recipe);
 	if (spec->entry)
 		add_what_image_lacks(env, spec->entry);
-	if (obtain_base(env, context, spec, err) < 0)
+	if (obtain_image(env, context, spec, err) < 0)
 		return -1;
 	if (env->recipe.requirements.len || env->recipe.spares.len)
 		return add_layer(env, context, spec, err);
@@ -275,7 +288,7 @@ static int prepare_on_host(struct environment *env, const struct context *contex
 	if (spec->entry && add_entrys_wheels(env, spec, context->engine, err) < 0)
 		return -1;
 	recipe_copy(&env->recipe, &spec->recipe);
-	if (obtain_base(env, context, spec, err) < 0 || add_layer(env, context, spec, err) < 0)
+	if (obtain_image(env, context, spec, err) < 0 || add_layer(env, context, spec, err) < 0)
 		return -1;
 	if (env->recipe.requirements.len)
 		strv_add(
@@ -304,11 +317,17 @@ int environment_choose_python(struct environment *env, const struct context *con
 	return obtain_chosen_python(env, context, spec, err);
 }
 
+const char *environment_base_id(const struct environment *environment)
+{
+	return environment->system.base_id ? environment->system.base_id : environment->image.id;
+}
+
 void environment_clear(struct environment *environment)
 {
 	free(environment->name);
 	pin_clear(&environment->pin);
 	image_clear(&environment->image);
+	system_packages_clear(&environment->system);
 	recipe_clear(&environment->recipe);
 	layer_clear(&environment->layer);
 	strv_clear(&environment->notes);

@@ -4,12 +4,14 @@
 #include "env/pin.h"
 #include "env/spec.h"
 #include "trial/choose.h"
+#include "trial/system.h"
 
 /* A spec that has been fetched and built. If that failed, it still holds what was learnt. */
 struct environment {
 	char *name;
-	struct pin pin; /* empty on an engine with no images */
-	struct image image;
+	struct pin pin;	    /* empty on an engine with no images */
+	struct image image; /* its id is that of a copy, if system packages were added */
+	struct system_packages system;
 	struct recipe recipe; /* the spec's; and the entry's wheels, if they replace its image */
 	struct layer layer;
 	struct strv notes;
@@ -25,5 +27,7 @@ int environment_prepare(struct environment *, const struct context *, const stru
 /* Only get the Python that an unlisted release would be installed on. */
 int environment_choose_python(struct environment *, const struct context *, const struct env_spec *,
 			      struct error *err);
+/* The id of the environment's image before any system package was added; NULL if it has none. */
+const char *environment_base_id(const struct environment *environment);
 /* Free the environment, and release its layer. */
 void environment_clear(struct environment *environment);

@@ -197,7 +197,8 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 				err,
 				"choose an image that has the interpreter on the script's #! line");
 		else
-			error_add_advice(err, "choose an image that has it");
+			set_owned(&err->advice,
+				  system_advice(args.items[0], trial->seen.system_source));
 		return error_blame(err, CAUSE_MISSING_COMMAND);
 	}
 	trial->seen.runs_no_script = !facts_find(&trial->seen.facts, FACT_SCRIPT);

@@ -59,6 +59,7 @@ int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct err
 		strv_add_format(&trial->notes, _("ran without Docker: %s"),
 				trial->engine->passed_over);
 	engine_sweep(trial->engine);
+	trial->seen.system_source = system_source_of(trial->engine);
 	limits_complete(&trial->seen.limits, trial->engine, plan->bug->expect.hang);
 	if (workspace_plan(&trial->workspace, plan->bug, &settings->mounts,
 			   &settings->allowed_files, &trial->seen.limits, trial->engine, err) < 0 ||

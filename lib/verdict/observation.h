@@ -4,6 +4,7 @@
 #include "policy/limits.h"
 #include "verdict/facts.h"
 #include "verdict/native.h"
+#include "verdict/system_advice.h"
 #include "verdict/watch.h"
 #include "verdict/withheld.h"
 
@@ -61,6 +62,7 @@ struct observation {
 	/* The circumstances. */
 	struct limits limits;
 	struct withheld withheld;
+	enum system_source system_source;
 	bool is_python, network, has_gpu;
 	bool runs_no_script; /* no Python ran a file of the user's, so there is nothing to trace */
 	bool quotes_traceback;	/* by its text, so one that it prints may be only that */

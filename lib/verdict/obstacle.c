@@ -13,24 +13,25 @@
 
 /*
  * Matched against "Type: message"; the first that fits wins. $1 in `meaning` is the first group,
- * and $1 in `advice` is a framework whose images have a compiler.
+ * or else `file`. With no advice, that is a library or a command which some package has.
  */
 static struct rule {
 	enum cause cause;
 	struct wording words;
-	const char *meaning, *advice;
+	const char *meaning, *advice, *file;
 } rules[] = {
 	{ CAUSE_MISSING_MODULE,
 	  { .source = "No module named '?([\\w.]+)" },
 	  N_("the image has no module '$1'"),
-	  N_("add its package with --with; if its absence is the bug, add --expect 'No module named'") },
+	  .advice = N_(
+		  "add its package with --with; if its absence is the bug, add --expect 'No module named'") },
 	{ CAUSE_MISSING_MODULE,
 	  { .source =
 		    "(?i)^(?:ImportError|ModuleNotFoundError|[\\w.]*(?:DependencyNotInstalled|DistributionNotFound|"
 		    "PackageNotFoundError))\\b(?!: cannot import name).*(?:not installed|not found|is required|requires|"
 		    "missing optional|(?:please|pip|to) install|no package metadata)|^ModuleNotFoundError|^please install|^{{zh-please-install}}|^No matching distribution" },
 	  N_("the image lacks a package that the script needs"),
-	  N_("add it with --with") },
+	  .advice = N_("add it with --with") },
 	{ CAUSE_GPU,
 	  { .source =
 		    "(?i)found no NVIDIA driver|no CUDA(?: GPUs are available|-capable device)|"
@@ -42,25 +43,28 @@ static struct rule {
 		    "no (?:CUDA|GPU)s?(?: devices?)?(?: (?:is|was))?(?: (?:found|available|detected)|\\W*$)|"
 		    "(?:CUDA|GPU) (?:is )?required|" WORDS_MISSING_GPU },
 	  N_("the script needs a GPU that it could not use"),
-	  N_("run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU") },
+	  .advice = N_("run it in a GPU image with --gpus all, on a machine with an NVIDIA GPU") },
 	{ CAUSE_GPU,
 	  { .source =
 		    "(?i)CUDA out of memory|CUDA error: out of memory|Out of memory error on GPU|"
 		    "RESOURCE.EXHAUSTED: (?:Out of memory while trying|Failed to allocate request)" },
 	  N_("the GPU ran out of memory"),
-	  N_("free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'") },
+	  .advice = N_(
+		  "free the GPU or use a larger one; if this is the bug, add --expect 'ut of memory'") },
 	{ CAUSE_GPU,
 	  { .source = NO_KERNELS },
 	  N_("the script's libraries have no kernels for this GPU"),
-	  N_("use a build for this GPU; if that is the bug, add --expect 'no kernel image'") },
+	  .advice = N_(
+		  "use a build for this GPU; if that is the bug, add --expect 'no kernel image'") },
 	{ CAUSE_LIMIT,
 	  { .source = TOO_MANY_FILES },
 	  N_("the script reached the limit on open files"),
-	  N_("raise --open-files; if it leaks them, add --expect 'Too many open files'") },
+	  .advice =
+		  N_("raise --open-files; if it leaks them, add --expect 'Too many open files'") },
 	{ CAUSE_MISSING_LIBRARY,
 	  { .source = "(\\S+): cannot open shared object file" },
 	  N_("the image has no library '$1'"),
-	  N_("choose an image that has it") },
+	  .advice = NULL },
 	{ CAUSE_NETWORK,
 	  { .source =
 		    "(?i)Temporary failure in name resolution|Name or service not known|Network is unreachable|"
@@ -68,43 +72,51 @@ static struct rule {
 		    "gaierror|NameResolutionError|URLError|Max retries exceeded|couldn't connect to 'http|"
 		    "Download from \\S+ failed|Cannot download|Error downloading|ConnectError" },
 	  N_("the script needs the network"),
-	  N_("put what it downloads beside the script, or grant the network with --network") },
+	  .advice = N_(
+		  "put what it downloads beside the script, or grant the network with --network") },
 	{ CAUSE_LIMIT,
 	  { .source =
 		    "(?i)No space left on device|out of shared memory|insufficient shared memory" },
 	  N_("the sandbox's scratch space is full"),
-	  N_("raise --scratch") },
+	  .advice = N_("raise --scratch") },
 	{ CAUSE_LIMIT,
 	  { .source =
 		    "(?i)^[\\w.]*MemoryError\\b|Cannot allocate memory|can't allocate memory|std::bad_alloc|RESOURCE_EXHAUSTED: Out of memory|Fail to alloc memory" },
 	  N_("the script could not get the memory that it asked for"),
-	  N_("use a machine with more memory; if this is the bug, name the error with --expect") },
+	  .advice = N_(
+		  "use a machine with more memory; if this is the bug, name the error with --expect") },
 	{ CAUSE_LIMIT,
 	  { .source =
 		    "can't start new thread|^BlockingIOError: \\[Errno 11\\]|(?:fork|pthread_create).*temporarily unavailable" },
 	  N_("the script could not start another process or thread"),
-	  N_("raise --processes") },
+	  .advice = N_("raise --processes") },
 	{ CAUSE_READ_ONLY,
 	  { .source = "Read-only file system|Invalid cross-device link|Device or resource busy" },
 	  N_("the script tried to change a read-only part of the sandbox"),
-	  N_("have it write under /workspace or /tmp; for a large file of its own folder, raise --copy-limit") },
+	  .advice = N_(
+		  "have it write under /workspace or /tmp; for a large file of its own folder, raise --copy-limit") },
 	{ CAUSE_PERMISSION,
 	  { .source =
 		    "^PermissionError|Permission denied|Operation not permitted|Function not implemented" },
 	  N_("the sandbox denied the script something"),
-	  N_("the script is not root there; make large data files readable by all (chmod -R a+rX)") },
+	  .advice = N_(
+		  "the script is not root there; make large data files readable by all (chmod -R a+rX)") },
 	{ CAUSE_MISSING_COMMAND,
 	  { .source = "(?m)([^\\s:]+): (?:command )?not found$" },
 	  N_("the image has no command '$1'"),
-	  N_("choose an image that has it") },
+	  .advice = NULL },
 	{ CAUSE_MISSING_COMMAND,
-	  { .source = "No working C\\+\\+ compiler|Failed to find C compiler|Ninja is required" },
+	  { .source = "No working C\\+\\+ compiler|Failed to find C compiler" },
 	  N_("the image has no compiler"),
-	  N_("choose an image that has one, such as a -devel image of $1") },
+	  .file = "g++" },
+	{ CAUSE_MISSING_COMMAND,
+	  { .source = "Ninja is required" },
+	  N_("the image has no command '$1'"),
+	  .file = "ninja" },
 	{ CAUSE_GPU,
 	  { .source = "not linked with support for (\\w+) devices" },
 	  N_("the script needs a device that is not here: $1"),
-	  N_("run it on a machine that has one") },
+	  .advice = N_("run it on a machine that has one") },
 	{ CAUSE_MISSING_FILE,
 	  { .source =
 		    "(?i)^FileNotFoundError|No such file or directory|Cannot open file|can't cd to|{{zh-missing-file}}|"
@@ -112,20 +124,21 @@ static struct rule {
 		    "\\.(?:txt|csv|json|ya?ml|np[yz]|pth?|pd[a-z]+|ckpt|h5|pkl|jpe?g|png))\\b"
 		    ".*(?:not found|not exist|n't exist)" },
 	  N_("a file that the script needs is missing"),
-	  N_("put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect") },
+	  .advice = N_(
+		  "put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect") },
 	{ CAUSE_MISSING_INPUT,
 	  { .source = "error: (?:the following arguments are required|unrecognized arguments)" },
 	  N_("the script's arguments are not what it needs"),
-	  N_("give them after --") },
+	  .advice = N_("give them after --") },
 	{ CAUSE_MISSING_INPUT,
 	  { .source = "^EOFError: EOF when reading a line|^(?:bdb\\.)?BdbQuit" },
 	  N_("the script waits for a keyboard"),
-	  N_("replace its input() or breakpoint() with a value") },
+	  .advice = N_("replace its input() or breakpoint() with a value") },
 	{ CAUSE_MISSING_DISPLAY,
 	  { .source =
 		    "(?i)no display name|NoSuchDisplayException|(?:not|n't) (?:connect to|open) (?:X )?(?:display|server)" },
 	  N_("the script needs a display"),
-	  N_("remove the part that opens a window") },
+	  .advice = N_("remove the part that opens a window") },
 };
 
 bool obstruct(struct error *why, enum cause cause, const char *message, const char *advice)
@@ -154,10 +167,10 @@ bool words_name_an_obstacle(struct error *why, const struct observation *seen, c
 		if (!pattern_capture(&groups, wording_pattern(&rule->words), words))
 			continue;
 
-		auto_free char *message =
-			fill_in(rule->meaning, groups.len > 1 ? groups.items[1] : "");
-		auto_free char *advice =
-			fill_in(rule->advice, frameworks_example(EXAMPLE_COMPILER));
+		const char *subject = groups.len > 1 ? groups.items[1] : rule->file;
+		auto_free char *message = fill_in(rule->meaning, subject ? subject : "");
+		auto_free char *advice = rule->advice ? xstrdup(translate(rule->advice))
+						      : system_advice(subject, seen->system_source);
 
 		if (rule->cause == CAUSE_NETWORK && seen->network)
 			set_owned(&advice,

@@ -5,7 +5,7 @@
 /* When at most one test in so many is skipped, the suite is taken to have run. */
 #define FEW_SKIPPED 5
 
-/* $1 is the fact's subject. */
+/* $1 is the fact's subject. With no advice, that is a command which some package has. */
 static const struct reason {
 	enum cause cause;
 	const char *meaning, *advice;
@@ -16,8 +16,7 @@ static const struct reason {
 			   N_("put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect") },
 	[FACT_NO_DATA] = { CAUSE_MISSING_FILE, N_("a file that the script needs is missing"),
 			   N_("put it beside the script, or use --dir or --mount; if its absence is the bug, name it with --expect") },
-	[FACT_NO_COMMAND] = { CAUSE_MISSING_COMMAND, N_("the image has no command '$1'"),
-			      N_("choose an image that has it") },
+	[FACT_NO_COMMAND] = { CAUSE_MISSING_COMMAND, N_("the image has no command '$1'"), NULL },
 	[FACT_NO_ARGUMENT] = { CAUSE_MISSING_INPUT,
 			       N_("the script's arguments are not what it needs"),
 			       N_("give them after --") },
@@ -50,14 +49,17 @@ static const struct reason {
 };
 
 /* Fill `why` with a message and the fact's place. */
-static bool obstruct_at(struct error *why, const struct fact *fact, const struct reason *reason)
+static bool obstruct_at(struct error *why, const struct observation *seen, const struct fact *fact)
 {
+	const struct reason *reason = &reasons[fact->kind];
 	auto_free char *message = fill_in(reason->meaning, fact->subject);
+	auto_free char *advice = reason->advice ? xstrdup(translate(reason->advice))
+						: system_advice(fact->subject, seen->system_source);
 
 	if (*fact->file)
 		set_owned(&message,
 			  xformat("%s (%s:%lld)", message, fact->file, (long long)fact->line));
-	return obstruct(why, reason->cause, message, translate(reason->advice));
+	return obstruct(why, reason->cause, message, advice);
 }
 
 bool stopped_short(struct error *why, const struct observation *seen)
@@ -69,7 +71,7 @@ bool stopped_short(struct error *why, const struct observation *seen)
 		if (is_error && words_name_an_obstacle(why, seen, fact->subject))
 			return true;
 		if (reasons[fact->kind].meaning)
-			return obstruct_at(why, fact, &reasons[fact->kind]);
+			return obstruct_at(why, seen, fact);
 	}
 	return false;
 }

@@ -25,7 +25,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 HERE = Path(__file__).resolve().parent
-BASE_PACKAGES = "libgomp1,libstdc++6,procps"
+BASE_PACKAGES = "apt,libgomp1,libstdc++6,procps"
 SYSTEM_PYTHON = "{}.{}".format(*sys.version_info)  # that of the host's Debian, which runs this
 LAYER_REPOSITORY = "lab/layers"
 OCI = "application/vnd.oci.image"

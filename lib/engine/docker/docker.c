@@ -25,6 +25,7 @@ static const struct engine_ops docker_ops = {
 	.receive = docker_receive,
 	.stop = docker_stop,
 	.open_paths = docker_open_paths,
+	.commit = docker_commit,
 	.list = docker_list,
 	.remove = docker_remove,
 	.close = docker_close,

@@ -153,6 +153,12 @@ int docker_fill_volumes(struct docker *docker, const char *container,
 int docker_open_paths(struct image *opened, struct sandbox *sandbox, const struct image *original,
 		      const struct strv *paths, struct error *err);
 
+/* ---- commit.c */
+
+/* `commit` of struct engine_ops. */
+int docker_commit(struct image *out, struct sandbox *sandbox, const char *reference,
+		  struct error *err);
+
 /* ---- items.c */
 
 /* `list` of struct engine_ops. */

@@ -40,8 +40,12 @@ static int add_guest(json_t *mounts, const struct docker *docker, const struct s
 		return 0;
 	}
 	if (delivery_prepare(&delivery, spec, err) < 0 ||
-	    add_bind(mounts, delivery.guest, GUEST_PATH, err) < 0 ||
-	    add_bind(mounts, delivery.passwd, "/etc/passwd", err) < 0 ||
+	    add_bind(mounts, delivery.guest, GUEST_PATH, err) < 0)
+		return -1;
+	/* A package may add a user. */
+	if (spec->becomes_image)
+		return 0;
+	if (add_bind(mounts, delivery.passwd, "/etc/passwd", err) < 0 ||
 	    add_bind(mounts, delivery.group, "/etc/group", err) < 0)
 		return -1;
 	return spec->network == NETWORK_NONE ? add_bind(mounts, delivery.hosts, "/etc/hosts", err)
@@ -165,8 +169,13 @@ static json_t *host_config(struct docker *docker, const struct sandbox_spec *spe
 	json_t *host = must(json_object());
 
 	json_object_set_new(host, "AutoRemove", json_true());
-	json_object_set_new(host, "ReadonlyRootfs", json_true());
+	json_object_set_new(host, "ReadonlyRootfs", json_boolean(!spec->becomes_image));
 	json_object_set_new(host, "CapDrop", json_pack("[s]", "ALL"));
+	/* What dpkg and its packages' scripts need, which is less than `docker build` gives. */
+	if (spec->becomes_image)
+		json_object_set_new(host, "CapAdd",
+				    json_pack("[ssssssss]", "CHOWN", "DAC_OVERRIDE", "FOWNER",
+					      "FSETID", "KILL", "SETFCAP", "SETGID", "SETUID"));
 	json_object_set_new(host, "SecurityOpt", security_options(docker, spec));
 	if (spec->groups)
 		json_object_set_new(host, "GroupAdd", json_texts(spec->groups));
