@@ -154,6 +154,8 @@ def start() -> None:
     run_the_images_sitecustomize()
     if os.environ.get("REPRO_LINES"):
         load("_repro_lines").start(imports, with_nan=os.environ["REPRO_LINES"] == "nan")
+    if os.environ.get("REPRO_RECORDING"):
+        load("_repro_recorder").start(os.environ["REPRO_RECORDING"])
     if Process.command:
         _repro_entropy.tell(_repro_entropy.BEGIN)
 

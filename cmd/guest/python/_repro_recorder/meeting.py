@@ -1,0 +1,191 @@
+"""One operation of the second run, beside the reference's event for it."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from . import chance, changes, digests, generators, rounding
+from .adapter import adapter_of_class
+from .lazy import Array, np
+from .leaves import Leaf
+from .operation import CLOCK, COMPILED, SAMPLER, Operation
+from .trace import Event, Reader, Summary
+
+GREATEST_UNSEEN = 1e-4  # an input may differ by so much through rounding that no operation shows
+
+
+def dtype_of(stored: Any) -> str:
+    names = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
+    return stored.dtype if isinstance(stored, Summary) else names[type(stored)]
+
+
+def is_same_number(one: Any, other: Any) -> bool:
+    return bool(one == other or (one != one and other != other))
+
+
+class Meeting:
+    def __init__(self, operation: Operation, event: Event, trace: Reader) -> None:
+        self.operation, self.event, self.trace = operation, event, trace
+        self.marks: dict[str, Any] = {}
+        self.are_inputs_unlike = False  # by more than rounding, so the outputs say nothing
+        self.are_numbers_unlike = False  # among the arguments
+        self.lacks_inputs = False  # one differs, and the trace does not have its values
+        self.input_gap = 0.0  # that is left after carrying
+        self.retyped: list[tuple[str, str, int]] = []  # both types of such an input, and its mark
+        self.is_spoiled = False  # the layers within it have parted, so none is carried
+        self.draws: dict[str, tuple[bytes, int]] = {}
+        self.changed: list[Leaf] = []
+        self.reruns: rounding.Reruns | None = None
+
+    def begin(self, takes_any_input: bool) -> None:
+        """Give the operation the reference's inputs and random state."""
+        operation = self.operation
+        has_private = any(path.startswith("private") for path in self.event.inputs)
+        for leaf in operation.inputs + (changes.private_state(operation) if has_private else []):
+            self.marks[leaf.path] = changes.mark_of(leaf)
+            if leaf.path in self.event.inputs:
+                self.meet_input(leaf, self.event.inputs[leaf.path], takes_any_input)
+            elif not leaf.is_state and not operation.is_inner:
+                self.are_inputs_unlike |= not leaf.is_number()
+                self.are_numbers_unlike = True
+        for name, (state, _) in self.event.draws.items():
+            generators.restore(name, state)
+        self.changes = changes.Changes(operation, self.marks)
+
+    def meet_input(self, leaf: Leaf, stored: Any, takes_any: bool) -> None:
+        mark = self.marks[leaf.path]
+        if leaf.is_number() and not isinstance(stored, Summary):
+            if not is_same_number(mark, stored):
+                gap = abs(mark - stored) / max(abs(mark), abs(stored))
+                is_close = type(mark) is float and gap < GREATEST_UNSEEN
+                self.input_gap = max(self.input_gap, gap if is_close else 0)
+                self.are_numbers_unlike |= not is_close
+                if takes_any and type(mark) is type(stored) is float and not leaf.is_state:
+                    leaf.value = stored
+            return
+        ours = leaf.array()
+        if isinstance(stored, Summary) and (stored.mark, stored.shape) == (mark, ours.shape):
+            return
+        if dtype_of(stored) != leaf.dtype(ours):
+            self.retyped.append((dtype_of(stored), leaf.dtype(ours), mark))
+        theirs = self.trace.array(stored)
+        if theirs is None:
+            self.lacks_inputs = True
+            return
+        gap = rounding.gap_between(theirs, ours) if theirs.shape == ours.shape else math.nan
+        allowed = max(GREATEST_UNSEEN, 4 * rounding.epsilon_of(leaf.dtype(ours)))
+        if math.isnan(gap) or (gap > allowed and not takes_any):
+            self.are_inputs_unlike = True
+        elif gap and self.event.is_whole and leaf.put(theirs):
+            self.marks[leaf.path] = changes.mark_of(leaf)
+        elif gap > allowed:
+            self.are_inputs_unlike = self.event.is_whole
+            self.lacks_inputs = True
+        else:
+            self.input_gap = max(self.input_gap, gap)
+
+    def end(self) -> list[tuple[Leaf, Any]]:
+        """Each output and changed input, with what the reference had there; None for nothing."""
+        operation, event = self.operation, self.event
+        self.draws = self.changes.draws()
+        inputs = self.changes.inputs_now(operation)
+        self.changed = self.changes.changed(operation, inputs)
+        self.changed += [it for it in inputs if it.path in event.outputs and it not in self.changed]
+        pairs = [(leaf, event.outputs.get(leaf.path)) for leaf in operation.outputs]
+        for leaf in self.changed:
+            stored = event.outputs.get(leaf.path, event.inputs.get(leaf.path))
+            if stored is not None:
+                pairs.append((leaf, stored))
+        return pairs
+
+    def is_equal(self, leaf: Leaf, stored: Any) -> bool:
+        """Whether the bits are."""
+        if leaf.is_number() or not isinstance(stored, Summary):
+            return type(stored) is type(leaf.value) and is_same_number(leaf.value, stored)
+        ours = leaf.array()
+        mark = digests.mark_of(ours)
+        if (stored.mark, stored.shape, stored.dtype) != (mark, ours.shape, leaf.dtype(ours)):
+            return False
+        return not stored.digest or stored.digest == digests.digest_of(ours, mark)
+
+    def makes_parameters(self) -> bool:
+        """Whether it gave a layer its first parameters, as a constructor or a first call does."""
+        result = self.operation.result
+        adapter = adapter_of_class(type(result))
+        if adapter and adapter.is_layer(result) and isinstance(self.operation.function, type):
+            return True
+        adapter = adapter_of_class(type(self.operation.subject))
+        is_layer = bool(adapter and adapter.is_layer(self.operation.subject))
+        is_new = any(leaf.path not in self.marks for leaf in self.changed)
+        return is_new and (is_layer or self.operation.nature == COMPILED)
+
+    def draws_otherwise(self) -> bool:
+        """Whether a generator, from the same state, ended in another."""
+        ours = {name: after for name, (_, after) in self.draws.items()}
+        theirs = {name: after for name, (_, after) in self.event.draws.items()}
+        return bool(ours and theirs) and ours != theirs
+
+    def is_chance(self, leaf: Leaf, theirs: Array, ours: Array, is_random_loop: bool) -> bool:
+        """Whether a clock or a generator explains a difference."""
+        operation = self.operation
+        if operation.nature == CLOCK:
+            return True
+        if self.makes_parameters():
+            # What is filled with one number was not drawn.
+            is_filled = ours.size > 1 and (ours == ours.flat[0]).all()
+            return not (leaf.is_state and is_filled and (theirs == theirs.flat[0]).all())
+        if theirs.shape != ours.shape:
+            return False
+        if operation.nature == SAMPLER:
+            return chance.may_be_another_draw(operation, theirs, ours)
+        if self.draws_otherwise():
+            return True
+        is_random = is_random_loop or (self.draws and self.event.draws)
+        return bool(is_random or chance.takes_seed(operation)) and chance.are_unrelated(theirs, ours)
+
+    def precision(self, *dtypes: str) -> tuple[float, float]:
+        """The coarsest epsilon among the inputs and these types, and the usual error with it."""
+        arrays = [it for it in self.event.inputs.values() if isinstance(it, Summary)]
+        names = [*dtypes, *(it.dtype for it in arrays), *(it[1] for it in self.retyped)]
+        epsilon = max(map(rounding.epsilon_of, names))
+        size = largest(arrays)
+        usual = rounding.usual_error(epsilon, size)
+        if self.operation.nature == COMPILED or self.event.is_compiled:
+            usual = max(usual, rounding.COMPILED_ALLOWED * min(epsilon / rounding.SINGLE, 1))
+        return epsilon, usual + 30 * self.input_gap
+
+    def is_rounding(self, leaf: Leaf, theirs: Array, ours: Array, stored: Any) -> bool:
+        """For a result of the forward pass."""
+        operation, gap = self.operation, rounding.gap_between(theirs, ours)
+        dtypes = dtype_of(stored), leaf.dtype(ours)
+        if not math.isfinite(gap) or not all(map(rounding.is_inexact, dtypes)):
+            return False
+        epsilon, usual = self.precision(*dtypes)
+        if changes.is_optimizer(operation.subject) and leaf.path in self.event.inputs:
+            old = self.trace.array(self.event.inputs[leaf.path])
+            if old is not None and ours.ndim and old.shape == ours.shape:
+                return rounding.is_rounded_update(theirs, ours, old, epsilon)
+        if gap <= usual:
+            return True
+        if self.retyped and all(rounding.is_inexact(a) and rounding.is_inexact(b) for a, b, _ in self.retyped):
+            return True
+        explained = self.rerun().explain(leaf.path, theirs, ours, epsilon)
+        return gap <= (8 * usual if explained is None else usual + explained)
+
+    def rerun(self) -> rounding.Reruns:
+        if not self.reruns:
+            operation = self.operation
+            inputs = {id(leaf.value) for leaf in operation.inputs if leaf.adapter}
+            in_place = self.changed or any(id(leaf.value) in inputs for leaf in operation.outputs)
+            takes_arrays = bool(inputs) and operation.function is not next
+            is_pure = takes_arrays and not (in_place or self.draws or operation.has_children)
+            self.reruns = rounding.Reruns(operation, is_pure)
+            if self.draws or operation.has_children:
+                self.reruns.results = {(True, 0): {}}
+        return self.reruns
+
+
+def largest(arrays: list[Summary]) -> int:
+    """The most elements that one of them has."""
+    return max((int(np.prod(it.shape)) for it in arrays), default=1)
