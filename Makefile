@@ -23,7 +23,10 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DREPRO_VERSION='"$(VERSION)"' -Ilib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	$(if $(WERROR),-Werror)
 HARDENING := -fstack-protector-strong $(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+RECORDER_MODULES := $(basename $(notdir $(sort $(wildcard cmd/guest/python/_repro_recorder/*.py))))
+RECORDER_FILES := $(subst $() ,,$(foreach name,$(RECORDER_MODULES),X($(name))))
 CLIENT_FLAGS = $(PROJECT_FLAGS) -DGUEST_PROGRAM='"$(GUEST)"' -DGUEST_LIBRARY='"$(PRELOAD)"' \
+	-D'RECORDER_FILES(X)=$(RECORDER_FILES)' \
 	-DCHINESE_CATALOG='"$(BUILD)/zh.mo"' $(shell pkg-config --cflags $(LIBRARIES))
 CLIENT_LIBS = -pthread -lm -lunistring -lstdc++ $(shell pkg-config --libs $(LIBRARIES))
 

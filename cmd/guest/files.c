@@ -100,9 +100,9 @@ static int visit(const char *path, const struct stat *status, int kind, struct F
 	return FTW_CONTINUE;
 }
 
-void files_send_changes(void)
+void files_send_changes(const char *folder)
 {
-	if (nftw(GUEST_WORKSPACE, visit, 32, FTW_PHYS | FTW_ACTIONRETVAL) < 0)
-		give_up("cannot list " GUEST_WORKSPACE);
+	if (nftw(folder, visit, 32, FTW_PHYS | FTW_ACTIONRETVAL) < 0 && errno != ENOENT)
+		give_up("cannot list '%s'", folder);
 	channel_send(WIRE_DONE, NULL, 0);
 }

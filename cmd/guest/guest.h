@@ -91,7 +91,7 @@ void files_add_data(const struct str *bytes);
 /* Finish the last file. If `mark`, whatever changes after this is the command's work. */
 void files_settle(bool mark);
 /* Send the files that the command wrote in the workspace, and then WIRE_DONE. */
-void files_send_changes(void);
+void files_send_changes(const char *folder);
 
 /* ---- settle.c */
 

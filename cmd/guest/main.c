@@ -37,7 +37,7 @@ static void serve(const struct wire_frame *request)
 	case WIRE_RESIZE:
 		break; /* for a command that has just ended */
 	case WIRE_COLLECT:
-		files_send_changes();
+		files_send_changes(str_text(&request->payload));
 		break;
 	default:
 		errno = EPROTO;

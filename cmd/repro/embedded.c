@@ -54,6 +54,11 @@ EMBED(ending, "cmd/guest/python/_repro_ending.py");
 	REVIEW(X, lacks) REVIEW(X, nan) REVIEW(X, program) REVIEW(X, reported) REVIEW(X, work)
 REDUCING_FILES(EMBED_PYTHON)
 REVIEW_FILES(EMBED_PYTHON)
+#define GUEST_RECORDER GUEST_PYTHON "/_repro_recorder"
+/* The Makefile defines RECORDER_FILES(X) as X(name) for each module there. */
+#define EMBED_RECORDER(name) EMBED(recorder_##name, "cmd/guest/python/_repro_recorder/" #name ".py");
+#define RECORDER_FILE(name) { GUEST_RECORDER "/" #name ".py", BLOB(recorder_##name) },
+RECORDER_FILES(EMBED_RECORDER)
 /* clang-format on */
 
 const char *embedded_hints(void)
@@ -103,6 +108,7 @@ struct guest_kit embedded_guest(void)
 			{ GUEST_RUNTIME "/_repro_ending.py", BLOB(ending) },
 		},
 		.review = { { .path = GUEST_REVIEW }, { GUEST_REVIEW "/__init__.py", BLOB(review) }, REVIEW_FILES(KIT_FILE) },
+		.recorder = { { .path = GUEST_RECORDER }, RECORDER_FILES(RECORDER_FILE) },
 	};
 }
 

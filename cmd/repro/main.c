@@ -13,12 +13,23 @@
 #include "env/catalog.h"
 #include "framework/framework.h"
 
-const struct cli_command *const command_table[] = {
-	&run_command,	   &matrix_command,	&bisect_command, &minimize_command,
-	&diagnose_command, &report_command,	&pack_command,	 &replay_command,
-	&triage_command,   &shell_command,	&images_command, &doctor_command,
-	&gc_command,	   &completion_command, &manual_command, NULL
-};
+const struct cli_command *const command_table[] = { &run_command,
+						    &matrix_command,
+						    &bisect_command,
+						    &compare_command,
+						    &minimize_command,
+						    &diagnose_command,
+						    &report_command,
+						    &pack_command,
+						    &replay_command,
+						    &triage_command,
+						    &shell_command,
+						    &images_command,
+						    &doctor_command,
+						    &gc_command,
+						    &completion_command,
+						    &manual_command,
+						    NULL };
 
 static int print_overview(struct error *err)
 {

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "console.h"
 #include "embedded.h"
+#include "output.h"
 #include "reduce/minimize.h"
 #include "report/minimal.h"
 #include "survey.h"
@@ -101,38 +102,17 @@ static int choose_good(struct side *out, struct survey_setup *survey,
 	return side_init(out, &environments.items[0], &survey->cases[0], options, err);
 }
 
-/* Whether the script or its arguments name a file, as it is or as a module. */
-static bool is_mentioned(const char *path, const struct bug_case *bug, const struct strv *arguments)
-{
-	const char *name = path_name(path);
-	auto_free char *words = strv_join(arguments, "\n"),
-		       *text = xformat("%s\n%s", str_text(&bug->text), words);
-	auto_free char *source =
-		xformat("(?<![\\w.-])\\Q%s\\E(?![\\w.-])|^\\s*(?:import|from)\\s.*\\b\\Q%.*s\\E\\b",
-			name, (int)strcspn(name, "."), name);
-	CLEANUP(pattern_clear) struct pattern mention = { 0 };
-	auto_error struct error ignored = { 0 };
-
-	return pattern_compile(&mention, source, &ignored) < 0 || pattern_matches(&mention, text);
-}
-
 /* Refuse an output that would do harm or cannot be written: now, and not after the search. */
 static int check_output(const char *path, const struct cell_options *options,
 			const struct bug_case *bug, struct error *err)
 {
 	auto_free char *sources = xformat(SOURCES_FOLDER, path);
 	auto_free char *script = realpath(options->line.operands.items[0], NULL),
-		       *output = realpath(path, NULL), *folder = realpath(sources, NULL);
-	struct stat status;
+		       *folder = realpath(sources, NULL);
 
-	if (streq(output, script) || (folder && script && path_within(script, folder)) ||
-	    (stat(path, &status) == 0 &&
-	     (!S_ISREG(status.st_mode) || is_mentioned(path, bug, &options->line.after_dashes))))
-		return error_usage(
-			err,
-			"writing '%s' would harm the script, or a file that it names; choose another with -o",
-			path);
-	return file_check_output(path, err);
+	if (folder && script && path_within(script, folder))
+		return error_usage(err, HARMFUL_OUTPUT, path);
+	return output_check_script(path, options, bug, err);
 }
 
 static int check_case(const struct survey_setup *survey, const struct cell_options *options,

@@ -76,3 +76,34 @@ int output_write(const char *path, const struct str *text, struct error *err)
 		return console_print(str_text(text), err);
 	return file_write_output(path, text->data, text->len, 0666, err);
 }
+
+/* Whether the script or its arguments name a file, as it is or as a module. */
+static bool is_mentioned(const char *path, const struct bug_case *bug, const struct strv *arguments)
+{
+	const char *name = path_name(path);
+	auto_free char *words = strv_join(arguments, "\n"),
+		       *text = xformat("%s\n%s", str_text(&bug->text), words);
+	auto_free char *source =
+		xformat("(?<![\\w.-])\\Q%s\\E(?![\\w.-])|^\\s*(?:import|from)\\s.*\\b\\Q%.*s\\E\\b",
+			name, (int)strcspn(name, "."), name);
+	CLEANUP(pattern_clear) struct pattern mention = { 0 };
+	auto_error struct error ignored = { 0 };
+
+	return pattern_compile(&mention, source, &ignored) < 0 || pattern_matches(&mention, text);
+}
+
+int output_check_script(const char *path, const struct cell_options *options,
+			const struct bug_case *bug, struct error *err)
+{
+	const struct command_line *line = &options->line;
+	auto_free char *script =
+		line->operands.len ? realpath(line->operands.items[0], NULL) : NULL;
+	auto_free char *output = realpath(path, NULL);
+	struct stat status;
+
+	if (streq(output, script) ||
+	    (stat(path, &status) == 0 &&
+	     (!S_ISREG(status.st_mode) || is_mentioned(path, bug, &line->after_dashes))))
+		return error_usage(err, HARMFUL_OUTPUT, path);
+	return file_check_output(path, err);
+}

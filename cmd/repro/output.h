@@ -9,3 +9,10 @@ int output_check(const char *path, const struct strv *inputs, struct error *err)
 int output_check_reports(const struct cell_options *options, struct error *err);
 /* Write a file whole, or not at all. "-" is standard output. */
 int output_write(const char *path, const struct str *text, struct error *err);
+
+#define HARMFUL_OUTPUT \
+	N_("writing '%s' would harm the script, or a file that it names; choose another with -o")
+
+/* Refuse a path for a new script that cannot be written, or whose file the case needs. */
+int output_check_script(const char *path, const struct cell_options *options,
+			const struct bug_case *bug, struct error *err);

@@ -11,7 +11,7 @@ const char *record_command_name(enum record_command command)
 		[RECORD_RUN] = "run",		[RECORD_MATRIX] = "matrix",
 		[RECORD_BISECT] = "bisect",	[RECORD_MINIMIZE] = "minimize",
 		[RECORD_DIAGNOSE] = "diagnose", [RECORD_REPLAY] = "replay",
-		[RECORD_TRIAGE] = "triage",
+		[RECORD_TRIAGE] = "triage",	[RECORD_COMPARE] = "compare",
 	};
 
 	return names[command];
@@ -74,6 +74,8 @@ static void make_parts(struct record *record)
 		record->bisection = xcalloc(1, sizeof(*record->bisection));
 	if (record->command == RECORD_DIAGNOSE)
 		record->diagnosis = xcalloc(1, sizeof(*record->diagnosis));
+	if (record->command == RECORD_COMPARE)
+		record->comparison = xcalloc(1, sizeof(*record->comparison));
 	if (record->command == RECORD_TRIAGE) {
 		record->triage = xcalloc(1, sizeof(*record->triage));
 		record->claimed = xcalloc(1, sizeof(*record->claimed));
@@ -98,6 +100,7 @@ void record_clear(struct record *record)
 {
 	value_clear(POINTER_TO(&bisect_part_type), &record->bisection);
 	value_clear(POINTER_TO(&diagnosis_part_type), &record->diagnosis);
+	value_clear(POINTER_TO(&comparison_part_type), &record->comparison);
 	value_clear(POINTER_TO(&triage_part_type), &record->triage);
 	value_clear(POINTER_TO(&recorded_claim_type), &record->claimed);
 	json_decref(record->stored);
@@ -126,6 +129,8 @@ json_t *record_to_json(const struct record *record)
 		value_add_members(json, &bisect_part_type, record->bisection);
 	if (record->diagnosis)
 		value_add_members(json, &diagnosis_part_type, record->diagnosis);
+	if (record->comparison)
+		value_add_members(json, &comparison_part_type, record->comparison);
 	if (record->triage)
 		triage_part_add_members(json, record->triage);
 	return json;
@@ -140,6 +145,8 @@ void record_from_json(struct record *out, const json_t *json)
 		value_from_json(out->bisection, &bisect_part_type, json);
 	if (out->diagnosis)
 		value_from_json(out->diagnosis, &diagnosis_part_type, json);
+	if (out->comparison)
+		value_from_json(out->comparison, &comparison_part_type, json);
 	if (out->triage) {
 		value_from_json(out->triage, &triage_part_type, json);
 		value_from_json(out->claimed, &recorded_claim_type,
@@ -212,6 +219,8 @@ const char *record_finding_text(const struct record *record)
 		return record->bisection->finding.text;
 	if (record->diagnosis)
 		return record->diagnosis->finding.text;
+	if (record->comparison)
+		return record->comparison->finding.text;
 	if (record->triage && record->triage->finding)
 		return record->triage->finding->text;
 	return NULL;

@@ -5,6 +5,7 @@
 #include "record/boundary.h"
 #include "record/case.h"
 #include "record/cell.h"
+#include "record/comparison.h"
 #include "record/diagnosis.h"
 #include "record/minimal.h"
 #include "record/replay.h"
@@ -22,6 +23,7 @@ enum record_command {
 	RECORD_DIAGNOSE,
 	RECORD_REPLAY,
 	RECORD_TRIAGE,
+	RECORD_COMPARE,
 	RECORD_COMMAND_COUNT
 };
 
@@ -48,6 +50,7 @@ struct record {
 	/* Each of these is NULL unless the record is of that command. record_init() makes them. */
 	struct bisect_part *bisection;
 	struct diagnosis_part *diagnosis;
+	struct comparison_part *comparison;
 	struct triage_part *triage;
 	struct recorded_claim *claimed; /* of a triage too */
 	/* The command sets these, which may stay NULL. */
@@ -88,7 +91,7 @@ const struct cell *record_shown_cell(const struct record *record);
 const struct cell *record_cell_with_role(const struct record *record, enum cell_role role);
 /* The case that a cell ran; the first one if `cell` is NULL. */
 const struct recorded_case *record_case_of(const struct record *record, const struct cell *cell);
-/* The sentence that a bisection, a diagnosis or a triage concluded; NULL if there is none. */
+/* The sentence that the command concluded; NULL if there is none. */
 const char *record_finding_text(const struct record *record);
 /* Fails, in a cell's own words, if the engine could not be reached for that cell. */
 int record_check_engine(const struct record *record, struct error *err);

@@ -135,6 +135,10 @@ char *grid_cell_text(const struct grid *grid, const struct cell *cell)
 	const struct group *group = grid_group_of(grid, cell);
 	auto_free char *verdict = summary_verdict(cell);
 
+	/* The bug that a comparison looks for is in neither cell by itself. */
+	if (grid->record->comparison && !cell->cause)
+		set_owned(&verdict, xstrdup(cell->failure ? _("failed") : _("ran")));
+
 	return group ? xformat("%s [%s]", verdict, group->label) : TAKE(verdict);
 }
 

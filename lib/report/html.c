@@ -1,5 +1,6 @@
 #include "report/html.h"
 
+#include "report/comparison.h"
 #include "report/grid.h"
 #include "report/markup.h"
 #include "report/native.h"
@@ -112,6 +113,16 @@ static void add_log(struct str *out, const struct record *record, const struct c
 	str_add_text(out, "</section>\n");
 }
 
+static void add_comparison(struct str *out, const struct comparison_part *comparison)
+{
+	const struct reproduction *reproduction = comparison->reproduction;
+
+	comparison_plot(out, comparison);
+	if (reproduction)
+		add_text_block(out, _("Minimal reproduction"), reproduction->script,
+			       strlen(reproduction->script));
+}
+
 void html_render(struct str *out, const struct public_record *public)
 {
 	const struct record *record = &public->record;
@@ -127,6 +138,8 @@ void html_render(struct str *out, const struct public_record *public)
 	str_add_format(out, "<p>%s</p>\n", _("Click a cell for its log."));
 	add_grid(out, &grid);
 	add_legend(out, &grid, &summary);
+	if (record->comparison)
+		add_comparison(out, record->comparison);
 	if (!record->case_count)
 		add_text_block(out, _("Script"), script->data, script->len);
 	str_add_text(out, "</main>\n");

@@ -50,9 +50,39 @@ static void add_test_case(struct str *out, const struct record *record, const st
 	str_add_text(out, "</testcase>\n");
 }
 
-void junit_render(struct str *out, const struct public_record *public)
+static void open_suite(struct str *out, const struct record *record, size_t tests, size_t failures,
+		       size_t errors)
 {
-	const struct record *record = &public->record;
+	str_add_format(
+		out,
+		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+		"<testsuite name=\"repro %s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"0\">\n",
+		record_command_name(record->command), tests, failures, errors);
+}
+
+/* A comparison is one test, of both its cells. */
+static void add_comparison(struct str *out, const struct record *record)
+{
+	const struct compare_finding *finding = &record->comparison->finding;
+	const char *script = record->cells.count ? record->cells.items[0].script : NULL;
+	bool is_failure = finding->id == COMPARED_DIVERGES,
+	     is_error = finding->id == COMPARED_UNKNOWN;
+
+	open_suite(out, record, 1, is_failure, is_error);
+	str_add_text(out, "<testcase name=\"compare\"");
+	add_attribute(out, "classname", script ? script : "command");
+	str_add_text(out, ">\n");
+	if (is_failure || is_error) {
+		str_add_text(out, is_failure ? "<failure" : "<error");
+		add_attribute(out, "type", compare_finding_id_name(finding->id));
+		add_attribute(out, "message", finding->text);
+		str_add_text(out, "/>\n");
+	}
+	str_add_text(out, "</testcase>\n");
+}
+
+static void add_cells(struct str *out, const struct record *record)
+{
 	const struct cells *cells = &record->cells;
 	size_t failures = 0, errors = 0;
 
@@ -62,12 +92,16 @@ void junit_render(struct str *out, const struct public_record *public)
 		else if (cells->items[i].verdict != VERDICT_NOT_REPRODUCED)
 			errors++;
 	}
-	str_add_format(
-		out,
-		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-		"<testsuite name=\"repro %s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"0\">\n",
-		record_command_name(record->command), cells->count, failures, errors);
+	open_suite(out, record, cells->count, failures, errors);
 	for (size_t i = 0; i < cells->count; i++)
 		add_test_case(out, record, &cells->items[i]);
+}
+
+void junit_render(struct str *out, const struct public_record *public)
+{
+	if (public->record.comparison)
+		add_comparison(out, &public->record);
+	else
+		add_cells(out, &public->record);
 	str_add_text(out, "</testsuite>\n</testsuites>\n");
 }

@@ -97,10 +97,16 @@ void markdown_render(struct str *out, const struct public_record *public)
 	str_add_format(&sheet.text, "**repro %s** ", record_command_name(record->command));
 	sheet_add_code(&sheet, summary.headline, false);
 	sheet_break(&sheet);
-	markdown_add_grid(&sheet, record, SIZE_MAX);
+	if (!record->comparison)
+		markdown_add_grid(&sheet, record, SIZE_MAX);
 	for (size_t i = 0; i < summary.count; i++)
 		add_item(&sheet, summary.rows[i].label, summary.rows[i].text,
 			 summary.rows[i].is_link);
+	if (record->comparison && record->comparison->reproduction) {
+		sheet_break(&sheet);
+		sheet_add_block(&sheet, "python", record->comparison->reproduction->script,
+				SIZE_MAX);
+	}
 	if (record_main_cell(record))
 		sheet_add_native(&sheet, record_main_cell(record)->failure, SIZE_MAX);
 	str_add_text(out, str_text(&sheet.text));

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "report/comparison.h"
+
 #define MOST_NAMES 6
 #define MOST_NOTES 12
 
@@ -49,6 +51,8 @@ static char *make_headline(const struct record *record)
 {
 	const char *finding = record_finding_text(record);
 
+	if (record->comparison)
+		return comparison_headline(record->comparison);
 	if (!finding)
 		return count_verdicts(record);
 	if (record->boundary_count)
@@ -56,9 +60,7 @@ static char *make_headline(const struct record *record)
 	return xformat(_("no boundary: %s"), finding);
 }
 
-/* The caller translates both the label and the format. */
-PRINTF(3, 4)
-static void add_row(struct summary *summary, const char *label, const char *format, ...)
+void summary_add_row(struct summary *summary, const char *label, const char *format, ...)
 {
 	va_list args;
 
@@ -73,24 +75,26 @@ static void add_names(struct summary *summary, const char *label, const struct s
 	auto_free char *list = strv_join(names, ", ");
 
 	if (names->len > MOST_NAMES)
-		add_row(summary, label, _("%zu, from %s to %s"), names->len, names->items[0],
-			names->items[names->len - 1]);
+		summary_add_row(summary, label, _("%zu, from %s to %s"), names->len,
+				names->items[0], names->items[names->len - 1]);
 	else if (names->len)
-		add_row(summary, label, "%s", list);
+		summary_add_row(summary, label, "%s", list);
 }
 
 static void add_neighbour(struct summary *summary, const struct recorded_boundary *boundary)
 {
 	const struct boundary_neighbour *neighbour = boundary->neighbour;
 
-	add_row(summary, "", "%s: %s", neighbour->name, neighbour->summary);
+	summary_add_row(summary, "", "%s: %s", neighbour->name, neighbour->summary);
 	if (neighbour->verdict != VERDICT_DIFFERENT_FAILURE)
 		return;
 	if (boundary->change == CHANGE_FIXED)
-		add_row(summary, "",
+		summary_add_row(
+			summary, "",
 			_("that other failure may be the fix itself, or an API that has gone"));
 	else
-		add_row(summary, "", _("that other failure may be an API that was not there yet"));
+		summary_add_row(summary, "",
+				_("that other failure may be an API that was not there yet"));
 }
 
 static void add_boundary(struct summary *summary, const struct recorded_boundary *boundary)
@@ -99,21 +103,21 @@ static void add_boundary(struct summary *summary, const struct recorded_boundary
 	const char *change = boundary->change == CHANGE_FIXED ? _("fixed") : _("introduced");
 
 	if (!before)
-		add_row(summary, change, _("by %s, or earlier: the older ones do not tell"),
-			after ? after : "");
+		summary_add_row(summary, change, _("by %s, or earlier: the older ones do not tell"),
+				after ? after : "");
 	else if (!after)
-		add_row(summary, _("fixed?"), _("last seen in %s; the newer ones do not tell"),
-			before);
+		summary_add_row(summary, _("fixed?"),
+				_("last seen in %s; the newer ones do not tell"), before);
 	else if (boundary->neighbour)
-		add_row(summary, change, _("somewhere after %s, and by %s"), before, after);
+		summary_add_row(summary, change, _("somewhere after %s, and by %s"), before, after);
 	else
-		add_row(summary, change, _("in %s; the one before is %s"), after, before);
+		summary_add_row(summary, change, _("in %s; the one before is %s"), after, before);
 	if (boundary->neighbour)
 		add_neighbour(summary, boundary);
 	add_names(summary, _("skipped"), &boundary->skipped);
 	add_names(summary, _("untested"), &boundary->untested);
 	if (boundary->compare) {
-		add_row(summary, _("compare"), "%s", boundary->compare);
+		summary_add_row(summary, _("compare"), "%s", boundary->compare);
 		summary->rows[summary->count - 1].is_link = true;
 	}
 }
@@ -124,11 +128,12 @@ static void add_bisection_caveats(struct summary *summary, const struct record *
 
 	/* The percentage is rounded down, as it is a lower bound. */
 	if (bisection->confidence >= 0)
-		add_row(summary, _("confidence"),
-			_("at least %.3g%% that no version at a boundary passed by luck"),
-			(int)(MIN(bisection->confidence, 1) * 1000) / 10.0);
+		summary_add_row(summary, _("confidence"),
+				_("at least %.3g%% that no version at a boundary passed by luck"),
+				(int)(MIN(bisection->confidence, 1) * 1000) / 10.0);
 	if (bisection->untested.len && record->boundary_count)
-		add_row(summary, _("note"),
+		summary_add_row(
+			summary, _("note"),
 			_("the bug may also come and go among the untested ones; 'repro matrix' runs them all"));
 }
 
@@ -142,11 +147,12 @@ static void add_cell_note(struct summary *summary, const struct record *record,
 	for (size_t i = 0; i < record->cells.count; i++)
 		count += strv_has(&record->cells.items[i].notes, note);
 	if (count == record->cells.count)
-		add_row(summary, _("note"), "%s", note);
+		summary_add_row(summary, _("note"), "%s", note);
 	else if (count == 1)
-		add_row(summary, _("note"), "%s: %s", name, note);
+		summary_add_row(summary, _("note"), "%s: %s", name, note);
 	else
-		add_row(summary, _("note"), _("%s and %zu more: %s"), name, count - 1, note);
+		summary_add_row(summary, _("note"), _("%s and %zu more: %s"), name, count - 1,
+				note);
 }
 
 /* Each distinct note once. */
@@ -164,8 +170,8 @@ static void add_cell_notes(struct summary *summary, const struct record *record)
 		}
 	}
 	if (map_size(&seen) > MOST_NOTES)
-		add_row(summary, _("note"), _("%zu more are in the record"),
-			map_size(&seen) - MOST_NOTES);
+		summary_add_row(summary, _("note"), _("%zu more are in the record"),
+				map_size(&seen) - MOST_NOTES);
 }
 
 void summary_init(struct summary *out, const struct record *record)
@@ -175,14 +181,16 @@ void summary_init(struct summary *out, const struct record *record)
 		add_boundary(out, &record->boundaries[i]);
 	if (record->bisection)
 		add_bisection_caveats(out, record);
+	if (record->comparison)
+		comparison_add_rows(out, record);
 	strv_foreach(note, &record->notes)
-		add_row(out, _("note"), "%s", *note);
+		summary_add_row(out, _("note"), "%s", *note);
 	add_cell_notes(out, record);
 	for (size_t i = 0; i < record->hints.count; i++)
-		add_row(out, _("hint"), "%s",
-			hint_words(&record->hints.items[i], messages_language()));
+		summary_add_row(out, _("hint"), "%s",
+				hint_words(&record->hints.items[i], messages_language()));
 	if (record->next)
-		add_row(out, _("next"), "%s", record->next);
+		summary_add_row(out, _("next"), "%s", record->next);
 }
 
 void summary_clear(struct summary *summary)

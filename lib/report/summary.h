@@ -20,6 +20,9 @@ struct summary {
 
 /* Sum up a record. */
 void summary_init(struct summary *out, const struct record *record);
+/* Add a row. The caller translates both the label and the format. */
+void summary_add_row(struct summary *summary, const char *label, const char *format, ...)
+	PRINTF(3, 4);
 /* Free what the summary holds. */
 void summary_clear(struct summary *summary);
 #define auto_summary CLEANUP(summary_clear)

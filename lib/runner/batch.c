@@ -205,6 +205,7 @@ void attempt_init(struct attempt *out, const struct batch *batch, const struct b
 					 .guest = options->guest,
 					 .progress = options->progress,
 					 .cancel = options->cancel,
+					 .recording = request->recording,
 					 .unavailable = find_obstacle(batch->runner, cell) };
 	sweep->plan = &out->plan;
 	sweep->seeds = request->seeds;

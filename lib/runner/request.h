@@ -58,6 +58,9 @@ struct cell_request {
 	/* Do not try: the cell is inconclusive for this reason. */
 	const struct error *refusal;
 
+	/* Makes the run an instrumented one. Give it no `seeds`. */
+	const struct recording *recording;
+
 	/* Gets the script's output as it comes, if the batch has no other cell. */
 	output_handler *on_output;
 	/* Gets the fingerprint of the first cold run that had the bug. Such a cell always runs. */

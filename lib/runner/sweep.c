@@ -158,7 +158,8 @@ static void try_without_seed(struct sweeper *sweeper)
 	bool is_chosen = sweep->seeds.count == 1 && sweep->seeds.first != DEFAULT_SEED;
 
 	if (!sweeper->ran_several_pythons || sweep->seeds.first == NO_SEED || is_chosen ||
-	    sweep->stopped || sweep_verdict(sweep) != VERDICT_NOT_REPRODUCED)
+	    sweep->plan->recording || sweep->stopped ||
+	    sweep_verdict(sweep) != VERDICT_NOT_REPRODUCED)
 		return;
 	sweeper->settings.seed = NO_SEED;
 	sweeper->settings.save = NULL;

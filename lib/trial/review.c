@@ -41,15 +41,8 @@ static bool is_plain(const struct trial *trial, const struct bug_case *bug)
 static int send_review(struct link *link, const struct guest_kit *guest, const char *questions,
 		       struct error *err)
 {
-	for (const struct guest_file *file = guest->review; file->path; file++) {
-		int result =
-			file->content.bytes
-				? link_send_file(link, file->path, 0644, file->content, err)
-				: link_send_entry(link, "folder", file->path, 0755, 0, NULL, err);
-
-		if (result < 0)
-			return -1;
-	}
+	if (guest_files_send(guest->review, link, err) < 0)
+		return -1;
 	return link_send_file(link, QUESTIONS_FILE, 0600,
 			      (struct blob){ questions, strlen(questions) }, err);
 }

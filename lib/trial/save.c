@@ -20,12 +20,12 @@ int save_check_folder(const char *folder, struct error *err)
 }
 
 /* The folder was empty and gets only plain files, so no link in it can lead elsewhere. */
-static int begin_file(struct draft *file, const struct wire_frame *frame, const char *folder,
-		      struct error *err)
+static int begin_file(struct draft *file, const struct wire_frame *frame, const char *source,
+		      const char *folder, struct error *err)
 {
 	static struct pattern leaves = { .source = "^/|^\\z|(?:^|/)\\.\\.(?:/|\\z)" };
 	const char *path = wire_get(&frame->payload, "path");
-	const char *relative = path ? path_within(path, GUEST_WORKSPACE) : NULL;
+	const char *relative = path ? path_within(path, source) : NULL;
 	mode_t mode = 0600 | (wire_get_number(&frame->payload, "mode", 0644) & 0755);
 
 	if (!relative || pattern_matches(&leaves, relative))
@@ -49,8 +49,8 @@ static int end_file(int64_t *count, struct draft *file, struct error *err)
 	return 0;
 }
 
-int save_changes(int64_t *count, struct link *link, const char *folder, int64_t limit,
-		 struct error *err)
+int save_changes(int64_t *count, struct link *link, const char *source, const char *folder,
+		 int64_t limit, struct error *err)
 {
 	auto_frame struct wire_frame frame = { 0 };
 	auto_draft struct draft file = { 0 };
@@ -58,7 +58,7 @@ int save_changes(int64_t *count, struct link *link, const char *folder, int64_t 
 
 	if (make_folders(folder, 0777, err) < 0)
 		return error_blame(err, CAUSE_SAVE);
-	if (link_send(link, WIRE_COLLECT, NULL, 0, err) < 0)
+	if (link_send(link, WIRE_COLLECT, source, strlen(source), err) < 0)
 		return -1;
 	while (link_receive(&frame, link, err) == 0) {
 		if (frame.type != WIRE_DATA && end_file(count, &file, err) < 0)
@@ -71,7 +71,7 @@ int save_changes(int64_t *count, struct link *link, const char *folder, int64_t 
 			return error_set(err, "it is more than %s or %d files",
 					 size_text(limit).text, MOST_FILES);
 		if (frame.type == WIRE_ENTRY) {
-			if (begin_file(&file, &frame, folder, err) < 0)
+			if (begin_file(&file, &frame, source, folder, err) < 0)
 				return -1;
 		} else if (frame.type != WIRE_DATA || !file.path) {
 			return link_unexpected(&frame, err);

@@ -6,9 +6,9 @@
 /* Refuse a folder that is not new or empty, so that nothing of the user's is overwritten. */
 int save_check_folder(const char *folder, struct error *err);
 /*
- * Save the regular files that the script wrote, at most `limit` bytes of them. Even on failure each
- * file in the folder is whole, and `count` is their number. The cause is CAUSE_SAVE if the fault is
- * the folder's.
+ * Save the regular files that the script wrote under `source`, at most `limit` bytes. Even on
+ * failure each file in the folder is whole, and `count` is their number. The cause is CAUSE_SAVE if
+ * the fault is the folder's.
  */
-int save_changes(int64_t *count, struct link *link, const char *folder, int64_t limit,
-		 struct error *err);
+int save_changes(int64_t *count, struct link *link, const char *source, const char *folder,
+		 int64_t limit, struct error *err);

@@ -39,6 +39,8 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 		strv_add(env, "REPRO_MARKS=1");
 	if (plan->traced_for)
 		strv_add(env, plan->bug->expect.nan ? "REPRO_LINES=nan" : "REPRO_LINES=1");
+	if (plan->recording)
+		strv_add(env, "REPRO_RECORDING=" GUEST_RECORDING);
 	if (!settings->plain)
 		strv_add(env, "PYTHONPATH+=" GUEST_PYTHON);
 	if (!settings->plain || settings->seed != NO_SEED)

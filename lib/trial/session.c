@@ -1,4 +1,4 @@
-/* Ending a session. session_open.c begins one. */
+/* Sending files to a session, and ending it. session_open.c begins one. */
 #include "trial/session.h"
 
 #include "base/units.h"
@@ -25,6 +25,20 @@ static void explain_loss(struct session *session, const struct sandbox_end *end,
 		error_add_advice(err, "something stopped the sandbox or its engine; run again");
 	}
 	error_blame(err, CAUSE_SANDBOX);
+}
+
+int guest_files_send(const struct guest_file *files, struct link *link, struct error *err)
+{
+	for (const struct guest_file *file = files; file->path; file++) {
+		int result =
+			file->content.bytes
+				? link_send_file(link, file->path, 0644, file->content, err)
+				: link_send_entry(link, "folder", file->path, 0755, 0, NULL, err);
+
+		if (result < 0)
+			return -1;
+	}
+	return 0;
 }
 
 void session_close(struct session *session, struct error *failure)

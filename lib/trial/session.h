@@ -17,8 +17,12 @@ struct guest_file {
 struct guest_kit {
 	struct blob program, preload;
 	struct guest_file files[64];
-	struct guest_file review[16]; /* sent only when a run is reviewed */
+	struct guest_file review[16];	/* sent only when a run is reviewed */
+	struct guest_file recorder[48]; /* sent only when a run is recorded */
 };
+
+/* Send one of those lists. */
+int guest_files_send(const struct guest_file *files, struct link *link, struct error *err);
 
 /* What every step towards a trial works with. */
 struct context {

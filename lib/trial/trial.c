@@ -13,7 +13,7 @@ static void save_files(struct trial *trial, const char *folder)
 {
 	struct error *err = &trial->unsaved;
 
-	if (save_changes(&trial->saved_files, &trial->session.link, folder,
+	if (save_changes(&trial->saved_files, &trial->session.link, GUEST_WORKSPACE, folder,
 			 trial->seen.limits.memory, err) < 0)
 		strv_add_format(&trial->notes, _("not all that the script wrote was saved: %s"),
 				err->message);
@@ -125,8 +125,12 @@ static int attempt(struct trial *trial, const struct trial_plan *plan, struct er
 
 	int result = trial_open(trial, plan, err);
 
+	if (result == 0 && plan->recording)
+		result = recording_send(plan->recording, &trial->session.link, plan->guest, err);
 	if (result == 0)
 		result = script_run(trial, plan, err);
+	if (result == 0 && plan->recording)
+		result = recording_collect(plan->recording, &trial->session.link, err);
 	if (result == 0 && plan->settings->save)
 		save_files(trial, plan->settings->save);
 	if (result == 0 && plan->checks_imports)

@@ -3,6 +3,7 @@
 
 #include "trial/capture.h"
 #include "trial/environment.h"
+#include "trial/recording.h"
 #include "trial/settings.h"
 #include "trial/workspace.h"
 #include "verdict/observation.h"
@@ -19,6 +20,7 @@ struct trial_plan {
 	bool checks_imports;	/* after a failure in an import, whether that fails by itself too */
 	bool reviews;		/* ask whether the verdict needs a traced trial: see review.h */
 	const char *traced_for; /* in such a trial, the questions that it is to answer; else NULL */
+	const struct recording *recording; /* for an instrumented trial; else NULL */
 
 	/* The script's output as it comes; may be NULL. */
 	output_handler *on_output;

@@ -56,7 +56,7 @@ enum wire_type {
 	WIRE_WATCH = 'L', /* memory, processes, scratch: limits for the guest to keep itself */
 	WIRE_KEYS = 'K',  /* raw: input for the running command's terminal */
 	WIRE_RESIZE = 'W',  /* rows, columns */
-	WIRE_COLLECT = 'C', /* no payload: send what the last command wrote, then DONE */
+	WIRE_COLLECT = 'C', /* raw, a folder: send what the last command wrote there, then DONE */
 	/* Either way. */
 	WIRE_SETTLE = 'S', /* env..., open_files, as_root; answered by open_files, closed...,
 			      closed_python... */

@@ -44,6 +44,7 @@ def start(folder: str) -> None:
             plan = json.load(file)
         if plan["task"] == "record":
             return Reference(plan, out)
-        return Follower(plan, given, out)
+        has_trace = os.path.exists(os.path.join(given, "events"))
+        return Follower(plan, given, out) if has_trace else None
 
     loading.install(make_observer)

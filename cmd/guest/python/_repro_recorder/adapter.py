@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import sys
-from typing import TYPE_CHECKING, Any, Callable
+from typing import TYPE_CHECKING, Any, Callable, TypeVar, cast
 
 from .lazy import Array
 
@@ -153,7 +153,15 @@ class Adapter:
 
 ACTIVE: list[Adapter] = []  # of the frameworks that are imported
 LOADED: dict[str, Adapter] = {}
+CACHES: list[Any] = []
 module_count = 0
+Answer = TypeVar("Answer")
+
+
+def by_class(question: Callable[[type], Answer]) -> Callable[[type], Answer]:
+    """Remember the answer for each class, until another framework is imported."""
+    CACHES.append(functools.lru_cache(maxsize=4096)(question))
+    return cast("Callable[[type], Answer]", CACHES[-1])
 
 
 def adapter_named(name: str) -> Adapter | None:
@@ -164,8 +172,8 @@ def adapter_named(name: str) -> Adapter | None:
             return None
         LOADED[name] = importlib.import_module(f".for_{name}", __package__).ADAPTER(module)
         ACTIVE.append(LOADED[name])
-        adapter_of_class.cache_clear()
-        holds_tensors.cache_clear()
+        for cache in CACHES:
+            cache.cache_clear()
     return LOADED[name]
 
 
@@ -177,7 +185,7 @@ def notice_imports() -> None:
         module_count = len(sys.modules)
 
 
-@functools.lru_cache(maxsize=4096)
+@by_class
 def adapter_of_class(kind: type) -> Adapter | None:
     for base in kind.__mro__:
         name = PACKAGES.get(str(base.__module__).partition(".")[0])
@@ -186,7 +194,7 @@ def adapter_of_class(kind: type) -> Adapter | None:
     return None
 
 
-@functools.lru_cache(maxsize=4096)
+@by_class
 def holds_tensors(kind: type) -> bool:
     """Whether the objects of a class are tensors."""
     adapter = adapter_of_class(kind)

@@ -11,7 +11,7 @@ from typing import Any
 
 from _repro_facts import own_file
 
-from .adapter import ACTIVE
+from .adapter import ACTIVE, by_class
 from .operation import CLOCK, COMPILED, EMPTY, ORDINARY, SAMPLER, Site
 
 OWN = "<own>"  # in place of the name of a module
@@ -60,14 +60,14 @@ def is_standard(module: str) -> bool:
     return path.startswith(STANDARD_FOLDER) and "-packages/" not in path
 
 
-@functools.lru_cache(maxsize=4096)
+@by_class
 def home_of_class(kind: type) -> str:
     module = str(getattr(kind, "__module__", ""))
     path = getattr(sys.modules.get(module), "__file__", None)
     return OWN if path and is_own_path(path) else module
 
 
-@functools.lru_cache(maxsize=4096)
+@by_class
 def is_of_library(kind: type) -> bool:
     """Whether a class, or one that it derives from, is neither the user's nor Python's."""
     homes = map(home_of_class, kind.__mro__)

@@ -64,7 +64,9 @@ class Changes:
             leaf
             for leaf in inputs
             if id(leaf.value) not in returned
-            and (self.may_hide_change(operation, leaf) or mark_of(leaf) != self.marks.get(leaf.path))
+            and (
+                self.may_hide_change(operation, leaf) or mark_of(leaf) != self.marks.get(leaf.path)
+            )
         ]
 
     def may_hide_change(self, operation: Operation, leaf: Leaf) -> bool:

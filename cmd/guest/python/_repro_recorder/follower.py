@@ -93,9 +93,11 @@ class Follower(Observer):
             self.compare(operation, meeting)
         elif self.has_arrived and is_required(operation) and not is_judged_outside(operation):
             self.report.add_doubt("only-other", report.place_of(operation))
-        if [operation.track, operation.turn] == self.stop:
+        if self.stop and report.key_of(operation) == self.stop:
+            self.report.stop = self.stop
+            self.report.write()
             if self.reproducer:
-                self.report.reproduction = self.reproducer.choose()
+                self.report.reproduction, self.report.tokens = self.reproducer.choose()
             self.leave(operation)
 
     def compare(self, operation: Operation, meeting: Meeting) -> None:
@@ -115,7 +117,7 @@ class Follower(Observer):
         self.error = 0
         operation.kept.is_checked = not (meeting.are_inputs_unlike or meeting.lacks_inputs)
         self.compare_structure(operation, meeting)
-        for leaf, stored in pairs:
+        for leaf in operation.outputs:
             if leaf.gradient_of:
                 self.largest_gradient = max(self.largest_gradient, rounding.largest(leaf.array()))
         for leaf, stored in pairs:
@@ -145,7 +147,7 @@ class Follower(Observer):
             texts = [": ".join(it) if it else "" for it in (theirs, ours)]
             found = report.divergence(operation, "exception", *texts)
             self.report.difference = self.blame_type(meeting, found)
-            self.report.stop = [operation.track, operation.turn]
+            self.report.set_stop(operation)
             self.report.write()
             if self.reproducer:
                 self.reproducer.propose(operation.kept.call, found, None)
@@ -195,7 +197,7 @@ class Follower(Observer):
         if gap and self.drift.is_suspect((operation.track, leaf.path), gap, usual, is_smooth):
             self.ask_for_rerun(meeting, leaf)
         self.error = max(self.error, gap)
-        self.report.has_drifted = self.drift.has_begun
+        self.report.drifted = self.drift.has_begun
 
     def is_noise(self, sketch: list[float], leaf: Leaf) -> bool:
         """Whether a gradient is zero but for rounding in both runs, as of a bias before a norm."""
@@ -263,7 +265,7 @@ class Follower(Observer):
             return
         if not self.report.difference:
             self.report.difference = found
-            self.report.stop = [meeting.operation.track, meeting.operation.turn]
+            self.report.set_stop(meeting.operation)
             if self.reproducer:
                 self.reproducer.propose(meeting.operation.kept.call, found, None)
         if category(dtypes[0]) != category(dtypes[1]) and leaf.array().dtype.kind in "biufc":
@@ -310,20 +312,24 @@ class Follower(Observer):
             found["phase"] = "backward"
         if event.first_draw and event.draws and not meeting.draws and operation.nature == COMPILED:
             # The compiled function drew once, as it was traced, and has kept that value.
-            found.update(report.describe_place(*event.first_draw[:3]), occurrence=event.first_draw[3])
-        found["is_compiled"] = operation.nature == COMPILED or event.is_compiled
-        found["has_other_arguments"] = meeting.are_numbers_unlike
+            found.update(
+                report.describe_place(*event.first_draw[:3]), occurrence=event.first_draw[3]
+            )
+        found["compiled"] = operation.nature == COMPILED or event.is_compiled
+        found["other_arguments"] = meeting.are_numbers_unlike
         earlier = self.report.difference
         raised_earlier = earlier and earlier["kind"] == "exception"
         self.report.divergence = earlier if raised_earlier else self.blame_type(meeting, found)
-        self.report.add_operation(gap)
         if raised_earlier:
             self.report.write()
             os._exit(0)
-        self.report.stop = [operation.track, operation.turn]
+        self.report.set_stop(operation)
+        self.report.add_operation(gap)
         self.report.write()
         if self.reproducer and self.report.divergence is found and blamed.kept:
-            self.reproducer.propose(blamed.kept.call, found, leaf and self.argument_of(meeting, leaf))
+            self.reproducer.propose(
+                blamed.kept.call, found, self.argument_of(meeting, leaf) if leaf else None
+            )
         os._exit(0)
 
     def argument_of(self, meeting: Meeting, leaf: Leaf) -> str:

@@ -69,7 +69,7 @@ class Paddle(Adapter):
         return [(name, it) for name, it in held if not self.is_symbol(it)]
 
     def parameters(self, optimizer: Any) -> list[tuple[str, Any]]:
-        tensors = []
+        tensors: list[Any] = []
         for item in getattr(optimizer, "_parameter_list", None) or []:
             tensors += item["params"] if isinstance(item, dict) else [item]
         return [(f"parameters[{at}]", it) for at, it in enumerate(tensors)]
@@ -110,7 +110,7 @@ class Paddle(Adapter):
         old = self.generator().get_state()
         parts = pickle.loads(state)
         if list(map(type, parts)) == list(map(type, old.__getstate__())):
-            new = type(old).__new__(type(old))
+            new = old.__class__.__new__(old.__class__)
             new.__setstate__(parts)
             self.generator().set_state(new)
 

@@ -142,7 +142,9 @@ class Meeting:
         if self.draws_otherwise():
             return True
         is_random = is_random_loop or (self.draws and self.event.draws)
-        return bool(is_random or chance.takes_seed(operation)) and chance.are_unrelated(theirs, ours)
+        return bool(is_random or chance.takes_seed(operation)) and chance.are_unrelated(
+            theirs, ours
+        )
 
     def precision(self, *dtypes: str) -> tuple[float, float]:
         """The coarsest epsilon among the inputs and these types, and the usual error with it."""
@@ -168,7 +170,9 @@ class Meeting:
                 return rounding.is_rounded_update(theirs, ours, old, epsilon)
         if gap <= usual:
             return True
-        if self.retyped and all(rounding.is_inexact(a) and rounding.is_inexact(b) for a, b, _ in self.retyped):
+        if self.retyped and all(
+            rounding.is_inexact(a) and rounding.is_inexact(b) for a, b, _ in self.retyped
+        ):
             return True
         explained = self.rerun().explain(leaf.path, theirs, ours, epsilon)
         return gap <= (8 * usual if explained is None else usual + explained)

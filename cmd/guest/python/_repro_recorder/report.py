@@ -24,6 +24,10 @@ def place_of(operation: Operation) -> dict[str, Any]:
     return describe_place(operation.site.file, operation.site.line, operation.name)
 
 
+def key_of(operation: Operation) -> dict[str, int]:
+    return {"track": operation.track, "turn": operation.turn}
+
+
 def divergence(operation: Operation, kind: str, theirs: object, ours: object) -> dict[str, Any]:
     found = {"occurrence": operation.occurrence, "phase": "forward", "kind": kind}
     return {**place_of(operation), **found, "reference": str(theirs), "other": str(ours)}
@@ -49,7 +53,7 @@ class Report:
         self.operations = 0  # whose outputs were compared
         self.rounded = 0
         self.by_digest = 0  # of the operations; their values were not in the trace
-        self.has_drifted = False
+        self.drifted = False
         self.largest_error = 0.0
         self.curve: list[float] = []  # the greatest error of each `curve_step` operations
         self.curve_step = 1
@@ -59,8 +63,13 @@ class Report:
         self.difference: dict[str, Any] | None = None
         self.doubt: dict[str, Any] | None = None
         self.rerun_from = -1  # the number of the operation at which a suspicion arose
-        self.stop: list[int] = []  # the track and turn at which the run was ended
+        self.stop: dict[str, int] | None = None  # the key of the divergence or the difference
+        self.divergence_at = 0
         self.reproduction: str | None = None
+        self.tokens = 0
+
+    def set_stop(self, operation: Operation) -> None:
+        self.stop, self.divergence_at = key_of(operation), self.operations + 1
 
     def add_operation(self, error: float) -> None:
         if self.operations == MOST_POINTS * self.curve_step:
@@ -84,5 +93,6 @@ class Report:
 
     def write(self) -> None:
         with open(self.path + ".new", "w", encoding="utf-8", errors="replace") as file:
-            json.dump(vars(self), file, ensure_ascii=False)
+            # Those members that are of the course lie among the others here.
+            json.dump({**vars(self), "course": vars(self)}, file, ensure_ascii=False)
         os.replace(self.path + ".new", self.path)

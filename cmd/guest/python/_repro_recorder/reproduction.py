@@ -24,6 +24,7 @@ from .spelling import Call, Tensor
 MOST_ELEMENTS = 5000  # in one script
 MOST_SCRIPTS = 200
 PATIENCE = 20  # seconds for all of them
+TOKEN = re.compile(r""""[^"]*"|'[^']*'|\d[\d.]*(?:e[-+]?\d+)?j?|\w+|\*\*|//|[=!<>]=|\S""")
 LENGTHS = (1, 2, 3, 4, 8, 32)
 
 
@@ -52,9 +53,13 @@ def simplified(array: Array, style: str, lengths: dict[int, int]) -> Array:
     if array.dtype.kind != "f":  # these may be indices
         return array % min(lengths.values(), default=2) if style == "counting" else array
     if style == "counting":
-        return (np.arange(array.size) % 7 + 1).reshape(array.shape).astype(array.dtype)
+        return (np.arange(array.size) * 5 % 7 + 1).reshape(array.shape).astype(array.dtype)
     digits = [float(f"{it:.2g}") for it in array.reshape(-1).tolist()]
     return np.array(digits, array.dtype).reshape(array.shape)
+
+
+def count_tokens(script: str) -> int:
+    return len(TOKEN.findall(script))
 
 
 def scripts_for(call: Call, found: dict[str, Any], path: str) -> list[str]:
@@ -71,7 +76,7 @@ def scripts_for(call: Call, found: dict[str, Any], path: str) -> list[str]:
             # An argument may repeat the length of an axis, as a normalized shape does.
             for numbers in ({}, lengths):
                 scripts.add(call.script(values, numbers, found, path))
-    ordered = sorted(filter(None, scripts), key=lambda it: (len(re.findall(r"[\w.]+|\S", it)), len(it)))
+    ordered = sorted(filter(None, scripts), key=lambda it: (count_tokens(it), len(it)))
     return ordered[: MOST_SCRIPTS - 10] + ordered[MOST_SCRIPTS - 10 :][-10:]
 
 
@@ -145,8 +150,9 @@ class Reproducer:
             scripts = scripts_for(call, found, path or "result") if call else []
             run_each(scripts, lambda *pair: not file.write(pickle.dumps(pair, 4)))
 
-    def choose(self) -> str | None:
-        proposals = {}
+    def choose(self) -> tuple[str | None, int]:
+        """The script, and how many tokens it has."""
+        proposals: dict[str, tuple[str, Any]] = {}
         try:
             with open(os.path.join(self.given, "proposals"), "rb") as file:
                 found = pickle.load(file)
@@ -162,4 +168,4 @@ class Reproducer:
             return bool(chosen)
 
         run_each(list(proposals), on_outcome)
-        return chosen[0] if chosen else None
+        return (chosen[0], count_tokens(chosen[0])) if chosen else (None, 0)

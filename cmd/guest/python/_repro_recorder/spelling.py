@@ -83,7 +83,9 @@ class Call:
             return repr(value)
         if isinstance(value, (list, tuple)) and len(value) <= 1000:
             items = ", ".join(self.spell(it, f"{path}[{at}]") for at, it in enumerate(value))
-            return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+            return (
+                f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+            )
         if type(value).__module__.startswith("numpy") and hasattr(value, "kind"):
             return repr(value.name)
         return self.spell_name(value)
@@ -101,7 +103,9 @@ class Call:
         args = [self.spell(it, f"args[{at}]") for at, it in enumerate(operation.args)]
         if is_operator:
             return self.spell_operator(operation.name, args)
-        args += [f"{key}={self.spell(it, f'named[{key!r}]')}" for key, it in operation.named.items()]
+        args += [
+            f"{key}={self.spell(it, f'named[{key!r}]')}" for key, it in operation.named.items()
+        ]
         return f"{callee}({', '.join(args)})"
 
     def spell_operator(self, name: str, args: list[str]) -> str:
@@ -137,7 +141,9 @@ class Call:
         self.setup.append(f"layer = {text}")
         if getattr(layer, "training", True) is False:
             self.setup.append("layer.eval()")
-        state = [f'"{name}": {self.add_tensor(it, name)}' for name, it in adapter.state(layer) or []]
+        state = [
+            f'"{name}": {self.add_tensor(it, name)}' for name, it in adapter.state(layer) or []
+        ]
         if state:
             self.setup.append(adapter.spell_loading("layer", "{" + ", ".join(state) + "}"))
         return "layer"

@@ -1,0 +1,44 @@
+#include "trial/recording.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "trial/save.h"
+
+#define GIVEN GUEST_RECORDING "/in"
+#define TAKEN GUEST_RECORDING "/out"
+
+static int send_given(struct link *link, const char *folder, const char *name, struct error *err)
+{
+	auto_free char *source = path_join(folder, name), *target = path_join(GIVEN, name);
+	auto_close int fd = open(source, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return error_errno(err, "cannot read '%s'", source);
+	if (link_send_entry(link, "file", target, 0600, 0, NULL, err) < 0)
+		return -1;
+	return link_send_content(link, fd, source, err);
+}
+
+int recording_send(const struct recording *recording, struct link *link,
+		   const struct guest_kit *guest, struct error *err)
+{
+	auto_strv struct strv names = { 0 };
+
+	if (guest_files_send(guest->recorder, link, err) < 0 ||
+	    link_send_entry(link, "folder", GUEST_RECORDING, 0700, 0, NULL, err) < 0 ||
+	    link_send_entry(link, "folder", GIVEN, 0700, 0, NULL, err) < 0 ||
+	    list_folder(&names, recording->given, err) < 0)
+		return -1;
+	strv_foreach(name, &names)
+		if (send_given(link, recording->given, *name, err) < 0)
+			return -1;
+	return 0;
+}
+
+int recording_collect(const struct recording *recording, struct link *link, struct error *err)
+{
+	int64_t count = 0;
+
+	return save_changes(&count, link, TAKEN, recording->taken, recording->limit, err);
+}
