@@ -2,6 +2,7 @@
 
 #include "runner/batch.h"
 #include "trial/install.h"
+#include "trial/system.h"
 
 int runner_find_releases(struct release_lists *out, struct strv *notes, struct runner *runner,
 			 const struct env_spec *question, struct release_extras extras,
@@ -10,7 +11,8 @@ int runner_find_releases(struct release_lists *out, struct strv *notes, struct r
 	auto_engine struct engine *engine = NULL;
 	auto_image struct image image = { 0 };
 
-	if (engine_open(&engine, settings->engine, runner->options.cancel, err) < 0)
+	if (engine_open(&engine, settings->engine, runner->options.cancel, err) < 0 ||
+	    system_check(&question->recipe, engine, err) < 0)
 		return -1;
 
 	const struct context context = { .engine = engine,

@@ -81,6 +81,7 @@ static int add_releases(struct env_list *list, const struct env_choice *choice,
 	const struct env_spec question = { .catalog = first->catalog,
 					   .entry = first->entry,
 					   .recipe = { .requirements = choice->across,
+						       .system = first->recipe.system,
 						       .exclude_newer = first->recipe.exclude_newer,
 						       .allow_source =
 							       first->recipe.allow_source } };

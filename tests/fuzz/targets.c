@@ -12,6 +12,7 @@
 #include "engine/docker/internal.h"
 #include "engine/kube/status.h"
 #include "env/lock.h"
+#include "env/system_names.h"
 #include "framework/framework.h"
 #include "issue/claim.h"
 #include "issue/issue.h"
@@ -19,6 +20,7 @@
 #include "privacy/variables.h"
 #include "report/format.h"
 #include "report/sheet.h"
+#include "trial/apt_command.h"
 #include "trial/ignore.h"
 #include "trial/observe.h"
 #include "trial/probe.h"
@@ -142,6 +144,23 @@ static void fuzz_engine(const struct str *input)
 	refusal_outlook(&err, str_text(input));
 }
 
+/* What dpkg and apt print in an image, and a bundle's name for a system package. */
+static void read_as_system_packages(const struct str *input)
+{
+	auto_dpkg_listing struct dpkg_listing listing = { 0 };
+	auto_free char *complaint = apt_complaint(&(struct apt_output){ .errors = *input });
+	auto_strv struct strv names = { 0 };
+	struct error err = { 0 };
+
+	HOLDS(!strchr(complaint, '\n'));
+	dpkg_read_listing(&listing, str_text(input));
+	map_foreach(name, &listing.provided)
+		HOLDS(map_get(&listing.versions, map_get(&listing.provided, name)));
+	check(system_names_add(&names, str_text(input), &err), &err);
+	strv_foreach(name, &names)
+		HOLDS(**name != '-' && !strpbrk(*name, " \n/=:*?~"));
+}
+
 static void fuzz_guest(const struct str *input)
 {
 	CLEANUP(observation_clear) struct observation seen = { .is_python = input->len % 2 };
@@ -153,6 +172,7 @@ static void fuzz_guest(const struct str *input)
 	auto_error struct error err = { 0 };
 	struct observer observer;
 
+	read_as_system_packages(input);
 	observer_start(&observer, &seen, &want);
 	str_add(&stream, input->data, input->len);
 	while (wire_decode(&frame, &stream, &err) > 0) {

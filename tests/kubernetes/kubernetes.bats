@@ -18,6 +18,13 @@
 	wait_until 20 is_empty
 }
 
+@test "--system is refused before any pod starts" {
+	script 'print(1)'
+	verdict inconclusive --system g++
+	because install "cannot add system packages"
+	is_empty
+}
+
 @test "the cluster enforces no NetworkPolicy, and still only loopback is reached" {
 	cat >bug.py <<-'END'
 		import os, socket, sys
