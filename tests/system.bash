@@ -28,7 +28,7 @@ setup() {
 	fresh_user
 	needs_engine
 	unset {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY
-	host_sources
+	host_sources ""
 	: >"$APT_REQUESTS"
 	# So that the teardown runs `repro gc`.
 	mkdir -p "$XDG_CACHE_HOME/repro/layers"

@@ -59,7 +59,9 @@ follow() {
 @test "each example of the reference pages is a valid command on those files" {
 	furnish
 	serve_github '[{number: 123, body: "It fails.", labels: ["bug"]}]'
-	export KUBECONFIG=/dev/null
+	# System packages, too, are for the slow suites.
+	echo "Acquire::http::Proxy \"http://127.0.0.1:$(free_port)\"; Acquire::Retries \"0\";" >../apt.conf
+	export KUBECONFIG=/dev/null APT_CONFIG=$BATS_TEST_TMPDIR/apt.conf
 	local page
 	for page in "$LAB_SOURCE"/docs/*.md; do
 		page=docs/${page##*/}

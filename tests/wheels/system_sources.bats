@@ -106,7 +106,7 @@ installs() {
 }
 
 @test "what frameworks.conf lists comes unasked, and a run goes on without it" {
-	serve_index
+	serve_index --html
 	printf '[leaf]\nkind = helper\nmodule = leaf\nsystem = greet\n' >"$XDG_CONFIG_HOME/repro/frameworks.conf"
 	gives not-reproduced bug.py --image "$SLIM" --with leaf
 	equals "$(cell '.environment.system | [.chosen, .packages] | tojson')" '[[],["greet"]]'
