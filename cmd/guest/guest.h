@@ -5,6 +5,7 @@
  *   channel.c    the stream to the client, on standard input and output
  *   facts.c      what the kernel says is enforced, and which limits were hit
  *   cpu.c        how long a command ran at a CPU limit
+ *   memory.c     samples a command's memory, for a leak
  *   files.c      files in, and what a command wrote out
  *   settle.c     what every command inherits, and what is closed to it
  *   launch.c     starts a command
@@ -81,6 +82,15 @@ void cpu_begin(void);
 void cpu_sample(void);
 /* If there is a limit, add it and the time spent at it to a result. */
 void cpu_describe(struct str *fields);
+
+/* ---- memory.c */
+
+/* Forget the last samples, as a command starts. */
+void memory_begin(bool is_wanted);
+/* Take a sample if it is time. Returns when the next is due, in terms of now_ms(). */
+int64_t memory_sample_if_due(void);
+/* Add the samples to a result, if there are any. */
+void memory_describe(struct str *fields);
 
 /* ---- files.c */
 

@@ -15,7 +15,7 @@
 static const char *const note_names[] = { "stacks", "exception",    "child_exceptions",
 					  "seeded", "unforkable",   "marks",
 					  "facts",  "failed_tasks", "looping",
-					  "refused" };
+					  "refused", "clock" };
 
 static int open_note(const char *name, int flags)
 {

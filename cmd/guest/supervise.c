@@ -125,7 +125,11 @@ static void watch_until_end(struct watch *watch, int64_t timeout, struct str *re
 			str_truncate(&overflow, 0);
 			next_check = now_ms() + WATCHDOG_MS;
 		}
-		exchange(watch, MIN(MIN(watch->began + timeout, next_pulse), next_check));
+
+		int64_t next_sample = memory_sample_if_due();
+
+		exchange(watch,
+			 MIN(MIN(watch->began + timeout, next_pulse), MIN(next_check, next_sample)));
 	}
 }
 
@@ -186,6 +190,7 @@ static void describe_end(struct str *fields, const struct watch *watch)
 		wire_put_number(fields, "signal", WTERMSIG(watch->status));
 	else
 		wire_put_number(fields, "exit", WEXITSTATUS(watch->status));
+	wire_put_number(fields, "ended_at", now);
 	wire_put_number(fields, "duration", now - watch->began);
 	wire_put_number(fields, "held", watch->held);
 	wire_put_number(fields, "silence", now - MAX(watch->last_output, watch->began));
@@ -242,9 +247,11 @@ static void observe(struct str *result, struct watch *watch, const struct str *r
 	auto_str struct str hang = { 0 };
 
 	cpu_begin();
+	memory_begin(wire_get(request, "samples_memory"));
 	watch_until_end(watch, wire_get_number(request, "timeout", 0), result);
 	/* These come before the killing, which would change the answers. */
 	cpu_describe(result);
+	memory_describe(result);
 	describe_end(result, watch);
 	notes_describe_age(result);
 	facts_describe_limits(result, before);

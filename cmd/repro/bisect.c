@@ -5,6 +5,7 @@
 
 #define DEFAULT_CONFIDENCE 0.95
 #define MOST_REPEATS 1000
+#define MOST_RATIO 1e6
 
 struct bisect_options {
 	struct cell_options shared;
@@ -24,6 +25,17 @@ static int set_confidence(void *place, const char *value, struct error *err)
 	return 0;
 }
 
+static int set_ratio(void *place, const char *value, struct error *err)
+{
+	double *ratio = place;
+	char *end;
+
+	*ratio = strtod(value, &end);
+	if (!(*ratio > 1 && *ratio <= MOST_RATIO) || (*end && !streq(end, "x")))
+		return error_usage(err, "expected a ratio above 1, such as 1.5, not '%s'", value);
+	return 0;
+}
+
 /* clang-format off */
 static const struct cli_option own_options[] = {
 	{ "bad", 0, "NAME", HEADING_MANY_TRIALS, N_("start from this one, which has the bug"),
@@ -32,6 +44,8 @@ static const struct cli_option own_options[] = {
 	  TEXT(struct bisect_options, good) },
 	{ "confidence", 0, "PERCENT", HEADING_MANY_TRIALS, N_("how sure to be of a flaky bug's boundaries (95)"),
 	  PLACE(set_confidence, double, struct bisect_options, confidence) },
+	{ "expect-slower", 0, "RATIO", HEADING_BUG, N_("taking this many times as long as --good"),
+	  PLACE(set_ratio, double, struct bisect_options, shared.expect.slower) },
 	{ 0 },
 };
 /* clang-format on */
@@ -59,6 +73,23 @@ static int find_named(size_t *out, const struct env_list *environments, const ch
 	return 0;
 }
 
+/* The judge of a bug that shows only beside --good; NULL for any other bug. */
+static contest_judge *judge_of(const struct expectation *want)
+{
+	return want->slower > 0 ? judge_slower : NULL;
+}
+
+static int check_contest(const struct bisect_options *options, struct error *err)
+{
+	if (!judge_of(&options->shared.expect))
+		return 0;
+	if (!options->good)
+		return error_usage(err, "this bug shows only beside a good environment; name one with --good");
+	if (options->shared.seeds.count)
+		return error_usage(err, "runs that are compared have one seed; give it with --seed");
+	return 0;
+}
+
 /* One seed that was asked for is the only one. Runs with none can be repeated. */
 static struct seeds usable_seeds(const struct cell_options *options)
 {
@@ -66,7 +97,7 @@ static struct seeds usable_seeds(const struct cell_options *options)
 
 	if (options->seeds.count)
 		return options->seeds;
-	if (options->trial.seed_given && seeds.first != NO_SEED)
+	if (judge_of(&options->expect) || (options->trial.seed_given && seeds.first != NO_SEED))
 		seeds.count = 1;
 	return seeds;
 }
@@ -78,7 +109,7 @@ static int run_bisect(void *parsed, struct error *err)
 	auto_survey_setup struct survey_setup survey = { 0 };
 	auto_record struct record record = { 0 };
 
-	if (line_take_one_script(&options->line, err) < 0 ||
+	if (line_take_one_script(&options->line, err) < 0 || check_contest(own, err) < 0 ||
 	    survey_setup_load(&survey, RECORD_BISECT, options, err) < 0)
 		return -1;
 
@@ -90,6 +121,7 @@ static int run_bisect(void *parsed, struct error *err)
 		.seeds = usable_seeds(options),
 		.seeds_given = options->seeds.count,
 		.confidence = own->confidence > 0 ? own->confidence : DEFAULT_CONFIDENCE,
+		.judge = judge_of(&options->expect),
 	};
 
 	if (check_order(&survey.environments, err) < 0 ||

@@ -74,6 +74,8 @@ const struct cli_option expect_options[] = {
 	  FLAG(struct cell_options, expect.hang) },
 	{ "expect-nan", 0, NULL, HEADING_BUG, N_("a NaN in the output"),
 	  FLAG(struct cell_options, expect.nan) },
+	{ "expect-leak", 0, NULL, HEADING_BUG, N_("memory that keeps growing"),
+	  FLAG(struct cell_options, expect.leak) },
 	{ 0 },
 };
 

@@ -27,6 +27,9 @@ EMBED(tasks, "cmd/guest/python/_repro_tasks.py");
 EMBED(errors, "cmd/guest/python/_repro_errors.py");
 EMBED(progress, "cmd/guest/python/_repro_progress.py");
 EMBED(lines, "cmd/guest/python/_repro_lines.py");
+EMBED(clock, "cmd/guest/python/_repro_clock.py");
+EMBED(holdings, "cmd/guest/python/_repro_holdings.py");
+EMBED(keeper, "cmd/guest/python/_repro_keeper.py");
 EMBED(review, "cmd/guest/python/review/__init__.py");
 EMBED(warm, "cmd/guest/python/warm.py");
 EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
@@ -73,7 +76,7 @@ const char *embedded_catalog(void)
 
 struct host_kit embedded_host_kit(void)
 {
-	return (struct host_kit){ BLOB(probe), BLOB(host_facts), BLOB(host_watcher) };
+	return (struct host_kit){ BLOB(probe), BLOB(host_facts), BLOB(host_watcher), BLOB(imports), BLOB(clock) };
 }
 
 struct guest_kit embedded_guest(void)
@@ -103,6 +106,9 @@ struct guest_kit embedded_guest(void)
 			{ GUEST_PYTHON "/_repro_errors.py", BLOB(errors) },
 			{ GUEST_PYTHON "/_repro_progress.py", BLOB(progress) },
 			{ GUEST_PYTHON "/_repro_lines.py", BLOB(lines) },
+			{ GUEST_PYTHON "/_repro_clock.py", BLOB(clock) },
+			{ GUEST_PYTHON "/_repro_holdings.py", BLOB(holdings) },
+			{ GUEST_PYTHON "/_repro_keeper.py", BLOB(keeper) },
 			{ GUEST_FORK_SERVER, BLOB(warm) },
 			{ GUEST_RUNTIME "/_repro_preamble.py", BLOB(preamble) },
 			{ GUEST_RUNTIME "/_repro_ending.py", BLOB(ending) },

@@ -3,7 +3,7 @@
 
 #include "report/table.h"
 #include "report/terminal.h"
-#include "survey/matrix.h"
+#include "survey/differences.h"
 
 struct matrix_options {
 	struct cell_options shared;
@@ -55,6 +55,8 @@ int answer_with_matrix(enum record_command command, struct cell_options *options
 		return -1;
 	survey_setup_announce(&survey, options);
 	matrix_run(&record, command, &matrix, survey.runner);
+	/* Under --drop, running a cell again would fetch its environment again. */
+	differences_find(&record, &matrix, survey.runner, !options->runner.drop);
 	return survey_setup_conclude(
 		&survey, &record, command == RECORD_RUN ? run_render : table_render, options, err);
 }

@@ -17,7 +17,11 @@ static bool host_shows_symptom(struct diagnosis *diagnosis)
 
 	if (diagnosis->host->verdict == VERDICT_REPRODUCED)
 		return true;
-	if (failure)
+	if (diagnosis->host->doubt)
+		diagnosis_conclude(diagnosis, DIAGNOSIS_UNKNOWN,
+				   _("the run on this machine does not tell: %s"),
+				   diagnosis->host->doubt);
+	else if (failure)
 		diagnosis_conclude(diagnosis, DIAGNOSIS_HOST_PASSES,
 				   _("the expected symptom was not seen on this machine, but: %s"),
 				   failure->summary);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "diagnose/created.h"
+#include "diagnose/host_memory.h"
 #include "framework/framework.h"
 #include "record/from_trial.h"
 #include "trial/observe.h"
@@ -18,6 +19,8 @@ static int write_kit(const char *folder, const struct host_kit *kit, struct erro
 		{ "_repro_frameworks.py", { frameworks, strlen(frameworks) } },
 		{ "facts.py", kit->facts },
 		{ "run/sitecustomize.py", kit->watcher },
+		{ "run/_repro_imports.py", kit->imports },
+		{ "run/_repro_clock.py", kit->clock },
 	};
 
 	for (size_t i = 0; i < COUNT(files); i++) {
@@ -121,16 +124,23 @@ static int run_script(struct str *report, struct host_run *run, const char *pyth
 				     .env = &env,
 				     .dir = bug->folder ? bug->folder : beside };
 	int64_t began = run->last_heard = now_ms();
+	struct host_memory *memory = NULL;
 	int status = 0;
 
 	strv_add_all(&args, &bug->command);
 	set_owned(&args.items[0], xstrdup(python));
 	list_variables(&env, kit_folder, &spec->plan->settings->env);
+	if (bug->expect.leak) {
+		strv_add_format(&env, "REPRO_CLOCK=%d", getpid());
+		memory = host_memory_start();
+	}
 
 	int result = process_follow(
 		&status, &spawn, on_output, run,
 		patience_for(run->trial.seen.limits.timeout_ms, spec->plan->cancel), err);
 
+	if (memory)
+		host_memory_finish(report, memory, kit_folder);
 	if (result < 0 && err->code != ERROR_TIMEOUT)
 		return -1;
 	if (result < 0)
@@ -140,6 +150,7 @@ static int run_script(struct str *report, struct host_run *run, const char *pyth
 	else
 		wire_put_number(report, "exit", WEXITSTATUS(status));
 	error_clear(err);
+	wire_put_number(report, "ended_at", now_ms());
 	wire_put_number(report, "duration", now_ms() - began);
 	wire_put_number(report, "silence", now_ms() - run->last_heard);
 	wire_put_number(report, "oom_kills", 0);
@@ -156,6 +167,8 @@ static void judge_run(struct host *host, const struct trial *trial, const struct
 	if (judgement.failure.kind != FAILURE_NONE)
 		lacks_prerequisite(&obstacle, &trial->seen, &judgement.failure);
 	host->verdict = judgement.verdict;
+	if (judgement.failure.kind == FAILURE_NONE)
+		host->doubt = copy_or_null(judgement.obstacle.message);
 	host->lacked = obstacle.cause;
 	recorded->failure = recorded_failure_of(&judgement.failure, &trial->seen);
 	strv_add_all(&recorded->evidence, &judgement.evidence);

@@ -6,7 +6,7 @@
 
 /* cmd/guest/python/host, and the probe that it builds on. */
 struct host_kit {
-	struct blob probe, facts, watcher;
+	struct blob probe, facts, watcher, imports, clock;
 };
 
 struct host_spec {

@@ -17,6 +17,7 @@ void host_clear(struct host *host)
 	map_clear(&host->from_source);
 	strv_clear(&host->sought);
 	map_clear(&host->imported);
+	free(host->doubt);
 }
 
 const char *host_version(const struct host *host, const char *package)

@@ -15,6 +15,7 @@ struct host {
 	struct strv sought;  /* the top-level modules that it imported, or tried to */
 	struct map imported; /* the set of packages that provide those */
 	enum verdict verdict;
+	char *doubt;	   /* why that is inconclusive, if the script did not fail; else NULL */
 	enum cause lacked; /* what it lacked, by the rules for a sandbox */
 };
 

@@ -9,7 +9,9 @@ const struct type recorded_expectation_type = STRUCT_TYPE(struct recorded_expect
 	FIELD(struct recorded_expectation, exit, NULLABLE | OPTIONAL),
 	FIELD(struct recorded_expectation, plain_exit, OPTIONAL),
 	FIELD(struct recorded_expectation, hang, OPTIONAL),
-	FIELD(struct recorded_expectation, nan, OPTIONAL));
+	FIELD(struct recorded_expectation, nan, OPTIONAL),
+	FIELD(struct recorded_expectation, leak, OPTIONAL),
+	FIELD(struct recorded_expectation, slower, NULLABLE | OPTIONAL));
 
 const struct type recorded_case_type = STRUCT_TYPE(struct recorded_case,
 	FIELD(struct recorded_case, script, NULLABLE),
@@ -34,6 +36,8 @@ void recorded_case_init(struct recorded_case *out, const struct bug_case *bug)
 		.plain_exit = want->exit_is_plain,
 		.hang = want->hang,
 		.nan = want->nan,
+		.leak = want->leak,
+		.slower = want->slower > 0 ? want->slower : -1,
 	};
 
 	if (bug->script)

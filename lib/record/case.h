@@ -15,6 +15,8 @@ struct recorded_expectation {
 	bool plain_exit;
 	bool hang;
 	bool nan;
+	bool leak;
+	double slower; /* -1 for none */
 };
 
 struct recorded_case {

@@ -4,6 +4,7 @@
 #include "privacy/mark.h"
 #include "record/environment.h"
 #include "record/failure.h"
+#include "record/measures.h"
 #include "verdict/verdict.h"
 
 /* Why a diagnosis or a triage ran the cell. */
@@ -82,6 +83,9 @@ struct cell {
 	struct strv notes;
 	char *next; /* may be NULL */
 	int64_t duration_ms;
+	struct recorded_memory *memory; /* NULL unless a leak was expected */
+	struct work_time *work;		/* NULL unless a slowdown was */
+	struct timing *timing; /* NULL unless it was timed beside another cell */
 	struct recorded_sandbox *sandbox; /* NULL if none started */
 	struct str output;
 	struct str errors;

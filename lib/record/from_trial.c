@@ -168,6 +168,17 @@ static struct recorded_cause *describe_cause(const struct error *obstacle)
 	return cause;
 }
 
+static void add_measures(struct cell *out, const struct expectation *want,
+			 const struct observation *seen)
+{
+	if (want->leak && seen->timeline.memory.count)
+		out->memory = recorded_memory_of(seen);
+	if (want->slower > 0) {
+		out->work = xcalloc(1, sizeof(*out->work));
+		*out->work = seen->timeline.work;
+	}
+}
+
 void cell_from_trial(struct cell *out, const struct trial_plan *plan, const struct trial *trial,
 		     const struct judgement *judgement)
 {
@@ -195,6 +206,7 @@ void cell_from_trial(struct cell *out, const struct trial_plan *plan, const stru
 		.case_index = -1,
 	};
 	describe_environment(&out->environment, plan, trial);
+	add_measures(out, &plan->bug->expect, &trial->seen);
 	strv_add_all(&out->seeded, &trial->seeding.libraries);
 	record_variables(&out->env, &settings->env);
 	if (out->reproduced && settings->seed != NO_SEED)

@@ -7,6 +7,7 @@
 #include "record/cell.h"
 #include "record/comparison.h"
 #include "record/diagnosis.h"
+#include "record/difference.h"
 #include "record/minimal.h"
 #include "record/replay.h"
 #include "record/triage.h"
@@ -46,6 +47,8 @@ struct record {
 	size_t boundary_count;
 	struct culprit *culprits;
 	size_t culprit_count;
+	struct printed_difference *printed_differences; /* of a matrix */
+	size_t printed_difference_count;
 
 	/* Each of these is NULL unless the record is of that command. record_init() makes them. */
 	struct bisect_part *bisection;

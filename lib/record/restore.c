@@ -53,6 +53,8 @@ int restore_expectation(struct expectation *out, const struct recorded_expectati
 {
 	if (recorded->texts.len + recorded->regexes.len + recorded->log_count > MOST_PARTS)
 		return error_set(err, "the expectation has more than %d parts", MOST_PARTS);
+	if (recorded->slower > 0)
+		return error_set(err, "a slowdown shows only beside another environment, so one run cannot show it");
 	if (recorded->signal < 0)
 		return error_set(err, "the expected signal is not a signal");
 	strv_foreach(text, &recorded->texts)
@@ -70,6 +72,7 @@ int restore_expectation(struct expectation *out, const struct recorded_expectati
 	out->exit_is_plain = recorded->plain_exit;
 	out->hang = recorded->hang;
 	out->nan = recorded->nan;
+	out->leak = recorded->leak;
 	return expectation_check(out, err);
 }
 

@@ -1,5 +1,6 @@
 #include "report/grid.h"
 
+#include "report/measures.h"
 #include "report/summary.h"
 #include "trial/trial.h"
 
@@ -133,13 +134,19 @@ char *grid_cell_text(const struct grid *grid, const struct cell *cell)
 		return xstrdup("");
 
 	const struct group *group = grid_group_of(grid, cell);
-	auto_free char *verdict = summary_verdict(cell);
+	auto_free char *verdict = summary_verdict(cell), *time = cell_time(grid->record, cell);
+	struct str text = { 0 };
 
 	/* The bug that a comparison looks for is in neither cell by itself. */
 	if (grid->record->comparison && !cell->cause)
 		set_owned(&verdict, xstrdup(cell->failure ? _("failed") : _("ran")));
 
-	return group ? xformat("%s [%s]", verdict, group->label) : TAKE(verdict);
+	str_add_text(&text, verdict);
+	if (group)
+		str_add_format(&text, " [%s]", group->label);
+	if (time)
+		str_add_format(&text, " (%s)", time);
+	return str_take(&text);
 }
 
 char *grid_group_advice(const struct grid *grid, const struct group *group)

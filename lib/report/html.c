@@ -3,6 +3,7 @@
 #include "report/comparison.h"
 #include "report/grid.h"
 #include "report/markup.h"
+#include "report/measures.h"
 #include "report/native.h"
 #include "report/page.h"
 #include "report/summary.h"
@@ -105,6 +106,8 @@ static void add_log(struct str *out, const struct record *record, const struct c
 		       number_of(record, cell), _("Close"));
 	markup_add_element(out, "h2", name);
 	markup_add_element(out, "pre", details.data);
+	if (cell->memory)
+		memory_chart(out, cell->memory);
 	add_text_block(out, _("Standard output"), cell->output.data, cell->output.len);
 	add_text_block(out, _("Standard error"), cell->errors.data, cell->errors.len);
 	if (stacks)
@@ -121,6 +124,20 @@ static void add_comparison(struct str *out, const struct comparison_part *compar
 	if (reproduction)
 		add_text_block(out, _("Minimal reproduction"), reproduction->script,
 			       strlen(reproduction->script));
+}
+
+/* The other cells' charts are with their logs. */
+static void add_main_chart(struct str *out, const struct record *record)
+{
+	const struct cell *cell = record_main_cell(record);
+
+	if (!cell || !cell->memory)
+		return;
+
+	auto_free char *name = cell_full_name(record, cell, messages_language());
+
+	markup_add_element(out, "h3", name);
+	memory_chart(out, cell->memory);
 }
 
 void html_render(struct str *out, const struct public_record *public)
@@ -140,6 +157,7 @@ void html_render(struct str *out, const struct public_record *public)
 	add_legend(out, &grid, &summary);
 	if (record->comparison)
 		add_comparison(out, record->comparison);
+	add_main_chart(out, record);
 	if (!record->case_count)
 		add_text_block(out, _("Script"), script->data, script->len);
 	str_add_text(out, "</main>\n");

@@ -2,6 +2,7 @@
 
 #include "report/findings.h"
 #include "report/grid.h"
+#include "report/measures.h"
 #include "report/native.h"
 #include "report/summary.h"
 
@@ -9,12 +10,14 @@ static void add_cell(struct sheet *sheet, const struct grid *grid, const struct 
 {
 	const char *stress = cell->verdict == VERDICT_REPRODUCED ? "**" : "";
 	const struct group *group = grid_group_of(grid, cell);
-	auto_free char *verdict = findings_verdict(sheet, cell);
+	auto_free char *verdict = findings_verdict(sheet, cell), *time = cell_time(grid->record, cell);
 
 	str_add_format(&sheet->text, "%s%s", stress, verdict);
 	if (group)
 		str_add_format(&sheet->text, " [%s]", group->label);
 	sheet_add(sheet, stress);
+	if (time)
+		str_add_format(&sheet->text, " (%s)", time);
 }
 
 static void add_row(struct sheet *sheet, const struct grid *grid, size_t row)

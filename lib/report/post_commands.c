@@ -127,7 +127,7 @@ static void add_failure(struct str *line, const struct recorded_failure *failure
 bool expects_any_failure(const struct recorded_expectation *expect)
 {
 	return !expect->texts.len && !expect->regexes.len && !expect->log_count &&
-	       !expect->signal && expect->exit < 0 && !expect->hang && !expect->nan;
+	       !expect->signal && expect->exit < 0 && !expect->hang && !expect->nan && !expect->leak && !(expect->slower > 0);
 }
 
 /* The reader has no log to give --expect-log, so a failure is put into words. */
@@ -159,10 +159,14 @@ static void add_expectation(struct str *line, const struct recorded_expectation 
 		add_number(line, "--expect-exit", expect->exit);
 	if (expect->nan)
 		add_option(line, "--expect-nan", NULL);
-	if (expect->hang) {
+	if (expect->leak)
+		add_option(line, "--expect-leak", NULL);
+	if (expect->hang)
 		add_option(line, "--expect-hang", NULL);
+	/* A script may leak until it is stopped. */
+	if (expect->hang ||
+	    (expect->leak && cell->failure && cell->failure->kind == FAILURE_TIMEOUT))
 		add_number(line, "--timeout", (timeout_ms + 999) / 1000);
-	}
 }
 
 /* The words of the command that follow the script's name; all of them if there is no script. */
@@ -225,6 +229,101 @@ char *command_with_repro(const struct cell *cell, const struct recorded_case *bu
 	add_expectation(&line, &bug->expect, cell);
 	add_arguments(&line, bug);
 	return str_take(&line);
+}
+
+/* Two images, two releases of a project, or else the environment that both cells have. */
+static void add_both_environments(struct str *line, const struct recorded_environment *a,
+				  const struct recorded_environment *b)
+{
+	/* A release that is named by its pin alone may have had a Python chosen for it. */
+	bool differ_in_release = false;
+
+	strv_foreach(requirement, &a->pip.requirements) {
+		if (strv_has(&b->pip.requirements, *requirement)) {
+			if (strv_has(&a->pip.chosen, *requirement) || strstr(a->name, *requirement))
+				add_option(line, "--with", *requirement);
+		} else if (strstr(a->name, *requirement)) {
+			add_option(line, "--across", *requirement);
+			differ_in_release = true;
+		}
+	}
+	strv_foreach(requirement, &b->pip.requirements)
+		if (!strv_has(&a->pip.requirements, *requirement) && strstr(b->name, *requirement))
+			add_option(line, "--across", *requirement);
+	if (streq(a->base, b->base)) {
+		add_option(line, "--image", a->base);
+	} else if (!differ_in_release) {
+		add_option(line, "--image", a->base);
+		add_option(line, "--image", b->base);
+	}
+	add_each(line, "--system", &a->system.chosen);
+	if (a->pip.no_deps)
+		add_option(line, "--no-deps", NULL);
+	if (a->pip.exclude_newer)
+		add_option(line, "--exclude-newer", a->pip.exclude_newer);
+	if (a->pip.source_builds)
+		add_option(line, "--allow-source-builds", NULL);
+}
+
+static char *as_vary_value(const char *value)
+{
+	static struct pattern comma = { .source = "," };
+
+	return pattern_replace(&comma, value ? value : "", "\\,");
+}
+
+/* The --vary settings of both cells, and the variables that were given besides. */
+static void add_both_settings(struct str *line, const struct cell *a, const struct cell *b)
+{
+	auto_map struct map given = { 0 };
+
+	map_set_all(&given, &a->env);
+	map_remove(&given, "REPRO_MODE");
+	map_foreach(name, &a->vary) {
+		auto_free char *one = as_vary_value(map_get(&a->vary, name));
+		auto_free char *other = as_vary_value(map_get(&b->vary, name));
+		auto_free char *axis = streq(one, other) ? xformat("%s=%s", name, one)
+							 : xformat("%s=%s,%s", name, one, other);
+
+		add_option(line, "--vary", axis);
+		map_remove(&given, name);
+	}
+	add_variables(line, &given);
+}
+
+/* `typed` is the script's path from where the operator stood, and ends in its path in the case. */
+static void add_typed_script(struct str *line, const char *typed, const struct recorded_case *bug)
+{
+	auto_free char *path = xformat("%s%s", *typed == '-' ? "./" : "", typed);
+
+	add_word(line, path);
+	if (!bug->path || !strchr(bug->path, '/') || !ends_with(path, bug->path))
+		return;
+	path[strlen(path) - strlen(bug->path)] = '\0';
+	add_option(line, "--dir", *path ? path : ".");
+}
+
+char *command_to_compare(const struct cell *reference, const struct cell *other, const char *script,
+			 const struct recorded_case *bug)
+{
+	static struct pattern line_break = { .source = " \\\\\\n  (?=-)" };
+	auto_str struct str line = { 0 };
+
+	str_add_text(&line, "repro compare");
+	if (script)
+		add_typed_script(&line, script, bug);
+	add_both_environments(&line, &reference->environment, &other->environment);
+	add_both_settings(&line, reference, other);
+	if (cell_had_gpu(reference) && cell_had_gpu(other))
+		add_option(&line, "--gpus", reference->sandbox->gpus);
+	if (reference->seed != DEFAULT_SEED)
+		add_number(&line, "--seed", reference->seed);
+	if (reference->seeding.deterministic)
+		add_option(&line, "--deterministic", NULL);
+	if (reference->sandbox && reference->sandbox->network)
+		add_option(&line, "--network", NULL);
+	add_arguments(&line, bug);
+	return pattern_replace(&line_break, str_text(&line), " ");
 }
 
 /* Packages that came unasked, and could not be added, were not part of the run. */

@@ -52,7 +52,11 @@ static void say_expected(struct sheet *sheet, const struct draft *draft)
 {
 	enum failure_kind kind = kind_of_failure(&draft->run);
 
-	if (kind == FAILURE_SIGNAL)
+	if (draft->bug->expect.leak)
+		say(sheet, "The memory in use levels off.");
+	else if (draft->bug->expect.slower > 0)
+		say(sheet, "It is as fast as before.");
+	else if (kind == FAILURE_SIGNAL)
 		say(sheet, "A result, or a Python exception that says what is wrong.");
 	else if (kind == FAILURE_TIMEOUT)
 		say(sheet, "The script ends.");

@@ -55,7 +55,11 @@ static void add_symptom(struct sheet *title, const struct draft *draft)
 	auto_free char *evidence =
 		run->evidence ? text_one_line(run->evidence, LONGEST_SUMMARY) : NULL;
 
-	if (run->failure)
+	if (evidence && draft->bug->expect.leak)
+		say(title, "memory keeps growing");
+	else if (evidence && draft->bug->expect.slower > 0)
+		say(title, "slowdown, {1}", evidence);
+	else if (run->failure)
 		add_failure(title, run->failure);
 	else if (evidence && draft->bug->expect.nan)
 		say(title, "NaN in the result");

@@ -3,6 +3,8 @@
 #include <sys/param.h>
 
 #include "report/comparison.h"
+#include "report/measures.h"
+#include "report/post_commands.h"
 
 #define MOST_NAMES 6
 #define MOST_NOTES 12
@@ -174,11 +176,52 @@ static void add_cell_notes(struct summary *summary, const struct record *record)
 				map_size(&seen) - MOST_NOTES);
 }
 
+/* The memory of the cell that has the record's verdict. */
+static void add_memory(struct summary *summary, const struct record *record)
+{
+	const struct cell *cell = record_main_cell(record);
+
+	if (!cell || !cell->memory)
+		return;
+
+	auto_free char *name = cell_full_name(record, cell, messages_language());
+	auto_free char *curve = memory_line(cell->memory);
+	auto_free char *keeper = cell->memory->keeper ? keeper_line(cell->memory->keeper) : NULL;
+
+	summary_add_row(summary, _("memory"), "%s: %s", name, curve);
+	if (keeper)
+		summary_add_row(summary, _("kept by"), "%s", keeper);
+}
+
+static void add_difference(struct summary *summary, const struct record *record,
+			   const struct printed_difference *difference)
+{
+	/* The record may be a stranger's. */
+	if ((size_t)difference->reference >= record->cells.count ||
+	    (size_t)difference->other >= record->cells.count)
+		return;
+
+	const struct cell *reference = &record->cells.items[difference->reference];
+	const struct cell *other = &record->cells.items[difference->other];
+	auto_free char *one = cell_full_name(record, reference, messages_language());
+	auto_free char *another = cell_full_name(record, other, messages_language());
+	auto_free char *command = command_to_compare(reference, other, difference->script,
+						     record_case_of(record, reference));
+
+	summary_add_row(summary, _("values"), _("%s and %s print different values"), one, another);
+	summary_add_row(summary, "", "%s: %s", one, difference->reference_line);
+	summary_add_row(summary, "", "%s: %s", another, difference->other_line);
+	summary_add_row(summary, _("find where"), "%s", command);
+}
+
 void summary_init(struct summary *out, const struct record *record)
 {
 	*out = (struct summary){ .headline = make_headline(record) };
 	for (size_t i = 0; i < record->boundary_count; i++)
 		add_boundary(out, &record->boundaries[i]);
+	add_memory(out, record);
+	for (size_t i = 0; i < record->printed_difference_count; i++)
+		add_difference(out, record, &record->printed_differences[i]);
 	if (record->bisection)
 		add_bisection_caveats(out, record);
 	if (record->comparison)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "framework/framework.h"
+#include "report/measures.h"
 #include "report/native.h"
 #include "trial/trial.h"
 
@@ -145,6 +146,16 @@ static void add_native_stack(struct str *out, const struct recorded_failure *fai
 	terminal_list(out, label, &lines);
 }
 
+static void add_memory(struct str *out, const struct recorded_memory *memory)
+{
+	auto_free char *curve = memory_line(memory);
+	auto_free char *keeper = memory->keeper ? keeper_line(memory->keeper) : NULL;
+
+	terminal_row(out, _("memory"), "%s", curve);
+	if (keeper)
+		terminal_row(out, _("kept by"), "%s", keeper);
+}
+
 static void add_what_was_seen(struct str *out, const struct cell *cell, const struct strv *expected)
 {
 	const struct recorded_failure *failure = cell->failure;
@@ -154,6 +165,8 @@ static void add_what_was_seen(struct str *out, const struct cell *cell, const st
 	else if (!cell->reproduced)
 		terminal_list(out, _("expected"), expected);
 	terminal_list(out, cell->reproduced ? _("evidence") : _("partly seen"), &cell->evidence);
+	if (cell->memory)
+		add_memory(out, cell->memory);
 	if (!failure)
 		return;
 

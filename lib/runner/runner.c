@@ -114,6 +114,15 @@ void runner_run(struct cell *out, struct runner *runner, const struct cell_reque
 		runner->options.watcher->on_end();
 }
 
+void runner_announce(const struct runner *runner, const struct cell *cell)
+{
+	const struct cell_status status = { .name = cell->environment.name, .result = cell };
+	const struct batch_status batch = { .cells = &status, .count = 1, .finished = 1 };
+
+	if (runner->options.watcher->on_cell)
+		runner->options.watcher->on_cell(&batch, &status);
+}
+
 bool runner_was_stopped(const struct runner *runner)
 {
 	return runner->stopped;

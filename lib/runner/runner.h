@@ -71,6 +71,9 @@ void runner_close(struct runner **runner);
 void runner_run(struct cell *out, struct runner *runner, const struct cell_request *requests,
 		size_t count);
 
+/* Tell the watcher of a result that was made from cells which were not announced. */
+void runner_announce(const struct runner *runner, const struct cell *cell);
+
 /* Whether the operator, or the loss of the engine, stopped the latest batch. */
 bool runner_was_stopped(const struct runner *runner);
 /* Why the engine was out of reach in the latest batch; NULL if it was not. */

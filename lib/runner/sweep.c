@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "record/from_trial.h"
+#include "trial/keeper.h"
 #include "trial/review.h"
 #include "trial/warm.h"
 #include "verdict/obstacle.h"
@@ -131,6 +132,15 @@ static void keep_cold(struct sweeper *sweeper, size_t index, const struct trial 
 					       .ran = trial->ran && !sweep->interrupted });
 }
 
+static void explain_first_leak(struct sweeper *sweeper, struct trial *trial,
+			       const struct judgement *judgement)
+{
+	if (sweeper->plan.bug->expect.leak && sweeper->plan.reviews &&
+	    judgement->verdict == VERDICT_REPRODUCED &&
+	    !sweep_first_with(sweeper->sweep, VERDICT_REPRODUCED))
+		keeper_find(trial, &sweeper->plan);
+}
+
 /* Returns how long the script took. */
 static int64_t run_cold(struct sweeper *sweeper, size_t index)
 {
@@ -141,6 +151,7 @@ static int64_t run_cold(struct sweeper *sweeper, size_t index)
 	trial_run(&trial, &sweeper->plan);
 	sweeper->environment.recipe.reinstall = false; /* once is enough */
 	judge_cold(&judgement, sweeper, &trial);
+	explain_first_leak(sweeper, &trial, &judgement);
 	keep_cold(sweeper, index, &trial, &judgement);
 	sweeper->ran_several_pythons |= facts_count(&trial.seen.facts, FACT_PYTHON) > 1;
 	return trial.seen.duration_ms;
@@ -158,8 +169,8 @@ static void try_without_seed(struct sweeper *sweeper)
 	bool is_chosen = sweep->seeds.count == 1 && sweep->seeds.first != DEFAULT_SEED;
 
 	if (!sweeper->ran_several_pythons || sweep->seeds.first == NO_SEED || is_chosen ||
-	    sweep->plan->recording || sweep->stopped ||
-	    sweep_verdict(sweep) != VERDICT_NOT_REPRODUCED)
+	    sweep->plan->recording || expectation_is_measured(&sweeper->plan.bug->expect) ||
+	    sweep->stopped || sweep_verdict(sweep) != VERDICT_NOT_REPRODUCED)
 		return;
 	sweeper->settings.seed = NO_SEED;
 	sweeper->settings.save = NULL;

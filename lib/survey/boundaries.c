@@ -6,8 +6,8 @@
 
 #define HUNTING_RUNS 5
 #define STEADY_RUNS 5
-/* Each of these takes the whole timeout. */
-#define STEADY_HANGS 3
+/* A hang takes the whole timeout, and a leak a long run. */
+#define STEADY_LONG_RUNS 3
 
 struct searcher {
 	const struct boundary_search *search;
@@ -137,6 +137,57 @@ static bool test(struct tally *tally, void *context, size_t index, int64_t runs,
 	return !candidate->sweep.interrupted && !cell_had_no_engine(&candidate->cell);
 }
 
+static struct cell_request one_quiet_run(const struct searcher *searcher, size_t index)
+{
+	const struct candidate *candidate = &searcher->candidates[index];
+
+	return (struct cell_request){ .bug = &searcher->bug,
+				      .environment = &candidate->environment,
+				      .settings = &candidate->settings,
+				      .is_unannounced = true };
+}
+
+/* Run a candidate once, and if that is clean have it judged beside the good one. */
+static void hold_contest(struct searcher *searcher, size_t index)
+{
+	const struct boundary_search *search = searcher->search;
+	struct candidate *candidate = &searcher->candidates[index];
+	const struct contest contest = { .runner = searcher->runner,
+					 .reference = one_quiet_run(searcher, search->good),
+					 .candidate = one_quiet_run(searcher, index),
+					 .confidence = search->confidence };
+
+	if (candidate->is_tested)
+		return;
+	candidate->is_tested = true;
+	runner_run(&candidate->cell, searcher->runner, &contest.candidate, 1);
+	if (index != search->good && candidate->cell.verdict == VERDICT_NOT_REPRODUCED)
+		search->judge(&candidate->cell, &contest);
+	runner_announce(searcher->runner, &candidate->cell);
+}
+
+/* The judge repeats its own runs, so each candidate is tested once. */
+static bool test_beside_good(struct tally *tally, void *context, size_t index, int64_t runs,
+			     bool until_failure)
+{
+	struct searcher *searcher = context;
+	size_t good = searcher->search->good;
+
+	(void)runs;
+	(void)until_failure;
+	hold_contest(searcher, good);
+	if (searcher->candidates[good].cell.verdict != VERDICT_NOT_REPRODUCED)
+		return false;
+	/* The good one is needed to the end. */
+	if (index != good && index != searcher->latest) {
+		release_latest(searcher);
+		searcher->latest = index;
+	}
+	hold_contest(searcher, index);
+	*tally = tally_of(&searcher->candidates[index], 1);
+	return !runner_was_stopped(searcher->runner);
+}
+
 /* Most bugs come in with the first release of a series. */
 static bool starts_series(const struct env_list *environments, size_t index)
 {
@@ -183,6 +234,7 @@ int boundaries_find(struct record *out, struct runner *runner, const struct boun
 		    struct error *err)
 {
 	size_t count = search->environments->count;
+	bool runs_are_long = search->bug->expect.hang || search->bug->expect.leak;
 	CLEANUP(searcher_clear)
 	struct searcher searcher = {
 		.search = search,
@@ -200,9 +252,9 @@ int boundaries_find(struct record *out, struct runner *runner, const struct boun
 		.landmarks = searcher.landmarks,
 		.most_runs = search->seeds.count,
 		.hunting_runs = search->seeds_given ? search->seeds.count : HUNTING_RUNS,
-		.steady_runs = search->bug->expect.hang ? STEADY_HANGS : STEADY_RUNS,
+		.steady_runs = runs_are_long ? STEADY_LONG_RUNS : STEADY_RUNS,
 		.confidence = search->confidence,
-		.test = test,
+		.test = search->judge ? test_beside_good : test,
 		.context = &searcher,
 	};
 	for (size_t i = 0; i < count; i++)

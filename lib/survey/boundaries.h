@@ -3,6 +3,7 @@
 
 #include "record/record.h"
 #include "search/bisect.h"
+#include "survey/contest.h"
 #include "survey/environments.h"
 
 struct boundary_search {
@@ -14,6 +15,8 @@ struct boundary_search {
 	struct seeds seeds; /* all that may be used */
 	bool seeds_given;   /* then all of them are, until the bug is first seen */
 	double confidence;
+	/* For a bug that shows only beside `good`, which must then be given; else NULL. */
+	contest_judge *judge;
 	bool keeps_images; /* --drop leaves them, as the caller has more to run there */
 };
 

@@ -137,11 +137,36 @@ static const char *advice_without_bug(const struct record *record, const char *i
 							 : record_main_cell(record)->next;
 }
 
+/* No candidate was found to differ from the good one. */
+static void explain_no_contrast(struct record *record, const struct result *result)
+{
+	const char *good = name_of(result, result->bisection->good);
+	bool has_bad = result->bisection->bad != NO_CANDIDATE;
+
+	if (record->verdict != VERDICT_NOT_REPRODUCED)
+		conclude(record, BISECTION_UNKNOWN,
+			 xformat(_("%s could not be compared with %s"),
+				 record_main_cell(record)->environment.name, good),
+			 record_main_cell(record)->next);
+	else
+		conclude(record, has_bad ? BISECTION_BAD_PASSES : BISECTION_NEVER,
+			 xformat(_("beside %s, none of those that were tested showed the bug"), good),
+			 _("compare the versions and the machine with the reporter's"));
+}
+
 static void explain_early_end(struct record *record, const struct result *result)
 {
 	const struct bisection *bisection = result->bisection;
+	const struct cell *reference =
+		result->search->judge ? &result->candidates[bisection->good].cell : NULL;
 
-	if (bisection->end == BISECT_STOPPED)
+	if (reference && reference->verdict != VERDICT_NOT_REPRODUCED &&
+	    !cell_was_cut_short(reference))
+		conclude(record, BISECTION_GOOD_FAILS,
+			 xformat(_("%s, which was said to be good, did not run cleanly, so there is nothing to compare with"),
+				 name_of(result, bisection->good)),
+			 reference->cause ? reference->next : _("give another --good"));
+	else if (bisection->end == BISECT_STOPPED)
 		conclude(record, BISECTION_STOPPED,
 			 xstrdup(_("the search was stopped before its end")),
 			 _("run it again; what was fetched is kept"));
@@ -151,6 +176,8 @@ static void explain_early_end(struct record *record, const struct result *result
 			xformat(_("%s, which was said to be good, also fails"),
 				name_of(result, bisection->good)),
 			_("check that this is the reported failure, and the reporter's build; or leave --good out"));
+	else if (reference)
+		explain_no_contrast(record, result);
 	else
 		conclude(record, BISECTION_BAD_PASSES,
 			 xformat(_("%s, which was said to be bad, did not show the bug"),
@@ -185,6 +212,8 @@ static void explain_whole_search(struct record *record, const struct result *res
 			xformat(_("the bug is in the first and the last, and none of the %zu tested is free of it"),
 				tested),
 			_("add older or newer environments"));
+	else if (result->search->judge)
+		explain_no_contrast(record, result);
 	else
 		conclude(
 			record, BISECTION_NEVER,

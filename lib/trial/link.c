@@ -187,6 +187,8 @@ int link_run(struct str *result, struct link *link, const struct command *comman
 		wire_put_number(&request, "grace", command->grace_ms);
 	if (command->serves)
 		wire_put_number(&request, "serves", 1);
+	if (command->samples_memory)
+		wire_put_number(&request, "samples_memory", 1);
 	if (command->input)
 		wire_put(&request, "input", command->input);
 	link->terminal = command->terminal;

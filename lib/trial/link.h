@@ -49,6 +49,7 @@ struct command {
 	const int64_t *seed;	   /* for the kernel's entropy; NULL to leave that alone */
 	bool serves;		   /* it is a fork server, and the result comes when it is ready */
 	bool will_collect;	   /* what it writes will be asked for */
+	bool samples_memory;	   /* the result is to have a memory_log */
 	const char *input;	   /* a file in the sandbox; NULL for none */
 	struct terminal *terminal; /* NULL for pipes */
 	output_handler *on_output;

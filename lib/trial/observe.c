@@ -178,6 +178,7 @@ void observer_finish(struct observer *observer, const struct str *report)
 	}
 	read_ending(seen, report);
 	read_refusals(seen, report);
+	timeline_read(&seen->timeline, report);
 	native_stacks_read(&seen->native, wire_get(report, "native"));
 	read_python_reports(observer, report);
 }

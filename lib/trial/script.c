@@ -37,6 +37,8 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 	strv_add_all(env, &settings->env);
 	if (settings->marks)
 		strv_add(env, "REPRO_MARKS=1");
+	if (expectation_is_measured(&plan->bug->expect))
+		strv_add(env, "REPRO_CLOCK=1");
 	if (plan->traced_for)
 		strv_add(env, plan->bug->expect.nan ? "REPRO_LINES=nan" : "REPRO_LINES=1");
 	if (plan->recording)
@@ -173,6 +175,7 @@ int script_run(struct trial *trial, const struct trial_plan *plan, struct error 
 		.grace_ms = grace_for(trial, plan),
 		.seed = plan->settings->seed == NO_SEED ? NULL : &plan->settings->seed,
 		.will_collect = plan->settings->save,
+		.samples_memory = plan->bug->expect.leak,
 		.input = plan->input ? INPUT_FILE : NULL,
 		.terminal = plan->terminal,
 		.on_output = on_script_output,

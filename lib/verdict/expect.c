@@ -9,7 +9,12 @@
 bool expectation_is_empty(const struct expectation *want)
 {
 	return !want->texts.len && !want->regexes.len && !want->log_count && !want->signal &&
-	       !want->has_exit && !want->hang && !want->nan;
+	       !want->has_exit && !want->hang && !want->nan && !expectation_is_measured(want);
+}
+
+bool expectation_is_measured(const struct expectation *want)
+{
+	return want->leak || want->slower > 0;
 }
 
 bool expectation_names_no_error(const struct expectation *want)
@@ -67,6 +72,11 @@ int expectation_add_log(struct expectation *want, const struct str *log, struct 
 
 int expectation_check(const struct expectation *want, struct error *err)
 {
+	struct expectation rest = *want;
+
+	rest.slower = 0;
+	if (want->slower > 0 && !expectation_is_empty(&rest))
+		return error_usage(err, "only a clean run is timed, so --expect-slower goes with no other --expect");
 	if (want->hang && want->has_exit)
 		return error_usage(
 			err,
@@ -112,6 +122,10 @@ void expectation_describe(struct strv *out, const struct expectation *want)
 		strv_add(out, "a hang");
 	if (want->nan)
 		strv_add(out, "NaN in the output");
+	if (want->leak)
+		strv_add(out, "memory that keeps growing");
+	if (want->slower > 0)
+		strv_add_format(out, "taking %g times as long", want->slower);
 }
 
 void expectation_clear(struct expectation *want)

@@ -15,12 +15,16 @@ struct expectation {
 	bool has_exit, hang, nan;
 	int exit;
 	bool exit_is_plain; /* and not by an exception, which gives status 1 too */
+	bool leak;
+	double slower; /* times as long as another environment takes; 0 for none */
 };
 
 /* Whether nothing is expected, so that any failure is the bug. */
 bool expectation_is_empty(const struct expectation *want);
 /* Whether at most a status or a hang is. A missing module exits 1, and a missing file can hang. */
 bool expectation_names_no_error(const struct expectation *want);
+/* Whether time or memory is measured, which only a cold trial can do. */
+bool expectation_is_measured(const struct expectation *want);
 /* Expect a text in the output. */
 int expectation_add_text(struct expectation *want, const char *text, struct error *err);
 /* Expect a match for a regular expression in the output. */

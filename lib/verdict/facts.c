@@ -41,6 +41,7 @@ static const char *const names[FACT_KIND_COUNT] = {
 	[FACT_PYTHON] = "python",
 	[FACT_SCRIPT] = "script",
 	[FACT_NEEDS_TRACE] = "needs-trace",
+	[FACT_KEEPER] = "keeper",
 };
 
 static void read_line(struct facts *out, const char *line)

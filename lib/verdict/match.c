@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "verdict/hang.h"
+#include "verdict/leak.h"
 #include "verdict/obstacle.h"
 #include "verdict/raised.h"
 
@@ -332,6 +333,10 @@ void match_expectation(struct match *out, const struct expectation *want,
 		all &= match_exit(out, want, seen, failure);
 	if (want->hang)
 		all &= match_hang(out, seen, failure);
+	if (want->leak)
+		all &= match_leak(out, want, seen, failure);
+	/* One run never shows a slowdown. */
+	all &= !(want->slower > 0);
 	if (!all && caught && !out->doubt.message)
 		doubt_caught_error(out, caught);
 	out->all = all;

@@ -17,6 +17,7 @@ void observation_clear(struct observation *seen)
 	signatures_clear(&seen->printed);
 	sightings_clear(&seen->sightings);
 	facts_clear(&seen->facts);
+	timeline_clear(&seen->timeline);
 	free(seen->stacks);
 	free(seen->marks);
 	free(seen->last_words[0]);

@@ -5,6 +5,7 @@
 #include "verdict/facts.h"
 #include "verdict/native.h"
 #include "verdict/system_advice.h"
+#include "verdict/timeline.h"
 #include "verdict/watch.h"
 #include "verdict/withheld.h"
 
@@ -51,6 +52,7 @@ struct observation {
 	struct signatures printed; /* from standard output, then standard error */
 	struct sightings sightings;
 	struct facts facts;
+	struct timeline timeline;
 	enum tracing tracing;
 	bool library_printed_nan; /* in the traced trial */
 	bool connection_refused;  /* lately, and none has been made since */

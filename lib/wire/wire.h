@@ -51,7 +51,7 @@ enum wire_type {
 	/* To the guest. */
 	WIRE_FILTER = 'F', /* the next of the seccomp programs */
 	WIRE_RUN = 'R',	  /* arg..., env..., dir, timeout, grace, seed, serves, will_collect, input,
-			     rows,   columns */
+			     rows, columns, samples_memory */
 	WIRE_FORK = 'G',  /* seed, timeout, new_files: a trial from the command that serves */
 	WIRE_WATCH = 'L', /* memory, processes, scratch: limits for the guest to keep itself */
 	WIRE_KEYS = 'K',  /* raw: input for the running command's terminal */

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, Callable, Sequence
 
+    from _repro_clock import Clock
     from _repro_entropy import Streams
 
     Callback = Callable[[], None]
@@ -25,6 +26,7 @@ class ImportWatcher:
     def __init__(self) -> None:
         self.callbacks: dict[str, list[tuple[Callback, Callback]]] = {}
         self.streams: Streams | None = None
+        self.clock: Clock | None = None
         self.finding: set[str] = set()
 
     def watch(self, name: str, before: "Callback", after: "Callback") -> None:
@@ -45,8 +47,9 @@ class ImportWatcher:
         self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
         streams = self.streams if self.streams and self.streams.script_is_importing() else None
+        clock = self.clock if self.clock and not self.clock.is_importing() else None
         # Other finders delegate as we do, and would send the question back.
-        if not (streams or name in self.callbacks) or name in self.finding:
+        if not (streams or clock or name in self.callbacks) or name in self.finding:
             return None
         self.finding.add(name)
         try:
@@ -55,7 +58,8 @@ class ImportWatcher:
             self.finding.discard(name)
         if spec is not None:
             own = [streams.around(name, spec.origin)] if streams else []
-            self.observe(spec, own + self.callbacks.get(name, []))
+            timing = [clock.around(spec.origin)] if clock else []
+            self.observe(spec, own + self.callbacks.get(name, []) + timing)
         return spec
 
     def ask_others(

@@ -14,7 +14,7 @@ import sys
 
 import _repro_entropy
 import _repro_tasks
-from _repro_facts import HERE, NOTES, load, note, state_start, stated
+from _repro_facts import HERE, NOTES, WORKSPACE, load, note, state_start, stated
 from _repro_frameworks import PROJECTS
 from _repro_imports import ImportWatcher
 from _repro_seed import Seeder
@@ -114,6 +114,15 @@ def report(line: str) -> None:
     note("seeded", line + "\n")
 
 
+def start_measuring(imports: ImportWatcher) -> None:
+    """For a slowdown or a leak."""
+    imports.clock = load("_repro_clock").Clock(lambda line: note("clock", line), WORKSPACE)
+    if os.environ.get("REPRO_KEEPER"):
+        load("_repro_keeper").start(imports)
+    if imports.clock and Process.command:
+        imports.clock.start_command()
+
+
 def start() -> None:
     imports = ImportWatcher()
     try:
@@ -156,6 +165,8 @@ def start() -> None:
         load("_repro_lines").start(imports, with_nan=os.environ["REPRO_LINES"] == "nan")
     if os.environ.get("REPRO_RECORDING"):
         load("_repro_recorder").start(os.environ["REPRO_RECORDING"])
+    if os.environ.get("REPRO_CLOCK"):
+        start_measuring(imports)
     if Process.command:
         _repro_entropy.tell(_repro_entropy.BEGIN)
 

@@ -26,10 +26,32 @@ class Lister:
                 pass
 
 
+def note_time(line: str) -> None:
+    try:
+        with open(os.path.join(HERE, "clock"), "ab") as file:
+            file.write(line.encode())
+    except OSError:
+        pass
+
+
+def start_clock(parent: str) -> None:
+    """For a leak, since what an import takes is none. `parent` is the id of repro's process."""
+    import _repro_clock
+    import _repro_imports
+
+    imports = _repro_imports.ImportWatcher()
+    imports.clock = _repro_clock.Clock(note_time, os.getcwd() + "/")
+    sys.meta_path.insert(0, imports)
+    if str(os.getppid()) == parent:
+        imports.clock.start_command()
+
+
 def start() -> None:
     lister = Lister()
     for name in list(sys.modules):
         lister.find_spec(name)
+    if os.environ.get("REPRO_CLOCK") and sys.version_info >= (3, 7):
+        start_clock(os.environ["REPRO_CLOCK"])
     sys.meta_path.insert(0, lister)
     sys.path[:] = [entry for entry in sys.path if entry != HERE]
     ours = sys.modules.pop("sitecustomize")
