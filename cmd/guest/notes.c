@@ -12,9 +12,9 @@
 #define MOST_STACKS 8
 #define STACK_PATIENCE_MS 500
 
-static const char *const note_names[] = { "stacks", "exception",    "child_exceptions",
-					  "seeded", "unforkable",   "marks",
-					  "facts",  "failed_tasks", "looping",
+static const char *const note_names[] = { "stacks",  "exception",    "child_exceptions",
+					  "seeded",  "unforkable",   "marks",
+					  "facts",   "failed_tasks", "looping",
 					  "refused", "clock" };
 
 static int open_note(const char *name, int flags)

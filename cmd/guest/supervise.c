@@ -128,8 +128,8 @@ static void watch_until_end(struct watch *watch, int64_t timeout, struct str *re
 
 		int64_t next_sample = memory_sample_if_due();
 
-		exchange(watch,
-			 MIN(MIN(watch->began + timeout, next_pulse), MIN(next_check, next_sample)));
+		exchange(watch, MIN(MIN(watch->began + timeout, next_pulse),
+				    MIN(next_check, next_sample)));
 	}
 }
 

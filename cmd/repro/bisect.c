@@ -84,9 +84,11 @@ static int check_contest(const struct bisect_options *options, struct error *err
 	if (!judge_of(&options->shared.expect))
 		return 0;
 	if (!options->good)
-		return error_usage(err, "this bug shows only beside a good environment; name one with --good");
+		return error_usage(
+			err, "this bug shows only beside a good environment; name one with --good");
 	if (options->shared.seeds.count)
-		return error_usage(err, "runs that are compared have one seed; give it with --seed");
+		return error_usage(err,
+				   "runs that are compared have one seed; give it with --seed");
 	return 0;
 }
 

@@ -76,7 +76,8 @@ const char *embedded_catalog(void)
 
 struct host_kit embedded_host_kit(void)
 {
-	return (struct host_kit){ BLOB(probe), BLOB(host_facts), BLOB(host_watcher), BLOB(imports), BLOB(clock) };
+	return (struct host_kit){ BLOB(probe), BLOB(host_facts), BLOB(host_watcher), BLOB(imports),
+				  BLOB(clock) };
 }
 
 struct guest_kit embedded_guest(void)

@@ -36,7 +36,8 @@ static void add_children(struct host_memory *memory, pid_t parent)
 		strv_add_split(&children, str_text(&text), " \n");
 	}
 	strv_foreach(child, &children)
-		if (memory->family_size < MOST_PROCESSES && parse_integer(&id, *child, 2, INT32_MAX))
+		if (memory->family_size < MOST_PROCESSES &&
+		    parse_integer(&id, *child, 2, INT32_MAX))
 			memory->family[memory->family_size++] = (pid_t)id;
 }
 

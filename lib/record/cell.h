@@ -83,9 +83,9 @@ struct cell {
 	struct strv notes;
 	char *next; /* may be NULL */
 	int64_t duration_ms;
-	struct recorded_memory *memory; /* NULL unless a leak was expected */
-	struct work_time *work;		/* NULL unless a slowdown was */
-	struct timing *timing; /* NULL unless it was timed beside another cell */
+	struct recorded_memory *memory;	  /* NULL unless a leak was expected */
+	struct work_time *work;		  /* NULL unless a slowdown was */
+	struct timing *timing;		  /* NULL unless it was timed beside another cell */
 	struct recorded_sandbox *sandbox; /* NULL if none started */
 	struct str output;
 	struct str errors;

@@ -54,8 +54,8 @@ static struct recorded_keeper *keeper_of(const struct fact *fact)
 {
 	struct recorded_keeper *keeper = xcalloc(1, sizeof(*keeper));
 
-	*keeper = (struct recorded_keeper){ xstrdup(fact->subject), xstrdup(fact->file),
-					    fact->line };
+	*keeper =
+		(struct recorded_keeper){ xstrdup(fact->subject), xstrdup(fact->file), fact->line };
 	return keeper;
 }
 

@@ -15,8 +15,8 @@ struct recorded_keeper {
 
 struct recorded_memory {
 	enum growth_shape shape;
-	int64_t growth;		       /* in bytes, over the second half */
-	struct memory_curve curve;     /* with fewer points than were judged */
+	int64_t growth;			/* in bytes, over the second half */
+	struct memory_curve curve;	/* with fewer points than were judged */
 	struct recorded_keeper *keeper; /* NULL if it is not known */
 };
 

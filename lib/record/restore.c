@@ -54,7 +54,9 @@ int restore_expectation(struct expectation *out, const struct recorded_expectati
 	if (recorded->texts.len + recorded->regexes.len + recorded->log_count > MOST_PARTS)
 		return error_set(err, "the expectation has more than %d parts", MOST_PARTS);
 	if (recorded->slower > 0)
-		return error_set(err, "a slowdown shows only beside another environment, so one run cannot show it");
+		return error_set(
+			err,
+			"a slowdown shows only beside another environment, so one run cannot show it");
 	if (recorded->signal < 0)
 		return error_set(err, "the expected signal is not a signal");
 	strv_foreach(text, &recorded->texts)

@@ -38,7 +38,8 @@ void pool_init(struct pool *out, const struct trial_plan *plan, size_t size, boo
 	*out = (struct pool){ .plan = *plan,
 			      .sandboxes = xcalloc(size, sizeof(*out->sandboxes)),
 			      .size = size,
-			      .is_cold_only = is_cold_only || expectation_is_measured(&plan->bug->expect) };
+			      .is_cold_only =
+				      is_cold_only || expectation_is_measured(&plan->bug->expect) };
 	for (size_t i = 0; i < size; i++)
 		out->sandboxes[i].pool = out;
 }

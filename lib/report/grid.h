@@ -26,7 +26,8 @@ void grid_init(struct grid *out, const struct record *record);
 const struct cell *grid_cell(const struct grid *grid, size_t row, size_t column);
 /* The group of one of the record's cells; NULL if the cell has no failure or obstacle. */
 const struct group *grid_group_of(const struct grid *grid, const struct cell *cell);
-/* What the table shows for a cell, such as "reproduced 43 of 100 [A] (2.0 s)"; "" if `cell` is NULL. */
+/* What the table shows for a cell, such as "reproduced 43 of 100 [A] (2.0 s)"; "" if `cell` is
+ * NULL. */
 char *grid_cell_text(const struct grid *grid, const struct cell *cell);
 /* Which seed replays a group's failure, or what to do about its obstacle; NULL for nothing. */
 char *grid_group_advice(const struct grid *grid, const struct group *group);

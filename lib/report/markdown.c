@@ -10,7 +10,8 @@ static void add_cell(struct sheet *sheet, const struct grid *grid, const struct 
 {
 	const char *stress = cell->verdict == VERDICT_REPRODUCED ? "**" : "";
 	const struct group *group = grid_group_of(grid, cell);
-	auto_free char *verdict = findings_verdict(sheet, cell), *time = cell_time(grid->record, cell);
+	auto_free char *verdict = findings_verdict(sheet, cell),
+		       *time = cell_time(grid->record, cell);
 
 	str_add_format(&sheet->text, "%s%s", stress, verdict);
 	if (group)

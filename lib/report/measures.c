@@ -54,12 +54,12 @@ void memory_chart(struct str *out, const struct recorded_memory *memory)
 	auto_free struct plot_point *points = list_points(memory);
 	const struct plot_line line = { NULL, points, memory->curve.count };
 
-	plot_svg(out, &(struct plot){ .x_label = _("seconds of work, without imports"),
-				      .y_label = memory->shape == GROWTH_UNTOUCHED
-							 ? _("MiB allocated")
-							 : _("MiB in use"),
-				      .lines = &line,
-				      .line_count = 1 });
+	plot_svg(out,
+		 &(struct plot){ .x_label = _("seconds of work, without imports"),
+				 .y_label = memory->shape == GROWTH_UNTOUCHED ? _("MiB allocated")
+									      : _("MiB in use"),
+				 .lines = &line,
+				 .line_count = 1 });
 }
 
 char *cell_time(const struct record *record, const struct cell *cell)

@@ -127,7 +127,8 @@ static void add_failure(struct str *line, const struct recorded_failure *failure
 bool expects_any_failure(const struct recorded_expectation *expect)
 {
 	return !expect->texts.len && !expect->regexes.len && !expect->log_count &&
-	       !expect->signal && expect->exit < 0 && !expect->hang && !expect->nan && !expect->leak && !(expect->slower > 0);
+	       !expect->signal && expect->exit < 0 && !expect->hang && !expect->nan &&
+	       !expect->leak && !(expect->slower > 0);
 }
 
 /* The reader has no log to give --expect-log, so a failure is put into words. */

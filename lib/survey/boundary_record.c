@@ -150,7 +150,8 @@ static void explain_no_contrast(struct record *record, const struct result *resu
 			 record_main_cell(record)->next);
 	else
 		conclude(record, has_bad ? BISECTION_BAD_PASSES : BISECTION_NEVER,
-			 xformat(_("beside %s, none of those that were tested showed the bug"), good),
+			 xformat(_("beside %s, none of those that were tested showed the bug"),
+				 good),
 			 _("compare the versions and the machine with the reporter's"));
 }
 
@@ -162,10 +163,11 @@ static void explain_early_end(struct record *record, const struct result *result
 
 	if (reference && reference->verdict != VERDICT_NOT_REPRODUCED &&
 	    !cell_was_cut_short(reference))
-		conclude(record, BISECTION_GOOD_FAILS,
-			 xformat(_("%s, which was said to be good, did not run cleanly, so there is nothing to compare with"),
-				 name_of(result, bisection->good)),
-			 reference->cause ? reference->next : _("give another --good"));
+		conclude(
+			record, BISECTION_GOOD_FAILS,
+			xformat(_("%s, which was said to be good, did not run cleanly, so there is nothing to compare with"),
+				name_of(result, bisection->good)),
+			reference->cause ? reference->next : _("give another --good"));
 	else if (bisection->end == BISECT_STOPPED)
 		conclude(record, BISECTION_STOPPED,
 			 xstrdup(_("the search was stopped before its end")),

@@ -90,7 +90,8 @@ static const struct printout *first_difference(const struct finder *finder, cons
 					       const struct side *b)
 {
 	for (size_t i = 0; i < a->printouts.count; i++) {
-		const struct printout *one = printouts_find(&a->printouts, a->printouts.items[i].key);
+		const struct printout *one =
+			printouts_find(&a->printouts, a->printouts.items[i].key);
 		const struct printout *other = one ? printouts_find(&b->printouts, one->key) : NULL;
 		auto_strv struct strv names = { 0 };
 
@@ -140,15 +141,16 @@ static void add_difference(struct finder *finder, const struct side *reference,
 	struct record *record = finder->record;
 	const struct strv *scripts = finder->matrix->spec.scripts;
 
-	*APPEND(record->printed_differences, record->printed_difference_count) =
-		(struct printed_difference){
-			.reference = reference->cell - record->cells.items,
-			.other = other->cell - record->cells.items,
-			.script = scripts->len ? xstrdup(scripts->items[MAX(other->cell->case_index, 0)]) : NULL,
-			.reference_line = text_one_line(printout->text, LONGEST_SHOWN),
-			.other_line = text_one_line(
-				printouts_find(&other->printouts, printout->key)->text, LONGEST_SHOWN),
-		};
+	*APPEND(record->printed_differences,
+		record->printed_difference_count) = (struct printed_difference){
+		.reference = reference->cell - record->cells.items,
+		.other = other->cell - record->cells.items,
+		.script = scripts->len ? xstrdup(scripts->items[MAX(other->cell->case_index, 0)])
+				       : NULL,
+		.reference_line = text_one_line(printout->text, LONGEST_SHOWN),
+		.other_line = text_one_line(printouts_find(&other->printouts, printout->key)->text,
+					    LONGEST_SHOWN),
+	};
 }
 
 static void compare_cells(struct finder *finder, const struct cell *earlier,
@@ -196,7 +198,8 @@ static size_t count_other_parts(const struct env_spec *a, const struct env_spec 
 	return count;
 }
 
-/* The nearest earlier cell that is unlike this one only in its environment, or only in a setting. */
+/* The nearest earlier cell that is unlike this one only in its environment, or only in a setting.
+ */
 static const struct cell *find_counterpart(const struct finder *finder, size_t index,
 					   bool by_environment)
 {

@@ -40,10 +40,9 @@ static char *without_noise(const char *line)
 static void add_values(struct strv *out, const char *line)
 {
 	/* The digits and words of a name such as "np.float32(" or "conv2d_1" are no value. */
-	static struct pattern value = {
-		.source = "(?i)(?:(?<=\\d)[-+]|(?<![\\w.]))" NUMBER "(?=j?(?!\\w))|-?\\b" VALUE_WORD
-			  "(?=_?(?![\\w(]))"
-	};
+	static struct pattern value = { .source = "(?i)(?:(?<=\\d)[-+]|(?<![\\w.]))" NUMBER
+						  "(?=j?(?!\\w))|-?\\b" VALUE_WORD
+						  "(?=_?(?![\\w(]))" };
 	size_t len = strlen(line);
 
 	for (struct span found = { 0 };
@@ -55,8 +54,9 @@ static void add_values(struct strv *out, const char *line)
 static char *label_of(const char *line)
 {
 	static struct pattern word = {
-		.source = "(?i)[a-z_][\\w.]*+\\((*SKIP)(*FAIL)|(?<![\\w.])(?!(?:\\w++\\.)*+" VALUE_WORD
-			  "_?\\b)\\pL[\\pL_]*+"
+		.source =
+			"(?i)[a-z_][\\w.]*+\\((*SKIP)(*FAIL)|(?<![\\w.])(?!(?:\\w++\\.)*+" VALUE_WORD
+			"_?\\b)\\pL[\\pL_]*+"
 	};
 	auto_strv struct strv groups = { 0 };
 

@@ -1,4 +1,5 @@
-/* The values in a script's output, whatever their spelling, without times, addresses or versions. */
+/* The values in a script's output, whatever their spelling, without times, addresses or versions.
+ */
 #pragma once
 
 #include "base/map.h"

@@ -84,7 +84,8 @@ static void explain_giving_up(struct cell *cell, const struct cell *failed)
 	make_inconclusive(cell, failed->cause ? failed->cause->id : CAUSE_AMBIGUOUS,
 			  xformat(_("it could not be timed, as runs in %s failed: %s"),
 				  failed->environment.name, cell_line(failed)),
-			  failed->cause ? failed->next : _("make the script end cleanly each time"));
+			  failed->cause ? failed->next
+					: _("make the script end cleanly each time"));
 }
 
 static void explain_doubt(struct cell *cell, enum slowdown result)
@@ -100,7 +101,8 @@ static void explain_doubt(struct cell *cell, enum slowdown result)
 	else if (result == SLOWDOWN_CROWDED)
 		make_inconclusive(
 			cell, CAUSE_AMBIGUOUS,
-			xstrdup(_("cannot tell: its threads waited for CPUs, which may hide a loss of parallelism")),
+			xstrdup(_(
+				"cannot tell: its threads waited for CPUs, which may hide a loss of parallelism")),
 			_("run it on a machine with CPUs to spare"));
 	else
 		make_inconclusive(

@@ -47,7 +47,8 @@ void keeper_find(struct trial *first, const struct trial_plan *plan)
 	traced.settings = &settings;
 	traced.on_output = NULL;
 	traced.reviews = false;
-	progress_notice(plan->progress, _("running the script again, to see what keeps the memory"));
+	progress_notice(plan->progress,
+			_("running the script again, to see what keeps the memory"));
 	trial_run(&second, &traced);
 	first->was_repeated |= second.ran;
 	if (came_as_far(&seen->timeline.memory, &second.seen.timeline.memory))

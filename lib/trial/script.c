@@ -38,7 +38,7 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 	if (settings->marks)
 		strv_add(env, "REPRO_MARKS=1");
 	if (expectation_is_measured(&plan->bug->expect))
-		strv_add(env, "REPRO_CLOCK=1");
+		strv_add(env, plan->bug->expect.leak ? "REPRO_CLOCK=leak" : "REPRO_CLOCK=time");
 	if (plan->traced_for)
 		strv_add(env, plan->bug->expect.nan ? "REPRO_LINES=nan" : "REPRO_LINES=1");
 	if (plan->recording)

@@ -76,7 +76,9 @@ int expectation_check(const struct expectation *want, struct error *err)
 
 	rest.slower = 0;
 	if (want->slower > 0 && !expectation_is_empty(&rest))
-		return error_usage(err, "only a clean run is timed, so --expect-slower goes with no other --expect");
+		return error_usage(
+			err,
+			"only a clean run is timed, so --expect-slower goes with no other --expect");
 	if (want->hang && want->has_exit)
 		return error_usage(
 			err,

@@ -45,7 +45,7 @@ enum fact_kind {
 	FACT_PYTHON,	  /* one for each interpreter that ran the user's code */
 	FACT_SCRIPT,	  /* one of them was started with this file */
 	FACT_NEEDS_TRACE, /* the verdict turns on which lines ran */
-	FACT_KEEPER,	  /* the subject is a variable that keeps a leak, and this line adds to it */
+	FACT_KEEPER, /* the subject is a variable that keeps a leak, and this line adds to it */
 	FACT_KIND_COUNT
 };
 

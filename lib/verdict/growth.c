@@ -25,13 +25,22 @@ struct windows {
 const char *growth_shape_name(enum growth_shape shape)
 {
 	static const char *const names[GROWTH_SHAPE_COUNT] = {
-		[GROWTH_STEADY] = "steady",	  [GROWTH_UNTOUCHED] = "untouched",
-		[GROWTH_LEVEL] = "level",	  [GROWTH_TOO_SHORT] = "too-short",
-		[GROWTH_SLIGHT] = "slight",	  [GROWTH_UNEVEN] = "uneven",
+		[GROWTH_STEADY] = "steady",
+		[GROWTH_UNTOUCHED] = "untouched",
+		[GROWTH_LEVEL] = "level",
+		[GROWTH_TOO_SHORT] = "too-short",
+		[GROWTH_SLIGHT] = "slight",
+		[GROWTH_UNEVEN] = "uneven",
 		[GROWTH_PREALLOCATED] = "preallocated",
 	};
 
 	return names[shape];
+}
+
+/* What an allocator adds or gives back for no reason of the script's. */
+static int64_t noise_at(int64_t bytes)
+{
+	return MIB + bytes / 200;
 }
 
 /* A script that is ending frees what it kept. Returns how many points come before that fall. */
@@ -39,12 +48,17 @@ static size_t count_before_final_fall(const struct memory_curve *curve)
 {
 	const struct memory_point *points = curve->points;
 	size_t count = curve->count;
+	int64_t top = points[count - 1].resident;
 
+	/* Go back up the fall, until the curve is no longer near the top of it. */
 	for (size_t i = count - 1; i > curve->count * 2 / 3; i--) {
-		if (points[i].resident > points[i - 1].resident)
+		const struct memory_point *before = &points[i - 1], *end = &points[count - 1];
+
+		top = MAX(top, before->resident);
+		if (before->resident < top - noise_at(top))
 			break;
-		if (points[i].resident < points[i - 1].resident ||
-		    points[i].reserved < points[i - 1].reserved)
+		if (before->resident > end->resident + noise_at(end->resident) ||
+		    before->reserved > end->reserved + LEAST_UNTOUCHED_LEAK)
 			count = i;
 	}
 	return count;
@@ -116,16 +130,19 @@ static bool rises_steadily(const struct windows *windows)
 			     floors[MIDDLE + 4] - floors[MIDDLE + 2],
 			     floors[LAST] - floors[MIDDLE + 4] };
 
+	/* Growth may come in steps. But if its only pause is at the end, it has stopped. */
+	if (count_rises(windows, MIDDLE + 1, rise / 30) == LAST - MIDDLE - 1 &&
+	    !count_rises(windows, LAST, rise / 30))
+		return false;
 	return rise > 0 && lowest(sixths, COUNT(sixths)) > rise / 10 &&
 	       sixths[2] >= sixths[0] * 2 / 5 &&
 	       count_rises(windows, MIDDLE + 1, rise / 30) >= FEWEST_RISES &&
 	       floors[LAST] - highest(windows->floors, MIDDLE + 1) > rise / 2;
 }
 
-/* What an allocator adds or gives back for no reason of the script's. */
 static int64_t noise_of(const struct windows *windows)
 {
-	return MIB + windows->floors[LAST] / 200;
+	return noise_at(windows->floors[LAST]);
 }
 
 /* As after a cache has filled. */

@@ -37,7 +37,7 @@ static char *explain_doubt(struct growth growth, const struct observation *seen)
 			size.text);
 	case GROWTH_PREALLOCATED:
 		return xformat(
-			_("memory grew by %s within what was allocated earlier: a buffer may only be filling"),
+			_("memory grew by %s within what was allocated earlier: it may be a buffer that fills, or a leak that is still small"),
 			size.text);
 	default:
 		return xstrdup(_(
@@ -66,12 +66,14 @@ bool match_leak(struct match *match, const struct expectation *want, const struc
 	if (growth.shape != GROWTH_LEVEL) {
 		auto_free char *message = explain_doubt(growth, seen);
 
-		obstruct(&match->doubt, CAUSE_AMBIGUOUS, message,
-			 _("repeat the work in a loop for ten seconds or more, and end the script with that loop"));
+		obstruct(
+			&match->doubt, CAUSE_AMBIGUOUS, message,
+			_("repeat the work in a loop for ten seconds or more, and end the script with that loop"));
 	} else if (seen->has_gpu) {
-		obstruct(&match->doubt, CAUSE_AMBIGUOUS,
-			 _("the machine's memory stayed level, but a GPU's is not measured"),
-			 _("assert on the GPU's memory in the script, and leave --expect-leak out"));
+		obstruct(
+			&match->doubt, CAUSE_AMBIGUOUS,
+			_("the machine's memory stayed level, but a GPU's is not measured"),
+			_("assert on the GPU's memory in the script, and leave --expect-leak out"));
 	}
 	return false;
 }

@@ -92,7 +92,10 @@ static void read_memory(struct memory_curve *out, const struct absences *away,
 			continue;
 
 		struct memory_sample sample = { numbers[0], numbers[1], numbers[2], numbers[3] };
-		int64_t step = last.time_us ? work_in((struct stretch){ last.time_us, sample.time_us }, away) : 0;
+		int64_t step =
+			last.time_us
+				? work_in((struct stretch){ last.time_us, sample.time_us }, away)
+				: 0;
 
 		if (sample.cpu_us == last.cpu_us) {
 			step = MIN(step, LONGEST_SLEEP_US - slept_us);
@@ -104,9 +107,9 @@ static void read_memory(struct memory_curve *out, const struct absences *away,
 		last = sample;
 		/* A sample in the middle of an import is no point of the work. */
 		if (step && work_in((struct stretch){ sample.time_us, sample.time_us + 1 }, away))
-			*APPEND(out->points, out->count) = (struct memory_point){
-				worked_us / 1000, sample.resident, sample.reserved
-			};
+			*APPEND(out->points, out->count) =
+				(struct memory_point){ worked_us / 1000, sample.resident,
+						       sample.reserved };
 	}
 }
 

@@ -239,7 +239,8 @@ static const char *next_step(const struct judgement *judgement, const struct exp
 		return _("add --expect-log FILE to check that this is the reported failure");
 	case VERDICT_NOT_REPRODUCED:
 		if (want->leak)
-			return _("compare the versions above with the reporter's; a slow leak needs a longer run");
+			return _(
+				"compare the versions above with the reporter's; a slow leak needs a longer run");
 		if (expects_too_many_files(want))
 			return _(
 				"give the reporter's limit on open files ('ulimit -n'), often --open-files 1024");

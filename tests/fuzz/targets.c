@@ -20,6 +20,7 @@
 #include "privacy/variables.h"
 #include "report/format.h"
 #include "report/sheet.h"
+#include "survey/printed.h"
 #include "trial/apt_command.h"
 #include "trial/ignore.h"
 #include "trial/observe.h"
@@ -28,6 +29,7 @@
 #include "unwind/walk.h"
 #include "verdict/crash_site.h"
 #include "verdict/file_names.h"
+#include "verdict/growth.h"
 #include "verdict/hints.h"
 #include "verdict/log.h"
 #include "verdict/questions.h"
@@ -166,7 +168,9 @@ static void fuzz_guest(const struct str *input)
 	CLEANUP(observation_clear) struct observation seen = { .is_python = input->len % 2 };
 	CLEANUP(judgement_clear) struct judgement judgement = { 0 };
 	CLEANUP(inventory_clear) struct inventory inventory = { 0 };
-	const struct expectation want = { .nan = input->len % 3 == 0, .hang = input->len % 5 == 0 };
+	const struct expectation want = { .nan = input->len % 3 == 0,
+					  .hang = input->len % 5 == 0,
+					  .leak = input->len % 7 < 3 };
 	auto_frame struct wire_frame frame = { 0 };
 	auto_str struct str stream = { 0 }, again = { 0 };
 	auto_error struct error err = { 0 };
@@ -183,6 +187,8 @@ static void fuzz_guest(const struct str *input)
 	HOLDS(again.len + stream.len == input->len &&
 	      memcmp(str_text(&again), str_text(input), again.len) == 0);
 	observer_finish(&observer, input);
+	HOLDS(seen.timeline.work.wall_us >= seen.timeline.work.waited_us);
+	growth_of(&seen.timeline.memory);
 	judge(&judgement, &seen, &want);
 	HOLDS(judgement.next &&
 	      (judgement.verdict != VERDICT_INCONCLUSIVE || judgement.obstacle.message));
@@ -391,6 +397,22 @@ static void fuzz_stacks(const struct str *input)
 	}
 }
 
+static void fuzz_values(const struct str *input)
+{
+	auto_printouts struct printouts printouts = { 0 };
+	const char *last = "0";
+
+	printouts_read(&printouts, input, input->len % 2);
+	for (size_t i = 0; i < printouts.count; i++) {
+		strv_foreach(value, &printouts.items[i].values) {
+			HOLDS(printed_values_agree(*value, *value));
+			HOLDS(printed_values_agree(*value, last) ==
+			      printed_values_agree(last, *value));
+			last = *value;
+		}
+	}
+}
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "configuration", fuzz_configuration },
 	{ "engine", fuzz_engine },
@@ -401,5 +423,6 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "secrets", fuzz_secrets },
 	{ "records", fuzz_records },
 	{ "stacks", fuzz_stacks },
+	{ "values", fuzz_values },
 	{ 0 },
 };

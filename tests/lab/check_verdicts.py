@@ -3,7 +3,8 @@
 A file holds many cases. Each starts with `## NAME | RIGHT VERDICTS | OPTIONS`, and its script
 follows. A line `#+ NAME` starts another file of its folder. A verdict may name its cause, as in
 `inconclusive:gpu`. Each run gets the OPTIONs;
-one with an image of its own, only those with `=`.
+one with an image of its own, only those with `=`. A comment `# keeps: NAME` marks the line that must
+be named for a leak, and `# keeps: nothing` says that none may be.
 """
 
 import json
@@ -14,7 +15,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 JOBS = 2
 
@@ -37,6 +38,17 @@ def read_cases(path: str) -> list[Case]:
     return cases
 
 
+def wrong_keeper(script: str, cell: dict[str, Any]) -> str:
+    """What was named for a leak, if the script's comment asks for something else."""
+    mark = re.search(r"# keeps: (.*)", script)
+    if not mark:
+        return ""
+    line = script.count("\n", 0, mark.start()) + 1
+    right = None if mark[1] == "nothing" else {"name": mark[1], "file": "s.py", "line": line}
+    named = cell.get("memory", {}).get("keeper")
+    return "" if named == right else f"kept by {named}"
+
+
 def check(case: Case, repro: str, usual: list[str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in case.files.items():
@@ -53,10 +65,11 @@ def check(case: Case, repro: str, usual: list[str]) -> str:
     cause = cell["cause"] or {"id": "", "text": ""}
     answers = {cell["verdict"], f"{cell['verdict']}:{cause['id']}"}
     is_reviewed = not any("reviewed" in note for note in cell["notes"])
-    if answers & set(case.right) and is_reviewed:
+    keeper = wrong_keeper(case.files["s.py"], cell)
+    if answers & set(case.right) and is_reviewed and not keeper:
         return f"ok - {case.name} ({cell['verdict']}; trials: {cell['trials']})"
     failure = (cell["failure"] or {}).get("summary", "")
-    said = [cell["verdict"], cause["id"], cause["text"], failure, *cell["notes"]]
+    said = [cell["verdict"], cause["id"], cause["text"], failure, keeper, *cell["notes"]]
     return f"not ok - {case.name}: " + " | ".join(filter(None, said))
 
 

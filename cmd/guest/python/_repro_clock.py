@@ -6,6 +6,7 @@ lib/verdict/timeline.c reads the lines. Nothing here runs while the script works
 import _thread
 import atexit
 import os
+import sys
 import time
 
 TYPE_CHECKING = False
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 FOREVER = 10**17
 SHORTEST_IMPORT = 100  # microseconds, like every time here
+LARGE_IMPORT = 100_000
 
 
 def now() -> int:
@@ -35,8 +37,16 @@ def used_by_others() -> int:
     return int((time.process_time() - time.thread_time() + children) * 1e6)
 
 
+def release_free_pages() -> None:
+    """A large import leaves megabytes of the heap free, in which a leak would grow unseen."""
+    ctypes = sys.modules.get("ctypes")  # such a library has imported it
+    if ctypes and hasattr(ctypes, "CDLL") and hasattr(ctypes.CDLL(None), "malloc_trim"):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class Clock:
-    def __init__(self, note: "Callable[[str], None]", own_folder: str) -> None:
+    def __init__(self, note: "Callable[[str], None]", own_folder: str, for_leak: bool) -> None:
+        self.for_leak = for_leak
         self.note = note
         self.own_folder = own_folder
         self.importing: set[int] = set()  # threads
@@ -72,6 +82,8 @@ class Clock:
             self.importing.discard(_thread.get_ident())
             if now() - began < SHORTEST_IMPORT:
                 return
+            if self.for_leak and now() - began > LARGE_IMPORT:
+                release_free_pages()
             if _thread.get_ident() == self.thread:
                 self.waited_apart += waited() - waits
                 self.others_apart += used_by_others() - others

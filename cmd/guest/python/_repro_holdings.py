@@ -29,7 +29,8 @@ GRAPH_NODE_BYTES = 1000
 class Holding:
     """A value's bytes, with all that it keeps. Parts that have a name are also listed."""
 
-    def __init__(self) -> None:
+    def __init__(self, value: object) -> None:
+        self.identity = id(value)
         self.size = 0
         self.nodes = 0  # of autograd graphs, whose saved tensors are not in `size`
         self.parts: dict[str, Holding] = {}
@@ -91,7 +92,7 @@ class Census:
         return not issubclass(type(value), NOT_DATA)
 
     def measure(self, value: object, depth: int = 0) -> Holding:
-        holding = Holding()
+        holding = Holding(value)
         if not self.is_new(value):
             return holding
         if depth < DEEPEST_NAME:

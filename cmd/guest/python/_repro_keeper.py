@@ -158,7 +158,9 @@ class Measurement:
 
 
 def narrow(name: str, read: Reader, old: Holding, new: Holding) -> Suspect:
-    """Go down to the innermost part that has most of the growth."""
+    """Go down to the innermost part that has most of the growth, or to one that was replaced."""
+    if old.identity != new.identity:
+        return Suspect(name, read)
     for label, part in new.parts.items():
         before = old.parts.get(label)
         if before and part.size - before.size >= PART_SHARE * (new.size - old.size):
@@ -166,7 +168,9 @@ def narrow(name: str, read: Reader, old: Holding, new: Holding) -> Suspect:
     return Suspect(name, read)
 
 
-def find_suspect(variables: dict[str, Reader], old: Measurement, new: Measurement) -> Suspect | None:
+def find_suspect(
+    variables: dict[str, Reader], old: Measurement, new: Measurement
+) -> Suspect | None:
     least = LEAST_SHARE * (new.memory_before - old.memory_after)
     growths = {}
     for name in new.holdings.keys() & old.holdings.keys():

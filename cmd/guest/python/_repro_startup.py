@@ -116,7 +116,8 @@ def report(line: str) -> None:
 
 def start_measuring(imports: ImportWatcher) -> None:
     """For a slowdown or a leak."""
-    imports.clock = load("_repro_clock").Clock(lambda line: note("clock", line), WORKSPACE)
+    for_leak = os.environ["REPRO_CLOCK"] == "leak"
+    imports.clock = load("_repro_clock").Clock(lambda it: note("clock", it), WORKSPACE, for_leak)
     if os.environ.get("REPRO_KEEPER"):
         load("_repro_keeper").start(imports)
     if imports.clock and Process.command:

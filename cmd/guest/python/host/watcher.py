@@ -40,7 +40,7 @@ def start_clock(parent: str) -> None:
     import _repro_imports
 
     imports = _repro_imports.ImportWatcher()
-    imports.clock = _repro_clock.Clock(note_time, os.getcwd() + "/")
+    imports.clock = _repro_clock.Clock(note_time, os.getcwd() + "/", for_leak=True)
     sys.meta_path.insert(0, imports)
     if str(os.getppid()) == parent:
         imports.clock.start_command()
