@@ -2,9 +2,8 @@
 
 A file holds many cases. Each starts with `## NAME | RIGHT VERDICTS | OPTIONS`, and its script
 follows. A line `#+ NAME` starts another file of its folder. A verdict may name its cause, as in
-`inconclusive:gpu`. Each run gets the OPTIONs;
-one with an image of its own, only those with `=`. A comment `# keeps: NAME` marks the line that must
-be named for a leak, and `# keeps: nothing` says that none may be.
+`inconclusive:gpu`. Each run gets the OPTIONs; one with an image of its own, only those with `=`.
+A comment `# keeps: NAME` marks the line to be named for a leak; with `nothing`, none may be.
 """
 
 import json

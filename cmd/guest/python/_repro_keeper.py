@@ -179,9 +179,9 @@ def find_suspect(
         if growth > 0 and (growth >= least or after.nodes > before.nodes):
             growths[name] = growth
     new.grown = set(growths)
-    name = max(new.grown & old.grown, key=growths.__getitem__, default=None)
-    if name is None:
+    if not new.grown & old.grown:
         return None
+    name = max(new.grown & old.grown, key=growths.__getitem__)
     return narrow(name.partition(" ")[2], variables[name], old.holdings[name], new.holdings[name])
 
 
