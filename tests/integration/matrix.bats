@@ -35,7 +35,7 @@
 	mkdir one two
 	echo 'import os; assert os.environ.get("SIZE") != "1,2", f"bad at {os.getpid() + len(__file__)}"' | tee one/bug.py >two/longer.py
 	run -1 --separate-stderr repro matrix one/bug.py two/longer.py -i "$PYTHON" --vary 'SIZE=,1\,2' -e SIZE=1,2
-	contains "$(tr -s ' ' <<<"$output")" $'one/bug.py, SIZE unset not-reproduced\n one/bug.py, SIZE=1,2 reproduced [A]'
+	contains "$(sed -E 's/ +/ /g; s/ \([0-9.]+ s\)$//' <<<"$output")" $'one/bug.py, SIZE unset not-reproduced\n one/bug.py, SIZE=1,2 reproduced [A]'
 	contains "$(tr -s ' ' <<<"$output")" "[A] x2 AssertionError: bad at"
 	contains "$output" "reproduced: in 2 of 4 cells"
 	answers 0 matrix one/bug.py -i "$PYTHON" --vary TOKENIZERS_PARALLELISM=0 --vary HF_TOKEN=a,b
