@@ -66,7 +66,7 @@ char *cell_time(const struct record *record, const struct cell *cell)
 {
 	if (cell->timing)
 		return xformat("%.2fx", cell->timing->ratio);
-	if (record->command != RECORD_MATRIX || !cell->duration_ms)
+	if (record->command != RECORD_MATRIX || !cell->runs)
 		return NULL;
 	return xstrdup(duration_text(cell->duration_ms).text);
 }

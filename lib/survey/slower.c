@@ -1,7 +1,4 @@
 /* Times a candidate and the reference in turns, until the noise cannot explain the result. */
-#include <math.h>
-
-#include "base/units.h"
 #include "survey/contest.h"
 
 /* A pair with a run that fails is dropped. After this many, the candidate is given up. */
@@ -121,10 +118,10 @@ static void add_evidence(struct cell *cell, const char *reference)
 	cell->reproduced = 1;
 	if (cell->seed != NO_SEED)
 		*APPEND(cell->failing_seeds, cell->failing_seed_count) = cell->seed;
-	strv_add_format(&cell->evidence, "%.2f times as long as %s (%.2f to %.2f): %s against %s",
-			timing->ratio, reference, timing->low, timing->high,
-			duration_text(llround(timing->ms)).text,
-			duration_text(llround(timing->reference_ms)).text);
+	strv_add_format(&cell->evidence,
+			"%.2f times as long as %s (%.2f to %.2f): %.0f ms against %.0f ms",
+			timing->ratio, reference, timing->low, timing->high, timing->ms,
+			timing->reference_ms);
 	set_owned(&cell->next, NULL);
 }
 

@@ -59,14 +59,14 @@ TEST(columns_and_labels_line_up_in_each_language)
 {
 	auto_free char *english = table_in(ENGLISH), *chinese = table_in(CHINESE);
 
-	assert_contains(english, "       a.py, N unset       a.py, N=1\n"
-				 "  old  reproduced [A]      reproduced [A]\n"
-				 "  new  not-reproduced [B]  reproduced [C]\n");
+	assert_contains(english, "       a.py, N unset               a.py, N=1\n"
+				 "  old  reproduced [A] (0.2 s)      reproduced [A] (0.3 s)\n"
+				 "  new  not-reproduced [B] (0.3 s)  reproduced [C] (0.3 s)\n");
 	assert_contains(english, "\nreproduced: in 3 of 4 cells; 1 not-reproduced\n");
 	assert_contains(english, "\n  record       a.json\n");
-	assert_contains(chinese, "       a.py, N 未设置  a.py, N=1\n"
-				 "  old  已复现 [A]      已复现 [A]\n"
-				 "  new  未复现 [B]      已复现 [C]\n");
+	assert_contains(chinese, "       a.py, N 未设置      a.py, N=1\n"
+				 "  old  已复现 [A] (0.2 s)  已复现 [A] (0.3 s)\n"
+				 "  new  未复现 [B] (0.3 s)  已复现 [C] (0.3 s)\n");
 	assert_contains(chinese, "\n已复现: 4 个单元中有 3 个；1 个未复现\n");
 	assert_contains(chinese, "\n  记录         a.json\n");
 }
@@ -77,9 +77,10 @@ TEST(files_speak_chinese_and_keep_their_ids)
 	auto_free char *page = file_in(CHINESE, FORMAT_HTML);
 	auto_free char *junit = file_in(CHINESE, FORMAT_JUNIT);
 
-	assert_contains(markdown, "| `new` | 未复现 [B] | **已复现 [C]** |");
+	assert_contains(markdown, "| `new` | 未复现 [B] (0.3 s) | **已复现 [C]** (0.3 s) |");
 	assert_contains(page, "<html lang=\"zh-CN\">");
-	assert_contains(page, "<td class=\"reproduced\"><a href=\"#cell-1\">已复现 [A]</a>");
+	assert_contains(page,
+			"<td class=\"reproduced\"><a href=\"#cell-1\">已复现 [A] (0.2 s)</a>");
 	assert_contains(page, "<h3>标准错误</h3>");
 	assert_contains(junit, "<testcase name=\"old, a.py, N unset\"");
 	assert_contains(junit, "<failure type=\"reproduced\"");
