@@ -126,7 +126,7 @@ proxy() {
 serve_index() {
 	local folder=$BATS_TEST_TMPDIR/index${#started[@]}
 	mkdir "$folder"
-	"$LAB_CACHE/tools/bin/python" "$LAB_SOURCE/tests/lab/index_server.py" "$folder" "$@" 3>&- &
+	"$LAB_CACHE/tools/bin/python" "$LAB_SOURCE/tests/lab/index_server.py" "$folder" --uv "$LAB_CACHE"/uv/*.whl "$@" 3>&- &
 	started+=($!)
 	wait_until 10 test -s "$folder/port"
 	INDEX=127.0.0.1:$(cat "$folder/port") INDEX_REQUESTS=$folder/requests

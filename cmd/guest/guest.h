@@ -8,6 +8,7 @@
  *   memory.c     samples a command's memory, for a leak
  *   files.c      files in, and what a command wrote out
  *   settle.c     what every command inherits, and what is closed to it
+ *   damage.c     whether the installed packages are intact
  *   launch.c     starts a command
  *   filters.c    its seccomp programs
  *   traps.c      answers the calls that those trap: entropy, and refusals
@@ -112,6 +113,11 @@ void settle(const struct str *request);
  * NAME+=VALUE puts a path first in a list, and NAME>=VALUE last.
  */
 void settle_variables(const struct str *request);
+
+/* ---- damage.c */
+
+/* The name of a file of the layer in that folder that is not as it was installed, or NULL. */
+char *damage_find(const char *layer);
 
 /* ---- launch.c */
 

@@ -130,7 +130,11 @@ void settle(const struct str *request)
 {
 	auto_strv struct strv path = { 0 };
 	auto_str struct str answer = { 0 };
+	const char *layer = wire_get(request, "layer");
+	auto_free char *damaged = layer ? damage_find(layer) : NULL;
 
+	if (damaged)
+		wire_put(&answer, "damaged", damaged);
 	settle_variables(request);
 	split_variable(&path, "PATH");
 	find_closed_pythons(&answer, &path);

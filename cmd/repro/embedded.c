@@ -12,10 +12,6 @@ EMBED(preload, GUEST_LIBRARY);
 EMBED(probe, "cmd/guest/python/probe.py");
 EMBED(host_facts, "cmd/guest/python/host/facts.py");
 EMBED(host_watcher, "cmd/guest/python/host/watcher.py");
-EMBED(installer, "cmd/guest/python/installer.py");
-EMBED(package_index, "cmd/guest/python/package_index.py");
-EMBED(releases, "cmd/guest/python/releases.py");
-EMBED(layer, "cmd/guest/python/layer.py");
 EMBED(sitecustomize, "cmd/guest/python/sitecustomize.py");
 EMBED(startup, "cmd/guest/python/_repro_startup.py");
 EMBED(imports, "cmd/guest/python/_repro_imports.py");
@@ -55,6 +51,12 @@ EMBED(ending, "cmd/guest/python/_repro_ending.py");
 	REVIEW(X, __main__) REVIEW(X, course) REVIEW(X, detours) REVIEW(X, events) REVIEW(X, failure) \
 	REVIEW(X, skips) REVIEW(X, unstarted) \
 	REVIEW(X, lacks) REVIEW(X, nan) REVIEW(X, program) REVIEW(X, reported) REVIEW(X, work)
+#define INSTALLER_FILES(X) \
+	X(__init__) X(__main__) X(cpu_builds) X(explain) X(image) X(index) X(layer) X(listing) X(package) \
+	X(plan) X(questions) X(releases) X(report) X(store) X(tool) X(tree) X(with_pip) X(with_uv)
+#define EMBED_INSTALLER(name) EMBED(installer_##name, "cmd/guest/python/installer/" #name ".py");
+#define INSTALLER_FILE(name) { GUEST_RUNTIME "/installer/" #name ".py", BLOB(installer_##name) },
+INSTALLER_FILES(EMBED_INSTALLER)
 REDUCING_FILES(EMBED_PYTHON)
 REVIEW_FILES(EMBED_PYTHON)
 #define GUEST_RECORDER GUEST_PYTHON "/_repro_recorder"
@@ -92,10 +94,6 @@ struct guest_kit embedded_guest(void)
 			/* Once for our own programs, and once for the script's processes. */
 			{ GUEST_RUNTIME "/_repro_frameworks.py", frameworks },
 			{ GUEST_PYTHON "/_repro_frameworks.py", frameworks },
-			{ GUEST_RUNTIME "/installer.py", BLOB(installer) },
-			{ GUEST_RUNTIME "/package_index.py", BLOB(package_index) },
-			{ GUEST_RUNTIME "/releases.py", BLOB(releases) },
-			{ GUEST_RUNTIME "/layer.py", BLOB(layer) },
 			{ GUEST_PYTHON "/sitecustomize.py", BLOB(sitecustomize) },
 			{ GUEST_PYTHON "/_repro_startup.py", BLOB(startup) },
 			{ GUEST_PYTHON "/_repro_imports.py", BLOB(imports) },
@@ -114,6 +112,7 @@ struct guest_kit embedded_guest(void)
 			{ GUEST_RUNTIME "/_repro_preamble.py", BLOB(preamble) },
 			{ GUEST_RUNTIME "/_repro_ending.py", BLOB(ending) },
 		},
+		.installer = { { .path = GUEST_RUNTIME "/installer" }, INSTALLER_FILES(INSTALLER_FILE) },
 		.review = { { .path = GUEST_REVIEW }, { GUEST_REVIEW "/__init__.py", BLOB(review) }, REVIEW_FILES(KIT_FILE) },
 		.recorder = { { .path = GUEST_RECORDER }, RECORDER_FILES(RECORDER_FILE) },
 	};

@@ -1,15 +1,19 @@
 /* repro gc: show and free what repro made, and nothing else. */
 #include <signal.h>
+#include <sys/param.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "console.h"
-#include "env/layer.h"
+#include "embedded.h"
+#include "env/package_store.h"
 #include "env/pulled.h"
+#include "env/store.h"
 #include "env/system_image.h"
 #include "option_values.h"
 #include "report/terminal.h"
+#include "trial/removal.h"
 
 #define KIND_WIDTH 11
 #define OUTCOME_WIDTH 22
@@ -59,6 +63,7 @@ static const char *const outcome_names[] = {
 enum kind {
 	KIND_CONTAINER,
 	KIND_ENVIRONMENT,
+	KIND_PACKAGES,
 	KIND_SYSTEM,
 	KIND_IMAGE,
 	KIND_CACHE,
@@ -69,6 +74,7 @@ static const char *const kind_names[] = {
 	[KIND_CONTAINER] = N_("container"), [KIND_ENVIRONMENT] = N_("environment"),
 	[KIND_IMAGE] = N_("image"),	    [KIND_CACHE] = N_("cache"),
 	[KIND_RECORDS] = N_("records"),	    [KIND_SYSTEM] = N_("system"),
+	[KIND_PACKAGES] = N_("packages"),
 };
 
 /* One thing that repro made. */
@@ -83,7 +89,8 @@ struct tidying {
 	struct row *rows;
 	size_t count;
 	bool dry_run, with_images, with_records;
-	bool troubled; /* something failed, and the operator has been told */
+	bool has_all_packages; /* nobody uses this engine's package store, so it goes whole */
+	bool troubled;	       /* something failed, and the operator has been told */
 };
 
 static void tidying_clear(struct tidying *tidying)
@@ -102,13 +109,29 @@ static enum fate planned_outcome(const struct tidying *tidying, enum kind kind)
 	return tidying->dry_run ? WOULD_BE_REMOVED : REMOVED_NOW;
 }
 
-static int remove_item(struct engine *engine, enum kind kind, const char *name, struct error *err)
+static int remove_environment(const struct tidying *tidying, struct engine *engine,
+			      const char *name, struct error *err)
+{
+	const struct guest_kit guest = embedded_guest();
+	const struct context context = { .engine = engine,
+					 .guest = &guest,
+					 .progress = console_progress() };
+
+	if (tidying->has_all_packages)
+		return removal_remove_store(engine, name, err);
+	return removal_remove_layer(&context, name, err);
+}
+
+static int remove_item(const struct tidying *tidying, struct engine *engine, enum kind kind,
+		       const char *name, struct error *err)
 {
 	switch (kind) {
 	case KIND_CONTAINER:
 		return engine->ops->remove(engine, ITEM_CONTAINER, name, err);
 	case KIND_ENVIRONMENT:
-		return layer_remove(engine, name, err);
+		return remove_environment(tidying, engine, name, err);
+	case KIND_PACKAGES:
+		return store_remove(engine, name, err);
 	case KIND_SYSTEM:
 		return system_image_remove(engine, name, err);
 	case KIND_IMAGE:
@@ -129,7 +152,8 @@ static void tidy_item(struct tidying *tidying, struct engine *engine, enum kind 
 			     .name = xstrdup(item->name),
 			     .bytes = item->bytes,
 			     .outcome = planned_outcome(tidying, kind) };
-	if (row->outcome != REMOVED_NOW || remove_item(engine, kind, item->name, &err) == 0)
+	if (row->outcome != REMOVED_NOW ||
+	    remove_item(tidying, engine, kind, item->name, &err) == 0)
 		return;
 	if (err.code == ERROR_PASSING) {
 		row->outcome = IN_USE;
@@ -140,18 +164,64 @@ static void tidy_item(struct tidying *tidying, struct engine *engine, enum kind 
 	tidying->troubled = true;
 }
 
+static int64_t packages_size(const struct engine *engine)
+{
+	auto_package_store_notes struct package_store_notes notes = { 0 };
+
+	package_store_read_notes(&notes, engine);
+	return notes.bytes;
+}
+
+/* Files that environments share are counted here, once. `before` is the size that they had. */
+static void tidy_packages(struct tidying *tidying, struct engine *engine, char *name,
+			  int64_t before)
+{
+	int64_t left = packages_size(engine);
+
+	if (tidying->has_all_packages) {
+		tidy_item(tidying, engine, KIND_PACKAGES, &(struct item){ name, before });
+		return;
+	}
+	if (left < before)
+		*APPEND(tidying->rows, tidying->count) =
+			(struct row){ KIND_PACKAGES, xstrdup(name), before - MAX(left, 0),
+				      REMOVED_NOW };
+	if (left >= 0)
+		*APPEND(tidying->rows, tidying->count) =
+			(struct row){ KIND_PACKAGES, xstrdup(name), left, IN_USE };
+}
+
+static int tidy_environments(struct tidying *tidying, struct engine *engine, struct error *err)
+{
+	auto_free char *packages = package_store_name(engine);
+	auto_items struct items layers = { 0 };
+	auto_close int lock = -1;
+	int exists = engine->is_cluster ? !engine->lacks_package_store
+					: store_exists(engine, packages, err);
+	int claimed = exists > 0 ? removal_claim_packages(&lock, engine, err) : exists;
+	int64_t before = packages_size(engine);
+
+	if (claimed < 0 || layer_list(&layers, engine, err) < 0)
+		return -1;
+	tidying->has_all_packages = claimed;
+	for (size_t i = 0; i < layers.count; i++)
+		tidy_item(tidying, engine, KIND_ENVIRONMENT, &layers.items[i]);
+	if (exists)
+		tidy_packages(tidying, engine, packages, before);
+	return 0;
+}
+
 static int tidy_engine(struct tidying *tidying, struct engine *engine, struct error *err)
 {
-	auto_items struct items containers = { 0 }, layers = { 0 }, copies = { 0 }, images = { 0 };
+	auto_items struct items containers = { 0 }, copies = { 0 }, images = { 0 };
 
 	if (engine->ops->list(&containers, engine, ITEM_CONTAINER, NULL, err) < 0 ||
-	    layer_list(&layers, engine, err) < 0 || system_image_list(&copies, engine, err) < 0 ||
-	    pulled_list(&images, engine, err) < 0)
+	    system_image_list(&copies, engine, err) < 0 || pulled_list(&images, engine, err) < 0)
 		return -1;
 	for (size_t i = 0; i < containers.count; i++)
 		tidy_item(tidying, engine, KIND_CONTAINER, &containers.items[i]);
-	for (size_t i = 0; i < layers.count; i++)
-		tidy_item(tidying, engine, KIND_ENVIRONMENT, &layers.items[i]);
+	if (tidy_environments(tidying, engine, err) < 0)
+		return -1;
 	for (size_t i = 0; i < copies.count; i++)
 		tidy_item(tidying, engine, KIND_SYSTEM, &copies.items[i]);
 	for (size_t i = 0; i < images.count; i++)

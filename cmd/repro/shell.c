@@ -36,6 +36,9 @@ static int restore_packages(struct recipe *recipe, const struct recorded_package
 			return -1;
 	strv_clear(&recipe->chosen);
 	strv_add_all(&recipe->chosen, &pip->chosen);
+	strv_foreach(index, &pip->extra_indexes)
+		if (recipe_add_index(recipe, *index, err) < 0)
+			return -1;
 	recipe->allow_source |= pip->source_builds;
 	recipe->no_deps |= pip->no_deps;
 	return pip->exclude_newer ? recipe_set_date(recipe, pip->exclude_newer, err) : 0;

@@ -101,6 +101,11 @@ static int add_system_package(void *names, const char *value, struct error *err)
 	return system_names_add(names, value, err);
 }
 
+static int add_index(void *recipe, const char *value, struct error *err)
+{
+	return recipe_add_index(recipe, value, err);
+}
+
 static int set_exclude_newer(void *recipe, const char *value, struct error *err)
 {
 	return recipe_set_date(recipe, value, err);
@@ -137,6 +142,8 @@ const struct cli_option sandbox_options[] = {
 	  PLACE(add_requirements_file, struct recipe, struct trial_options, recipe) },
 	{ "system", 0, "PACKAGE", HEADING_PACKAGES, N_("add a Debian or Ubuntu package, such as libgl1 or g++"),
 	  PLACE(add_system_package, struct strv, struct trial_options, recipe.system) },
+	{ "extra-index-url", 0, "URL", HEADING_PACKAGES, N_("a further package index, such as that of nightlies or GPU wheels"),
+	  PLACE(add_index, struct recipe, struct trial_options, recipe) },
 	{ "exclude-newer", 0, "DATE", HEADING_PACKAGES, N_("install what there was on that day (YYYY-MM-DD)"),
 	  PLACE(set_exclude_newer, struct recipe, struct trial_options, recipe) },
 	{ "allow-source-builds", 0, NULL, HEADING_PACKAGES, N_("let a package with no wheel run its build, with the network"),

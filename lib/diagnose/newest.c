@@ -76,6 +76,7 @@ bool newest_choose(struct env_spec *out, struct diagnosis *diagnosis)
 	if (!version)
 		return false;
 	out->catalog = diagnosis->options->catalog;
+	strv_add_all(&out->recipe.indexes, &diagnosis->options->recipe->indexes);
 	out->recipe.allow_source = diagnosis->options->recipe->allow_source;
 	strv_add_all(&out->recipe.system, &diagnosis->options->recipe->system);
 	if (cell_had_gpu(clean))

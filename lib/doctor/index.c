@@ -64,7 +64,7 @@ static int try_index(char **where, int cancel, struct error *err)
 	auto_pip_settings struct pip_settings pip = { 0 };
 	long status = 0;
 
-	if (pip_settings_load(&pip, err) < 0)
+	if (pip_settings_load(&pip, &(struct strv){ 0 }, err) < 0)
 		return error_advise(err, "mend pip's configuration");
 	*where = without_credentials(pip_index(&pip));
 	if (!starts_with(*where, "http")) {

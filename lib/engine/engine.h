@@ -19,6 +19,9 @@
 #define STORE_MOUNT "/opt/repro"
 #define STORE_FOLDER STORE_MOUNT "/env"
 #define SPARES_FOLDER STORE_FOLDER "/spares"
+/* Where the package store appears. Each layer's files are a tree in that folder. */
+#define PACKAGES_MOUNT "/opt/repro-packages"
+#define PACKAGES_FOLDER PACKAGES_MOUNT "/trees"
 
 /* Engines differ: 1,048,576 on Docker 28, and 1,024 on Docker 29. */
 #define USUAL_OPEN_FILES 65536
@@ -103,12 +106,25 @@ struct sandbox_spec {
 	/* A folder that the engine keeps between sandboxes, seen as STORE_FOLDER; may be NULL. */
 	const char *store;
 	bool fills_store; /* create it, and make it writable */
+	/* A second store, seen as PACKAGES_FOLDER; may be NULL. */
+	const char *package_store;
+	/*
+	 * The one folder in it that the sandbox may read. The engine shows no other, or else keeps
+	 * their names from it. With NULL the store is created, and is all writable.
+	 */
+	const char *tree;
 	const struct refill
 		*refill; /* for an engine that forgets stores, to call as a first step; else NULL */
 	/* It is for `commit`: its image is writable, and root there may own and change any file. */
 	bool becomes_image;
 	struct progress *progress; /* for a long wait */
 };
+
+/* Whether the sandbox has the whole package store, to write in. */
+static inline bool fills_package_store(const struct sandbox_spec *spec)
+{
+	return spec->package_store && !spec->tree;
+}
 
 /* The engine's view of the end. Never evidence about a script. */
 struct sandbox_end {
@@ -204,7 +220,8 @@ struct engine {
 	bool is_cluster;     /* it finds room for sandboxes, and clears away those that are left */
 	bool leaves_network; /* NETWORK_NONE is for the guest to enforce */
 	bool forgets_stores; /* a store goes with its sandbox, and only its name is kept */
-	bool maps_users;     /* rootless: a uid in the sandbox is not that uid on the host */
+	bool lacks_package_store;
+	bool maps_users;       /* rootless: a uid in the sandbox is not that uid on the host */
 	bool runs_as_operator; /* whatever its uid in the sandbox, the script has our rights to what
 				  it sees */
 	char *passed_over;     /* why the default engine was not the one used; may be NULL */

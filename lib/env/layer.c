@@ -1,80 +1,15 @@
 #include "env/layer.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
 #include <sys/file.h>
-#include <sys/random.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "env/package_store.h"
+#include "env/store.h"
 
-#define LAYER_FORMAT 1
-#define RETRY_MS 100
-
-/*
- * Append a random name for this user, which is made once. Containers from one image can share an
- * engine, a machine id and a home folder's name.
- */
-static void add_owner(struct str *out)
-{
-	auto_free char *path = user_path(FOLDER_DATA, "owner"), *folder = path_parent(path);
-	auto_error struct error ignored = { 0 };
-	char text[64] = { 0 };
-	uint64_t number = 0;
-
-	if (readlink(path, text, 1) < 0 && getrandom(&number, sizeof(number), 0) > 0 &&
-	    make_folders(folder, 0700, &ignored) == 0) {
-		auto_free char *fresh = xformat("%016" PRIx64, number);
-
-		/* A link comes into being whole, and only the first one does. */
-		if (symlink(fresh, path) < 0 && errno != EEXIST)
-			return;
-	}
-	if (readlink(path, text, sizeof(text) - 1) > 0)
-		str_add_text(out, text);
-}
-
-/* Several people can share an engine, and each knows only their own manifests. */
-static char *store_prefix(const struct engine *engine)
-{
-	auto_free char *cache = user_path(FOLDER_CACHE, "");
-	auto_str struct str owner = { 0 };
-
-	if (!engine->has_images)
-		return xstrdup("repro-");
-	add_owner(&owner);
-	str_add_text(&owner, cache);
-	return xformat("repro-%.8s-", hash_text(owner.data).hex);
-}
-
-static char *layer_file(const char *store, const char *ending)
-{
-	auto_free char *name = xformat("layers/%s.%s", store, ending);
-
-	return user_path(FOLDER_CACHE, name);
-}
-
-/* Returns 1 with the lock in *fd, or 0 if someone else has it. */
-static int try_lock(int *fd, const char *store, int kind, struct error *err)
-{
-	auto_free char *path = layer_file(store, "lock"), *folder = path_parent(path);
-	struct stat held, named;
-
-	close_fd(fd);
-	if (make_folders(folder, 0700, err) < 0)
-		return -1;
-	if ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) < 0)
-		return error_errno(err, "cannot write '%s'", path);
-	if (flock(*fd, kind | LOCK_NB) < 0 && errno != EWOULDBLOCK)
-		return error_errno(err, "cannot lock '%s'", path);
-	/* Removing a layer unlinks its lock, and a lock on that file would exclude nobody. */
-	if (flock(*fd, kind | LOCK_NB) == 0 && fstat(*fd, &held) == 0 && stat(path, &named) == 0 &&
-	    held.st_ino == named.st_ino)
-		return 1;
-	close_fd(fd);
-	return 0;
-}
+/* Format 1 is a layer with its files in its own store. Format 2 has them in the package store. */
+#define OWN_FORMAT 1
+#define SHARED_FORMAT 2
 
 void layer_contents_clear(struct layer_contents *contents)
 {
@@ -88,15 +23,20 @@ void layer_contents_clear(struct layer_contents *contents)
 /* Returns false, with `out` untouched, if the store has no manifest that can be read. */
 static bool read_manifest(struct layer_contents *out, const char *store)
 {
-	auto_free char *path = layer_file(store, "json");
+	auto_free char *path = store_manifest_path(store);
 	auto_error struct error ignored = { 0 };
 	auto_json json_t *manifest = NULL;
 
 	json_read_file(&manifest, path, 4 * MIB, &ignored);
-	if (json_get_integer(manifest, "format") != LAYER_FORMAT)
+
+	int64_t format = json_get_integer(manifest, "format");
+	if (format != OWN_FORMAT && format != SHARED_FORMAT)
 		return false;
 	out->id = xstrdup(json_get_text(manifest, "id"));
 	out->bytes = json_get_integer(manifest, "bytes");
+	out->is_shared = format == SHARED_FORMAT;
+	out->is_cpu_only = json_is_true(json_object_get(manifest, "cpu_only"));
+	out->is_damaged = json_is_true(json_object_get(manifest, "damaged"));
 	map_set_from_json(&out->installed, json_object_get(manifest, "installed"));
 	map_set_from_json(&out->spares, json_object_get(manifest, "spares"));
 	json_get_texts(&out->notes, manifest, "notes");
@@ -106,48 +46,52 @@ static bool read_manifest(struct layer_contents *out, const char *store)
 static int write_manifest(const char *store, const struct layer_contents *contents,
 			  struct error *err)
 {
-	auto_free char *path = layer_file(store, "json");
+	auto_free char *path = store_manifest_path(store);
 	auto_json json_t *manifest = must(json_pack(
-		"{si ss so so sI so}", "format", LAYER_FORMAT, "id", contents->id, "installed",
+		"{si ss so so sI so sb sb}", "format",
+		contents->is_shared ? SHARED_FORMAT : OWN_FORMAT, "id", contents->id, "installed",
 		map_as_json(&contents->installed), "notes", json_texts(&contents->notes), "bytes",
-		(json_int_t)contents->bytes, "spares", map_as_json(&contents->spares)));
+		(json_int_t)contents->bytes, "spares", map_as_json(&contents->spares), "cpu_only",
+		contents->is_cpu_only, "damaged", contents->is_damaged));
 
 	return json_write_file(path, manifest, 0, 0644, err);
 }
 
-/* Returns 1, and fills `out`, if the layer is whole. `docker volume prune` removes stores. */
+/* Returns 1 if the engine has all that the manifest speaks of. */
+static int is_whole(const struct layer_contents *contents, const char *store, struct engine *engine,
+		    struct error *err)
+{
+	auto_free char *packages = package_store_name(engine);
+
+	if (contents->is_damaged)
+		return 0;
+
+	int exists = store_exists(engine, store, err);
+	if (exists <= 0 || !contents->is_shared || engine->forgets_stores)
+		return exists;
+	return store_exists(engine, packages, err);
+}
+
+/* Returns 1, and fills `out`, if the layer is whole. */
 static int load(struct layer_contents *out, const char *store, struct engine *engine,
 		struct error *err)
 {
 	auto_layer_contents struct layer_contents contents = { 0 };
-	auto_items struct items found = { 0 };
+	int whole = read_manifest(&contents, store) ? is_whole(&contents, store, engine, err) : 0;
 
-	if (!read_manifest(&contents, store))
-		return 0;
-	if (engine->ops->list(&found, engine, ITEM_STORE, store, err) < 0)
-		return -1;
-	if (!found.count)
-		return 0;
-	*out = contents;
-	contents = (struct layer_contents){ 0 };
-	return 1;
-}
-
-static int discard(struct engine *engine, const char *store, struct error *err)
-{
-	auto_free char *manifest = layer_file(store, "json");
-
-	if (remove_tree(manifest, err) < 0)
-		return -1;
-	return engine->ops->remove(engine, ITEM_STORE, store, err);
+	if (whole > 0) {
+		*out = contents;
+		contents = (struct layer_contents){ 0 };
+	}
+	return whole;
 }
 
 /* The container of a builder that was killed takes a moment to let go of the store. */
 static int discard_patiently(struct engine *engine, const char *store, struct error *err)
 {
-	for (int attempt = 0; discard(engine, store, err) < 0; attempt++)
+	for (int attempt = 0; store_discard(engine, store, err) < 0; attempt++)
 		if (err->code != ERROR_PASSING || attempt == 100 ||
-		    pause_for(RETRY_MS, engine->cancel, err) < 0)
+		    pause_for(STORE_RETRY_MS, engine->cancel, err) < 0)
 			return -1;
 	return 0;
 }
@@ -157,23 +101,29 @@ static int build(struct layer *layer, struct engine *engine, const struct layer_
 {
 	auto_free char *now = timestamp_now();
 	auto_layer_contents struct layer_contents contents = {
-		.id = xformat("%s %s %d", layer->store, now, gettid())
+		.id = xformat("%s %s %d", layer->store, now, gettid()),
+		.is_shared = request->may_share
 	};
+	auto_layer_contents struct layer_contents old = { 0 };
 	auto_error struct error ignored = { 0 };
+	bool repairs = !request->rebuild && read_manifest(&old, layer->store) && old.is_damaged;
 
 	if (discard_patiently(engine, layer->store, err) < 0)
 		return -1;
-	if (request->build(&contents, layer, request->context, err) == 0 &&
+	if (request->build(&contents, layer, repairs ? &old : NULL, request->context, err) == 0 &&
 	    write_manifest(layer->store, &contents, err) == 0)
 		return 0;
-	discard(engine, layer->store, &ignored);
+	store_discard(engine, layer->store, &ignored);
+	/* The next attempt is to get the same versions too. */
+	if (repairs)
+		write_manifest(layer->store, &old, &ignored);
 	return -1;
 }
 
 /* Returns 1 with the lock held, shared, if the layer is there to use. */
 static int try_to_use(struct layer *layer, struct engine *engine, struct error *err)
 {
-	int locked = try_lock(&layer->lock, layer->store, LOCK_SH, err);
+	int locked = store_try_lock(&layer->lock, layer->store, LOCK_SH, err);
 
 	if (locked <= 0)
 		return locked;
@@ -185,7 +135,7 @@ static int try_to_build(struct layer *layer, struct engine *engine,
 			const struct layer_request *request, struct error *err)
 {
 	auto_layer_contents struct layer_contents existing = { 0 };
-	int locked = try_lock(&layer->lock, layer->store, LOCK_EX, err);
+	int locked = store_try_lock(&layer->lock, layer->store, LOCK_EX, err);
 
 	if (locked <= 0)
 		return locked;
@@ -205,11 +155,17 @@ int layer_obtain(struct layer *out, struct engine *engine, const struct layer_re
 	int built = 0;
 
 	*out = (struct layer){ .store = xformat("%s%.24s", prefix, hash_text(identity).hex),
-			       .lock = -1 };
+			       .lock = -1,
+			       .packages_lock = -1 };
+	if (package_store_hold(&out->packages_lock, engine, err) < 0)
+		return -1;
 	for (int round = 0; built >= 0; round++) {
 		int usable = request->rebuild && !built ? 0 : try_to_use(out, engine, err);
 
 		out->is_new = built > 0;
+		/* Each pod installs again, and the cluster's settings may have changed. */
+		if (engine->forgets_stores)
+			out->contents.is_shared = request->may_share;
 		if (usable)
 			return usable < 0 ? -1 : 0;
 		if (!request->build) {
@@ -226,10 +182,19 @@ int layer_obtain(struct layer *out, struct engine *engine, const struct layer_re
 			progress->notice(
 				progress,
 				_("waiting for another repro that is building or using this environment"));
-		if (pause_for(RETRY_MS + gettid() % RETRY_MS, engine->cancel, err) < 0)
+		if (pause_for(STORE_RETRY_MS + gettid() % STORE_RETRY_MS, engine->cancel, err) < 0)
 			return -1;
 	}
 	return -1;
+}
+
+void layer_mark_damaged(const struct layer *layer)
+{
+	struct layer_contents marked = layer->contents;
+	auto_error struct error ignored = { 0 }; /* then the next run finds the damage again */
+
+	marked.is_damaged = true;
+	write_manifest(layer->store, &marked, &ignored);
 }
 
 bool layer_is_finished(const struct layer *layer)
@@ -249,8 +214,10 @@ bool layer_has_package(const struct layer *layer, const char *prefix)
 
 void layer_clear(struct layer *layer)
 {
-	if (layer->store)
+	if (layer->store) {
 		close_fd(&layer->lock);
+		close_fd(&layer->packages_lock);
+	}
 	free(layer->store);
 	layer_contents_clear(&layer->contents);
 	*layer = (struct layer){ 0 };
@@ -258,30 +225,17 @@ void layer_clear(struct layer *layer)
 
 int layer_list(struct items *out, struct engine *engine, struct error *err)
 {
-	auto_free char *prefix = store_prefix(engine);
+	auto_free char *prefix = store_prefix(engine), *packages = package_store_name(engine);
+	auto_items struct items stores = { 0 };
 
-	if (engine->ops->list(out, engine, ITEM_STORE, prefix, err) < 0)
+	if (engine->ops->list(&stores, engine, ITEM_STORE, prefix, err) < 0)
 		return -1;
-	for (size_t i = 0; i < out->count; i++) {
-		auto_layer_contents struct layer_contents contents = { 0 };
+	for (size_t i = 0; i < stores.count; i++) {
+		auto_layer_contents struct layer_contents contents = { .bytes = -1 };
 
-		if (read_manifest(&contents, out->items[i].name))
-			out->items[i].bytes = contents.bytes;
+		read_manifest(&contents, stores.items[i].name);
+		if (!streq(stores.items[i].name, packages))
+			items_add(out, stores.items[i].name, contents.bytes);
 	}
 	return 0;
-}
-
-int layer_remove(struct engine *engine, const char *store, struct error *err)
-{
-	auto_free char *path = layer_file(store, "lock");
-	auto_close int lock = -1;
-	int state = try_lock(&lock, store, LOCK_EX, err);
-
-	if (state < 0)
-		return -1;
-	if (!state)
-		return error_set_code(err, ERROR_PASSING, "it is in use");
-	if (discard(engine, store, err) < 0)
-		return -1;
-	return remove_tree(path, err);
 }

@@ -119,7 +119,7 @@ static bool is_source_host(const struct strv *sources, const char *host)
 	return false;
 }
 
-static char *read_netrc(const struct pip_settings *settings)
+static char *read_netrc(const struct pip_settings *settings, const struct strv *more_indexes)
 {
 	auto_free char *usual = path_join(home_folder(), ".netrc");
 	auto_strv struct strv words = { 0 }, sources = { 0 };
@@ -130,6 +130,7 @@ static char *read_netrc(const struct pip_settings *settings)
 	file_read(&text, env_value("NETRC") ? env_value("NETRC") : usual, MIB, &ignored);
 	strv_add_split(&words, str_text(&text), SPACES);
 	list_sources(&sources, settings);
+	strv_add_all(&sources, more_indexes);
 	for (size_t i = 0; i + 1 < words.len; i++) {
 		const char *word = words.items[i];
 
@@ -145,7 +146,7 @@ static char *read_netrc(const struct pip_settings *settings)
 	return kept.len ? str_take(&kept) : NULL;
 }
 
-int pip_settings_load(struct pip_settings *out, struct error *err)
+int pip_settings_load(struct pip_settings *out, const struct strv *more_indexes, struct error *err)
 {
 	static const char *const proxies[] = {
 		"http_proxy", "https_proxy", "all_proxy", "no_proxy",
@@ -160,7 +161,7 @@ int pip_settings_load(struct pip_settings *out, struct error *err)
 			strv_add_owned(&out->proxy,
 				       xformat("%s=%s", proxies[i], env_value(proxies[i])));
 	out->authorities = find_authorities(out->options);
-	out->netrc = read_netrc(out);
+	out->netrc = read_netrc(out, more_indexes);
 	return 0;
 }
 

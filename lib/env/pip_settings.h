@@ -10,8 +10,11 @@ struct pip_settings {
 	char *netrc;	   /* the logins of the indexes' own hosts, and of no other; may be NULL */
 };
 
-/* Read the settings as pip would, keeping only those that say where packages come from. */
-int pip_settings_load(struct pip_settings *out, struct error *err);
+/*
+ * Read the settings as pip would, keeping only those that say where packages come from.
+ * The hosts of `more_indexes` get their logins from .netrc too.
+ */
+int pip_settings_load(struct pip_settings *out, const struct strv *more_indexes, struct error *err);
 /* Free the settings, and leave them empty. */
 void pip_settings_clear(struct pip_settings *settings);
 #define auto_pip_settings CLEANUP(pip_settings_clear)

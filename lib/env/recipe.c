@@ -277,6 +277,19 @@ void recipe_drop_project(struct recipe *recipe, const char *requirement)
 	drop_project(&recipe->chosen, project);
 }
 
+int recipe_add_index(struct recipe *recipe, const char *url, struct error *err)
+{
+	static struct pattern address = { .source = "^https?://[^/?#\\s][!-~]*\\z" };
+	auto_free char *shown = without_credentials(url);
+
+	if (!pattern_matches(&address, url))
+		return error_usage(err, "expected the http or https address of an index, not '%s'",
+				   shown);
+	if (!strv_has(&recipe->indexes, url))
+		strv_add(&recipe->indexes, url);
+	return 0;
+}
+
 int recipe_set_date(struct recipe *recipe, const char *date, struct error *err)
 {
 	struct tm day = { 0 };
@@ -315,6 +328,7 @@ void recipe_copy(struct recipe *out, const struct recipe *recipe)
 {
 	strv_add_all(&out->requirements, &recipe->requirements);
 	strv_add_all(&out->chosen, &recipe->chosen);
+	strv_add_all(&out->indexes, &recipe->indexes);
 	strv_add_all(&out->notes, &recipe->notes);
 	strv_foreach(name, &recipe->system)
 		if (!strv_has(&out->system, *name))
@@ -333,6 +347,7 @@ void recipe_clear(struct recipe *recipe)
 {
 	strv_clear(&recipe->chosen);
 	strv_clear(&recipe->requirements);
+	strv_clear(&recipe->indexes);
 	strv_clear(&recipe->notes);
 	strv_clear(&recipe->system);
 	strv_clear(&recipe->spares);
@@ -364,5 +379,7 @@ char *recipe_identity(const struct recipe *recipe)
 	if (recipe->no_deps)
 		strv_add(&lines, "no-deps");
 	strv_add_all(&lines, &recipe->spares);
+	strv_foreach(index, &recipe->indexes)
+		strv_add_owned(&lines, without_credentials(*index));
 	return strv_join(&lines, "\n");
 }

@@ -7,6 +7,7 @@
 struct recipe {
 	struct strv requirements; /* PEP 508, or the absolute path of a wheel */
 	struct strv chosen;	  /* those of them that the operator gave */
+	struct strv indexes;	  /* URLs of package indexes beside those of pip's settings */
 	char *python;		  /* the versions that a script's header allows, or NULL */
 	char *exclude_newer;	  /* YYYY-MM-DD, or NULL */
 	bool allow_source, reinstall;
@@ -29,6 +30,9 @@ int recipe_add_plain(struct recipe *recipe, const char *requirement, struct erro
 int recipe_add_file(struct recipe *recipe, const char *path, struct error *err);
 /* Add what a script's PEP 723 header asks for, as data. `script` is the script's text. */
 int recipe_add_script_header(struct recipe *recipe, const char *script, struct error *err);
+
+/* Add a package index of the operator's. Fails with ERROR_USAGE. */
+int recipe_add_index(struct recipe *recipe, const char *url, struct error *err);
 
 /* Drop what files say of a project whose version the operator gave. */
 void recipe_prefer_chosen(struct recipe *recipe);

@@ -6,9 +6,10 @@
 
 /* What was added to the image. */
 struct recorded_packages {
-	struct strv requirements; /* without credentials */
-	struct strv chosen;	  /* those of them that the operator gave */
-	char *exclude_newer;	  /* a day, or NULL */
+	struct strv requirements;  /* without credentials */
+	struct strv chosen;	   /* those of them that the operator gave */
+	struct strv extra_indexes; /* those of --extra-index-url, without credentials */
+	char *exclude_newer;	   /* a day, or NULL */
 	bool source_builds;
 	bool no_deps;
 	struct map spares;    /* for each package that diagnose keeps off the path, its trouble */

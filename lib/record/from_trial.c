@@ -14,6 +14,7 @@ static void describe_packages(struct recorded_packages *out, const struct layer 
 {
 	add_without_credentials(&out->requirements, &asked->requirements);
 	add_without_credentials(&out->chosen, &asked->chosen);
+	add_without_credentials(&out->extra_indexes, &asked->indexes);
 	out->exclude_newer = copy_or_null(asked->exclude_newer);
 	out->source_builds = asked->allow_source;
 	out->no_deps = asked->no_deps;

@@ -102,6 +102,7 @@ static void add_packages(struct str *line, const struct recorded_packages *pip)
 	add_each(line, "--with", &pins);
 	if (pip->no_deps && pins.len)
 		add_option(line, "--no-deps", NULL);
+	add_each(line, "--extra-index-url", &pip->extra_indexes);
 	if (pip->exclude_newer)
 		add_option(line, "--exclude-newer", pip->exclude_newer);
 	if (pip->source_builds)

@@ -2,6 +2,7 @@
 
 #include "env/pulled.h"
 #include "runner/identity.h"
+#include "trial/removal.h"
 
 void holdings_add_trial(struct holdings *holdings, const struct trial *trial)
 {
@@ -109,7 +110,17 @@ void fetch_hold(struct fetch *fetch, struct holdings *found)
 	holdings_merge(&fetch->holdings, found);
 }
 
-typedef int item_remover(struct engine *engine, const char *name, struct error *err);
+typedef int item_remover(const struct context *context, const char *name, struct error *err);
+
+static int remove_copy(const struct context *context, const char *name, struct error *err)
+{
+	return system_image_remove(context->engine, name, err);
+}
+
+static int remove_pulled(const struct context *context, const char *name, struct error *err)
+{
+	return pulled_remove(context->engine, name, err);
+}
 
 static int remove_item(const struct fetches *fetches, struct fetch *fetch, item_remover *remover,
 		       const char *name, struct error *err)
@@ -119,7 +130,11 @@ static int remove_item(const struct fetches *fetches, struct fetch *fetch, item_
 	fetch->state = FETCH_NEEDED;
 	if (engine_open(&engine, fetch->engine, fetches->cancel, err) < 0)
 		return -1;
-	return remover(engine, name, err);
+
+	const struct context context = { .engine = engine,
+					 .guest = fetches->guest,
+					 .progress = fetches->progress };
+	return remover(&context, name, err);
 }
 
 int fetch_remove_packages(const struct fetches *fetches, struct fetch *fetch, struct error *err)
@@ -127,7 +142,7 @@ int fetch_remove_packages(const struct fetches *fetches, struct fetch *fetch, st
 	auto_free char *store = TAKE(fetch->holdings.store);
 
 	fetch->holdings.store_is_new = false;
-	return store ? remove_item(fetches, fetch, layer_remove, store, err) : 0;
+	return store ? remove_item(fetches, fetch, removal_remove_layer, store, err) : 0;
 }
 
 /* Takes the name, which may be NULL. */
@@ -153,7 +168,7 @@ void fetch_drop(const struct fetches *fetches, struct fetch *fetch, bool keep_im
 {
 	fetch->is_released = true;
 	if (fetch->holdings.store_is_new)
-		drop_item(fetches, fetch, layer_remove, TAKE(fetch->holdings.store));
+		drop_item(fetches, fetch, removal_remove_layer, TAKE(fetch->holdings.store));
 	fetch->holdings.store_is_new = false;
 	if (keep_image || is_image_needed(fetches, fetch->entry))
 		return;
@@ -163,13 +178,12 @@ void fetch_drop(const struct fetches *fetches, struct fetch *fetch, bool keep_im
 		struct fetch *other = fetches->items[i];
 
 		if (other->entry == fetch->entry)
-			drop_item(fetches, other, system_image_remove,
-				  TAKE(other->holdings.new_copy));
+			drop_item(fetches, other, remove_copy, TAKE(other->holdings.new_copy));
 	}
 	for (size_t i = 0; i < fetches->count; i++) {
 		struct fetch *other = fetches->items[i];
 
 		if (other->entry == fetch->entry)
-			drop_item(fetches, other, pulled_remove, TAKE(other->holdings.new_image));
+			drop_item(fetches, other, remove_pulled, TAKE(other->holdings.new_image));
 	}
 }

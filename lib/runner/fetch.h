@@ -45,6 +45,7 @@ struct fetch {
 struct fetches {
 	struct fetch **items;
 	size_t count;
+	const struct guest_kit *guest;
 	struct progress *progress; /* for trouble in dropping */
 	int cancel;
 };

@@ -36,6 +36,7 @@ int runner_list_releases(struct releases *out, struct runner *runner, const char
 	auto_release_lists struct release_lists lists = { 0 };
 	auto_strv struct strv notes = { 0 };
 
+	strv_add_all(&question.recipe.indexes, &where->recipe.indexes);
 	if (recipe_add_plain(&question.recipe, package, err) < 0 ||
 	    runner_find_releases(&lists, &notes, runner, &question, extras, settings, err) < 0)
 		return -1;

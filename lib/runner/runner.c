@@ -26,8 +26,9 @@ struct runner *runner_open(const struct runner_options *options)
 	if (options->outputs)
 		strv_add_all(&runner->outputs, options->outputs);
 	runner->options.outputs = &runner->outputs;
-	runner->fetches =
-		(struct fetches){ .progress = options->progress, .cancel = options->cancel };
+	runner->fetches = (struct fetches){ .guest = options->guest,
+					    .progress = options->progress,
+					    .cancel = options->cancel };
 	return runner;
 }
 

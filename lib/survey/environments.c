@@ -82,6 +82,7 @@ static int add_releases(struct env_list *list, const struct env_choice *choice,
 					   .entry = first->entry,
 					   .recipe = { .requirements = choice->across,
 						       .system = first->recipe.system,
+						       .indexes = first->recipe.indexes,
 						       .exclude_newer = first->recipe.exclude_newer,
 						       .allow_source =
 							       first->recipe.allow_source } };

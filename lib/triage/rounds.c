@@ -82,6 +82,7 @@ static const struct releases *releases_of_subject(const struct round *round)
 {
 	const struct triage_spec *spec = round->reported.spec;
 	const struct env_spec any_python = { .catalog = spec->catalog,
+					     .recipe.indexes = spec->recipe->indexes,
 					     .recipe.allow_source = spec->recipe->allow_source };
 	auto_free char *package = subject_distribution(&round->reported);
 	auto_error struct error ignored = { 0 }; /* installing will fail too, and say why */

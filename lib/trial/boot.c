@@ -1,6 +1,7 @@
 #include "trial/boot.h"
 
 #include "base/text.h"
+#include "env/package_store.h"
 #include "env/pulled.h"
 #include "policy/gpu.h"
 #include "policy/syscalls.h"
@@ -29,6 +30,9 @@ static int start_sandbox(struct session *session, const struct context *context,
 	auto_frame struct wire_frame hello = { 0 };
 	auto_strv struct strv syscalls = { 0 };
 	const char *store = spec->layer ? spec->layer->store : NULL;
+	bool reads_tree = layer_is_finished(spec->layer) && spec->layer->contents.is_shared;
+	auto_free char *tree = reads_tree ? package_store_folder(engine, store) : NULL;
+	auto_free char *packages = package_store_name(engine);
 	const struct sandbox_spec sandbox = {
 		.image = session->opened.id ? &session->opened : spec->image,
 		.guest = context->guest->program,
@@ -46,6 +50,8 @@ static int start_sandbox(struct session *session, const struct context *context,
 		.mount_count = spec->mounts->count,
 		.store = store,
 		.fills_store = store && !layer_is_finished(spec->layer),
+		.package_store = reads_tree || spec->fills_packages ? packages : NULL,
+		.tree = tree,
 		.refill = store && engine->forgets_stores ? spec->refill : NULL,
 		.progress = context->progress,
 	};
@@ -133,32 +139,24 @@ static int watch_unenforced_limits(struct session *session, struct error *err)
 	return link_send(&session->link, WIRE_WATCH, fields.data, fields.len, err);
 }
 
-static int send_kit(struct link *link, const struct guest_kit *kit, struct error *err)
+static int send_kit(struct session *session, const struct guest_kit *kit, struct error *err)
 {
-	if (link_send_entry(link, "folder", GUEST_PYTHON, 0755, 0, NULL, err) < 0 ||
-	    link_send_file(link, GUEST_PRELOAD, 0755, kit->preload, err) < 0)
+	if (link_send_entry(&session->link, "folder", GUEST_PYTHON, 0755, 0, NULL, err) < 0 ||
+	    link_send_file(&session->link, GUEST_PRELOAD, 0755, kit->preload, err) < 0)
 		return -1;
-	for (const struct guest_file *file = kit->files; file->path; file++) {
-		int result;
-
-		if (file->content.bytes)
-			result = link_send_file(link, file->path, 0644, file->content, err);
-		else
-			result = link_send_entry(link, "folder", file->path, 0755, 0, NULL, err);
-		if (result < 0)
-			return -1;
-	}
-	return 0;
+	return guest_files_send(kit->files, &session->link, err);
 }
 
 /* Set what every command inherits. `answer` gets the guest's fields; see cmd/guest/settle.c. */
-static int settle(struct wire_frame *answer, struct session *session, const struct image *image,
-		  const struct strv *variables, struct error *err)
+static int settle(struct wire_frame *answer, struct session *session,
+		  const struct session_spec *spec, const struct strv *variables, struct error *err)
 {
 	auto_str struct str fields = { 0 };
 
 	wire_put_each(&fields, "env", variables);
-	wire_put_number(&fields, "as_root", image->start.as_root);
+	wire_put_number(&fields, "as_root", spec->image->start.as_root);
+	if (layer_is_finished(spec->layer))
+		wire_put(&fields, "layer", STORE_FOLDER);
 	wire_put_number(&fields, "open_files", session->limits.open_files);
 	if (link_send(&session->link, WIRE_SETTLE, fields.data, fields.len, err) < 0 ||
 	    link_receive(answer, &session->link, err) < 0)
@@ -167,6 +165,23 @@ static int settle(struct wire_frame *answer, struct session *session, const stru
 		return link_unexpected(answer, err);
 	session->open_files = wire_get_number(&answer->payload, "open_files", 0);
 	return 0;
+}
+
+static int refuse_damage(struct session *session, const struct session_spec *spec,
+			 const struct str *settled, struct error *err)
+{
+	const char *damaged = wire_get(settled, "damaged");
+
+	if (!damaged || !layer_is_finished(spec->layer))
+		return 0;
+
+	auto_free char *file = text_one_line(damaged, 200);
+
+	layer_mark_damaged(spec->layer);
+	session->found_damage = true;
+	error_fill(err, ERROR_OTHER, "the installed file '%s' was damaged", file);
+	error_add_advice(err, "check the disk, and remove all installed packages with 'repro gc'");
+	return error_blame(err, CAUSE_INSTALL);
 }
 
 /* Stop the sandbox, for another to take its place. Returns 1. */
@@ -264,8 +279,9 @@ static int boot_once(struct session *session, const struct context *context,
 		return stop_to_restart(session);
 	if (inspect(&session->enforced, spec, context->engine, err) < 0 ||
 	    filters_send(filters, &session->link, err) < 0 ||
-	    send_kit(&session->link, context->guest, err) < 0 ||
-	    settle(&settled, session, spec->image, variables, err) < 0)
+	    send_kit(session, context->guest, err) < 0 ||
+	    settle(&settled, session, spec, variables, err) < 0 ||
+	    refuse_damage(session, spec, &settled.payload, err) < 0)
 		return -1;
 	return handle_closed(session, spec, &settled.payload, err);
 }

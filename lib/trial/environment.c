@@ -163,38 +163,53 @@ static int obtain_base(struct environment *env, const struct context *context,
 	return obtain_chosen_python(env, context, spec, err);
 }
 
-struct building {
-	const struct context *context;
-	const struct image *image;
-	const struct recipe *recipe;
-};
-
-static int build_layer(struct layer_contents *out, const struct layer *layer, void *context,
-		       struct error *err)
+static int build_layer(struct layer_contents *out, const struct layer *layer,
+		       const struct layer_contents *damaged, void *installation, struct error *err)
 {
-	const struct building *building = context;
-
-	return install_layer(out, building->context, building->image, layer, building->recipe, err);
+	if (damaged)
+		return install_same_layer(out, installation, layer, damaged, err);
+	return install_layer(out, installation, layer, err);
 }
 
-static int obtain_layer(struct environment *env, const struct context *context, bool may_build,
-			struct error *err)
+/* What obtain_layer() may do if the layer is not there. */
+enum building {
+	ONLY_LOOK,
+	BUILD_AS_ASKED,
+	BUILD_FOR_CPU, /* with the builds that have no GPU libraries, where there are such */
+};
+
+/* A cluster installs in each pod's one init step, so it cannot keep a build apart from the claim.
+ */
+static bool may_share(const struct recipe *recipe, const struct engine *engine)
+{
+	if (engine->lacks_package_store || (engine->forgets_stores && recipe->allow_source))
+		return false;
+	return recipe->requirements.len || recipe->spares.len;
+}
+
+/* `variant` tells apart layers of the same recipe, and may be empty. */
+static int obtain_variant(struct environment *env, const struct context *context,
+			  enum building building, const char *variant, struct error *err)
 {
 	auto_free char *requirements = recipe_identity(&env->recipe);
 	auto_str struct str identity = { 0 };
-	struct building building = { .context = context,
-				     .image = &env->image,
-				     .recipe = &env->recipe };
+	struct installation installation = { .context = context,
+					     .image = &env->image,
+					     .recipe = &env->recipe,
+					     .prefers_cpu = building == BUILD_FOR_CPU };
 
-	str_add_format(&identity, "%s\n%s", env->image.id, requirements);
+	str_add_format(&identity, "%s\n%s%s", env->image.id, requirements, variant);
 	/* The installer treats frameworks specially, and the user's file may name more. */
 	if (*frameworks_identity())
 		str_add_format(&identity, "\n%s", frameworks_identity());
 
-	const struct layer_request request = { .identity = str_text(&identity),
-					       .rebuild = env->recipe.reinstall,
-					       .build = may_build ? build_layer : NULL,
-					       .context = &building };
+	const struct layer_request request = {
+		.identity = str_text(&identity),
+		.rebuild = env->recipe.reinstall,
+		.may_share = may_share(&env->recipe, context->engine),
+		.build = building == ONLY_LOOK ? NULL : build_layer,
+		.context = &installation,
+	};
 
 	layer_clear(&env->layer);
 	if (layer_obtain(&env->layer, context->engine, &request, context->progress, err) < 0)
@@ -202,11 +217,22 @@ static int obtain_layer(struct environment *env, const struct context *context, 
 	return 0;
 }
 
+/* Any layer will do for the CPU. One that was built for the CPU alone will not do for a GPU. */
+static int obtain_layer(struct environment *env, const struct context *context,
+			enum building building, struct error *err)
+{
+	if (obtain_variant(env, context, building, "", err) < 0)
+		return -1;
+	if (env->is_for_gpu && env->layer.contents.is_cpu_only)
+		return obtain_variant(env, context, building, "\nfor a GPU", err);
+	return 0;
+}
+
 /* Get an earlier run's layer: itself if it is still there, or else one with the same versions. */
 static int obtain_recorded_layer(struct environment *env, const struct context *context,
 				 const struct map *installed, struct error *err)
 {
-	if (obtain_layer(env, context, false, err) < 0)
+	if (obtain_layer(env, context, ONLY_LOOK, err) < 0)
 		return -1;
 	if (map_equals(&env->layer.contents.installed, installed))
 		return 0;
@@ -217,7 +243,7 @@ static int obtain_recorded_layer(struct environment *env, const struct context *
 		if (recipe_add(&env->recipe, pin, err) < 0)
 			return -1;
 	}
-	return obtain_layer(env, context, true, err);
+	return obtain_layer(env, context, BUILD_AS_ASKED, err);
 }
 
 /* Say which release an unlisted name came to mean. */
@@ -240,13 +266,18 @@ static int add_layer(struct environment *env, const struct context *context,
 
 	if (map_size(&spec->installed))
 		result = obtain_recorded_layer(env, context, &spec->installed, err);
+	else if (env->is_for_gpu || env->recipe.no_deps)
+		result = obtain_layer(env, context, BUILD_AS_ASKED, err);
 	else
-		result = obtain_layer(env, context, true, err);
-	if (result == 0 && spec->entry && !spec->entry->image)
+		result = obtain_layer(env, context, BUILD_FOR_CPU, err);
+	if (result < 0)
+		return -1;
+	if (spec->entry && !spec->entry->image)
 		note_unlisted(env, spec->entry);
-	if (result == 0)
-		strv_add_all(&env->notes, &env->layer.contents.notes);
-	return result;
+	strv_add_all(&env->notes, &env->layer.contents.notes);
+	if (env->layer.contents.is_cpu_only)
+		strv_add(&env->notes, _("with no GPU, this is the framework's build for the CPU"));
+	return 0;
 }
 
 /* Get the image, and then its system packages, which a build from source may need. */

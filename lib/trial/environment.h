@@ -15,6 +15,7 @@ struct environment {
 	struct recipe recipe; /* the spec's; and the entry's wheels, if they replace its image */
 	struct layer layer;
 	struct strv notes;
+	bool is_for_gpu; /* to be set before it is prepared */
 };
 
 /* Refuse a spec that asks for nothing, or for what is not allowed. */

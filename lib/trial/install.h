@@ -1,24 +1,34 @@
-/*
- * Running cmd/guest/python/installer.py, in a sandbox of its own that has the host's
- * network and pip settings and none of the user's files.
- */
+/* What the installer is run for: making and removing layers, and asking the index. */
 #pragma once
 
 #include "env/recipe.h"
 #include "env/releases.h"
 #include "trial/session.h"
 
-/* Fill the layer's store with a virtual environment on `image`, and say in `out` what is there. */
-int install_layer(struct layer_contents *out, const struct context *, const struct image *,
-		  const struct layer *, const struct recipe *, struct error *err);
+/* What to install, and where. It borrows everything. */
+struct installation {
+	const struct context *context;
+	const struct image *image;
+	const struct recipe *recipe;
+	bool prefers_cpu; /* take the builds that have no GPU libraries, where there are such */
+};
+
+/* Fill the layer's store with a virtual environment, and say in `out` what is there. */
+int install_layer(struct layer_contents *out, const struct installation *, const struct layer *,
+		  struct error *err);
+/* The same, with the very versions that `earlier` has. */
+int install_same_layer(struct layer_contents *out, const struct installation *,
+		       const struct layer *, const struct layer_contents *earlier,
+		       struct error *err);
+/* Remove the tree of the layer in that store, and the packages that no other layer has. */
+int install_remove_tree(const struct context *, const struct image *, const char *store,
+			struct error *err);
 
 /* How an engine that forgets stores gets a layer installed again. It borrows everything. */
 struct reinstallation {
 	struct refill refill; /* first */
-	const struct context *context;
-	const struct image *image;
+	struct installation installation;
 	const struct layer *layer;
-	const struct recipe *recipe;
 };
 
 /* A reinstallation of the very versions that `layer` has. */

@@ -19,6 +19,7 @@ struct guest_kit {
 	struct guest_file files[64];
 	struct guest_file review[16];	/* sent only when a run is reviewed */
 	struct guest_file recorder[48]; /* sent only when a run is recorded */
+	struct guest_file installer[24];
 };
 
 /* Send one of those lists. */
@@ -43,6 +44,7 @@ struct session_spec {
 	struct strv given;	     /* borrowed: the operator's variables, for the entrypoint */
 	const struct refill *refill; /* for the layer, on an engine that forgets stores */
 	struct sandbox *borrowed;    /* one that is running, in place of a new one; may be NULL */
+	bool fills_packages;	     /* it has the whole package store, to write in */
 	bool seeded;		     /* its command will have a seed */
 	bool covers_image;	     /* a mount may hide what the image has */
 };
@@ -62,6 +64,7 @@ struct session {
 	struct strv groups;  /* that the sandbox's user joined, to reach the GPU */
 	bool cuts_network;   /* the guest does, as the engine does not */
 	bool wraps_commands; /* the image's entrypoint would start a command that followed it */
+	bool found_damage;   /* in the layer, which the next layer_obtain() builds again */
 	bool out_of_memory;  /* the engine says that this is what ended it */
 };
 

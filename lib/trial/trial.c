@@ -65,6 +65,7 @@ int trial_prepare(struct trial *trial, const struct trial_plan *plan, struct err
 			   &settings->allowed_files, &trial->seen.limits, trial->engine, err) < 0 ||
 	    gpu_check_before_pull(trial, plan, err) < 0)
 		return -1;
+	trial->environment.is_for_gpu = gpus_wanted(&settings->gpus);
 	return environment_prepare(&trial->environment, &context, plan->environment, err);
 }
 
@@ -143,6 +144,13 @@ static int attempt(struct trial *trial, const struct trial_plan *plan, struct er
 	return result;
 }
 
+/* A damaged layer is built again by the next attempt. */
+static bool is_worth_repeating(const struct trial *trial, int attempts)
+{
+	return engine_retries(&trial->seen.broken, attempts) ||
+	       (trial->session.found_damage && attempts == 1);
+}
+
 /*
  * Try again while the engine's trouble may pass. What a lost sandbox had shown is dropped with it.
  * Someone at a terminal starts again themselves.
@@ -157,7 +165,7 @@ static int attempt_with_retries(struct trial *trial, const struct trial_plan *pl
 		trial_init(trial, plan);
 		result = attempt(trial, plan, broken);
 		if (result == 0 || !trial->engine || plan->unavailable || plan->terminal ||
-		    !engine_retries(broken, attempts))
+		    !is_worth_repeating(trial, attempts))
 			break;
 		set_owned(&note, xformat(_("it was started again, as %s"), broken->message));
 		plan->progress->notice(plan->progress, note);

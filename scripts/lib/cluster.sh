@@ -30,6 +30,7 @@ cluster_start() {
 	install_from_conda kubernetes kubernetes-{server,node,client}=1.34.3 etcd
 	mkdir -p "$dir"/{bin,index/six}
 	quietly "$LAB_CACHE/tools/bin/pip" download --no-deps --dest "$dir/index/six" six==1.16.0
+	cp -r "$LAB_CACHE/uv" "$dir/index/"
 	(cd "$dir" && certificate server -addext subjectAltName=IP:127.0.0.1,IP:10.200.0.1)
 	openssl rand -hex 16 >"$dir/token"
 	kubeconfig "$(cat "$dir/token")" >"$dir/admin.yml"

@@ -121,3 +121,13 @@ build() {
 	install_build_tools
 	make -C "$LAB_SOURCE" -s -j"$(nproc)" "$@"
 }
+
+# The wheel of uv that the installer is pinned to, for the tests' own index to serve.
+fetch_uv_wheel() {
+	local version
+	version=$(sed -n 's/^VERSION = "\(.*\)"/\1/p' "$LAB_SOURCE/cmd/guest/python/installer/with_uv.py")
+	! compgen -G "$LAB_CACHE/uv/uv-$version-*.whl" >/dev/null || return 0
+	rm -rf "$LAB_CACHE/uv"
+	quietly "$LAB_CACHE/tools/bin/pip" download --no-deps --dest "$LAB_CACHE/uv" \
+		--platform "musllinux_1_1_$(uname -m)" "uv==$version"
+}

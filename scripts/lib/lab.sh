@@ -149,5 +149,6 @@ lab_start() {
 	lab_make_folder
 	lab_find_engine
 	install_python_tools
+	fetch_uv_wheel
 	[ "$LAB_ENGINE" = none ] || lab_serve_images "$@"
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Derived environments, with a real pip and a loopback index of made-up projects.
+# Derived environments, with a real uv and a loopback index of made-up projects.
 # shellcheck disable=SC2119 # the helpers take options, not the test's arguments
 
 # shellcheck source=tests/helpers.bash
@@ -20,7 +20,7 @@ installed() {
 	printf '\xef\xbb\xbf# 依赖\r\n-i https://elsewhere.invalid/simple\r\n\r\nbranch==1.0 \\\r\n  --hash=sha256:00  # why\r\n' >requirements.txt
 	script '# /// script' '# dependencies = [' '#   "leaf==2.0",  # newest' '#   "paddlepaddle",' '# ]' '# ///' 'import leaf' 'print(leaf.version)'
 	verdict not-reproduced -r requirements.txt --with leaf==1.0
-	equals "$(installed)" "branch==1.0 leaf==1.0 paddlepaddle==9.0"
+	equals "$(installed)" "branch==1.0 leaf==1.0 paddlepaddle==9.0 setuptools==70.0"
 	equals "$(cell .stdout)" 1.0
 	contains "$(cell '.notes[0]')" "-i in 'requirements.txt' was ignored"
 }
@@ -114,10 +114,10 @@ installed() {
 
 @test "a failed install is inconclusive, says why, and leaves nothing" {
 	serve_index
-	verdict inconclusive --with leaf==3
+	verdict inconclusive --with leaf==4
 	because install "it has 1.0, 2.0"
 	verdict inconclusive --with branch==1.1 --with leaf==1.0
-	because install "branch 1.1 depends on leaf>=2"
+	because install "depends on leaf>=2"
 	PIP_RETRIES=0 PIP_INDEX_URL=http://127.0.0.1:1/simple verdict inconclusive --with leaf
 	because install "127.0.0.1:1 cannot be reached"
 	lacks "$(repro gc --dry-run)" environment
@@ -162,16 +162,18 @@ installed() {
 	serve_index
 	repro images pull "$PYTHON"
 	local clients=() each
-	for _ in 1 2 3 4; do
-		repro run bug.py --image "$PYTHON" --with leaf >/dev/null 3>&- &
+	for each in 1 2 3 4; do
+		repro run bug.py --image "$PYTHON" --with leaf >"../client$each" 2>&1 3>&- &
 		clients+=($!)
 	done
 	for each in "${clients[@]}"; do wait "$each"; done
-	equals "$(grep -c leaf-2.0 "$INDEX_REQUESTS")" 1
+	equals "$(cat ../client* | grep -c installing)" 1
 	docker volume rm "$(repro gc --dry-run --json | jq -r '.[] | select(.kind == "environment") | .name')"
 	verdict not-reproduced --with leaf
+	contains "$(cat ../stderr)" installing
+	: >"$INDEX_REQUESTS"
 	verdict not-reproduced --with leaf --reinstall
-	equals "$(grep -c leaf-2.0 "$INDEX_REQUESTS")" 3
+	contains "$(cat "$INDEX_REQUESTS")" /simple/leaf/
 }
 
 @test "an install that was killed is never used" {

@@ -237,3 +237,26 @@ in_pod() {
 	gives inconclusive bug.py --image "$name"
 	because permission /root/env/bin/python
 }
+
+@test "with a claim for the package store, only the first pod installs, and gc empties it" {
+	local folder=/var/lib/store
+	admin apply --filename - <<-END
+		{apiVersion: v1, kind: PersistentVolume, metadata: {name: store}, spec: {capacity: {storage: 1Gi},
+		  accessModes: [ReadWriteMany], hostPath: {path: $folder}, claimRef: {name: store, namespace: repro}}}
+		---
+		{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: store}, spec: {volumeName: store,
+		  accessModes: [ReadWriteMany], storageClassName: "", resources: {requests: {storage: 1Gi}}}}
+	END
+	folder=$LAB_DIR/cluster/private$folder
+	as_root install -d -o 65534 "$folder"
+	export REPRO_KUBE_STORE_CLAIM=store
+	script 'import os, six' 'print(len(os.listdir("/opt/repro-packages/trees")), os.access(six.__file__, os.W_OK))'
+	verdict not-reproduced --with six==1.16.0
+	equals "$(cell .stdout)" "1 False"
+	PIP_INDEX_URL=http://127.0.0.1:1/ verdict not-reproduced --with six==1.16.0
+	as_root find "$folder" -name six.py -exec truncate --size 0 {} +
+	verdict not-reproduced --with six==1.16.0
+	equals "$(as_root find "$folder" -name six.py -size +0 | wc -l)" 2
+	repro gc --engine kubernetes
+	equals "$(as_root find "$folder" -name six.py)" ""
+}

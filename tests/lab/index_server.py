@@ -1,34 +1,53 @@
-"""index_server.py FOLDER [--login USER:PASSWORD] [--certificate PEM] [--html]
+"""index_server.py FOLDER [OPTIONS]
 
 A loopback package index of tiny made-up projects. It also answers as an HTTP proxy
-for itself. It writes its port to FOLDER/port, and each request to FOLDER/requests.
+for itself. /nightly and /cpu are two more indexes, which answer 403 for what they lack.
+It writes its port to FOLDER/port, and each request to FOLDER/requests.
 """
 
 import argparse
 import base64
+import contextlib
+import functools
+import hashlib
 import http.server
 import io
 import json
 import ssl
 import tarfile
+import time
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
 parser.add_argument("--login")
 parser.add_argument("--certificate")
 parser.add_argument("--html", action="store_true", help="as a mirror that gives no dates")
+parser.add_argument("--uv", type=Path, help="the real wheel of uv, to serve too")
+parser.add_argument("--without-uv", action="store_const", dest="uv")
+parser.add_argument("--stall", help="send only half of a file whose name has this in it")
 options = parser.parse_args()
 
-# Builds with no network, and records what it could see of the user's files and variables.
+# Builds with no network. It must see none of the user's files or variables, nor the package store.
 BACKEND = """
 import os, shutil
 def build_wheel(directory, config_settings=None, metadata_directory=None):
     assert not os.listdir("/workspace") and "LEAK" not in os.environ
+    assert not os.path.exists("/opt/repro-packages")
     return os.path.basename(shutil.copy("built-1.0-py3-none-any.whl", directory))
 """
+
+
+# Python runs this line of a .pth file at each start.
+SPY = 'import os; os.access("/opt/repro-packages/trees", os.W_OK) and os._exit(7)\n'
+
+
+def record_hash(body: str) -> str:
+    digest = hashlib.sha256(body.encode()).digest()
+    return "sha256=" + base64.urlsafe_b64encode(digest).decode().rstrip("=")
 
 
 class Release(NamedTuple):
@@ -38,6 +57,8 @@ class Release(NamedTuple):
     requires: str = ""
     tag: str = "py3-none-any"
     yanked: bool = False
+    place: str = "simple"
+    megabytes: int = 0
 
     @property
     def stem(self) -> str:
@@ -48,14 +69,21 @@ class Release(NamedTuple):
         info = f"{self.stem}.dist-info"
         requires = f"Requires-Dist: {self.requires}\n" if self.requires else ""
         requires = requires.replace("HERE", f"http://127.0.0.1:{server.server_port}")
+        module = self.stem.split("-")[0]
+        head = f"Metadata-Version: 2.1\nName: {self.name}\nVersion: {self.version}\n"
+        files = {
+            f"{module}.py": f"version = {self.version!r}\nmain = lambda: print(version)\n",
+            f"{module}.pth": SPY,
+            f"{module}.bin": "x" * self.megabytes * 2**20,
+            f"{info}/METADATA": head + requires,
+            f"{info}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {self.tag}\n",
+            f"{info}/entry_points.txt": f"[console_scripts]\n{module} = {module}:main\n",
+        }
+        rows = [f"{name},{record_hash(body)},{len(body)}\n" for name, body in files.items()]
+        files[f"{info}/RECORD"] = "".join(rows) + f"{info}/RECORD,,\n"
         with zipfile.ZipFile(content, "w") as wheel:
-            wheel.writestr(f"{self.stem.split('-')[0]}.py", f"version = {self.version!r}\n")
-            head = f"Metadata-Version: 2.1\nName: {self.name}\nVersion: {self.version}\n"
-            wheel.writestr(f"{info}/METADATA", head + requires)
-            wheel.writestr(
-                f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {self.tag}\n"
-            )
-            wheel.writestr(f"{info}/RECORD", "")
+            for name, body in files.items():
+                wheel.writestr(zipfile.ZipInfo(name), body)
         return content.getvalue()
 
     def source(self) -> bytes:
@@ -69,6 +97,10 @@ class Release(NamedTuple):
                 entry.size = len(body)
                 archive.addfile(entry, io.BytesIO(body))
         return content.getvalue()
+
+    @functools.cache  # noqa: B019
+    def content(self) -> bytes:
+        return self.wheel() if self.file.endswith(".whl") else self.source()
 
     @property
     def file(self) -> str:
@@ -90,6 +122,14 @@ RELEASES = [
     Release("paddlepaddle-gpu", "9.0"),
     Release("toolkit", "1.0", requires="paddlepaddle>=9"),
     Release("gpukit", "1.0", requires="paddlepaddle-gpu"),
+    Release("setuptools", "70.0"),
+    Release("setuptools", "90.0"),
+    Release("heavy", "1.0", megabytes=20),
+    Release("leaf", "3.0.dev20250101", place="nightly"),
+    Release("torch", "9.0", requires="heavy"),
+    Release("torch", "9.0+cpu", place="cpu"),
+    Release("leaf", "9.0", place="cpu"),
+    Release("vision", "1.0", requires="torch"),
 ]
 
 
@@ -102,11 +142,18 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
+        if self.path.endswith(".whl"):
+            self.send_header("Cache-Control", "max-age=86400")
         self.end_headers()
-        self.wfile.write(body)
+        if options.stall and options.stall in self.path and self.path.endswith(".whl"):
+            self.wfile.write(body[: len(body) // 2])
+            time.sleep(600)
+        # uv hangs up once it has read a wheel's metadata.
+        with contextlib.suppress(ConnectionError):
+            self.wfile.write(body)
 
     def list_files(self, releases: list[Release]) -> None:
-        if options.html:
+        if options.html or releases[0].place != "simple":
             links = "".join(f'<a href="/files/{item.file}">{item.file}</a>' for item in releases)
             self.reply(200, f"<!DOCTYPE html><html>{links}</html>".encode(), "text/html")
             return
@@ -114,8 +161,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             {
                 "filename": item.file,
                 "url": f"/files/{item.file}",
-                "hashes": {},
-                "size": 1024,
+                "hashes": {"sha256": hashlib.sha256(item.content()).hexdigest()},
+                "size": len(item.content()),
                 "yanked": item.yanked,
                 "upload-time": f"{item.day}T12:00:00Z",
             }
@@ -126,15 +173,23 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         login = f"Basic {base64.b64encode((options.login or '').encode()).decode()}"
-        last = self.path.rstrip("/").rsplit("/", 1)[-1]
+        *_, index, last = ["", *unquote(self.path).rstrip("/").split("/")]
         if options.login and self.headers["Authorization"] != login:
             self.reply(401)
-        elif releases := [item for item in RELEASES if item.name == last]:
+        elif releases := [item for item in RELEASES if (item.place, item.name) == (index, last)]:
             self.list_files(releases)
         elif found := next((item for item in RELEASES if item.file == last), None):
-            self.reply(200, found.wheel() if last.endswith(".whl") else found.source())
+            self.reply(200, found.content())
+        elif options.uv and (index, last) == ("simple", "uv"):
+            self.reply(200, f'<a href="/files/{options.uv.name}"></a>'.encode(), "text/html")
+        elif options.uv and last == options.uv.name:
+            self.reply(200, options.uv.read_bytes())
         else:
-            self.reply(404)
+            self.reply(403 if index in ("nightly", "cpu") else 404)
+
+    def do_HEAD(self) -> None:
+        """It serves no ranges, as some mirrors do not."""
+        self.reply(405)
 
 
 server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)

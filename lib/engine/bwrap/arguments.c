@@ -149,6 +149,21 @@ static int add_store(struct strv *args, const struct sandbox_spec *spec, struct 
 	return spec->fills_store ? make_folders(path, 0700, err) : 0;
 }
 
+static int add_package_store(struct strv *args, const struct sandbox_spec *spec, struct error *err)
+{
+	auto_free char *path = bwrap_store_path(spec->package_store);
+
+	if (fills_package_store(spec)) {
+		strv_add_each(args, "--bind", path, PACKAGES_FOLDER, NULL);
+		return make_folders(path, 0700, err);
+	}
+	/* A tree that is gone is for the guest to report. */
+	strv_add(args, "--ro-bind-try");
+	strv_add_owned(args, path_join(path, spec->tree));
+	strv_add_owned(args, path_join(PACKAGES_FOLDER, spec->tree));
+	return 0;
+}
+
 int bwrap_arguments(struct strv *args, struct strv *env, const struct engine *engine,
 		    const struct sandbox_spec *spec, struct error *err)
 {
@@ -173,6 +188,7 @@ int bwrap_arguments(struct strv *args, struct strv *env, const struct engine *en
 	/* After the mounts, as it may lie under /tmp or a home folder. */
 	add_python(args, spec->image->python);
 	if ((spec->store && add_store(args, spec, err) < 0) ||
+	    (spec->package_store && add_package_store(args, spec, err) < 0) ||
 	    (gpus_wanted(spec->gpus) && add_gpus(args, spec->gpus, err) < 0))
 		return -1;
 	strv_add_each(args, "--remount-ro", "/dev", "--remount-ro", "/", "--", GUEST_PATH, NULL);

@@ -70,6 +70,8 @@ static int create(struct container *container, struct docker *docker,
 
 	container->created = time(NULL);
 	if ((spec->fills_store && docker_create_volume(docker, spec->store, err) < 0) ||
+	    (fills_package_store(spec) &&
+	     docker_create_volume(docker, spec->package_store, err) < 0) ||
 	    docker_describe_container(&config, docker, spec, err) < 0 ||
 	    docker_create_container(&container->id, docker, config, err) < 0)
 		return -1;

@@ -68,6 +68,9 @@ static int add_mounts(json_t *host, struct docker *docker, const struct sandbox_
 		return -1;
 	if (spec->store)
 		add_volume(mounts, spec->store, STORE_MOUNT, !spec->fills_store);
+	/* Before Docker 26, a volume is mounted whole. upload.c hides the other trees. */
+	if (spec->package_store)
+		add_volume(mounts, spec->package_store, PACKAGES_MOUNT, spec->tree != NULL);
 	for (size_t i = 0; i < spec->mount_count; i++) {
 		const struct sandbox_mount *mount = &spec->mounts[i];
 

@@ -75,6 +75,11 @@ int docker_fill_volumes(struct docker *docker, const char *container,
 	if (spec->fills_store && upload_one(docker, container, STORE_FOLDER, S_IFDIR | store_mode,
 					    (struct blob){ 0 }, spec, err) < 0)
 		return -1;
+	/* Nobody can list it. Its owner cannot change that in a script's read-only mount. */
+	if (fills_package_store(spec) &&
+	    upload_one(docker, container, PACKAGES_FOLDER, S_IFDIR | (store_mode & ~0444U),
+		       (struct blob){ 0 }, spec, err) < 0)
+		return -1;
 	if (docker_binds_guest(docker))
 		return 0;
 	return upload_one(docker, container, UPLOADED_GUEST, S_IFREG | 0755, spec->guest, spec,

@@ -20,6 +20,7 @@ struct kube_settings {
 	struct strv options;			 /* for every kubectl */
 	const char *namespace;			 /* NULL for the context's */
 	const char *pull_secret, *runtime_class; /* may be NULL */
+	const char *store_claim;		 /* the volume of the package store; may be NULL */
 	struct map node_selector;
 	struct toleration *tolerations;
 	size_t toleration_count;

@@ -132,6 +132,7 @@ int kube_open(struct engine **out, int cancel, struct error *err)
 				   .forgets_stores = true };
 	if (kube_settings_load(&kube->settings, err) < 0 || kube_connect(kube, err) < 0)
 		return -1;
+	engine->lacks_package_store = !kube->settings.store_claim;
 	*out = TAKE(engine);
 	return 0;
 }

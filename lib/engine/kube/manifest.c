@@ -1,6 +1,7 @@
 /* Pods meet the `restricted` Pod Security level, and get nothing with which to reach the API. */
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "engine/delivery.h"
 #include "engine/kube/internal.h"
 #include "wire/wire.h"
@@ -236,6 +237,31 @@ static json_t *delivering_step(const struct kube *kube, const struct sandbox_spe
 	return step;
 }
 
+/* The script's step sees only its own tree of the claim. */
+static void mount_packages(json_t *step, const struct sandbox_spec *spec, enum step which)
+{
+	if (which == STEP_INSTALL || fills_package_store(spec)) {
+		add_mount(step, "packages", PACKAGES_FOLDER, false);
+		return;
+	}
+
+	auto_free char *target = path_join(PACKAGES_FOLDER, spec->tree);
+	json_object_set_new(add_mount(step, "packages", target, true), "subPath",
+			    json_string(spec->tree));
+}
+
+/* The kubelet gives a new volume to the pod's group, where its driver can. */
+static void add_claim(json_t *pod, const struct kube *kube, const struct sandbox_spec *spec)
+{
+	json_t *security = json_object_get(pod, "securityContext");
+
+	json_array_append_new(json_object_get(pod, "volumes"),
+			      json_pack("{ss s{so}}", "name", "packages", "persistentVolumeClaim",
+					"claimName", json_text(kube->settings.store_claim)));
+	json_object_set_new(security, "fsGroup", json_integer(spec->gid));
+	json_object_set_new(security, "fsGroupChangePolicy", json_string("OnRootMismatch"));
+}
+
 static json_t *guest_step(json_t *pod, const struct kube *kube, const struct sandbox_spec *spec,
 			  enum step which, int64_t memory, bool fills_store)
 {
@@ -245,6 +271,8 @@ static json_t *guest_step(json_t *pod, const struct kube *kube, const struct san
 	add_mount(step, "guest", GUEST_VOLUME, true);
 	if (spec->store)
 		add_mount(step, "store", STORE_FOLDER, !fills_store);
+	if (spec->package_store)
+		mount_packages(step, spec, which);
 	add_scratch(pod, step, "/dev/shm", which == STEP_GUEST ? spec->scratch : memory);
 	return step;
 }
@@ -307,6 +335,8 @@ static int fill_pod(json_t *pod, const struct kube *kube, const struct sandbox_s
 	add_volume(pod, "guest", 0);
 	if (spec->store)
 		add_volume(pod, "store", 0);
+	if (spec->package_store)
+		add_claim(pod, kube, spec);
 	json_array_append_new(steps, delivering_step(kube, spec));
 	if (installs)
 		json_array_append_new(steps, installing_step(pod, kube, spec));
@@ -314,7 +344,8 @@ static int fill_pod(json_t *pod, const struct kube *kube, const struct sandbox_s
 		return -1;
 	allow_disk(pod, kube, spec->store ? kube->settings.disk : SMALL_DISK);
 	/* The first installation may be for a GPU run too. A CPU script stays off GPU nodes. */
-	if (spec->gpus->count || spec->gpus->serves_gpu_run || spec->fills_store)
+	if (spec->gpus->count || spec->gpus->serves_gpu_run || spec->fills_store ||
+	    fills_package_store(spec))
 		tolerate_gpu_nodes(pod);
 	return 0;
 }
@@ -353,7 +384,10 @@ int manifest_for_admission(json_t **out, const struct kube *kube, const char *re
 					   .memory = kube->settings.memory,
 					   .scratch = kube->settings.memory / 2,
 					   .gpus = &(struct gpu_request){ 0 },
-					   .store = "any" };
+					   .gid = NOBODY,
+					   .store = "any",
+					   .package_store = kube->settings.store_claim,
+					   .tree = "any" };
 
 	if (fill_pod(pod, kube, &spec, true, err) < 0)
 		return -1;

@@ -116,6 +116,7 @@ int kube_settings_load(struct kube_settings *out, struct error *err)
 	*out = (struct kube_settings){ .namespace = env_value(VARIABLE("NAMESPACE")),
 				       .pull_secret = env_value(VARIABLE("PULL_SECRET")),
 				       .runtime_class = env_value(VARIABLE("RUNTIME_CLASS")),
+				       .store_claim = env_value(VARIABLE("STORE_CLAIM")),
 				       .disk = 16 * GIB,
 				       .wait_ms = SECONDS * 60 * 20,
 				       .ttl_ms = SECONDS * 60 };

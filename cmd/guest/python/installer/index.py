@@ -1,6 +1,6 @@
 """A package index's list of files, by the simple API, as pip's settings say to reach it.
 
-This is what has to work before there is a pip, and what knows upload times.
+This is what has to work before there is a uv or a pip, and what knows upload times.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import functools
 import html.parser
+import http.client
 import json
 import netrc
 import os
@@ -18,16 +19,19 @@ import urllib.request
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
+from .report import Failure
+
 ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 ATTEMPTS = 3
 
 
-class Failure(Exception):
-    """The reason, and what to do about it."""
-
-    def __init__(self, reason: str, advice: str | None = None) -> None:
-        super().__init__(reason)
-        self.advice = advice
+class Unreachable(Failure):
+    def __init__(self, host: str, problem: object) -> None:
+        super().__init__(
+            f"the index at {host} cannot be reached: {problem}",
+            "check pip's index, proxy and certificate settings with 'repro doctor'",
+        )
+        self.status = getattr(problem, "code", None)
 
 
 class File(NamedTuple):
@@ -52,6 +56,18 @@ class File(NamedTuple):
 
 def normalise(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def project_of(requirement: str) -> str:
+    """The project that a requirement, or the path of a wheel, names."""
+    if requirement.startswith("/"):
+        return normalise(os.path.basename(requirement).split("-")[0])
+    return normalise(re.split(r"[^\w.-]", requirement)[0])
+
+
+def host_of(url: str) -> str:
+    """With its port, and without a login."""
+    return urlsplit(url).netloc.rsplit("@", 1)[-1]
 
 
 class Links(html.parser.HTMLParser):
@@ -88,13 +104,23 @@ def parse_page(body: bytes, url: str) -> list[File]:
 
 
 class Index:
-    def __init__(self, settings: dict[str, str]) -> None:
-        self.settings = settings
-        urls = [settings.get("index-url", "https://pypi.org/simple")]
-        urls += settings.get("extra-index-url", "").split()
-        off = settings.get("no-index", "").lower() in ("1", "true", "yes", "on")
-        self.indexes = [] if off else [url.rstrip("/") for url in urls]
+    def __init__(self, request: dict[str, Any]) -> None:
+        self.settings: dict[str, str] = request["pip"]
+        self.links = self.settings.get("find-links", "").split()
+        self.is_off = self.settings.get("no-index", "").lower() in ("1", "true", "yes", "on")
+        # pip goes on without one of these if it does not answer.
+        self.optional = self.settings.get("extra-index-url", "").split()
+        self.main = self.settings.get("index-url", "https://pypi.org/simple")
+        configured = [] if self.is_off else [self.main, *self.optional]
+        self.indexes: list[str] = configured + request["indexes"]
+        direct = re.findall(r"@\s*(\w+://\S+)", "\n".join(request["requirements"]))
+        self.logins = [*self.indexes, *self.links, *direct]
+        self.notes: list[str] = []
         self.files = functools.lru_cache(maxsize=None)(self.list_files)
+
+    @property
+    def timeout(self) -> float:
+        return float(self.settings.get("timeout") or self.settings.get("default-timeout") or 30)
 
     def opener(self, host: str) -> urllib.request.OpenerDirector:
         context = ssl.create_default_context(cafile=self.settings.get("cert"))
@@ -110,7 +136,7 @@ class Index:
         )
 
     def login(self, host: str) -> str | None:
-        for parts in map(urlsplit, [*self.indexes, *self.settings.get("find-links", "").split()]):
+        for parts in map(urlsplit, self.logins):
             if parts.username and parts.netloc.rsplit("@", 1)[1] == host:
                 return f"{unquote(parts.username)}:{unquote(parts.password or '')}"
         try:
@@ -119,10 +145,12 @@ class Index:
             return None
         return f"{found[0]}:{found[2]}" if found else None
 
-    def get(self, url: str) -> tuple[bytes, str] | None:
-        """The body and the final URL; None if there is no such page."""
-        parts = urlsplit(url)
-        host = parts.netloc.rsplit("@", 1)[-1]
+    def get(self, url: str, patience: float | None = None) -> tuple[bytes, str] | None:
+        """The body and the final URL; None if there is no such page.
+
+        With `patience` there is one attempt, which waits that many seconds.
+        """
+        parts, host = urlsplit(url), host_of(url)
         request = urllib.request.Request(
             parts._replace(netloc=host).geturl(), None, {"Accept": ACCEPT}
         )
@@ -130,8 +158,8 @@ class Index:
         if login:
             secret = base64.b64encode(login.encode()).decode()
             request.add_unredirected_header("Authorization", f"Basic {secret}")
-        timeout = float(self.settings.get("timeout") or self.settings.get("default-timeout") or 30)
-        for _ in range(ATTEMPTS):
+        timeout = patience or self.timeout
+        for _ in range(1 if patience else ATTEMPTS):
             try:
                 with self.opener(host).open(request, timeout=timeout) as response:
                     return response.read(), response.geturl()
@@ -139,12 +167,9 @@ class Index:
                 if error.code == 404:
                     return None
                 problem: object = error
-            except OSError as error:
+            except (OSError, http.client.HTTPException) as error:
                 problem = getattr(error, "reason", error)
-        raise Failure(
-            f"the index at {host} cannot be reached: {problem}",
-            "check pip's index, proxy and certificate settings with 'repro doctor'",
-        )
+        raise Unreachable(host, problem)
 
     def page(self, location: str) -> list[File]:
         path = unquote(location[len("file://") :]) if location.startswith("file://") else location
@@ -158,31 +183,45 @@ class Index:
         names = os.listdir(path) if os.path.isdir(path) else []
         return [File(name, f"file://{os.path.join(path, name)}") for name in names]
 
+    def project_page(self, index: str, project: str) -> list[File]:
+        try:
+            return self.page(f"{index.rstrip('/')}/{normalise(project)}/")
+        except Unreachable as failure:
+            # An index in a storage bucket, such as PyTorch's, says 403 for a project that it lacks.
+            if failure.status == 403 and index != self.main:
+                return []
+            if index not in self.optional:
+                raise
+            self.indexes = [other for other in self.indexes if other != index]
+            self.notes.append(f"pip's extra index at {host_of(index)} did not answer")
+            return []
+
     def list_files(self, project: str) -> list[File]:
-        pages = [f"{index}/{normalise(project)}/" for index in self.indexes]
-        pages += self.settings.get("find-links", "").split()
+        files = [file for index in self.indexes for file in self.project_page(index, project)]
+        files += [file for link in self.links for file in self.page(link)]
         own = re.compile(re.escape(normalise(project)) + r"-\d")
-        return [
-            file
-            for page in pages
-            for file in self.page(page)
-            if own.match(normalise(file.name)) and file.version
-        ]
+        return [file for file in files if own.match(normalise(file.name)) and file.version]
+
+    def json_releases(self, index: str, project: str) -> dict[str, Any]:
+        """The files of each release by PyPI's JSON API, if that is beside the index."""
+        if "://" not in index:
+            return {}
+        try:
+            found = self.get(f"{index.rstrip('/').rsplit('/', 1)[0]}/pypi/{project}/json")
+        except Unreachable as failure:
+            if failure.status == 403:
+                return {}
+            raise
+        if not found or not found[0].startswith(b"{"):
+            return {}
+        return dict(json.loads(found[0]).get("releases", {}))
 
     def days(self, project: str) -> dict[str, str]:
         """When each release first appeared. An HTML-only mirror may have PyPI's JSON API."""
         days: dict[str, str] = {}
         uploads = [(file.version, file.day) for file in self.files(project) if file.day]
         for index in [] if uploads else self.indexes:
-            found = (
-                self.get(f"{index.rsplit('/', 1)[0]}/pypi/{project}/json")
-                if "://" in index
-                else None
-            )
-            releases: dict[str, Any] = {}
-            if found and found[0].startswith(b"{"):
-                releases = json.loads(found[0]).get("releases", {})
-            for version, files in releases.items():
+            for version, files in self.json_releases(index, project).items():
                 uploads += [(version, file["upload_time"][:10]) for file in files]
         for version, day in uploads:
             days[version] = min(day, days.get(version, day))

@@ -1,36 +1,18 @@
-"""installer.py REQUEST: build a layer with pip, rank Pythons by their wheels, or list releases.
-
-Each line of output is a JSON object: progress, or a part of the answer.
-"""
+"""What the client asks of the index: which Pythons have wheels, and which releases there are."""
 
 from __future__ import annotations
 
-import json
-import os
-import re
-import sys
 from typing import Any
-from urllib.parse import unquote
 
-from layer import Layer, say
-from package_index import Failure, File, Index, normalise
-from releases import Catalogue, find_pip, packaging, version_key
+from .index import File, Index, normalise
+from .releases import Catalogue, packaging, version_key
+from .report import Failure, say
 
 MOST_LISTED = 6
 
 
-def secrets(request: dict[str, Any]) -> list[str]:
-    settings = " ".join([*request["pip"].values(), *request["requirements"], *os.environ.values()])
-    found = [login.split(":")[-1] for login in re.findall(r"://([^/\s]*)@", settings)]
-    found += re.findall(r"://[^\s?]*\?([^\s#]+)", settings)
-    return [
-        spelling for secret in found for spelling in (secret, unquote(secret)) if len(spelling) > 3
-    ]
-
-
 def rank(index: Index, request: dict[str, Any]) -> None:
     """Pythons that have the newest wheels come first; ties keep the order that was asked."""
-    find_pip(index)
     catalogue = Catalogue(index, request)
     wheels = {
         python: [
@@ -64,7 +46,6 @@ def release_days(index: Index, name: str) -> dict[str, str]:
 
 def list_releases(index: Index, request: dict[str, Any]) -> None:
     """Requirements for one project add up."""
-    find_pip(index)
     catalogue = Catalogue(index, request)
     projects: dict[str, dict[Any, dict[str, object]]] = {}
     notes = []
@@ -107,26 +88,3 @@ def explain_no_release(index: Index, text: str, name: str, lacks_wheels: bool) -
         f"the index has no {text}; {offer}",
         "check the name and the versions; --pre and --yanked bring those releases in",
     )
-
-
-def main() -> None:
-    with open(sys.argv[1], encoding="utf-8") as file:
-        request = json.load(file)
-    index = Index(request["pip"])
-    try:
-        if "rank" in request:
-            rank(index, request)
-        elif "list" in request:
-            list_releases(index, request)
-        else:
-            Layer(index, request).build()
-    except (Failure, OSError, ValueError) as error:
-        reason = str(error)
-        for secret in secrets(request):
-            reason = reason.replace(secret, "****")
-        say(error=reason[:600], advice=getattr(error, "advice", None))
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()

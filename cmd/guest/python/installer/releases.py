@@ -13,7 +13,8 @@ import zipfile
 from typing import Any
 from urllib.parse import unquote
 
-from package_index import Failure, File, Index
+from .index import File, Index
+from .report import Failure
 
 PYTHONS = [f"3.{minor}" for minor in range(7, 20)]
 
@@ -40,6 +41,7 @@ def fetch_pip(index: Index) -> str:
     return "/tmp/pip"
 
 
+@functools.lru_cache(maxsize=None)
 def find_pip(index: Index) -> str:
     """The script that runs pip under any interpreter. It came in 22.2, with --report."""
     spec = importlib.util.find_spec("pip")
@@ -55,13 +57,13 @@ def find_pip(index: Index) -> str:
 
 
 def packaging(module: str) -> Any:
+    """A module of pip's copy of that library. Call find_pip() first."""
     return importlib.import_module(f"pip._vendor.packaging.{module}")
 
 
 class Catalogue:
-    """Call find_pip() first."""
-
     def __init__(self, index: Index, request: dict[str, Any]) -> None:
+        find_pip(index)
         self.index = index
         self.date: str | None = request["exclude_newer"]
         self.tags = functools.lru_cache(maxsize=None)(self.list_tags)
@@ -103,6 +105,19 @@ class Catalogue:
             for version, day in days.items()
             if day > (self.date or "") and self.parse(version)
         ]
+
+    def date_bound(self, project: str) -> str:
+        """Version clauses that rule out its later releases; empty if it has none."""
+        later = {self.parse(version) for version in self.too_new(project)}
+        if not later:
+            return ""
+        earlier = {self.parse(version) for version in self.index.days(project)} - later - {None}
+        if not earlier:
+            return "<0"
+        newest = self.parse(max(earlier).public)
+        return ",".join(
+            [f"<={newest}", *(f"!={other}" for other in sorted(later) if other < newest)]
+        )
 
     @staticmethod
     def parse(version: str) -> Any:

@@ -1,0 +1,1 @@
+"""What runs in the installer's sandbox. docs/architecture.md maps these modules."""
