@@ -3,9 +3,11 @@
 #include <fnmatch.h>
 
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "env/recipe.h"
+#include "env/version.h"
 #include "framework/framework.h"
 
 #define MOST_PACKAGES 100
@@ -160,6 +162,22 @@ int system_names_add_all(struct strv *names, const struct strv *more, struct err
 	return 0;
 }
 
+/* Add the packages of a line of `system`, if it is for every release or for the one that is pinned. */
+static void add_line(struct strv *names, const char *line, const char *requirement)
+{
+	static struct pattern pin = { .source = "^[^;]*==\\s*([0-9]+(?:\\.[0-9]+)*)" };
+	auto_free char *releases = xstrndup(line, strcspn(line, ":"));
+	auto_strv struct strv groups = { 0 }, packages = { 0 };
+
+	if (!streq(releases, "*") && !(pattern_capture(&groups, &pin, requirement) &&
+				       version_is_allowed(groups.items[1], releases)))
+		return;
+	strv_add_split(&packages, line + strlen(releases), ": ");
+	strv_foreach(name, &packages)
+		if (!strv_has(names, *name))
+			strv_add(names, *name);
+}
+
 void system_names_add_implied(struct strv *names, const struct strv *requirements)
 {
 	strv_foreach(requirement, requirements) {
@@ -168,8 +186,7 @@ void system_names_add_implied(struct strv *names, const struct strv *requirement
 
 		if (!project)
 			continue;
-		strv_foreach(name, &project->system)
-			if (!strv_has(names, *name))
-				strv_add(names, *name);
+		strv_foreach(line, &project->system)
+			add_line(names, *line, *requirement);
 	}
 }

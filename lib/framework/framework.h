@@ -54,7 +54,7 @@ struct project {
 	struct strv builds;	   /* its other distributions */
 	struct strv names;	   /* what else people call it */
 	struct strv needs;	   /* what all of its releases need and do not declare */
-	struct strv system;	   /* Debian and Ubuntu packages that its wheels always need */
+	struct strv system;	   /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
 	struct strv clone_folders; /* that hold its code when it is run from a clone */
 	struct strv modes;	   /* for --vary mode= */
 	struct strv imports, own_imports; /* read them through project_import() */

@@ -13,7 +13,7 @@ enum shape {
 	EXPRESSIONS, /* regular expressions, one on each line; added to */
 	PYTHON,	     /* statements, one on each line; replaced */
 	FORM,	     /* sections of an issue, one on each line; replaced */
-	BY_RELEASE,  /* lines of "RELEASES: REQUIREMENT...", or of requirements alone; added to */
+	BY_RELEASE,  /* lines of "RELEASES: PACKAGE...", or of packages alone; added to */
 };
 
 enum key_flag {
@@ -50,7 +50,7 @@ static struct key {
 	{ "names", WORDS, .flags = HARMLESS },
 	{ "needs", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: setuptools numpy<2") },
 	{ "bounds", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: numpy<2") },
-	{ "system", WORDS, SYNTAX("[a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+]", "libgl1") },
+	{ "system", BY_RELEASE, SYNTAX(RELEASES ":(?: [a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+])+", "libgl1") },
 	{ "cpu-index", ONE_LINE, FOR_GUEST, SYNTAX("https?://\\S+", "https://example.org/whl/cpu") },
 	{ "cpu-index-has", WORDS, FOR_GUEST, SYNTAX(PACKAGE, "my-package") },
 	{ "gpu-index", ONE_LINE, FOR_GUEST, SYNTAX("https?://\\S+", "https://example.org/whl/cu126") },

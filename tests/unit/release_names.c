@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "env/spec.h"
+#include "env/system_names.h"
 
 static void load_built_in(struct catalog *out)
 {
@@ -120,4 +121,21 @@ TEST(a_project_cannot_quietly_change_an_unlisted_release)
 	assert_true(catalog_find(&catalog, "torch-9.0-cpu")->redefined);
 	assert_text(meaning_of(&catalog, "torch-9.1-cpu"), "torch==9.1.*");
 	assert_false(strv_has(&catalog_find(&catalog, "torch-9.1-cpu")->pip, "evil"));
+}
+
+TEST(system_packages_can_be_for_some_releases)
+{
+	static const char *const cases[][2] = {
+		{ "paddlepaddle", "libgomp1" },
+		{ "paddlepaddle==3.0.0", "libgomp1" },
+		{ "paddlepaddle==1.8.*", "libgomp1 libglib2.0-0 libsm6 libxext6 libxrender1" },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		auto_strv struct strv requirements = { 0 }, names = { 0 };
+
+		strv_add(&requirements, cases[i][0]);
+		system_names_add_implied(&names, &requirements);
+		assert_text(strv_join(&names, " "), cases[i][1]);
+	}
 }
