@@ -228,7 +228,7 @@ static void choose_for_plain_archive(struct env_spec *out, struct strv *notes,
 				     const struct bundle *bundle, const struct replay_spec *spec)
 {
 	struct strv *requirements = &out->recipe.requirements;
-	auto_strv struct strv modules = { 0 }, undeclared = { 0 };
+	auto_strv struct strv modules = { 0 };
 
 	recipe_copy(&out->recipe, &bundle->recipe);
 	if (spec->entry || spec->recipe->requirements.len || requirements->len)
@@ -237,12 +237,9 @@ static void choose_for_plain_archive(struct env_spec *out, struct strv *notes,
 	strv_foreach(module, &modules) {
 		const struct project *project = project_of_module(*module);
 
-		if (project) {
+		if (project)
 			strv_add(requirements, project->package);
-			strv_add_all(&undeclared, &project->needs);
-		}
 	}
-	strv_add_all(requirements, &undeclared);
 	if (requirements->len)
 		strv_add(
 			notes,

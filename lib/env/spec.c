@@ -92,12 +92,12 @@ void env_spec_pin(struct env_spec *spec, const char *package, const char *versio
 	env_spec_require(spec, pin);
 }
 
-/* Add the requirements from the index `first` on whose projects the recipe does not name yet. */
-static void add_unless_named(struct recipe *recipe, const struct strv *requirements, size_t first)
+/* Add what an entry's image has besides its framework, unless the recipe names that project. */
+static void add_companions(struct recipe *recipe, const struct catalog_entry *entry)
 {
-	for (size_t i = first; i < requirements->len; i++)
-		if (!requirements_name_project(&recipe->requirements, requirements->items[i]))
-			strv_add(&recipe->requirements, requirements->items[i]);
+	for (size_t i = 1; i < entry->pip.len; i++)
+		if (!requirements_name_project(&recipe->requirements, entry->pip.items[i]))
+			strv_add(&recipe->requirements, entry->pip.items[i]);
 }
 
 bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, const char *package,
@@ -113,12 +113,9 @@ bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, 
 	const struct catalog_entry *nearest =
 		catalog_nearest_release(catalog, project, version, false);
 
-	/* The entry's first wheel is its own release. */
-	if (nearest)
-		add_unless_named(&spec->recipe, &nearest->pip, 1);
-	add_unless_named(&spec->recipe, &project->needs, 0);
 	if (!nearest)
 		return false;
+	add_companions(&spec->recipe, nearest);
 
 	auto_free char *series = version_minor(version);
 	auto_free char *listed_series = version_minor(entry_release(nearest, project));

@@ -47,7 +47,7 @@ void env_spec_pin(struct env_spec *spec, const char *package, const char *versio
 /* Ask for exactly these packages and versions, and for nothing that they say they need. */
 void env_spec_pin_exactly(struct env_spec *spec, const struct map *versions);
 /*
- * Add a release's wheel, and the bounds that the catalog has for its time on whatever the recipe
+ * Add a release's wheel, and what else the catalog's images of its time have and the recipe
  * does not name yet. Returns whether the catalog knows that time.
  */
 bool env_spec_add_release(struct env_spec *spec, const struct catalog *catalog, const char *package,

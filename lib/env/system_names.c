@@ -162,7 +162,8 @@ int system_names_add_all(struct strv *names, const struct strv *more, struct err
 	return 0;
 }
 
-/* Add the packages of a line of `system`, if it is for every release or for the one that is pinned. */
+/* Add the packages of a line of `system`, if it is for every release or for the one that is pinned.
+ */
 static void add_line(struct strv *names, const char *line, const char *requirement)
 {
 	static struct pattern pin = { .source = "^[^;]*==\\s*([0-9]+(?:\\.[0-9]+)*)" };

@@ -53,7 +53,6 @@ struct project {
 	const char *framework;	   /* the package that a toolkit is built for; otherwise NULL */
 	struct strv builds;	   /* its other distributions */
 	struct strv names;	   /* what else people call it */
-	struct strv needs;	   /* what all of its releases need and do not declare */
 	struct strv system;	   /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
 	struct strv clone_folders; /* that hold its code when it is run from a clone */
 	struct strv modes;	   /* for --vary mode= */

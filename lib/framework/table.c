@@ -117,16 +117,6 @@ static const char *join_gpu_build(struct section *section)
 	return keep(section, "gpu-build joined", joined);
 }
 
-static void add_needs_of_every_release(struct strv *out, const struct section *section)
-{
-	auto_strv struct strv lines = { 0 };
-
-	strv_add_split(&lines, value_or(section, "needs", ""), "\n");
-	strv_foreach(line, &lines)
-		if (starts_with(*line, "*:"))
-			strv_add_split(out, after_prefix(*line, "*:"), " ");
-}
-
 static void make_project(struct project *out, struct section *section)
 {
 	const char *module = value_or(section, "module", section->package);
@@ -152,7 +142,6 @@ static void make_project(struct project *out, struct section *section)
 	};
 	strv_add_split(&out->builds, value_or(section, "builds", ""), "\n");
 	strv_add_split(&out->names, value_or(section, "names", ""), "\n");
-	add_needs_of_every_release(&out->needs, section);
 	strv_add_split(&out->system, value_or(section, "system", ""), "\n");
 	strv_add_split(&out->clone_folders, value_or(section, "clone-folders", ""), "\n");
 	strv_add_split(&out->modes, value_or(section, "modes", ""), "\n");
@@ -188,7 +177,6 @@ static void project_clear(struct project *project)
 {
 	strv_clear(&project->builds);
 	strv_clear(&project->names);
-	strv_clear(&project->needs);
 	strv_clear(&project->system);
 	strv_clear(&project->clone_folders);
 	strv_clear(&project->modes);
