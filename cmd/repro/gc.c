@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "console.h"
 #include "embedded.h"
+#include "engine/delivery.h"
 #include "env/package_store.h"
 #include "env/pulled.h"
 #include "env/store.h"
@@ -37,9 +38,7 @@ static const struct cli_option own_options[] = {
 /* clang-format on */
 
 /* Made again as they are needed. */
-static const char *const caches[] = {
-	"guest", "probes", "choices", "engines", "matrices", "triaged"
-};
+static const char *const caches[] = { "probes", "choices", "engines", "matrices", "triaged" };
 
 enum fate {
 	REMOVED_NOW,
@@ -141,17 +140,23 @@ static int remove_item(const struct tidying *tidying, struct engine *engine, enu
 	}
 }
 
+static struct row *add_row(struct tidying *tidying, enum kind kind, const char *name, int64_t bytes,
+			   enum fate outcome)
+{
+	struct row *row = APPEND(tidying->rows, tidying->count);
+
+	*row = (struct row){ kind, xstrdup(name), bytes, outcome };
+	return row;
+}
+
 /* Add a row for the item, and remove it if the options say so. `engine` is NULL for a folder. */
 static void tidy_item(struct tidying *tidying, struct engine *engine, enum kind kind,
 		      const struct item *item)
 {
-	struct row *row = APPEND(tidying->rows, tidying->count);
+	struct row *row =
+		add_row(tidying, kind, item->name, item->bytes, planned_outcome(tidying, kind));
 	auto_error struct error err = { 0 };
 
-	*row = (struct row){ .kind = kind,
-			     .name = xstrdup(item->name),
-			     .bytes = item->bytes,
-			     .outcome = planned_outcome(tidying, kind) };
 	if (row->outcome != REMOVED_NOW ||
 	    remove_item(tidying, engine, kind, item->name, &err) == 0)
 		return;
@@ -183,12 +188,9 @@ static void tidy_packages(struct tidying *tidying, struct engine *engine, char *
 		return;
 	}
 	if (left < before)
-		*APPEND(tidying->rows, tidying->count) =
-			(struct row){ KIND_PACKAGES, xstrdup(name), before - MAX(left, 0),
-				      REMOVED_NOW };
+		add_row(tidying, KIND_PACKAGES, name, before - MAX(left, 0), REMOVED_NOW);
 	if (left >= 0)
-		*APPEND(tidying->rows, tidying->count) =
-			(struct row){ KIND_PACKAGES, xstrdup(name), left, IN_USE };
+		add_row(tidying, KIND_PACKAGES, name, left, IN_USE);
 }
 
 static int tidy_environments(struct tidying *tidying, struct engine *engine, struct error *err)
@@ -251,6 +253,20 @@ static void tidy_folder(struct tidying *tidying, enum kind kind, char *owned_pat
 	if (path_exists(path))
 		tidy_item(tidying, NULL, kind,
 			  &(struct item){ .name = path, .bytes = tree_size(path) });
+}
+
+/* A sandbox that is starting needs the guest's files. */
+static void tidy_guest(struct tidying *tidying)
+{
+	auto_free char *path = user_path(FOLDER_CACHE, "guest");
+	auto_close int lock = -1;
+
+	if (!path_exists(path))
+		return;
+	if (delivery_claim(&lock))
+		tidy_folder(tidying, KIND_CACHE, TAKE(path));
+	else
+		add_row(tidying, KIND_CACHE, path, tree_size(path), IN_USE);
 }
 
 /* Each scratch folder is named for the process that made it. */
@@ -323,6 +339,7 @@ static int gc(void *parsed, struct error *err)
 		tidy_engine_named(&tidying, "docker", false);
 		tidy_engine_named(&tidying, "bwrap", false);
 	}
+	tidy_guest(&tidying);
 	for (size_t i = 0; i < COUNT(caches); i++)
 		tidy_folder(&tidying, KIND_CACHE, user_path(FOLDER_CACHE, caches[i]));
 	tidy_scratch(&tidying);

@@ -1,5 +1,7 @@
 #include "engine/delivery.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -27,6 +29,30 @@ static int cache(char **path, const char *name, struct blob content, mode_t mode
 static int cache_text(char **path, const char *name, const char *text, struct error *err)
 {
 	return cache(path, name, (struct blob){ text, strlen(text) }, 0644, err);
+}
+
+/* The lock is on the cache's own folder, which gc leaves. */
+static int open_lock(void)
+{
+	auto_free char *folder = user_path(FOLDER_CACHE, "");
+	auto_error struct error ignored = { 0 }; /* delivery_prepare() fails too, and says why */
+
+	make_folders(folder, 0700, &ignored);
+	return open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+int delivery_hold(void)
+{
+	int lock = open_lock();
+
+	flock(lock, LOCK_SH);
+	return lock;
+}
+
+bool delivery_claim(int *lock)
+{
+	*lock = open_lock();
+	return flock(*lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
 int delivery_prepare(struct delivery *out, const struct sandbox_spec *spec, struct error *err)

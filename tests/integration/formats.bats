@@ -66,3 +66,23 @@ store() {
 	run -125 repro images
 	contains "$output" "newer repro"
 }
+
+@test "an environment that pip filled, with a manifest of format 1, is used offline and checked for damage" {
+	needs_bwrap
+	serve_index
+	script 'import leaf' 'print(leaf.version)'
+	verdict not-reproduced --engine bwrap --with leaf
+	local cache=$XDG_CACHE_HOME/repro name
+	name=$(repro gc --engine bwrap --dry-run --json | jq -r '.[] | select(.kind == "environment").name')
+	"$(readlink -f "$cache"/stores/*packages*/*/bin/python)" -m venv --without-pip ../old
+	"$LAB_CACHE/tools/bin/pip" --python ../old/bin/python install --quiet leaf==1.0
+	rm -r "$cache"/stores/*
+	mv ../old "$cache/stores/$name"
+	echo '{"format": 1, "id": "old", "installed": {"leaf": "1.0"}, "notes": [], "bytes": 1, "spares": {}}' >"$cache/layers/$name.json"
+	PIP_INDEX_URL=http://127.0.0.1:1/ verdict not-reproduced --engine bwrap --with leaf
+	equals "$(cell .stdout)" 1.0
+	truncate --size 0 "$cache/stores/$name"/lib/*/site-packages/leaf.py
+	verdict not-reproduced --engine bwrap --with leaf
+	equals "$(cell .stdout)" 1.0
+	contains "$(cell '.notes | join(";")')" "'leaf.py' was damaged"
+}

@@ -7,6 +7,7 @@
 #include "base/pattern.h"
 #include "base/process.h"
 #include "engine/channel.h"
+#include "engine/delivery.h"
 
 #define OLDEST_VERSION "0.6"
 #define PATIENCE_MS (15 * SECONDS)
@@ -133,6 +134,7 @@ static int bwrap_start(struct sandbox **out, struct engine *engine, const struct
 		       struct error *err)
 {
 	auto_strv struct strv args = { 0 }, env = { 0 };
+	auto_close int lock = delivery_hold();
 
 	if (bwrap_arguments(&args, &env, engine, spec, err) < 0)
 		return error_blame(err, CAUSE_ENGINE);

@@ -2,8 +2,10 @@
 
 #include <time.h>
 
+#include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "engine/delivery.h"
 
 /* GPU hooks and cold disks make starting slow. */
 #define START_PATIENCE_MS (180 * SECONDS)
@@ -142,6 +144,7 @@ int docker_start(struct sandbox **out, struct engine *engine, const struct sandb
 		 struct error *err)
 {
 	struct docker *docker = docker_of(engine);
+	auto_close int lock = delivery_hold();
 
 	do {
 		struct container *container = xcalloc(1, sizeof(*container));
