@@ -129,6 +129,11 @@ no_script_runs() {
 	PIP_INDEX_URL=$index verdict not-reproduced --with six==1.16.0
 	lacks "$(cat ../stderr)" "installing six"
 	equals "$(echo 'python bug.py' | repro shell)" 1.16.0
+	# A second environment sees nothing of the first, and goes without harm to it.
+	script 'import glob, os, six' 'assert len(glob.glob("/opt/repro-packages/trees/*")) <= 1 and not os.access(six.__file__, os.W_OK)'
+	answers 0 matrix bug.py --image "$PYTHON" --with 'six<1.17' --drop
+	lacks "$(cat ../stderr)" "not dropped"
+	PIP_INDEX_URL=$index verdict not-reproduced --with six==1.16.0
 	equals "$(repro gc --json | jq -c '[.[] | select(.kind == "environment") | .outcome]')" '["removed"]'
 	equals "$(repro gc --json | jq '[.[] | select(.kind == "environment")] | length')" 0
 }
