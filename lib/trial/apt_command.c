@@ -37,7 +37,7 @@ int apt_run(struct apt_output *out, struct link *link, const struct strv *args,
 
 	/* An image may put conda's programs and libraries ahead of the distribution's. */
 	strv_add_each(&env, "PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LD_LIBRARY_PATH", "LD_PRELOAD",
-		      "PYTHONPATH", "PYTHONHOME", "HOME=" GUEST_HOME, "LC_ALL=C", "LANGUAGE",
+		      "PYTHONPATH", "PYTHONHOME", "HOME=/tmp", "LC_ALL=C", "LANGUAGE",
 		      "DEBIAN_FRONTEND=noninteractive", NULL);
 	if (variables)
 		strv_add_all(&env, variables);

@@ -6,16 +6,18 @@
 #include "trial/apt_command.h"
 #include "trial/filters.h"
 
+#define PACKAGES "/tmp/packages"
+
 /*
  * apt, and not dpkg, knows in which order to install. Some packages' scripts use /tmp as another
  * user. The image's own configuration files stay as they are.
  */
-#define INSTALL                                                                                    \
-	"chmod 1777 /tmp /var/tmp; "                                                               \
-	"apt-get install -q --yes --no-install-recommends --no-remove "                            \
-	"-o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts=/dev/null "                    \
-	"-o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dpkg::Use-Pty=false "             \
-	"-o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io " GUEST_WORKSPACE \
+#define INSTALL                                                                             \
+	"chmod 1777 /tmp /var/tmp; mkdir -p /run/lock; "                                    \
+	"apt-get install -q --yes --no-install-recommends --no-remove "                     \
+	"-o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts=/dev/null "             \
+	"-o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dpkg::Use-Pty=false "      \
+	"-o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io " PACKAGES \
 	"/*.deb"
 
 /* Start the guest as root, on a writable image. */
@@ -29,7 +31,13 @@ static int start(struct session *session, const struct context *context, const s
 
 	filters_begin(&filters);
 	limits_complete(&session->limits, engine, false);
-	mounts_add_scratch(&mounts);
+	/*
+	 * Only folders that every image has. A new mount point would stay in the copy as root's,
+	 * and under Podman 4 would close the scratch space that a run mounts there.
+	 */
+	mounts_add(&mounts, NULL, "/run");
+	mounts_add(&mounts, NULL, "/tmp");
+	mounts_add(&mounts, NULL, "/var/tmp");
 
 	const struct sandbox_spec spec = { .image = base,
 					   .guest = context->guest->program,
@@ -53,7 +61,9 @@ static int start(struct session *session, const struct context *context, const s
 			   "the engine gave the installer a network, which root must not have");
 		return error_blame(err, CAUSE_SANDBOX);
 	}
-	return filters_send(&filters, &session->link, err);
+	if (filters_send(&filters, &session->link, err) < 0)
+		return -1;
+	return link_send_entry(&session->link, "folder", GUEST_RUNTIME, 0755, 0, NULL, err);
 }
 
 static int send_packages(struct link *link, const char *folder, struct error *err)
@@ -62,13 +72,15 @@ static int send_packages(struct link *link, const char *folder, struct error *er
 
 	if (list_folder(&names, folder, err) < 0)
 		return error_blame(err, CAUSE_INSTALL);
+	if (link_send_entry(link, "folder", PACKAGES, 0755, 0, NULL, err) < 0)
+		return -1;
 	for (size_t i = 0; i < names.len; i++) {
 		if (!ends_with(names.items[i], ".deb"))
 			continue;
 
 		auto_free char *source = path_join(folder, names.items[i]);
 		/* apt writes an epoch as %3a, and then would read the name as a URL. */
-		auto_free char *target = xformat(GUEST_WORKSPACE "/%zu.deb", i);
+		auto_free char *target = xformat(PACKAGES "/%zu.deb", i);
 		auto_close int fd = open(source, O_RDONLY | O_CLOEXEC);
 
 		if (fd < 0) {

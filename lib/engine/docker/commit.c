@@ -17,7 +17,10 @@ int docker_commit(struct image *out, struct sandbox *sandbox, const char *refere
 	auto_free char *url = xformat("/commit?container=%s&repo=%.*s&tag=%s&changes=%s",
 				      docker_container_id(sandbox), (int)(colon - reference),
 				      reference, colon + 1, changes);
-	const struct request request = { .method = "POST",
+	/* Podman 4 refuses a request with no body. */
+	auto_json json_t *no_settings = must(json_object());
+	const struct request request = { .body = no_settings,
+					 .method = "POST",
 					 .path = url,
 					 .patience_ms = COMMIT_PATIENCE_MS };
 	auto_response struct response response = { 0 };

@@ -158,7 +158,10 @@ static int commit(const struct opening *opening, const char *image_id, const cha
 
 	auto_free char *url =
 		xformat("/commit?container=%s&repo=" OPENED_REPOSITORY "&tag=%s", container, tag);
+	/* Podman 4 refuses a request with no body. */
+	auto_json json_t *no_settings = must(json_object());
 	const struct request request = { .method = "POST",
+					 .body = no_settings,
 					 .path = url,
 					 .patience_ms = COMMIT_PATIENCE_MS };
 	int result = docker_upload(docker, container, "/", &changes, err);
