@@ -31,7 +31,6 @@ imports() {
 		imports "$version" --image "$name" --engine "$engine" || failed+=("$name")
 		imports "$version" --with "paddlepaddle==$version" || failed+=("paddlepaddle==$version")
 		echo "# $version: $(cell .verdict) on Python $(cell .environment.python)" >&3
-		repro gc >/dev/null
 	done
 	equals "${failed[*]}" ""
 }
