@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any, Iterator
 
 CONTAINERS = (list, dict, set, deque, bytearray)
-NOT_DATA = (types.ModuleType, types.FrameType, types.CodeType, types.BuiltinFunctionType)
+NOT_DATA = (types.ModuleType, types.CodeType, types.BuiltinFunctionType)
 DEEPEST_NAME = 6
 MOST_NAMED_PARTS = 200
 MOST_OBJECTS = 3_000_000
@@ -82,6 +82,12 @@ class Census:
         for module in list(sys.modules.values()):
             if issubclass(type(module), types.ModuleType):
                 self.seen[id(object.__getattribute__(module, "__dict__"))] = module
+        # A frame that has ended is data, as in a traceback. One that is running leads everywhere.
+        for innermost in sys._current_frames().values():
+            frame: types.FrameType | None = innermost
+            while frame:
+                self.seen[id(frame)] = frame
+                frame = frame.f_back
 
     def is_new(self, value: Any) -> bool:
         if id(value) in self.seen or len(self.seen) > MOST_OBJECTS:

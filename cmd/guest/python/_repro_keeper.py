@@ -121,6 +121,8 @@ def state_of(value: Any) -> tuple[list[int], list[object]]:
         return [id(value), len(value)], [value]
     # Such as the table of a function's cache.
     inner = [*attributes_of(value).values(), *gc.get_referents(value)[-MOST_REFERENTS:]]
+    if type(value) is types.FunctionType:
+        inner += [*(value.__defaults__ or ()), *gc.get_referents(*(value.__closure__ or ()))]
     lengths = [len(it) for it in inner if issubclass(type(it), CONTAINERS)]
     return [id(value), *lengths], [value]
 
