@@ -74,10 +74,11 @@ def is_of_library(kind: type) -> bool:
     return any(home != OWN and not is_standard(home) for home in homes)
 
 
-def subject_of(callee: Any) -> Any:
+def subject_of(callee: Any, owner: Any = None) -> Any:
     """The object that a call may read or change besides its arguments; None for a function."""
     if isinstance(callee, FUNCTIONS):
-        owner = getattr(callee, "__self__", None)
+        # A scheduler puts a plain function in place of its optimizer's method.
+        owner = getattr(callee, "__self__", owner)
         return None if isinstance(owner, (types.ModuleType, type)) else owner
     return None if isinstance(callee, type) else callee
 

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from . import changes, digests, report, rounding
 from .drift import Drift
-from .gradients import STARTS_BACKWARD
+from .gradients import starts_backward
 from .lazy import Array, np
 from .leaves import Leaf
 from .meeting import Meeting, dtype_of
@@ -78,7 +78,7 @@ class Follower(Observer):
         meeting = Meeting(operation, event, self.trace)
         meeting.begin(takes_any_input=bool(self.first) or self.drift.has_begun)
         operation.note, operation.kept = meeting, Kept(event.number)
-        if STARTS_BACKWARD.search(operation.name) and not operation.forward:
+        if starts_backward(operation):
             self.last_backward, self.largest_gradient = event.number, 0
         if self.reproducer and not operation.forward:
             operation.kept.call = self.reproducer.capture(operation)
@@ -114,7 +114,7 @@ class Follower(Observer):
         if event.number < self.first:
             self.carry_chance(operation, meeting, pairs)
             return
-        self.error = 0
+        self.error = meeting.carried_gap
         operation.kept.is_checked = not (meeting.are_inputs_unlike or meeting.lacks_inputs)
         self.compare_structure(operation, meeting)
         for leaf in operation.outputs:
@@ -215,7 +215,10 @@ class Follower(Observer):
         if not gap or (forward and not (forward.kept and forward.kept.is_checked)):
             pass
         elif self.is_rounding(meeting, leaf, stored, theirs):
-            self.error = max(self.error, min(gap, 1))
+            # A gradient that is zero but for rounding has no size to measure by.
+            is_noise = forward and gap > 1e-3 and self.largest_gradient
+            error = np.nanmax(abs(theirs - ours)) / self.largest_gradient if is_noise else gap
+            self.error = max(self.error, min(float(error), gap))
             self.drift.note((operation.track, leaf.path), gap)
         elif not forward and self.is_chance(meeting, leaf, theirs, is_loop):
             self.report.add_carried(CLOCK if operation.nature == CLOCK else SAMPLER, operation)
@@ -232,7 +235,7 @@ class Follower(Observer):
                 return
         if gap and not leaf.put(theirs):
             self.drift.has_begun |= not meeting.event.is_whole
-        if dtypes[0] != dtypes[1]:
+        if dtypes[0] != dtypes[1] and ours.dtype.kind in "biufc":
             self.note_type(meeting, leaf, dtypes)
 
     def is_chance(self, meeting: Meeting, leaf: Leaf, theirs: Array, is_loop: bool) -> bool:
@@ -245,11 +248,11 @@ class Follower(Observer):
 
     def is_rounding(self, meeting: Meeting, leaf: Leaf, stored: Any, theirs: Array) -> bool:
         ours = leaf.array()
-        if not leaf.gradient_of:
+        if not leaf.gradient_of and not meeting.operation.runs_backward:
             return meeting.is_rounding(leaf, theirs, ours, stored)
         gap = rounding.gap_between(theirs, ours)
         epsilon, usual = meeting.precision(dtype_of(stored), leaf.dtype(ours))
-        usual = max(usual, leaf.gradient_of.kept.usual)
+        usual = max(usual, leaf.gradient_of.kept.usual if leaf.gradient_of else 0)
         if gap <= (2 if epsilon > rounding.SINGLE else 4) * usual:
             return True
         floor = min(64 * epsilon, usual * 2) * self.largest_gradient
@@ -263,15 +266,17 @@ class Follower(Observer):
         self.retyped[changes.mark_of(leaf)] = found
         if meeting.are_inputs_unlike or meeting.operation.nature == CLOCK or self.report.doubt:
             return
+        is_other_kind = category(dtypes[0]) != category(dtypes[1])
+        if is_other_kind or meeting.loses_precision(dtypes):
+            self.changed_category = self.changed_category or found
+        elif rounding.is_inexact(dtypes[0]):
+            self.error = max(self.error, sys.float_info.min)
+            return
         if not self.report.difference:
             self.report.difference = found
             self.report.set_stop(meeting.operation)
             if self.reproducer:
                 self.reproducer.propose(meeting.operation.kept.call, found, None)
-        if category(dtypes[0]) != category(dtypes[1]) and leaf.array().dtype.kind in "biufc":
-            self.changed_category = self.changed_category or found
-        elif rounding.is_inexact(dtypes[0]):
-            self.error = max(self.error, sys.float_info.min)
 
     def blame_type(self, meeting: Meeting, found: dict[str, Any]) -> dict[str, Any]:
         """If an input had another type, the operation that gave it that type is the cause."""
@@ -308,7 +313,7 @@ class Follower(Observer):
         blamed = leaf and leaf.gradient_of or operation
         if blamed is not operation:
             found.update(report.place_of(blamed), occurrence=blamed.occurrence, phase="backward")
-        elif STARTS_BACKWARD.search(operation.name) and operation.function is not getattr:
+        elif starts_backward(operation):
             found["phase"] = "backward"
         if event.first_draw and event.draws and not meeting.draws and operation.nature == COMPILED:
             # The compiled function drew once, as it was traced, and has kept that value.

@@ -12,14 +12,19 @@ from .operation import Operation
 REVERSE_MODE = ("grad_f", "grad_f_aux", "value_and_grad_f")
 
 
+def is_gradient_function(function: Any) -> bool:
+    """JAX wraps it once, to tidy its tracebacks."""
+    wrapped = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+    codes = (getattr(it, "__code__", None) for it in (function, *wrapped))
+    return any(code and code.co_name in REVERSE_MODE for code in codes)
+
+
 def is_in_reverse_mode(operation: Operation) -> bool:
     """Whether jax.grad() runs the operation. A custom gradient would break the forward mode."""
     outer = operation.parent
-    while outer:
-        if getattr(getattr(outer.function, "__code__", None), "co_name", "") in REVERSE_MODE:
-            return True
+    while outer and not is_gradient_function(outer.function):
         outer = outer.parent
-    return False
+    return outer is not None
 
 
 class Jax(Adapter):

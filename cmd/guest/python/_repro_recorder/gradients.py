@@ -10,11 +10,31 @@ import re
 import weakref
 from typing import Any, Callable
 
-from .leaves import Leaf
+from .leaves import Leaf, find
 from .operation import Operation
 
-STARTS_BACKWARD = re.compile(r"(^|\.)(backward|gradient|grad)$")
+STARTS_BACKWARD = re.compile(r"(^|\.)(gradient|grad)$")
 CHANGES_GRADIENTS = re.compile(r"(^|\.)(backward|clip_grad_\w+|unscale_)$")
+
+
+def starts_backward(operation: Operation) -> bool:
+    """Before the operation has run, only its name can tell."""
+    if operation.forward or operation.function is getattr:
+        return False
+    is_named = operation.name.endswith("backward") or (
+        bool(STARTS_BACKWARD.search(operation.name))
+        and any(it.adapter and it.adapter.is_parameter(it.value) for it in operation.inputs)
+    )
+    return is_named or operation.runs_backward
+
+
+def enclosed(function: Any) -> list[Leaf]:
+    """The leaves that a function holds, such as the weights of value_and_grad(f, None, weights)."""
+    cells = getattr(function, "__closure__", None) or ()
+    try:
+        return find([cell.cell_contents for cell in cells], "")
+    except ValueError:  # a cell is empty
+        return []
 
 
 class Parameter:
@@ -60,7 +80,7 @@ class Gradients:
             self.parameters[key] = Parameter(leaf, name, lambda _: self.parameters.pop(key, None))
         known = self.parameters[key]
         is_outer = operation.has_children and known.user
-        if is_used and not is_outer and not STARTS_BACKWARD.search(operation.name):
+        if is_used and not is_outer and not starts_backward(operation):
             known.user = operation
 
     def add_outputs(self, operation: Operation) -> None:
@@ -69,7 +89,7 @@ class Gradients:
             for leaf in operation.outputs:
                 leaf.gradient_of, leaf.is_shared = operation.forward, True
             return
-        is_backward = STARTS_BACKWARD.search(operation.name)
+        is_backward = starts_backward(operation)
         if is_backward:
             self.attribute_results(operation)
         if not CHANGES_GRADIENTS.search(operation.name):
@@ -86,8 +106,10 @@ class Gradients:
 
     def attribute_results(self, operation: Operation) -> None:
         """A call such as tape.gradient(loss, weights) returns a gradient for each weight."""
-        given = [self.parameters.get(id(leaf.value)) for leaf in operation.inputs]
-        sources = [known for known in given if known]
-        if len(sources) == len(operation.outputs):
-            for known, leaf in zip(sources, operation.outputs):
+        held = [it for it in operation.inputs + enclosed(operation.function) if not it.is_state]
+        sources = [self.parameters[id(it.value)] for it in held if id(it.value) in self.parameters]
+        gradients = operation.outputs[-len(sources) :] if sources else []
+        shapes = [tuple(known.tensor().shape) for known in sources]  # type: ignore[union-attr]
+        if shapes == [tuple(getattr(leaf.value, "shape", ())) for leaf in gradients]:
+            for known, leaf in zip(sources, gradients):
                 leaf.gradient_of = known.user

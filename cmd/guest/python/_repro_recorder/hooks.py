@@ -63,7 +63,11 @@ class Hooks:
         originals.FUNCTIONS.add(function)
         return function
 
-    def call(self, site: int, callee: Any) -> Any:
+    def method(self, site: int, owner: Any, name: str) -> Any:
+        callee = getattr(owner, name)
+        return callee if type(owner) in PLAIN else self.call(site, callee, owner)
+
+    def call(self, site: int, callee: Any, owner: Any = None) -> Any:
         """What to call in place of `callee`."""
         if not self.runner.is_watching() or not callable(callee):
             return callee
@@ -80,7 +84,7 @@ class Hooks:
                 return callee(*args, **named)
             operation = Operation(SITES[site], callee, args, named)
             operation.nature = EMPTY if callees.leaves_unfilled(callee, args, named) else nature
-            operation.subject = callees.subject_of(callee)
+            operation.subject = callees.subject_of(callee, owner)
             adapter = adapter_of_class(type(callee))
             if adapter and adapter.is_layer(callee):
                 operation.name = type(callee).__name__

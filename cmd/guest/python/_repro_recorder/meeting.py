@@ -12,7 +12,9 @@ from .leaves import Leaf
 from .operation import CLOCK, COMPILED, SAMPLER, Operation
 from .trace import Event, Reader, Summary
 
-GREATEST_UNSEEN = 1e-4  # an input may differ by so much through rounding that no operation shows
+GREATEST_UNSEEN = 1e-5  # an input may differ by so much through rounding that no operation shows
+
+CONVERSIONS = ("astype", "to", "type", "cast", "array", "tensor", "Tensor", "constant")
 
 
 def dtype_of(stored: Any) -> str:
@@ -32,6 +34,7 @@ class Meeting:
         self.are_numbers_unlike = False  # among the arguments
         self.lacks_inputs = False  # one differs, and the trace does not have its values
         self.input_gap = 0.0  # that is left after carrying
+        self.carried_gap = 0.0  # that carrying closed
         self.retyped: list[tuple[str, str, int]] = []  # both types of such an input, and its mark
         self.is_spoiled = False  # the layers within it have parted, so none is carried
         self.draws: dict[str, tuple[bytes, int]] = {}
@@ -79,6 +82,7 @@ class Meeting:
             self.are_inputs_unlike = True
         elif gap and self.event.is_whole and leaf.put(theirs):
             self.marks[leaf.path] = changes.mark_of(leaf)
+            self.carried_gap = max(self.carried_gap, min(gap, allowed))
         elif gap > allowed:
             self.are_inputs_unlike = self.event.is_whole
             self.lacks_inputs = True
@@ -157,6 +161,15 @@ class Meeting:
             usual = max(usual, rounding.COMPILED_ALLOWED * min(epsilon / rounding.SINGLE, 1))
         return epsilon, usual + 30 * self.input_gap
 
+    def loses_precision(self, dtypes: tuple[str, str]) -> bool:
+        """Whether one of an output's two types is coarser than that of every input, unasked."""
+        operation = self.operation
+        arrays = [it for it in self.event.inputs.values() if isinstance(it, Summary)]
+        given = max((rounding.epsilon_of(it.dtype) for it in arrays), default=0)
+        is_asked = "dtype" in operation.named or operation.name.endswith(CONVERSIONS)
+        is_coarser = max(map(rounding.epsilon_of, dtypes)) > given > 0
+        return is_coarser and not (is_asked or self.retyped)
+
     def is_rounding(self, leaf: Leaf, theirs: Array, ours: Array, stored: Any) -> bool:
         """For a result of the forward pass."""
         operation, gap = self.operation, rounding.gap_between(theirs, ours)
@@ -174,8 +187,12 @@ class Meeting:
             rounding.is_inexact(a) and rounding.is_inexact(b) for a, b, _ in self.retyped
         ):
             return True
+        if self.draws or operation.has_children:
+            return gap <= 8 * usual
         explained = self.rerun().explain(leaf.path, theirs, ours, epsilon)
-        return gap <= (8 * usual if explained is None else usual + explained)
+        if explained is None:
+            return gap <= 8 * usual
+        return gap <= usual + explained or self.rerun().cancels(leaf.path, theirs, ours, epsilon)
 
     def rerun(self) -> rounding.Reruns:
         if not self.reruns:
@@ -183,10 +200,7 @@ class Meeting:
             inputs = {id(leaf.value) for leaf in operation.inputs if leaf.adapter}
             in_place = self.changed or any(id(leaf.value) in inputs for leaf in operation.outputs)
             takes_arrays = bool(inputs) and operation.function is not next
-            is_pure = takes_arrays and not (in_place or self.draws or operation.has_children)
-            self.reruns = rounding.Reruns(operation, is_pure)
-            if self.draws or operation.has_children:
-                self.reruns.results = {(True, 0): {}}
+            self.reruns = rounding.Reruns(operation, takes_arrays and not in_place)
         return self.reruns
 
 

@@ -132,13 +132,14 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> Any:
         function = node.func
-        name = getattr(function, "attr", None) or getattr(function, "id", "call")
+        maker = function.func if isinstance(function, ast.Call) else function  # of grad(f)(x)
+        name = getattr(maker, "attr", None) or getattr(maker, "id", "call")
         site = self.site(node, name, function)
         if isinstance(function, ast.Attribute):
-            function.value = self.visit(function.value)
+            method = constant(self.mangled(function.attr))
+            node.func = hook("method", node, site, self.visit(function.value), method)
         else:
-            function = self.visit(function)
-        node.func = hook("call", node, site, function)
+            node.func = hook("call", node, site, self.visit(function))
         node.args = [self.visit(argument) for argument in node.args]
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
         return node

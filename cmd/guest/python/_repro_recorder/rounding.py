@@ -84,29 +84,30 @@ class Reruns:
     def __init__(self, operation: Operation, is_pure: bool) -> None:
         self.operation = operation
         self.is_pure = is_pure  # it changed no argument; a layer's copy may change its own state
-        self.results: dict[tuple[bool, float], dict[str, Array]] = {}
+        self.results: dict[tuple[bool, float, float], dict[str, Array]] = {}
 
-    def result(self, path: str, is_wide: bool, nudge: float) -> Array:
-        """None if that cannot be had."""
-        if (is_wide, nudge) not in self.results:
+    def result(self, path: str, is_wide: bool, nudge: float = 0, scale: float = 0) -> Array:
+        """With a `scale`, each input becomes its magnitude times that. None if it cannot be had."""
+        key = (is_wide, nudge, scale)
+        if key not in self.results:
             try:
                 with originals.restored(), np.errstate(all="ignore"):
-                    found = leaves.find(self.run(is_wide, nudge), "result")
-                self.results[is_wide, nudge] = {leaf.path: leaf.array() for leaf in found}
+                    found = leaves.find(self.run(*key), "result")
+                self.results[key] = {leaf.path: leaf.array() for leaf in found}
             except Exception:  # such as a kernel that has no float64
-                self.results[is_wide, nudge] = {}
-        return self.results[is_wide, nudge].get(path)
+                self.results[key] = {}
+        return self.results[key].get(path)
 
-    def run(self, is_wide: bool, nudge: float) -> Any:
+    def run(self, is_wide: bool, nudge: float, scale: float) -> Any:
         operation = self.operation
 
         def alter(leaf: Leaf) -> Any:
             if not leaf.adapter or leaf.is_state or leaf.array().dtype.kind not in "fc":
                 return leaf.value
             array = leaf.array()
-            wide = np.promote_types(array.dtype, "float64")
+            wide = array.astype(np.promote_types(array.dtype, "float64"))
             signs = np.sign(digests.weights(array.size, 7)).astype("float64").reshape(array.shape)
-            new = np.asarray(array.astype(wide) * (1 + nudge * signs))
+            new = np.asarray(abs(wide) * scale if scale else wide * (1 + nudge * signs))
             if is_wide:
                 return leaf.adapter.from_array(new, leaf.value)
             return leaf.adapter.with_values(leaf.value, new)
@@ -121,7 +122,7 @@ class Reruns:
     def explain(self, path: str, theirs: Array, ours: Array, epsilon: float) -> float | None:
         """The gap that the operation's own sensitivity explains; None if it cannot be rerun."""
         is_compiled = self.operation.nature == COMPILED
-        exact = None if is_compiled or epsilon == DOUBLE else self.result(path, True, 0)
+        exact = None if is_compiled or epsilon == DOUBLE else self.result(path, True)
         is_wide = exact is not None and exact.shape == ours.shape and exact.itemsize > ours.itemsize
         centre = exact if is_wide else ours
         nudged = [self.result(path, is_wide, steps * epsilon) for steps in (1, 16)]
@@ -136,3 +137,15 @@ class Reruns:
         errors = sorted(gap_between(exact, it) for it in (theirs, ours))
         are_alike = errors[1] <= ERROR_RATIO * errors[0] and math.isfinite(errors[1])
         return noise + (sum(errors) * 1.01 if are_alike else 0)
+
+    def cancels(self, path: str, theirs: Array, ours: Array, epsilon: float) -> bool:
+        """A sum of terms that cancel has the error of their magnitudes' sum."""
+        once, twice = (self.result(path, False, scale=scale) for scale in (1, 2))
+        if once is None or twice is None or not once.shape == twice.shape == ours.shape:
+            return False
+        with np.errstate(all="ignore"):
+            once, twice = abs(once.astype("complex128")), abs(twice.astype("complex128"))
+            is_sum = (twice > 1.99 * once) & (twice < 4.01 * once)
+            allowed = (8 if epsilon <= SINGLE else 1) * epsilon * np.where(is_sum, once, 0)
+            is_usual = gaps(theirs, ours).reshape(ours.shape) <= usual_error(epsilon, 1)
+            return bool((is_usual | (abs(theirs - ours) <= allowed)).all())

@@ -164,6 +164,8 @@ class Runner:
         operation.track = track_after(forward.track, f"{path} {turn}")
         operation.turn, operation.gradient_path = forward.turn, path
         operation.occurrence, operation.parent = forward.occurrence, self.current
+        if self.current:
+            self.current.runs_backward = True
         self.quietly(self.observer.before, operation)
         self.quietly(self.conclude, operation)
         return operation.result
