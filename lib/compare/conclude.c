@@ -170,15 +170,27 @@ static enum leeway watched_leeway(const struct comparison_course *course)
 	return course->rounded ? LEEWAY_ROUNDING : LEEWAY_NONE;
 }
 
+/* Whether anything was found that would make the plain runs print different things. */
+static bool may_print_otherwise(const struct evidence *seen)
+{
+	const struct comparison_course *course = &seen->report->course;
+
+	if (course->rounded || course_has_carried(course, CARRIED_GENERATOR))
+		return true;
+	/* A clock or unwritten memory that reaches the output changes it from run to run. */
+	return course->carried_count &&
+	       transcripts_differ(NULL, &seen->plain[SIDE_REFERENCE]->output,
+				  &seen->watched[SIDE_REFERENCE]->output, LEEWAY_NONE);
+}
+
 /* No operation differs by more than rounding. That must also explain what the cells print. */
 static bool conclude_agreement(struct comparison *out, const struct evidence *seen)
 {
 	const struct comparison_course *course = &seen->report->course;
 	CLEANUP(parting_clear) struct parting lines = { 0 };
-	bool is_explained = course->rounded || course->carried_count;
 
 	if (outputs_differ(&lines, seen->watched, watched_leeway(course)) ||
-	    (!is_explained && outputs_differ(&lines, seen->plain, LEEWAY_NONE))) {
+	    (!may_print_otherwise(seen) && outputs_differ(&lines, seen->plain, LEEWAY_NONE))) {
 		conclude_unknown(
 			out,
 			_("no operation that was seen explains why the cells print '%s' and '%s'"),

@@ -29,7 +29,8 @@ static void add_words(struct transcript *out, const char *line)
 			"(?<![\\w.])v?\\d+\\.\\d+\\.\\d[\\w.+-]*|\\b0x[0-9a-f]{6,}|"
 			"\\bnp\\.(?:\\w+(?=\\()|(?=True_|False_))|(?<=True|False)_|\\bgrad_fn=<\\w+>|"
 			"\\bdtype=[\\w.]*float\\d+|\\bfloat(?:32|64)\\b|"
-			"\\b\\d[\\d.]* ?(?:[mu]?s|it/s|s/it)\\b"
+			"\\b\\d[\\d.]* ?(?:[mu]?s|sec(?:onds)?|it/s|s/it)\\b|"
+			"\\b\\d\\d?:\\d\\d:\\d\\d(?:[.,]\\d+)?|(?i:time|elapsed|took|duration)\\W*\\d[\\d.e-]*"
 	};
 	static struct pattern word = {
 		.source = "-?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?|-?[\\pL_][\\pL\\w]*"

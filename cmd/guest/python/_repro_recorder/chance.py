@@ -11,10 +11,10 @@ from .operation import Operation
 MOST_TESTED = 100000
 # These draw each element by itself from one distribution, so that a sample can be tested.
 INDEPENDENT = re.compile(
-    r"(?i)(^|\.)(rand|randn|randint|integers|random|\w*normal|uniform|exponential|poisson|gamma"
+    r"(?i)(^|\.)(rand|randn|randint|integers|random|\w*normal|\w*uniform|exponential|poisson|gamma"
     r"|beta|binomial|laplace|gumbel)_?$"
 )
-SEED_NAMES = ("random_state", "seed", "generator", "rng", "rngs", "key")
+SEED_NAMES = ("random_state", "seed", "generator", "rng")
 
 
 def as_sample(array: Array) -> Array:
@@ -47,7 +47,8 @@ def may_be_another_draw(operation: Operation, theirs: Array, ours: Array) -> boo
     if "dropout" in operation.name.lower():
         return bool(((one == 0) != (other == 0)).any()) and are_distributed_alike(one, other)
     arrays = [leaf for leaf in operation.inputs if leaf.adapter and not leaf.is_state]
-    if any(leaf.adapter and not leaf.adapter.is_key(leaf.value) for leaf in arrays):
+    fills = operation.name.endswith("_")
+    if not fills and any(leaf.adapter and not leaf.adapter.is_key(leaf.value) for leaf in arrays):
         return True
     if not INDEPENDENT.search(operation.name):
         return True
@@ -59,9 +60,18 @@ def takes_seed(operation: Operation) -> bool:
     """Whether it is given a generator of its own, or the seed of one."""
     if any(name in operation.named for name in SEED_NAMES):
         return True
-    if any(type(it).__name__ in ("Generator", "RandomState") for it in operation.args):
-        return True
+    return any(type(it).__name__ in ("Generator", "RandomState") for it in operation.args)
+
+
+def takes_key(operation: Operation) -> bool:
+    """Whether it is given the state of a generator, as a tensor."""
     return any(leaf.adapter and leaf.adapter.is_key(leaf.value) for leaf in operation.inputs)
+
+
+def is_filled(array: Array) -> bool:
+    """Whether it has one number so often that nothing can have drawn it."""
+    is_large = array.size >= (2 if array.dtype.kind == "f" else 64)
+    return is_large and bool((array == array.flat[0]).all())
 
 
 def are_unrelated(theirs: Array, ours: Array) -> bool:
@@ -69,7 +79,7 @@ def are_unrelated(theirs: Array, ours: Array) -> bool:
     if ours.dtype.kind not in "biuf" or not np.isfinite(ours.astype("float64")).all():
         return False
     if ours.size < 8:
-        return True
+        return bool(ours.dtype.kind != "f")
     one, other = as_sample(theirs), as_sample(ours)
     spreads = sorted([one.std(), other.std()])
     return correlation(one, other) < 0.98 and spreads[1] < 10 * spreads[0] + 1e-30

@@ -6,21 +6,22 @@ from __future__ import annotations
 
 import math
 import os
+import pickle
 import sys
 from typing import Any, NoReturn
 
-from . import changes, digests, report, rounding
+from . import changes, digests, report, retyping, rounding
+from .backward import BackwardPass
 from .drift import Drift
 from .gradients import starts_backward
-from .lazy import Array, np
+from .lazy import Array
 from .leaves import Leaf
 from .meeting import Meeting, dtype_of
 from .operation import CLOCK, COMPILED, EMPTY, SAMPLER, Observer, Operation
-from .reference import error_of, is_required
+from .reference import WHOLE, error_of, is_required
 from .reproduction import Reproducer
 from .trace import Event, Reader, Summary
 
-MOST_RETYPED = 10000
 # One call that takes many steps, within which rounding grows unchecked.
 TRAINING_CALLS = ("fit", "train", "fit_transform", "fit_predict")
 
@@ -33,10 +34,6 @@ class Kept:
         self.is_checked = False  # it had the reference's inputs and random numbers
         self.usual = 0.0  # error
         self.call: Any = None  # for a reproduction
-
-
-def category(dtype: str) -> str:
-    return dtype.lstrip("u").replace("bfloat", "float").partition("_")[0].rstrip("0123456789")
 
 
 def is_judged_outside(operation: Operation) -> bool:
@@ -64,11 +61,10 @@ class Follower(Observer):
         self.reproducer = Reproducer(given, folder) if plan["reproduces"] else None
         self.drift = Drift()
         self.error = 0.0  # of the present operation
-        self.last_backward = 0  # its number
-        self.largest_gradient = 0.0  # of the present backward pass
+        self.backward = BackwardPass()
         self.random_loops: set[int] = set()  # tracks
-        self.retyped: dict[int, dict[str, Any]] = {}  # by a tensor's mark, where its type arose
-        self.changed_category: dict[str, Any] | None = None
+        self.origins = retyping.Origins()
+        self.grave_type: dict[str, Any] | None = None  # the divergence, unless another is found
 
     def before(self, operation: Operation) -> None:
         event = self.trace.take(operation.track, operation.turn)
@@ -79,7 +75,7 @@ class Follower(Observer):
         meeting.begin(takes_any_input=bool(self.first) or self.drift.has_begun)
         operation.note, operation.kept = meeting, Kept(event.number)
         if starts_backward(operation):
-            self.last_backward, self.largest_gradient = event.number, 0
+            self.backward = BackwardPass(event.number)
         if self.reproducer and not operation.forward:
             operation.kept.call = self.reproducer.capture(operation)
 
@@ -98,7 +94,7 @@ class Follower(Observer):
             self.report.write()
             if self.reproducer:
                 self.report.reproduction, self.report.tokens = self.reproducer.choose()
-            self.leave(operation)
+            self.leave()
 
     def compare(self, operation: Operation, meeting: Meeting) -> None:
         event, outer = meeting.event, operation.parent and operation.parent.note
@@ -107,6 +103,9 @@ class Follower(Observer):
             return
         if operation.error or event.error:
             self.compare_errors(operation, meeting)
+            return
+        if WHOLE in event.outputs:
+            self.carry_whole(operation, pickle.loads(event.outputs[WHOLE]))
             return
         if event.draws and operation.name == "next":
             self.random_loops.add(operation.track)
@@ -119,7 +118,7 @@ class Follower(Observer):
         self.compare_structure(operation, meeting)
         for leaf in operation.outputs:
             if leaf.gradient_of:
-                self.largest_gradient = max(self.largest_gradient, rounding.largest(leaf.array()))
+                self.backward.add(leaf.array())
         for leaf, stored in pairs:
             if stored is not None and not meeting.is_equal(leaf, stored):
                 self.compare_leaf(meeting, leaf, stored)
@@ -130,6 +129,11 @@ class Follower(Observer):
             self.report.rounded += self.error > 0
             self.report.by_digest += not event.is_whole
             self.report.largest_error = max(self.report.largest_error, min(self.error, 1))
+
+    def carry_whole(self, operation: Operation, theirs: Any) -> None:
+        if theirs != operation.result:
+            self.report.add_carried(CLOCK, operation)
+            operation.result, operation.outputs = theirs, []
 
     def carry_chance(self, operation: Operation, meeting: Meeting, pairs: list[Any]) -> None:
         """Before the operations that a rerun is for, only keep the run on the same course."""
@@ -143,14 +147,11 @@ class Follower(Observer):
         theirs, ours = meeting.event.error, error_of(operation)
         if bool(theirs) == bool(ours) or meeting.are_inputs_unlike or operation.is_inner:
             return
-        if not self.report.difference and not self.report.doubt:
+        if not self.report.doubt:
             texts = [": ".join(it) if it else "" for it in (theirs, ours)]
             found = report.divergence(operation, "exception", *texts)
-            self.report.difference = self.blame_type(meeting, found)
-            self.report.set_stop(operation)
-            self.report.write()
-            if self.reproducer:
-                self.reproducer.propose(operation.kept.call, found, None)
+            self.report.difference = None  # an exception says more than an earlier type
+            self.note_difference(operation, self.origins.blame(meeting, found))
         self.report.add_doubt("raised", report.place_of(operation))
 
     def compare_structure(self, operation: Operation, meeting: Meeting) -> None:
@@ -188,49 +189,28 @@ class Follower(Observer):
         if theirs is not None and operation.nature in (SAMPLER, CLOCK) and not operation.inputs:
             self.compare_values(meeting, leaf, stored, theirs)
             return
-        sketch = digests.sketch_of(theirs) if theirs is not None else stored.sketch
-        gap = digests.sketch_gap(sketch, digests.sketch_of(ours))
+        sketches = [
+            stored.sketch if theirs is None else digests.sketch_of(theirs),
+            digests.sketch_of(ours),
+        ]
+        gap = digests.sketch_gap(*sketches)
         is_smooth = rounding.is_inexact(leaf.dtype(ours)) and not leaf.gradient_of
-        usual = meeting.precision(dtype_of(stored), leaf.dtype(ours))[1]
-        if leaf.gradient_of and self.is_noise(stored.sketch if theirs is None else sketch, leaf):
+        epsilon, usual = meeting.precision(dtype_of(stored), leaf.dtype(ours))
+        if leaf.gradient_of and self.backward.is_noise(sketches, ours.size, epsilon):
             return
         if gap and self.drift.is_suspect((operation.track, leaf.path), gap, usual, is_smooth):
             self.ask_for_rerun(meeting, leaf)
         self.error = max(self.error, gap)
         self.report.drifted = self.drift.has_begun
 
-    def is_noise(self, sketch: list[float], leaf: Leaf) -> bool:
-        """Whether a gradient is zero but for rounding in both runs, as of a bias before a norm."""
-        ours = leaf.array()
-        floor = 64 * rounding.epsilon_of(leaf.dtype(ours)) * self.largest_gradient
-        norms = [it[1] for it in (sketch, digests.sketch_of(ours)) if it and not it[0]]
-        return len(norms) == 2 and max(norms) <= floor * math.sqrt(ours.size)
-
     def compare_values(self, meeting: Meeting, leaf: Leaf, stored: Any, theirs: Array) -> None:
-        operation, ours = meeting.operation, leaf.array()
+        ours = leaf.array()
         dtypes = dtype_of(stored), leaf.dtype(ours)
         gap = rounding.gap_between(theirs, ours)
-        forward = leaf.gradient_of
-        is_loop = operation.track in self.random_loops
-        if not gap or (forward and not (forward.kept and forward.kept.is_checked)):
-            pass
-        elif self.is_rounding(meeting, leaf, stored, theirs):
-            # A gradient that is zero but for rounding has no size to measure by.
-            is_noise = forward and gap > 1e-3 and self.largest_gradient
-            error = np.nanmax(abs(theirs - ours)) / self.largest_gradient if is_noise else gap
-            self.error = max(self.error, min(float(error), gap))
-            self.drift.note((operation.track, leaf.path), gap)
-        elif not forward and self.is_chance(meeting, leaf, theirs, is_loop):
-            self.report.add_carried(CLOCK if operation.nature == CLOCK else SAMPLER, operation)
-            operation.kept.is_checked = False
-        else:
-            kind = "value" if dtypes[0] == dtypes[1] else "dtype"
-            found = report.divergence(operation, kind, "", "")
-            found.update(report.worst_element(theirs, ours, meeting.precision(*dtypes)[1]))
-            found.update(gap=min(gap, 1), shape=list(ours.shape), is_number=not leaf.adapter)
-            if kind == "dtype":
-                found["reference"] += f" ({dtypes[0]})"
-                found["other"] += f" ({dtypes[1]})"
+        if gap and not self.is_excused(meeting, leaf, stored, theirs, gap):
+            found = report.divergence(meeting.operation, "value", "", "")
+            found.update(report.worst_element(theirs, ours, meeting.precision(*dtypes)[1], dtypes))
+            found["is_number"] = not leaf.adapter
             if not self.suspect_or_diverge(meeting, found, leaf, gap):
                 return
         if gap and not leaf.put(theirs):
@@ -238,50 +218,53 @@ class Follower(Observer):
         if dtypes[0] != dtypes[1] and ours.dtype.kind in "biufc":
             self.note_type(meeting, leaf, dtypes)
 
-    def is_chance(self, meeting: Meeting, leaf: Leaf, theirs: Array, is_loop: bool) -> bool:
-        operation = meeting.operation
-        has_key = any(it.adapter and it.adapter.is_key(it.value) for it in operation.inputs)
-        if has_key and (self.report.has_carried(SAMPLER) or operation.name.endswith("init")):
-            if operation.nature != SAMPLER:
-                return True
-        return meeting.is_chance(leaf, theirs, leaf.array(), is_loop)
-
-    def is_rounding(self, meeting: Meeting, leaf: Leaf, stored: Any, theirs: Array) -> bool:
-        ours = leaf.array()
-        if not leaf.gradient_of and not meeting.operation.runs_backward:
-            return meeting.is_rounding(leaf, theirs, ours, stored)
-        gap = rounding.gap_between(theirs, ours)
-        epsilon, usual = meeting.precision(dtype_of(stored), leaf.dtype(ours))
-        usual = max(usual, leaf.gradient_of.kept.usual if leaf.gradient_of else 0)
-        if gap <= (2 if epsilon > rounding.SINGLE else 4) * usual:
+    def is_excused(
+        self, meeting: Meeting, leaf: Leaf, stored: Any, theirs: Array, gap: float
+    ) -> bool:
+        """Whether rounding or chance explains a difference. If so, note it."""
+        operation, ours, forward = meeting.operation, leaf.array(), leaf.gradient_of
+        if forward and not (forward.kept and forward.kept.is_checked):
             return True
-        floor = min(64 * epsilon, usual * 2) * self.largest_gradient
-        return math.isfinite(gap) and float(np.nanmax(abs(theirs - ours))) <= floor
+        if forward or operation.runs_backward:
+            epsilon, usual = meeting.precision(dtype_of(stored), leaf.dtype(ours))
+            usual = max(usual, forward.kept.usual if forward else 0)
+            error = self.backward.error(theirs, ours, epsilon, usual)
+        else:
+            error = gap if meeting.is_rounding(leaf, theirs, ours, stored) else None
+        if error is not None:
+            self.error = max(self.error, error)
+            self.drift.note((operation.track, leaf.path), gap)
+            return True
+        is_loop, has_changed = (
+            operation.track in self.random_loops,
+            self.report.has_carried(SAMPLER),
+        )
+        if forward or not meeting.is_chance(leaf, theirs, is_loop, has_changed):
+            return False
+        self.report.add_carried(CLOCK if operation.nature == CLOCK else SAMPLER, operation)
+        operation.kept.is_checked = False
+        return True
 
     def note_type(self, meeting: Meeting, leaf: Leaf, dtypes: tuple[str, str]) -> None:
-        """Another type with the same values is no divergence yet, but may cause one."""
-        found = self.blame_type(meeting, report.divergence(meeting.operation, "dtype", *dtypes))
-        if len(self.retyped) > MOST_RETYPED:
-            self.retyped.clear()
-        self.retyped[changes.mark_of(leaf)] = found
-        if meeting.are_inputs_unlike or meeting.operation.nature == CLOCK or self.report.doubt:
+        operation = meeting.operation
+        found = self.origins.blame(meeting, report.divergence(operation, "dtype", *dtypes))
+        self.origins.add(changes.mark_of(leaf), found)
+        if meeting.are_inputs_unlike or operation.nature == CLOCK or self.report.doubt:
             return
-        is_other_kind = category(dtypes[0]) != category(dtypes[1])
-        if is_other_kind or meeting.loses_precision(dtypes):
-            self.changed_category = self.changed_category or found
+        if retyping.is_grave(meeting, dtypes):
+            self.grave_type = self.grave_type or found
         elif rounding.is_inexact(dtypes[0]):
-            self.error = max(self.error, sys.float_info.min)
+            self.error = max(self.error, sys.float_info.epsilon)
             return
+        self.note_difference(operation, found)
+
+    def note_difference(self, operation: Operation, found: dict[str, Any]) -> None:
         if not self.report.difference:
             self.report.difference = found
-            self.report.set_stop(meeting.operation)
+            self.report.set_stop(operation)
+            self.report.write()
             if self.reproducer:
-                self.reproducer.propose(meeting.operation.kept.call, found, None)
-
-    def blame_type(self, meeting: Meeting, found: dict[str, Any]) -> dict[str, Any]:
-        """If an input had another type, the operation that gave it that type is the cause."""
-        origins = [self.retyped.get(mark) for _, _, mark in meeting.retyped]
-        return next(filter(None, origins), found)
+                self.reproducer.propose(operation.kept.call, found, None)
 
     def suspect_or_diverge(
         self, meeting: Meeting, found: dict[str, Any], leaf: Leaf | None, gap: float = math.inf
@@ -293,7 +276,9 @@ class Follower(Observer):
         is_astray = self.report.doubt or is_judged_outside(operation)
         has_arrays = operation.forward or any(it.adapter for it in operation.inputs)
         is_unlike = meeting.are_inputs_unlike or meeting.lacks_inputs
-        is_unlike |= meeting.are_numbers_unlike and bool(is_astray or self.report.carried)
+        is_unlike |= meeting.are_numbers_unlike and bool(
+            is_astray or self.report.has_carried(SAMPLER)
+        )
         if is_unlike or (self.report.doubt and not has_arrays):
             if is_judged_outside(operation):
                 return False
@@ -309,37 +294,29 @@ class Follower(Observer):
     def diverge(
         self, meeting: Meeting, found: dict[str, Any], leaf: Leaf | None, gap: float
     ) -> NoReturn:
-        operation, event = meeting.operation, meeting.event
+        operation, earlier = meeting.operation, self.report.difference
+        if earlier and earlier["kind"] == "exception":
+            self.report.divergence = earlier
+            self.leave()
         blamed = leaf and leaf.gradient_of or operation
-        if blamed is not operation:
-            found.update(report.place_of(blamed), occurrence=blamed.occurrence, phase="backward")
-        elif starts_backward(operation):
+        found.update(report.place_of(blamed), occurrence=blamed.occurrence)
+        if blamed is not operation or starts_backward(operation):
             found["phase"] = "backward"
-        if event.first_draw and event.draws and not meeting.draws and operation.nature == COMPILED:
-            # The compiled function drew once, as it was traced, and has kept that value.
-            found.update(
-                report.describe_place(*event.first_draw[:3]), occurrence=event.first_draw[3]
-            )
-        found["compiled"] = operation.nature == COMPILED or event.is_compiled
+        found["compiled"] = operation.nature == COMPILED or meeting.event.is_compiled
         found["other_arguments"] = meeting.are_numbers_unlike
-        earlier = self.report.difference
-        raised_earlier = earlier and earlier["kind"] == "exception"
-        self.report.divergence = earlier if raised_earlier else self.blame_type(meeting, found)
-        if raised_earlier:
-            self.report.write()
-            os._exit(0)
+        frozen = meeting.frozen_draw()
+        if frozen:
+            found.update(report.describe_place(*frozen[:3]), occurrence=frozen[3])
+        self.report.divergence = self.origins.blame(meeting, found)
         self.report.set_stop(operation)
         self.report.add_operation(gap)
         self.report.write()
-        if self.reproducer and self.report.divergence is found and blamed.kept:
+        if self.reproducer and blamed.kept:
+            call = blamed.kept.call if self.report.divergence is found else None
             self.reproducer.propose(
-                blamed.kept.call, found, self.argument_of(meeting, leaf) if leaf else None
+                call, found, operation.gradient_path or (leaf and leaf.path) or None
             )
-        os._exit(0)
-
-    def argument_of(self, meeting: Meeting, leaf: Leaf) -> str:
-        """The path of the output, or for a gradient of the argument that it is for."""
-        return meeting.operation.gradient_path or leaf.path
+        self.leave()
 
     def ask_for_rerun(self, meeting: Meeting, leaf: Leaf | None) -> NoReturn:
         operation, start = meeting.operation, meeting.event.number
@@ -347,12 +324,12 @@ class Follower(Observer):
         if forward and forward.kept:
             start = forward.kept.number
         elif changes.is_optimizer(operation.subject) or "grad" in operation.name:
-            start = self.last_backward or start
+            start = self.backward.number or start
         self.report.rerun_from = start
         self.report.add_doubt("too-large", report.place_of(operation))
-        self.leave(operation)
+        self.leave()
 
-    def leave(self, operation: Operation) -> NoReturn:
+    def leave(self) -> NoReturn:
         self.report.write()
         os._exit(0)
 
@@ -365,5 +342,5 @@ class Follower(Observer):
         left: Event | None = self.trace.first_left()
         if left:
             self.report.add_doubt("only-reference", report.describe_place(*left.place))
-        self.report.divergence = self.changed_category
+        self.report.divergence = self.grave_type
         self.report.write()

@@ -74,7 +74,8 @@ class Mindspore(Adapter):
 
     def watch_argument(self, operation: Operation, leaf: Leaf, show: Callable[[Any], Any]) -> None:
         # A hook sees the sum over all uses of a tensor, so each use gets a copy of its own.
-        if is_pure(operation) and hasattr(leaf.value, "register_hook"):
+        is_variable = isinstance(leaf.value, self.module.Parameter)
+        if is_pure(operation) and not is_variable and hasattr(leaf.value, "register_hook"):
             leaf.value = leaf.value * 1
             try:
                 leaf.value.register_hook(lambda gradient: show(gradient))

@@ -119,8 +119,13 @@ class Paddle(Adapter):
 
     def watch_argument(self, operation: Operation, leaf: Leaf, show: Callable[[Any], Any]) -> None:
         # A hook sees the sum over all uses of a tensor, so each use gets a copy of its own.
-        is_outer = self.is_layer(operation.subject) and home_of(operation.subject.forward) == OWN
-        if is_pure(operation) and not is_outer and not operation.name.endswith(SHARING):
+        subject = operation.subject
+        if self.is_layer(subject):
+            only_reads = subject is operation.function or operation.is_inner
+            only_reads = only_reads and home_of(subject.forward) != OWN
+        else:  # an initializer, for one, writes to its argument
+            only_reads = subject is None or isinstance(subject, self.module.Tensor)
+        if only_reads and is_pure(operation) and not operation.name.endswith(SHARING):
             leaf.value = leaf.value.clone()
             leaf.value.register_hook(show)
 
@@ -145,5 +150,5 @@ class Paddle(Adapter):
 
 
 # Their results share memory with their argument, and a script may write through them.
-SHARING = ("detach", "view", "view_as", "as_strided", "value", "get_tensor")
+SHARING = ("detach", "getitem", "view", "view_as", "as_strided", "value", "get_tensor")
 ADAPTER = Paddle

@@ -14,8 +14,6 @@ from .trace import Event, Reader, Summary
 
 GREATEST_UNSEEN = 1e-5  # an input may differ by so much through rounding that no operation shows
 
-CONVERSIONS = ("astype", "to", "type", "cast", "array", "tensor", "Tensor", "constant")
-
 
 def dtype_of(stored: Any) -> str:
     names = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
@@ -37,6 +35,7 @@ class Meeting:
         self.carried_gap = 0.0  # that carrying closed
         self.retyped: list[tuple[str, str, int]] = []  # both types of such an input, and its mark
         self.is_spoiled = False  # the layers within it have parted, so none is carried
+        self.is_random = False  # so all its outputs may differ
         self.draws: dict[str, tuple[bytes, int]] = {}
         self.changed: list[Leaf] = []
         self.reruns: rounding.Reruns | None = None
@@ -96,6 +95,7 @@ class Meeting:
         inputs = self.changes.inputs_now(operation)
         self.changed = self.changes.changed(operation, inputs)
         self.changed += [it for it in inputs if it.path in event.outputs and it not in self.changed]
+        self.is_random = self.builds_otherwise()
         pairs = [(leaf, event.outputs.get(leaf.path)) for leaf in operation.outputs]
         for leaf in self.changed:
             stored = event.outputs.get(leaf.path, event.inputs.get(leaf.path))
@@ -113,16 +113,31 @@ class Meeting:
             return False
         return not stored.digest or stored.digest == digests.digest_of(ours, mark)
 
-    def makes_parameters(self) -> bool:
-        """Whether it gave a layer its first parameters, as a constructor or a first call does."""
+    def makes_layer(self) -> bool:
         result = self.operation.result
         adapter = adapter_of_class(type(result))
-        if adapter and adapter.is_layer(result) and isinstance(self.operation.function, type):
-            return True
+        is_layer = bool(adapter and adapter.is_layer(result))
+        return is_layer and isinstance(self.operation.function, type)
+
+    def builds_otherwise(self) -> bool:
+        """Whether a layer's first call has given it other parameters than in the reference."""
         adapter = adapter_of_class(type(self.operation.subject))
-        is_layer = bool(adapter and adapter.is_layer(self.operation.subject))
-        is_new = any(leaf.path not in self.marks for leaf in self.changed)
-        return is_new and (is_layer or self.operation.nature == COMPILED)
+        is_layer = adapter and adapter.is_layer(self.operation.subject)
+        if not is_layer and self.operation.nature != COMPILED:
+            return False
+        outputs = self.event.outputs
+        new = [it for it in self.changed if it.path not in self.marks and it.path in outputs]
+        # Unlike a bias that begins at zero, a matrix was drawn.
+        drawn = [it for it in new if it.adapter and it.array().ndim > 1]
+        return any(not self.is_equal(it, outputs[it.path]) for it in drawn)
+
+    def frozen_draw(self) -> tuple[str, int, str, int] | None:
+        """The sampler that one run calls each time, and a compiled one only as it was traced."""
+        if self.operation.nature == COMPILED and self.event.draws and not self.draws:
+            return self.event.first_draw
+        if self.event.is_compiled and self.draws and not self.event.draws:
+            return self.operation.first_draw
+        return None
 
     def draws_otherwise(self) -> bool:
         """Whether a generator, from the same state, ended in another."""
@@ -130,25 +145,22 @@ class Meeting:
         theirs = {name: after for name, (_, after) in self.event.draws.items()}
         return bool(ours and theirs) and ours != theirs
 
-    def is_chance(self, leaf: Leaf, theirs: Array, ours: Array, is_random_loop: bool) -> bool:
-        """Whether a clock or a generator explains a difference."""
-        operation = self.operation
-        if operation.nature == CLOCK:
+    def is_chance(self, leaf: Leaf, theirs: Array, is_random_loop: bool, has_changed: bool) -> bool:
+        """Whether a clock or a generator explains a difference. `has_changed`: one did before."""
+        operation, ours = self.operation, leaf.array()
+        if operation.nature == CLOCK or self.is_random:
             return True
-        if self.makes_parameters():
-            # What is filled with one number was not drawn.
-            is_filled = ours.size > 1 and (ours == ours.flat[0]).all()
-            return not (leaf.is_state and is_filled and (theirs == theirs.flat[0]).all())
-        if theirs.shape != ours.shape:
+        if chance.is_filled(theirs) and chance.is_filled(ours):
             return False
         if operation.nature == SAMPLER:
             return chance.may_be_another_draw(operation, theirs, ours)
-        if self.draws_otherwise():
+        if self.makes_layer() or self.draws_otherwise():
             return True
-        is_random = is_random_loop or (self.draws and self.event.draws)
-        return bool(is_random or chance.takes_seed(operation)) and chance.are_unrelated(
-            theirs, ours
-        )
+        if chance.takes_key(operation):
+            return has_changed or operation.name.endswith("init")
+        if is_random_loop or chance.takes_seed(operation):
+            self.is_random = chance.are_unrelated(theirs, ours)
+        return self.is_random
 
     def precision(self, *dtypes: str) -> tuple[float, float]:
         """The coarsest epsilon among the inputs and these types, and the usual error with it."""
@@ -160,15 +172,6 @@ class Meeting:
         if self.operation.nature == COMPILED or self.event.is_compiled:
             usual = max(usual, rounding.COMPILED_ALLOWED * min(epsilon / rounding.SINGLE, 1))
         return epsilon, usual + 30 * self.input_gap
-
-    def loses_precision(self, dtypes: tuple[str, str]) -> bool:
-        """Whether one of an output's two types is coarser than that of every input, unasked."""
-        operation = self.operation
-        arrays = [it for it in self.event.inputs.values() if isinstance(it, Summary)]
-        given = max((rounding.epsilon_of(it.dtype) for it in arrays), default=0)
-        is_asked = "dtype" in operation.named or operation.name.endswith(CONVERSIONS)
-        is_coarser = max(map(rounding.epsilon_of, dtypes)) > given > 0
-        return is_coarser and not (is_asked or self.retyped)
 
     def is_rounding(self, leaf: Leaf, theirs: Array, ours: Array, stored: Any) -> bool:
         """For a result of the forward pass."""
@@ -183,16 +186,14 @@ class Meeting:
                 return rounding.is_rounded_update(theirs, ours, old, epsilon)
         if gap <= usual:
             return True
-        if self.retyped and all(
-            rounding.is_inexact(a) and rounding.is_inexact(b) for a, b, _ in self.retyped
-        ):
-            return True
-        if self.draws or operation.has_children:
-            return gap <= 8 * usual
-        explained = self.rerun().explain(leaf.path, theirs, ours, epsilon)
-        if explained is None:
-            return gap <= 8 * usual
-        return gap <= usual + explained or self.rerun().cancels(leaf.path, theirs, ours, epsilon)
+        can_rerun = not self.draws and not operation.has_children
+        explained = self.rerun().explain(leaf.path, theirs, ours, epsilon) if can_rerun else None
+        if explained is not None:
+            return gap <= usual + explained or self.rerun().cancels(
+                leaf.path, theirs, ours, epsilon
+            )
+        widths = [rounding.is_inexact(a) and rounding.is_inexact(b) for a, b, _ in self.retyped]
+        return gap <= 8 * usual or (bool(widths) and all(widths))
 
     def rerun(self) -> rounding.Reruns:
         if not self.reruns:

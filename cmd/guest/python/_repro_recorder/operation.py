@@ -51,6 +51,7 @@ class Operation:
         self.occurrence = 0  # at its site, from 1
         self.parent: Operation | None = None
         self.has_children = False
+        self.first_draw: tuple[str, int, str, int] | None = None  # a sampler within it, and when
         self.runs_backward = False  # a gradient was shown while it ran
         self.is_inner = False  # a layer that a library's layer called; the site is the outer one's
         self.forward: Operation | None = None  # for a gradient, the operation that it is of

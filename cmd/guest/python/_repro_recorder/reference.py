@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import pickle
 from typing import Any
 
 from . import changes, digests
 from .leaves import Leaf
 from .operation import CLOCK, COMPILED, SAMPLER, Observer, Operation
-from .trace import Event, Writer
+from .trace import PROTOCOL, Event, Writer
+
+# What a clock may give that is no number. The trace has it pickled, as the output WHOLE.
+MOMENTS = ("datetime", "date", "struct_time", "str", "bytes", "UUID")
+WHOLE = "whole"
 
 
 def place_of(operation: Operation) -> tuple[str, int, str]:
@@ -38,7 +43,6 @@ class Recording:
         self.number = number
         self.inputs = inputs
         self.changes = seen
-        self.first_draw: tuple[str, int, str, int] | None = None
 
 
 class Reference(Observer):
@@ -76,7 +80,6 @@ class Reference(Observer):
         if not recording:
             return
         draws = recording.changes.draws()
-        self.tell_parent(operation, recording)
         is_wanted = recording.number >= self.first
         is_chance = operation.nature in (SAMPLER, CLOCK) or bool(draws)
         if not is_wanted and not is_chance:
@@ -88,6 +91,8 @@ class Reference(Observer):
             inputs = recording.changes.inputs_now(operation)
             found = found + recording.changes.changed(operation, inputs)
         outputs = {leaf.path: self.summary(leaf, True, (is_wanted, is_precious)) for leaf in found}
+        if operation.nature == CLOCK and type(operation.result).__name__ in MOMENTS:
+            outputs = {WHOLE: pickle.dumps(operation.result, PROTOCOL)}
         if not (outputs or recording.inputs or draws or operation.error):
             return
         event = Event(
@@ -97,21 +102,13 @@ class Reference(Observer):
             outputs,
             error_of(operation),
             draws,
-            recording.first_draw,
+            operation.first_draw,
             operation.nature == COMPILED,
             self.trace.has_room(),
         )
         required = is_wanted and not operation.parent and is_required(operation)
         if not self.trace.add(operation.track, operation.turn, required, event):
             self.note_doubt("too-long", operation, "")
-
-    def tell_parent(self, operation: Operation, recording: Recording) -> None:
-        outer = operation.parent and operation.parent.note
-        if not outer or outer.first_draw:
-            return
-        outer.first_draw = recording.first_draw
-        if operation.nature == SAMPLER:
-            outer.first_draw = (*place_of(operation), operation.occurrence)
 
     def trouble(self, operation: Operation, error: Exception) -> None:
         kind = "no-numpy" if getattr(error, "name", "") == "numpy" else "unobserved"

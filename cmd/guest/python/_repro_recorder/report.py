@@ -33,13 +33,19 @@ def divergence(operation: Operation, kind: str, theirs: object, ours: object) ->
     return {**place_of(operation), **found, "reference": str(theirs), "other": str(ours)}
 
 
-def worst_element(theirs: Array, ours: Array, allowed: float) -> dict[str, Any]:
+def worst_element(
+    theirs: Array, ours: Array, allowed: float, dtypes: tuple[str, str]
+) -> dict[str, Any]:
     """The members of a divergence that say where two arrays differ most."""
     gaps = rounding.gaps(theirs, ours)
     index = tuple(map(int, np.unravel_index(gaps.argmax(), ours.shape))) if ours.ndim else ()
+    is_retyped = dtypes[0] != dtypes[1]
     return {
-        "reference": str(theirs[index]),
-        "other": str(ours[index]),
+        "kind": "dtype" if is_retyped else "value",
+        "reference": f"{theirs[index]!s}" + f" ({dtypes[0]})" * is_retyped,
+        "other": f"{ours[index]!s}" + f" ({dtypes[1]})" * is_retyped,
+        "gap": min(float(gaps.max()), GREATEST_ERROR),
+        "shape": list(ours.shape),
         "index": list(index),
         "allowed": allowed,
         "differing": int((gaps > allowed).sum()),

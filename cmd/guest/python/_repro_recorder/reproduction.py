@@ -38,13 +38,18 @@ def shrinkings(tensors: list[Tensor]) -> Iterator[dict[int, int]]:
     yield {size: size for size in sizes}
 
 
-def cut(array: Array, lengths: dict[int, int], centres: dict[int, int]) -> Array:
-    def window(size: int) -> slice:
+def cut(array: Array, lengths: dict[int, int], found: dict[str, Any]) -> Array:
+    """The part around the element that differs most, as far as the axes can be matched."""
+    shape, index = found.get("shape", []), found.get("index", [])
+    by_size = dict(reversed(list(zip(shape, index))))
+    centres = index if list(array.shape) == shape else [by_size.get(it, 0) for it in array.shape]
+
+    def window(size: int, centre: int) -> slice:
         length = lengths.get(size, size)
-        start = min(centres.get(size, 0), size - length)
+        start = min(centre, size - length)
         return slice(start, start + length)
 
-    return np.asarray(array[tuple(map(window, array.shape))])
+    return np.asarray(array[tuple(map(window, array.shape, centres))])
 
 
 def simplified(array: Array, style: str, lengths: dict[int, int]) -> Array:
@@ -64,11 +69,9 @@ def count_tokens(script: str) -> int:
 
 def scripts_for(call: Call, found: dict[str, Any], path: str) -> list[str]:
     """Shortest first."""
-    index, shape = found.get("index", ()), found.get("shape", ())
-    centres = dict(reversed(list(zip(shape, index))))
     scripts = set()
     for lengths in {tuple(it.items()): it for it in shrinkings(call.tensors)}.values():
-        arrays = [cut(it.array, lengths, centres) for it in call.tensors]
+        arrays = [cut(it.array, lengths, found) for it in call.tensors]
         if sum(it.size for it in arrays) > MOST_ELEMENTS:
             continue
         for style in ("counting", "short", "exact"):

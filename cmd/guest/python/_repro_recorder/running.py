@@ -12,7 +12,7 @@ from . import callees, leaves, originals
 from .adapter import ACTIVE, adapter_of_class, notice_imports
 from .gradients import Gradients
 from .lazy import np
-from .operation import COMPILED, EMPTY, Observer, Operation
+from .operation import COMPILED, EMPTY, SAMPLER, Observer, Operation
 
 
 def track_after(track: int, step: object) -> int:
@@ -103,8 +103,21 @@ class Runner:
             operation.occurrence = operation.site.count
         step = operation.name if operation.is_inner else operation.site.number
         operation.track = track_after(parent.track if parent else 0, step)
+        if operation.nature == SAMPLER:
+            self.note_draw(operation)
         operation.turn = self.turns.get(operation.track, 0)
         self.turns[operation.track] = operation.turn + 1
+
+    def note_draw(self, sampler: Operation) -> None:
+        outer = sampler.parent
+        while outer and not outer.first_draw:
+            outer.first_draw = (
+                sampler.site.file,
+                sampler.site.line,
+                sampler.name,
+                sampler.occurrence,
+            )
+            outer = outer.parent
 
     def run(self, operation: Operation) -> Any:
         if operation.nature == COMPILED:
