@@ -48,6 +48,12 @@ int publish_load_record(struct record *out, const struct publish_options *option
 				   ids->len > 1 ? ids->items[1] : "--");
 	if (record_load(out, ids->len ? ids->items[0] : NULL, err) < 0)
 		return -1;
+	/* Neither of its cells has the bug by itself, so one of them would tell a false story. */
+	if (out->comparison) {
+		error_fill(err, ERROR_OTHER, "record %s is of a comparison", out->id);
+		return error_advise(
+			err, "give 'repro compare' --markdown FILE and -o FILE to pass it on");
+	}
 	return add_system_packages(out, &options->trial.recipe.system, err);
 }
 

@@ -16,6 +16,8 @@ NUMPY=lab/numpy:2.0.0
 	[ "$(compared .reproduction.reference)" != "$(compared .reproduction.other)" ]
 	contains "$(cat page.html)" ">bug.py:4 add</text>"
 	contains "$(cat tests.xml)" '<failure type="diverges"'
+	run -125 repro report
+	contains "$output" "is of a comparison"
 }
 
 @test "a fault is found in the user's own module" {
