@@ -31,6 +31,7 @@ enum defect {
 
 struct script {
 	struct str text;
+	struct map files;      /* the texts of the files that go beside it, by their names */
 	struct strv repairs;   /* in English; repair_text() translates one */
 	struct strv undefined; /* names that it uses outside any function, and never sets */
 	enum defect defect;

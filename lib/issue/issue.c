@@ -13,6 +13,8 @@ void issue_clear(struct issue *issue)
 	free(issue->title);
 	free(issue->body);
 	strv_clear(&issue->comments);
+	strv_clear(&issue->picture_texts);
+	free(issue->day);
 	free(issue->repository);
 	free(issue->url);
 	free(issue->reporter);

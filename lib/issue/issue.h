@@ -10,7 +10,9 @@
 struct issue {
 	char *name; /* OWNER/REPO#NUMBER, or a file's path */
 	char *title, *body;
-	struct strv comments; /* the reporter's own, oldest first */
+	struct strv comments;	   /* the reporter's own, oldest first */
+	struct strv picture_texts; /* what was read from each picture that could be read */
+	char *day;		   /* on which it was filed, as YYYY-MM-DD; may be NULL */
 
 	/* Only from GitHub; otherwise NULL, 0 and false. */
 	char *repository;

@@ -22,6 +22,7 @@ char *repair_text(enum language language, const char *repair)
 void script_clear(struct script *script)
 {
 	str_clear(&script->text);
+	map_clear(&script->files);
 	strv_clear(&script->repairs);
 	strv_clear(&script->undefined);
 	*script = (struct script){ 0 };

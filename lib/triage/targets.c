@@ -205,6 +205,7 @@ void reported_bug(struct bug_case *out, const struct triage_case *reported)
 		return;
 	out->script = xstrdup(SCRIPT_NAME);
 	str_add_text(&out->text, str_text(&reported->script->text));
+	out->changed_files = reported->script->files;
 	strv_add_all(&out->repairs, &reported->script->repairs);
 	strv_add_each(&out->command, "python", SCRIPT_NAME, NULL);
 }

@@ -14,7 +14,9 @@ struct bug_case {
 	bool may_be_misread;	   /* the file's encoding was a guess, on which its code depends */
 	struct strv command;	   /* the whole command line, in the sandbox */
 	struct expectation expect; /* borrowed */
-	/* Borrowed. For paths in the folder, another text, or NULL to leave the path out.
+	/*
+	 * Borrowed. For paths in the folder, another text, or NULL to leave the path out. With no
+	 * folder, these are the files beside the script.
 	 */
 	struct map changed_files;
 	bool is_unpacked; /* the folder is an archive's, with none of the operator's credentials */

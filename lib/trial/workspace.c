@@ -200,8 +200,25 @@ static int send_folder(const struct workspace *workspace, struct link *link,
 	return 0;
 }
 
+/* Send the files of a case that has no folder. */
+static int send_loose_files(const struct map *files, struct link *link, struct error *err)
+{
+	map_foreach(name, files) {
+		auto_free char *target = path_join(GUEST_WORKSPACE, name);
+		const char *text = map_get(files, name);
+
+		if (text && link_send_file(link, target, 0644, (struct blob){ text, strlen(text) },
+					   err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int workspace_send(const struct workspace *workspace, struct link *link, struct error *err)
 {
+	if (!workspace->bug->folder &&
+	    send_loose_files(&workspace->bug->changed_files, link, err) < 0)
+		return -1;
 	if (send_folder(workspace, link, &workspace->tree, "", err) < 0)
 		return -1;
 	return workspace->bug->script ? workspace_send_script(workspace, link, err) : 0;
