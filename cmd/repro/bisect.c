@@ -11,7 +11,19 @@ struct bisect_options {
 	struct cell_options shared;
 	const char *good, *bad; /* each may be NULL */
 	double confidence;	/* 0 if not given */
+	struct axes axes;
 };
+
+static void clear_options(void *options)
+{
+	cell_options_clear(options);
+	axes_clear(&((struct bisect_options *)options)->axes);
+}
+
+static int add_axis(void *axes, const char *value, struct error *err)
+{
+	return axes_add(axes, value, err);
+}
 
 static int set_confidence(void *place, const char *value, struct error *err)
 {
@@ -46,6 +58,10 @@ static const struct cli_option own_options[] = {
 	  PLACE(set_confidence, double, struct bisect_options, confidence) },
 	{ "expect-slower", 0, "RATIO", HEADING_BUG, N_("taking this many times as long as --good"),
 	  PLACE(set_ratio, double, struct bisect_options, shared.expect.slower) },
+	{ "expect-different", 0, NULL, HEADING_BUG, N_("values that diverge from --good's, or between the two of --vary"),
+	  FLAG(struct bisect_options, shared.expect.different) },
+	{ "vary", 0, "NAME=A,B", HEADING_MANY_TRIALS, N_("one setting for every run, or two for --expect-different"),
+	  PLACE(add_axis, struct axes, struct bisect_options, axes) },
 	{ 0 },
 };
 /* clang-format on */
@@ -73,17 +89,21 @@ static int find_named(size_t *out, const struct env_list *environments, const ch
 	return 0;
 }
 
-/* The judge of a bug that shows only beside --good; NULL for any other bug. */
+/* The judge of a bug that shows only beside another cell; NULL for any other bug. */
 static contest_judge *judge_of(const struct expectation *want)
 {
+	if (want->different)
+		return judge_different;
 	return want->slower > 0 ? judge_slower : NULL;
 }
 
 static int check_contest(const struct bisect_options *options, struct error *err)
 {
+	if (axes_check_for_search(&options->axes, options->shared.expect.different, err) < 0)
+		return -1;
 	if (!judge_of(&options->shared.expect))
 		return 0;
-	if (!options->good)
+	if (!options->good && axes_variants(&options->axes) == 1)
 		return error_usage(
 			err, "this bug shows only beside a good environment; name one with --good");
 	if (options->shared.seeds.count)
@@ -120,6 +140,7 @@ static int run_bisect(void *parsed, struct error *err)
 		.settings = &options->trial.settings,
 		.gpus_given = options->trial.gpus_given,
 		.environments = &survey.environments,
+		.axes = &own->axes,
 		.seeds = usable_seeds(options),
 		.seeds_given = options->seeds.count,
 		.confidence = own->confidence > 0 ? own->confidence : DEFAULT_CONFIDENCE,
@@ -149,6 +170,6 @@ const struct cli_command bisect_command = {
 	.tables = TABLES({ own_options, 0 }, SURVEY_TABLES),
 	.options_size = sizeof(struct bisect_options),
 	.init = cell_options_init,
-	.clear = cell_options_clear,
+	.clear = clear_options,
 	.run = run_bisect,
 };

@@ -73,6 +73,7 @@ static int compare_and_conclude(const struct compare_options *own, struct survey
 		.sides = { matrix->requests[SIDE_REFERENCE], matrix->requests[SIDE_OTHER] },
 		.trace_limit = own->trace_limit,
 		.reproduces = own->output,
+		.seeks_stage = true,
 		.progress = own->shared.line.quiet ? NULL : console_progress(),
 	};
 	auto_comparison struct comparison comparison = { 0 };

@@ -23,7 +23,7 @@ static int add_axis(void *axes, const char *value, struct error *err)
 
 /* clang-format off */
 static const struct cli_option own_options[] = {
-	{ "vary", 0, "NAME=A,B", HEADING_MANY_TRIALS, N_("a variable's values, device=cpu,gpu or mode=graph,pynative"),
+	{ "vary", 0, "NAME=A,B", HEADING_MANY_TRIALS, N_("a variable's values, device=cpu,gpu or mode=eager,compiled"),
 	  PLACE(add_axis, struct axes, struct matrix_options, axes) },
 	{ 0 },
 };

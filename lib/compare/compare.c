@@ -1,6 +1,7 @@
 #include "compare/compare.h"
 
 #include "compare/conclude.h"
+#include "compare/modes.h"
 #include "compare/reproduction.h"
 #include "record/record.h"
 
@@ -139,6 +140,9 @@ void compare_cells(struct comparison *out, struct runner *runner, const struct c
 		prepare_side(&comparer, side);
 	if (compare(&comparer, &err) < 0)
 		conclude_unknown(out, "%s", err.message);
+	modes_doubt_agreement(out, spec);
+	if (spec->seeks_stage)
+		modes_find_stage(out, &comparer.passes, &comparer.recorded);
 	out->other_trials = comparer.passes.trials;
 	pass_clear(&comparer.recorded);
 	pass_clear(&comparer.followed);

@@ -4,6 +4,7 @@
  *   compare.c       which runs to make
  *   passes.c        one run under the recorder; report.c reads what it found
  *   conclude.c      from those runs to a finding, as a pure function; transcript.c helps
+ *   modes.c         the stage of a compiler, and modes that changed nothing
  *   reproduction.c  confirms the few lines that the recorder proposes
  */
 #pragma once
@@ -25,6 +26,7 @@ struct compare_spec {
 	struct cell_request sides[SIDE_COUNT];
 	int64_t trace_limit; /* bytes; 0 for the default */
 	bool reproduces;     /* make a script of the divergence, if there is one */
+	bool seeks_stage;    /* of the compiler, if the cells differ in their mode */
 	struct progress *progress;
 };
 

@@ -56,6 +56,8 @@ struct project {
 	struct strv system;	   /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
 	struct strv clone_folders; /* that hold its code when it is run from a clone */
 	struct strv modes;	   /* for --vary mode= */
+	struct strv compiler_modes; /* likewise; these act only on a script that compiles */
+	struct strv stages, stage_cures; /* lines of "MODE NAME", to blame a part of its compiler */
 	struct strv imports, own_imports; /* read them through project_import() */
 	const char *versions_below; /* a number from this one up is something else's version */
 	bool headline;		    /* a summary of an environment gives its version */
@@ -112,6 +114,8 @@ const struct project *project_leading(const struct strv *modules);
 const struct project *project_mentioned(const char *text);
 /* The project that has this value of --vary mode=. */
 const struct project *project_with_mode(const char *mode);
+/* Whether the project has that mode, of either kind. */
+bool project_has_mode(const struct project *project, const char *mode);
 
 /* ---- Asking about projects */
 

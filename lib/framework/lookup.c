@@ -134,10 +134,15 @@ const struct project *project_mentioned(const char *text)
 	return project ? project : first_mentioned("weak-mention", text);
 }
 
+bool project_has_mode(const struct project *project, const char *mode)
+{
+	return strv_has(&project->modes, mode) || strv_has(&project->compiler_modes, mode);
+}
+
 const struct project *project_with_mode(const char *mode)
 {
 	project_foreach(project)
-		if (strv_has(&project->modes, mode))
+		if (project_has_mode(project, mode))
 			return project;
 	return NULL;
 }
@@ -192,12 +197,19 @@ const char *project_import(const char *name, const struct project *framework)
 	return framework ? find_import(&framework->own_imports, name) : NULL;
 }
 
+static void add_new(struct strv *out, const struct strv *words)
+{
+	strv_foreach(word, words)
+		if (!strv_has(out, *word))
+			strv_add(out, *word);
+}
+
 void frameworks_modes(struct strv *out)
 {
 	project_foreach(project)
-		strv_foreach(mode, &project->modes)
-			if (!strv_has(out, *mode))
-				strv_add(out, *mode);
+		add_new(out, &project->compiler_modes);
+	project_foreach(project)
+		add_new(out, &project->modes);
 }
 
 const char *frameworks_example(enum framework_example kind)

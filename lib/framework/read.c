@@ -69,6 +69,10 @@ static struct key {
 	{ "deterministic-variables", WORDS, FOR_GUEST, SYNTAX(NAME "=.*", "NAME=1") },
 	{ "modes", WORDS, FOR_GUEST, SYNTAX(NAME, "graph") },
 	{ "set-mode", PYTHON, .flags = FOR_GUEST },
+	{ "compiler-modes", WORDS, FOR_GUEST, SYNTAX(NAME, "eager") },
+	{ "set-compiler", PYTHON, .flags = FOR_GUEST },
+	{ "stages", LINES, SYNTAX(NAME " \\S.*", "my_mode My Optimizer") },
+	{ "stage-cures", LINES, SYNTAX(NAME " \\S.*", "unfused fusion") },
 	{ "data-loader", ONE_LINE, FOR_GUEST, SYNTAX(DOTTED_NAME, "data.DataLoader") },
 	{ "crash-handler", ONE_LINE, FOR_GUEST, SYNTAX("yes|no", "yes, no") },
 
@@ -321,13 +325,16 @@ static int check_section(const struct table *table, const struct section *sectio
 
 	if (check_kind(table, section, err) < 0 ||
 	    check_pair(section, "modes", "set-mode", err) < 0 ||
+	    check_pair(section, "compiler-modes", "set-compiler", err) < 0 ||
+	    check_pair(section, "stages", "compiler-modes", err) < 0 ||
+	    check_pair(section, "stage-cures", "stages", err) < 0 ||
 	    check_pair(section, "seed-module", "seed", err) < 0 ||
 	    check_pair(section, "has-gpu", "gpu-eight", err) < 0 ||
 	    check_pair(section, "gpu-eight", "has-gpu", err) < 0 ||
 	    check_pair(section, "cuda-files", "cuda-variable", err) < 0)
 		return -1;
 	/* A run tells that a framework was imported by listing it as seeded. */
-	if (check_pair(section, "modes", "seed", err) < 0 ||
+	if (check_pair(section, "stages", "seed", err) < 0 ||
 	    check_pair(section, "has-gpu", "seed", err) < 0)
 		return -1;
 	if (!module && !pattern_matches(&find_key("module")->syntax, section->package))

@@ -145,6 +145,9 @@ static void make_project(struct project *out, struct section *section)
 	strv_add_split(&out->system, value_or(section, "system", ""), "\n");
 	strv_add_split(&out->clone_folders, value_or(section, "clone-folders", ""), "\n");
 	strv_add_split(&out->modes, value_or(section, "modes", ""), "\n");
+	strv_add_split(&out->compiler_modes, value_or(section, "compiler-modes", ""), "\n");
+	strv_add_split(&out->stages, value_or(section, "stages", ""), "\n");
+	strv_add_split(&out->stage_cures, value_or(section, "stage-cures", ""), "\n");
 	strv_add_split(&out->imports, value_or(section, "import", ""), "\n");
 	strv_add_split(&out->own_imports, value_or(section, "own-import", ""), "\n");
 	make_form(&out->form, section);
@@ -180,6 +183,9 @@ static void project_clear(struct project *project)
 	strv_clear(&project->system);
 	strv_clear(&project->clone_folders);
 	strv_clear(&project->modes);
+	strv_clear(&project->compiler_modes);
+	strv_clear(&project->stages);
+	strv_clear(&project->stage_cures);
 	strv_clear(&project->imports);
 	strv_clear(&project->own_imports);
 	for (size_t i = 0; i < project->form.count; i++)

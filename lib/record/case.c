@@ -11,6 +11,7 @@ const struct type recorded_expectation_type = STRUCT_TYPE(struct recorded_expect
 	FIELD(struct recorded_expectation, hang, OPTIONAL),
 	FIELD(struct recorded_expectation, nan, OPTIONAL),
 	FIELD(struct recorded_expectation, leak, OPTIONAL),
+	FIELD(struct recorded_expectation, different, OPTIONAL),
 	FIELD(struct recorded_expectation, slower, NULLABLE | OPTIONAL));
 
 const struct type recorded_case_type = STRUCT_TYPE(struct recorded_case,
@@ -37,6 +38,7 @@ void recorded_case_init(struct recorded_case *out, const struct bug_case *bug)
 		.hang = want->hang,
 		.nan = want->nan,
 		.leak = want->leak,
+		.different = want->different,
 		.slower = want->slower > 0 ? want->slower : -1,
 	};
 

@@ -16,6 +16,7 @@ struct recorded_expectation {
 	bool hang;
 	bool nan;
 	bool leak;
+	bool different;
 	double slower; /* -1 for none */
 };
 

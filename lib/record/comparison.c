@@ -86,9 +86,15 @@ static const struct type reproduction_type = STRUCT_TYPE(struct reproduction,
 	FIELD(struct reproduction, reference, 0),
 	FIELD(struct reproduction, other, 0));
 
+static const struct type stage_type = STRUCT_TYPE(struct compiler_stage,
+	FIELD(struct compiler_stage, name, NULLABLE),
+	FIELD(struct compiler_stage, with, 0),
+	FIELD(struct compiler_stage, without, 0));
+
 const struct type comparison_part_type = STRUCT_TYPE(struct comparison_part,
 	FIELD_OF("finding", struct comparison_part, finding, &finding_type, 0),
 	FIELD_OF("divergence", struct comparison_part, divergence, POINTER_TO(&divergence_type), 0),
+	FIELD_OF("stage", struct comparison_part, stage, POINTER_TO(&stage_type), OPTIONAL),
 	FIELD_OF("compared", struct comparison_part, course, &comparison_course_type, 0),
 	FIELD_OF("reproduction", struct comparison_part, reproduction, POINTER_TO(&reproduction_type), 0));
 /* clang-format on */
@@ -99,4 +105,11 @@ bool course_has_carried(const struct comparison_course *course, enum carried_id 
 		if (course->carried[i].id == id)
 			return true;
 	return false;
+}
+
+bool divergences_are_alike(const struct divergence *one, const struct divergence *other)
+{
+	if (!one || !other || one->kind != other->kind || one->phase != other->phase)
+		return false;
+	return (one->is_compiled && other->is_compiled) || streq(one->operation, other->operation);
 }

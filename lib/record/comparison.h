@@ -90,9 +90,16 @@ struct reproduction {
 	char *reference, *other; /* what each cell printed, or how it failed */
 };
 
+/* The part of a compiler that causes a divergence, by the modes in which that shows. */
+struct compiler_stage {
+	char *name; /* NULL if those modes do not tell */
+	struct strv with, without;
+};
+
 struct comparison_part {
 	struct compare_finding finding;
 	struct divergence *divergence; /* NULL unless it diverges */
+	struct compiler_stage *stage; /* NULL unless one was sought */
 	struct comparison_course course;
 	struct reproduction *reproduction; /* may be NULL */
 };
@@ -101,3 +108,5 @@ extern const struct type comparison_part_type, comparison_course_type, divergenc
 
 /* Whether values were carried for that reason. */
 bool course_has_carried(const struct comparison_course *course, enum carried_id id);
+/* Whether two divergences are of one operation and kind. An edit may move it, or rename a function. */
+bool divergences_are_alike(const struct divergence *one, const struct divergence *other);

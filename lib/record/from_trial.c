@@ -192,6 +192,7 @@ void cell_from_trial(struct cell *out, const struct trial_plan *plan, const stru
 			     .addresses = trial->seeding.addresses,
 			     .missed_draws = trial->seeding.missed_draws,
 			     .deterministic = settings->deterministic },
+		.unused_mode = copy_or_null(trial->unused_mode),
 		.verdict = judgement->verdict,
 		.runs = trial->ran,
 		.trials = trial->ran + trial->was_repeated,

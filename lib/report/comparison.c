@@ -71,6 +71,18 @@ static void add_divergence(struct summary *summary, const struct record *record)
 				_("a compiled function is compared as a whole"));
 }
 
+static void add_stage(struct summary *summary, const struct compiler_stage *stage)
+{
+	auto_free char *with = strv_join(&stage->with, ", ");
+	auto_free char *without = strv_join(&stage->without, ", ");
+
+	summary_add_row(summary, _("stage"), "%s", stage->name ? stage->name : _("unknown"));
+	if (*with)
+		summary_add_row(summary, "", _("it shows in mode %s"), with);
+	if (*without)
+		summary_add_row(summary, "", _("it is gone in mode %s"), without);
+}
+
 static void add_carried(struct summary *summary, const struct carried *carried)
 {
 	const char *label = _("carried");
@@ -112,6 +124,8 @@ void comparison_add_rows(struct summary *summary, const struct record *record)
 
 	if (record->comparison->divergence)
 		add_divergence(summary, record);
+	if (record->comparison->stage)
+		add_stage(summary, record->comparison->stage);
 	add_course(summary, &record->comparison->course);
 	if (!reproduction)
 		return;

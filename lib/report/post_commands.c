@@ -129,7 +129,7 @@ bool expects_any_failure(const struct recorded_expectation *expect)
 {
 	return !expect->texts.len && !expect->regexes.len && !expect->log_count &&
 	       !expect->signal && expect->exit < 0 && !expect->hang && !expect->nan &&
-	       !expect->leak && !(expect->slower > 0);
+	       !expect->leak && !expect->different && !(expect->slower > 0);
 }
 
 /* The reader has no log to give --expect-log, so a failure is put into words. */

@@ -56,6 +56,8 @@ static void say_expected(struct sheet *sheet, const struct draft *draft)
 		say(sheet, "The memory in use levels off.");
 	else if (draft->bug->expect.slower > 0)
 		say(sheet, "It is as fast as before.");
+	else if (draft->bug->expect.different)
+		say(sheet, "The values agree, but for rounding.");
 	else if (kind == FAILURE_SIGNAL)
 		say(sheet, "A result, or a Python exception that says what is wrong.");
 	else if (kind == FAILURE_TIMEOUT)

@@ -67,7 +67,8 @@ static void run_seeds(struct searcher *searcher, struct candidate *candidate, in
 {
 	const struct cell_request request = { .bug = &searcher->bug,
 					      .environment = &candidate->environment,
-					      .settings = &candidate->settings,
+					      .settings = &candidate->variant.settings,
+.vary = &candidate->variant.vary,
 					      .seeds = searcher->search->seeds,
 					      .until_reproduced = until_failure,
 					      .sweep = &candidate->sweep,
@@ -143,8 +144,19 @@ static struct cell_request one_quiet_run(const struct searcher *searcher, size_t
 
 	return (struct cell_request){ .bug = &searcher->bug,
 				      .environment = &candidate->environment,
-				      .settings = &candidate->settings,
+				      .settings = &candidate->variant.settings,
+.vary = &candidate->variant.vary,
 				      .is_unannounced = true };
+}
+
+/* NULL until --bad has been tested. */
+static const struct cell *bad_cell(const struct searcher *searcher)
+{
+	size_t bad = searcher->search->bad;
+
+	if (bad == NO_CANDIDATE || !searcher->candidates[bad].is_tested)
+		return NULL;
+	return &searcher->candidates[bad].cell;
 }
 
 /* Run a candidate once, and if that is clean have it judged beside the good one. */
@@ -155,7 +167,8 @@ static void hold_contest(struct searcher *searcher, size_t index)
 	const struct contest contest = { .runner = searcher->runner,
 					 .reference = one_quiet_run(searcher, search->good),
 					 .candidate = one_quiet_run(searcher, index),
-					 .confidence = search->confidence };
+					 .confidence = search->confidence,
+					 .bad = bad_cell(searcher) };
 
 	if (candidate->is_tested)
 		return;
@@ -188,6 +201,47 @@ static bool test_beside_good(struct tally *tally, void *context, size_t index, i
 	return !runner_was_stopped(searcher->runner);
 }
 
+/* Judge a candidate beside its own first variant. A failure in only one of them is a difference. */
+static void hold_own_contest(struct searcher *searcher, size_t index)
+{
+	struct candidate *candidate = &searcher->candidates[index];
+	struct contest contest = { .runner = searcher->runner,
+				   .reference = one_quiet_run(searcher, index),
+				   .candidate = one_quiet_run(searcher, index),
+				   .confidence = searcher->search->confidence,
+				   .bad = bad_cell(searcher) };
+
+	contest.reference.settings = &candidate->reference.settings;
+	contest.reference.vary = &candidate->reference.vary;
+	candidate->is_tested = true;
+	runner_run(&candidate->cell, searcher->runner, &contest.candidate, 1);
+	if (candidate->cell.verdict != VERDICT_INCONCLUSIVE)
+		searcher->search->judge(&candidate->cell, &contest);
+	runner_announce(searcher->runner, &candidate->cell);
+}
+
+static bool test_beside_itself(struct tally *tally, void *context, size_t index, int64_t runs,
+			       bool until_failure)
+{
+	struct searcher *searcher = context;
+	const struct candidate *candidate = &searcher->candidates[index];
+
+	(void)runs;
+	(void)until_failure;
+	if (index != searcher->latest)
+		release_latest(searcher);
+	searcher->latest = index;
+	if (!candidate->is_tested)
+		hold_own_contest(searcher, index);
+	*tally = tally_of(candidate, 1);
+	return !runner_was_stopped(searcher->runner);
+}
+
+bool is_judged_beside_good(const struct boundary_search *search)
+{
+	return search->judge && (!search->axes || axes_variants(search->axes) == 1);
+}
+
 /* Most bugs come in with the first release of a series. */
 static bool starts_series(const struct env_list *environments, size_t index)
 {
@@ -205,10 +259,13 @@ static int prepare_candidate(struct searcher *searcher, size_t index, struct err
 	const struct boundary_search *search = searcher->search;
 	const struct env_spec *environment = &search->environments->items[index];
 	struct candidate *candidate = &searcher->candidates[index];
+	const struct axes none = { 0 }, *axes = search->axes ? search->axes : &none;
 
 	searcher->landmarks[index] = starts_series(search->environments, index);
-	candidate->settings = *search->settings;
-	settings_suit_image(&candidate->settings, search->gpus_given, environment->entry);
+	variant_init(&candidate->reference, axes, 0, search->settings, search->gpus_given,
+		     environment->entry);
+	variant_init(&candidate->variant, axes, axes_variants(axes) - 1, search->settings,
+		     search->gpus_given, environment->entry);
 	return env_spec_for_case(&candidate->environment, environment, search->bug, err);
 }
 
@@ -221,6 +278,8 @@ static void searcher_clear(struct searcher *searcher)
 			runner_release(searcher->runner, &candidate->environment,
 				       searcher->search->keeps_images);
 		env_spec_clear(&candidate->environment);
+		variant_clear(&candidate->variant);
+		variant_clear(&candidate->reference);
 		sweep_clear(&candidate->sweep);
 		cell_clear(&candidate->cell);
 	}
@@ -254,9 +313,13 @@ int boundaries_find(struct record *out, struct runner *runner, const struct boun
 		.hunting_runs = search->seeds_given ? search->seeds.count : HUNTING_RUNS,
 		.steady_runs = runs_are_long ? STEADY_LONG_RUNS : STEADY_RUNS,
 		.confidence = search->confidence,
-		.test = search->judge ? test_beside_good : test,
+		.test = test,
 		.context = &searcher,
 	};
+	if (is_judged_beside_good(search))
+		searcher.bisection.test = test_beside_good;
+	else if (search->judge)
+		searcher.bisection.test = test_beside_itself;
 	for (size_t i = 0; i < count; i++)
 		if (prepare_candidate(&searcher, i, err) < 0)
 			return -1;

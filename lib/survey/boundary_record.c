@@ -159,7 +159,7 @@ static void explain_early_end(struct record *record, const struct result *result
 {
 	const struct bisection *bisection = result->bisection;
 	const struct cell *reference =
-		result->search->judge ? &result->candidates[bisection->good].cell : NULL;
+		is_judged_beside_good(result->search) ? &result->candidates[bisection->good].cell : NULL;
 
 	if (reference && reference->verdict != VERDICT_NOT_REPRODUCED &&
 	    !cell_was_cut_short(reference))
@@ -214,7 +214,7 @@ static void explain_whole_search(struct record *record, const struct result *res
 			xformat(_("the bug is in the first and the last, and none of the %zu tested is free of it"),
 				tested),
 			_("add older or newer environments"));
-	else if (result->search->judge)
+	else if (is_judged_beside_good(result->search))
 		explain_no_contrast(record, result);
 	else
 		conclude(

@@ -7,7 +7,8 @@
 /* One environment of a bisection. */
 struct candidate {
 	struct env_spec environment;	/* with the script's own packages */
-	struct trial_settings settings; /* borrows the search's */
+	struct variant variant; /* the search's last */
+	struct variant reference; /* its first */
 	bool is_tested;
 	struct sweep sweep; /* its seeds so far */
 	struct cell cell;   /* the same, as a result */

@@ -9,6 +9,7 @@ struct contest {
 	/* Each asks for one more cold run, which nobody is told of. */
 	struct cell_request reference, candidate;
 	double confidence;
+	const struct cell *bad; /* the result of --bad, once there is one; else NULL */
 };
 
 /*
@@ -19,3 +20,5 @@ typedef void contest_judge(struct cell *cell, const struct contest *contest);
 
 /* slower.c: for --expect-slower. */
 contest_judge judge_slower;
+/* different.c: for --expect-different. */
+contest_judge judge_different;

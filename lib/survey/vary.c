@@ -2,6 +2,7 @@
 
 #include "framework/framework.h"
 #include "privacy/variables.h"
+#include "trial/mode.h"
 
 #define DEVICE "device"
 #define MODE "mode"
@@ -17,13 +18,13 @@ static struct axis *find_or_add(struct axes *axes, const char *name)
 	return axis;
 }
 
-/* The modes that the frameworks have, with `separator` between them. */
-static char *list_modes(const char *separator)
+/* The modes that the frameworks have, for a sentence. */
+static char *list_modes(void)
 {
 	auto_strv struct strv modes = { 0 };
 
 	frameworks_modes(&modes);
-	return strv_join(&modes, separator);
+	return strv_join(&modes, _(" or "));
 }
 
 static int add_value(struct axis *axis, const char *value, struct error *err)
@@ -31,7 +32,7 @@ static int add_value(struct axis *axis, const char *value, struct error *err)
 	if (streq(axis->name, DEVICE) && !streq(value, "cpu") && !streq(value, "gpu"))
 		return error_usage(err, "a device is cpu or gpu, not '%s'", value);
 	if (streq(axis->name, MODE) && !project_with_mode(value)) {
-		auto_free char *modes = list_modes(_(" or "));
+		auto_free char *modes = list_modes();
 
 		return error_usage(err, "a mode is %s, not '%s'", modes, value);
 	}
@@ -47,10 +48,8 @@ int axes_add(struct axes *axes, const char *text, struct error *err)
 	auto_str struct str value = { 0 };
 
 	if (!pattern_capture(&groups, &syntax, text)) {
-		auto_free char *modes = list_modes(",");
-
 		return error_usage(err, "expected NAME=A,B or device=cpu,gpu or mode=%s, not '%s'",
-				   modes, text);
+				   "eager,compiled", text);
 	}
 
 	struct axis *axis = find_or_add(axes, groups.items[1]);
@@ -78,6 +77,18 @@ size_t axes_variants(const struct axes *axes)
 	return count;
 }
 
+int axes_check_for_search(const struct axes *axes, bool compares, struct error *err)
+{
+	size_t count = axes_variants(axes);
+
+	if (count == 1 || (count == 2 && compares))
+		return 0;
+	error_fill(err, ERROR_USAGE, "--vary makes %zu settings, which is too many for a search",
+		   count);
+	return error_advise(
+		err, "give one, such as --vary mode=eager; or two, with --expect-different");
+}
+
 void axes_clear(struct axes *axes)
 {
 	for (size_t i = 0; i < axes->count; i++) {
@@ -101,7 +112,7 @@ static void apply(struct trial_settings *settings, const char *name, const char 
 	if (streq(name, DEVICE))
 		apply_device(settings, value);
 	else if (streq(name, MODE))
-		strv_add_format(&settings->env, "REPRO_MODE=%s", value);
+		settings_set_mode(settings, value);
 	else if (*value)
 		strv_add_format(&settings->env, "%s=%s", name, value);
 	else

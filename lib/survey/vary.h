@@ -15,6 +15,8 @@ struct axes {
 int axes_add(struct axes *axes, const char *text, struct error *err);
 /* How many combinations there are, or SIZE_MAX. */
 size_t axes_variants(const struct axes *axes);
+/* A search takes one combination, or two if it `compares` them. Fails with ERROR_USAGE. */
+int axes_check_for_search(const struct axes *axes, bool compares, struct error *err);
 /* Free the axes, and leave none. */
 void axes_clear(struct axes *axes);
 

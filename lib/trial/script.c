@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "framework/framework.h"
 #include "trial/gpu_check.h"
+#include "trial/mode.h"
 #include "trial/observe.h"
 #include "trial/withheld.h"
 
@@ -81,23 +81,6 @@ static void read_entropy(struct trial *trial, const struct trial_plan *plan,
 			_("keys made under a seed can be predicted, TLS keys too: use --seed none if the script sends secrets"));
 }
 
-/* A mode is a framework's own, and so does nothing to a script that does not import it. */
-static void note_unused_mode(struct trial *trial, const struct trial_settings *settings)
-{
-	const struct project *owner = NULL;
-
-	strv_foreach(variable, &settings->env) {
-		const char *mode = after_prefix(*variable, "REPRO_MODE=");
-
-		if (mode)
-			owner = project_with_mode(mode);
-	}
-	if (owner && !strv_has(&trial->seeding.libraries, owner->seed_module))
-		strv_add_format(&trial->notes,
-				_("the mode changed nothing, as %s was not imported"),
-				owner->title);
-}
-
 /* Each process reports for itself, and a script can write to that file too. */
 static void add_once(struct strv *list, const char *text)
 {
@@ -116,7 +99,7 @@ static void read_seeded_line(struct trial *trial, const char *line)
 		note = xformat(_("'%s' could not be seeded"), unseeded);
 	else if (unswitched)
 		note = xformat(_("%s could not be set"), unswitched);
-	else if (!starts_with(line, "started"))
+	else if (!starts_with(line, "started") && !starts_with(line, "mode "))
 		add_once(&trial->seeding.libraries, line);
 	if (note)
 		add_once(&trial->notes, note);
@@ -131,13 +114,13 @@ static void read_libraries(struct trial *trial, const struct trial_plan *plan, c
 		strv_add_split(&lines, seeded, "\n");
 	strv_foreach(line, &lines)
 		read_seeded_line(trial, *line);
+	mode_check_use(trial, plan->settings, &lines);
 	if (plan->settings->seed == NO_SEED)
 		return;
 	if (!seeded && (trial->seen.is_python || strstr(str_text(&plan->bug->text), "python")))
 		strv_add(
 			&trial->notes,
 			_("the seed reached no library: Python was not started, or was started with -I, -E or a replaced PYTHONPATH"));
-	note_unused_mode(trial, plan->settings);
 }
 
 /* The record would name versions that the script never met. */

@@ -220,6 +220,7 @@ void trial_clear(struct trial *trial)
 	engine_close(&trial->engine);
 	observation_clear(&trial->seen);
 	free(TAKE(trial->questions));
+	free(TAKE(trial->unused_mode));
 	facts_clear(&trial->answers);
 	capture_clear(&trial->output[0]);
 	capture_clear(&trial->output[1]);

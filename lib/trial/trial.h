@@ -50,6 +50,7 @@ struct trial {
 	bool was_repeated; /* with a tracer */
 	struct capture output[2];
 	struct seeding seeding;
+	char *unused_mode; /* why its mode changed nothing; NULL if it did, or there was none */
 	int64_t saved_files;
 	struct error unsaved; /* has a message if some files could not be saved */
 	struct strv notes;

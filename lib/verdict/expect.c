@@ -9,7 +9,7 @@
 bool expectation_is_empty(const struct expectation *want)
 {
 	return !want->texts.len && !want->regexes.len && !want->log_count && !want->signal &&
-	       !want->has_exit && !want->hang && !want->nan && !expectation_is_measured(want);
+	       !want->has_exit && !want->hang && !want->nan && !want->different && !expectation_is_measured(want);
 }
 
 bool expectation_is_measured(const struct expectation *want)
@@ -74,6 +74,9 @@ int expectation_check(const struct expectation *want, struct error *err)
 {
 	struct expectation rest = *want;
 
+	rest.different = false;
+	if (want->different && !expectation_is_empty(&rest))
+		return error_usage(err, "--expect-different goes with no other --expect");
 	rest.slower = 0;
 	if (want->slower > 0 && !expectation_is_empty(&rest))
 		return error_usage(
@@ -126,6 +129,8 @@ void expectation_describe(struct strv *out, const struct expectation *want)
 		strv_add(out, "NaN in the output");
 	if (want->leak)
 		strv_add(out, "memory that keeps growing");
+	if (want->different)
+		strv_add(out, "values that diverge");
 	if (want->slower > 0)
 		strv_add_format(out, "taking %g times as long", want->slower);
 }

@@ -335,8 +335,8 @@ void match_expectation(struct match *out, const struct expectation *want,
 		all &= match_hang(out, seen, failure);
 	if (want->leak)
 		all &= match_leak(out, want, seen, failure);
-	/* One run never shows a slowdown. */
-	all &= !(want->slower > 0);
+	/* One run never shows a slowdown or a divergence. */
+	all &= !(want->slower > 0) && !want->different;
 	if (!all && caught && !out->doubt.message)
 		doubt_caught_error(out, caught);
 	out->all = all;

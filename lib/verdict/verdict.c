@@ -88,6 +88,11 @@ static bool ended_cleanly_in_vain(struct judgement *out, const struct observatio
 			&out->obstacle, CAUSE_AMBIGUOUS,
 			_("the script may have passed its work by, and a trial that traced its lines ended in another way"),
 			_("take out what lets it go on after an error or a lack, such as a try or an early exit"));
+	if (seen->never_compiled)
+		return obstruct(
+			&out->obstacle, CAUSE_SKIPPED,
+			_("the mode is for a script that compiles, and nothing was compiled under it"),
+			_("have the script compile the function in question, or leave the mode out"));
 	if (lost_a_part(&out->obstacle, &out->notes, seen))
 		return true;
 	return seen->launches_script && seen->runs_no_script &&
