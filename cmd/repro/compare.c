@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "console.h"
+#include "divergence.h"
 #include "output.h"
 #include "report/comparison.h"
 #include "survey.h"
@@ -81,7 +82,11 @@ static int compare_and_conclude(const struct compare_options *own, struct survey
 	int written = 0;
 
 	compare_cells(&comparison, survey->runner, &spec);
+	if (own->output)
+		divergence_narrow(&comparison, survey->runner, &spec, own->output);
 	comparison_to_record(&record, &comparison, survey->cases);
+	if (own->shared.line.operands.len)
+		divergence_offer_commands(&record, own->shared.line.operands.items[0]);
 	strv_add_all(&record.notes, &survey->environments.notes);
 	if (own->output && record.comparison->reproduction)
 		written = write_reproduction(record.comparison->reproduction, own->output, err);

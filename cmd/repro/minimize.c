@@ -10,6 +10,7 @@
 #include "reduce/minimize.h"
 #include "report/minimal.h"
 #include "survey.h"
+#include "survey/vary.h"
 
 #define SOURCES_FOLDER "%s.d"
 #define REDRAW_MS 100
@@ -19,12 +20,28 @@ struct minimize_options {
 	struct cell_options shared;
 	const char *good, *output; /* each may be NULL */
 	int64_t budget_ms;	   /* 0 for no limit */
+	struct axes axes;
 };
+
+static void clear_options(void *options)
+{
+	cell_options_clear(options);
+	axes_clear(&((struct minimize_options *)options)->axes);
+}
+
+static int add_axis(void *axes, const char *value, struct error *err)
+{
+	return axes_add(axes, value, err);
+}
 
 /* clang-format off */
 static const struct cli_option own_options[] = {
 	{ "good", 0, "NAME", HEADING_MANY_TRIALS, N_("an image, or a pin such as numpy==1.26.4, that must stay clean"),
 	  TEXT(struct minimize_options, good) },
+	{ "expect-different", 0, NULL, HEADING_BUG, N_("values that diverge from --good's, or between the two of --vary"),
+	  FLAG(struct minimize_options, shared.expect.different) },
+	{ "vary", 0, "NAME=A,B", HEADING_MANY_TRIALS, N_("one setting for every run, or two for --expect-different"),
+	  PLACE(add_axis, struct axes, struct minimize_options, axes) },
 	{ "budget", 0, "TIME", HEADING_MANY_TRIALS, N_("stop searching after this long, such as 5m"),
 	  TIME(struct minimize_options, budget_ms) },
 	{ "seeds", 0, "A..B", HEADING_MANY_TRIALS, N_("for a flaky bug: start from the first that shows it"),
@@ -54,21 +71,32 @@ static void writing_clear(struct writing *writing)
 /* An environment with the script's own requirements, and the settings that suit its image. */
 struct side {
 	struct env_spec environment;
-	struct trial_settings settings; /* borrows from the options */
+	struct variant variant;
 };
 
 static void side_clear(struct side *side)
 {
 	env_spec_clear(&side->environment);
+	variant_clear(&side->variant);
 }
 
-static int side_init(struct side *out, const struct env_spec *environment,
-		     const struct bug_case *bug, const struct cell_options *options,
+/* `variant` is the number of a setting of --vary. */
+static int side_init(struct side *out, const struct env_spec *environment, size_t variant,
+		     const struct bug_case *bug, const struct minimize_options *own,
 		     struct error *err)
 {
-	out->settings = options->trial.settings;
-	settings_suit_image(&out->settings, options->trial.gpus_given, environment->entry);
+	const struct trial_options *trial = &own->shared.trial;
+
+	variant_init(&out->variant, &own->axes, variant, &trial->settings, trial->gpus_given,
+		     environment->entry);
 	return env_spec_for_case(&out->environment, environment, bug, err);
+}
+
+static struct minimize_side side_for_spec(const struct side *side)
+{
+	return (struct minimize_side){ .environment = &side->environment,
+				       .settings = &side->variant.settings,
+				       .vary = &side->variant.vary };
 }
 
 /* --good is another image; or the same one, with another release of one project. */
@@ -99,7 +127,37 @@ static int choose_good(struct side *out, struct survey_setup *survey,
 				   environments.count);
 	if (is_pin)
 		set_owned(&environments.items[0].label, xstrdup(own->good));
-	return side_init(out, &environments.items[0], &survey->cases[0], options, err);
+	return side_init(out, &environments.items[0], 0, &survey->cases[0], own, err);
+}
+
+/* The good side is --good, or the first of two settings of --vary; or else it stays empty. */
+static int choose_sides(struct side *bad, struct side *good, struct survey_setup *survey,
+			const struct minimize_options *own, struct error *err)
+{
+	const struct env_spec *environment = &survey->environments.items[0];
+	size_t last = axes_variants(&own->axes) - 1;
+
+	if (side_init(bad, environment, last, survey->cases, own, err) < 0)
+		return -1;
+	if (own->good)
+		return choose_good(good, survey, own, err);
+	return last ? side_init(good, environment, 0, survey->cases, own, err) : 0;
+}
+
+/* A divergence needs exactly one thing to diverge from. */
+static int check_reference(const struct minimize_options *own, struct error *err)
+{
+	bool compares = own->shared.expect.different, has_two = axes_variants(&own->axes) == 2;
+
+	if (axes_check_for_search(&own->axes, compares, err) < 0)
+		return -1;
+	if (compares && has_two == (own->good != NULL))
+		return error_usage(
+			err, "--expect-different needs either --good, or two settings of --vary");
+	if (compares && own->shared.seeds.count)
+		return error_usage(err,
+				   "runs that are compared have one seed; give it with --seed");
+	return 0;
 }
 
 /* Refuse an output that would do harm or cannot be written: now, and not after the search. */
@@ -225,7 +283,7 @@ static int run_minimize(void *parsed, struct error *err)
 
 	if (!options->line.operands.len)
 		return error_usage(err, "a script is needed");
-	if (line_take_one_script(&options->line, err) < 0 ||
+	if (line_take_one_script(&options->line, err) < 0 || check_reference(own, err) < 0 ||
 	    survey_setup_load(&survey, RECORD_MINIMIZE, options, err) < 0 ||
 	    check_case(&survey, options, err) < 0)
 		return -1;
@@ -239,7 +297,7 @@ static int run_minimize(void *parsed, struct error *err)
 				   .quiet = options->line.quiet };
 	struct minimizer_spec spec = {
 		.bug = bug,
-		.bad = { .environment = &bad.environment, .settings = &bad.settings },
+		.bad = side_for_spec(&bad),
 		.guest = &survey.guest,
 		.seeds = { .first = options->trial.settings.seed, .count = 1 },
 		.argument_count = options->line.after_dashes.len,
@@ -254,14 +312,10 @@ static int run_minimize(void *parsed, struct error *err)
 	if (options->seeds.count)
 		spec.seeds = options->seeds;
 	if (check_output(path, options, bug, err) < 0 ||
-	    side_init(&bad, &survey.environments.items[0], bug, options, err) < 0)
+	    choose_sides(&bad, &good, &survey, own, err) < 0)
 		return -1;
-	if (own->good) {
-		if (choose_good(&good, &survey, own, err) < 0)
-			return -1;
-		spec.good = (struct minimize_side){ .environment = &good.environment,
-						    .settings = &good.settings };
-	}
+	if (own->good || options->expect.different)
+		spec.good = side_for_spec(&good);
 
 	int result = minimize_script(&record, survey.runner, &spec, err);
 
@@ -281,6 +335,6 @@ const struct cli_command minimize_command = {
 	.tables = TABLES({ own_options, 0 }, SCRIPT_TABLES),
 	.options_size = sizeof(struct minimize_options),
 	.init = cell_options_init,
-	.clear = cell_options_clear,
+	.clear = clear_options,
 	.run = run_minimize,
 };

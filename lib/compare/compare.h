@@ -5,6 +5,7 @@
  *   passes.c        one run under the recorder; report.c reads what it found
  *   conclude.c      from those runs to a finding, as a pure function; transcript.c helps
  *   modes.c         the stage of a compiler, and modes that changed nothing
+ *   as_cell.c       the finding as a verdict, and steer.c a quick guess at it, for searches
  *   reproduction.c  confirms the few lines that the recorder proposes
  */
 #pragma once

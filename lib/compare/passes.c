@@ -16,15 +16,26 @@ static int64_t trace_limit(const struct compare_spec *spec)
 	return spec->trace_limit ? spec->trace_limit : DEFAULT_TRACE_LIMIT;
 }
 
+static void run_cold(struct pass *out, struct passes *passes, enum side side,
+		     const struct recording *recording)
+{
+	struct cell_request request = passes->spec->sides[side];
+	struct trial_settings settings = *request.settings;
+	int64_t timeout =
+		settings.limits.timeout_ms ? settings.limits.timeout_ms : USUAL_TIMEOUT_MS;
+
+	settings.limits.timeout_ms = MAX(timeout, passes->plain[side].duration_ms * SLOWDOWN);
+	request.settings = &settings;
+	request.recording = recording;
+	runner_run(&out->cell, passes->runner, &request, 1);
+	passes->trials += out->cell.trials;
+}
+
 /* Run a side under the recorder, which gets `plan` and the files in `given`. */
 static int run_pass(struct pass *out, struct passes *passes, enum side side, const char *given,
 		    const json_t *plan, struct error *err)
 {
 	auto_free char *plan_path = path_join(given, "plan.json");
-	struct cell_request request = passes->spec->sides[side];
-	struct trial_settings settings = *request.settings;
-	int64_t timeout =
-		settings.limits.timeout_ms ? settings.limits.timeout_ms : USUAL_TIMEOUT_MS;
 
 	if (scratch_folder_make(&out->folder, err) < 0 ||
 	    json_write_file(plan_path, plan, 0, 0600, err) < 0)
@@ -35,11 +46,10 @@ static int run_pass(struct pass *out, struct passes *passes, enum side side, con
 					     .limit =
 						     trace_limit(passes->spec) + ROOM_FOR_REPORTS };
 
-	settings.limits.timeout_ms = MAX(timeout, passes->plain[side].duration_ms * SLOWDOWN);
-	request.settings = &settings;
-	request.recording = &recording;
-	runner_run(&out->cell, passes->runner, &request, 1);
-	passes->trials += out->cell.trials;
+	if (passes->run)
+		passes->run(passes->context, side, &recording);
+	else
+		run_cold(out, passes, side, &recording);
 	out->has_report = recorder_report_read(&out->report, out->folder);
 	return 0;
 }

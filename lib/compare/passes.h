@@ -20,6 +20,9 @@ struct passes {
 	const struct cell *plain; /* of each side */
 	int64_t first;		  /* the operation from which on the trace has values */
 	int64_t trials;		  /* so far */
+	/* If set, it makes each run in place of the runner, and the passes have no cells. */
+	void (*run)(void *context, enum side side, const struct recording *recording);
+	void *context;
 };
 
 /* Run the reference, and keep its trace in out->folder. Fails only for trouble with the disk. */

@@ -46,6 +46,9 @@ void reproduction_confirm(struct comparison *out, struct passes *passes,
 {
 	struct cell cells[SIDE_COUNT] = { 0 };
 
+	/* A compiled function is narrowed down by reduction. */
+	if (!report->reproduction && out->found.divergence->is_compiled)
+		return;
 	if (!report->reproduction) {
 		strv_add(
 			&out->notes,

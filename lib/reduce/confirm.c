@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "reduce/pairs.h"
+
 /* Of the time, no more than one part in this many goes on confirming steps on the way. */
 #define CONFIRMING_SHARE 5
 /* A race gets this many cold trials for each try, and counts as having at least as many tries. */
@@ -47,6 +49,8 @@ static int64_t repeat_until_shown(struct minimizer *minimizer, struct pool_trial
 static int holds_cold(struct confirmation *out, struct minimizer *minimizer,
 		      struct pool_trial trial, int64_t chances, struct error *err)
 {
+	if (minimizer->divergence)
+		return pair_holds_cold(out, minimizer, &trial, err);
 	trial.cell = &out->bad;
 
 	int64_t needed = repeat_until_shown(minimizer, &trial, chances, err);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "reduce/lines.h"
 #include "reduce/oracle.h"
+#include "reduce/pairs.h"
 
 /* Tracing slows plain Python about tenfold, and a trial's deadline allows for threefold already. */
 #define TRACING_PATIENCE 3
@@ -63,13 +64,15 @@ static int run_instrumented(struct str *log, struct minimizer *minimizer, const 
 	struct pool_trial trial = warm_trial(minimizer, program, minimizer->seed);
 	int64_t patience = bug_is_hang(minimizer) ? HANG_TRACING_PATIENCE : TRACING_PATIENCE;
 	int64_t chances = minimizer->is_racy ? minimizer->tries : 1;
+	/* Values diverge on either side, and the reference is the one that compiles nothing. */
+	struct pool *pool = minimizer->divergence ? &minimizer->good : &minimizer->bad;
 
 	trial.output = log;
 	trial.warm_ms *= patience;
 	trial.cold_ms *= patience;
 	do {
 		str_truncate(log, 0);
-		if (pool_run(&minimizer->bad, &trial, 1, err) < 0)
+		if (pool_run(pool, &trial, 1, err) < 0)
 			return -1;
 	} while (trial.seen.kind != minimizer->original.kind && --chances > 0);
 	return 0;
@@ -180,7 +183,7 @@ static int adopt(struct minimizer *minimizer, const struct candidates *candidate
 
 		trial.repeat = repeat;
 		preload(minimizer, candidate);
-		if (pool_run(&minimizer->bad, &trial, 1, err) < 0)
+		if (trials_for_bug(minimizer, &trial, 1, err) < 0)
 			return -1;
 		if (fails_at_its_marks(minimizer, &trial)) {
 			minimizer->target = trial.seen;
@@ -214,6 +217,8 @@ static int adopt_failing(struct minimizer *minimizer, const struct candidates *c
 	int64_t rounds = minimizer->spec->seeds.count > 1 ? RACY_TRIALS : STEADY_TRIALS;
 	int result = 0;
 
+	if (minimizer->divergence)
+		rounds = 1;
 	for (int64_t round = 0; !result && round < rounds; round++) {
 		minimizer->is_racy = round > 0;
 		result = adopt(minimizer, candidates, round, err);
@@ -235,7 +240,7 @@ static int notice_race(struct minimizer *minimizer, struct error *err)
 			warm_trial(minimizer, minimizer->search.current->program, minimizer->seed);
 		trials[i].repeat = (int64_t)i;
 	}
-	if (pool_run(&minimizer->bad, trials, COUNT(trials), err) < 0)
+	if (trials_for_bug(minimizer, trials, COUNT(trials), err) < 0)
 		return -1;
 	for (size_t i = 0; i < COUNT(trials); i++)
 		minimizer->is_racy |= !has_same_error(&minimizer->original, &trials[i].seen);
@@ -251,6 +256,8 @@ static int open_script(struct minimizer *minimizer, const struct cell *first, st
 {
 	enum failure_kind kind = minimizer->original.kind;
 	auto_free char *script = path_join(GUEST_WORKSPACE, minimizer->bug.script);
+	/* A mark would be one more operation, and would break a compiled graph. */
+	bool has_frames = first->failure && !minimizer->divergence;
 	auto_free struct script_line *frames = NULL;
 	struct opening_request request = { .script = script,
 					   .evidence = "",
@@ -260,7 +267,7 @@ static int open_script(struct minimizer *minimizer, const struct cell *first, st
 					   .is_error = kind != FAILURE_NONE && kind != FAILURE_EXIT,
 					   .has_good = has_good(minimizer) };
 
-	for (size_t i = first->failure ? first->failure->frame_count : 0; i--;)
+	for (size_t i = has_frames ? first->failure->frame_count : 0; i--;)
 		*APPEND(frames, request.frame_count) =
 			(struct script_line){ .file = first->failure->frames[i].file,
 					      .number = first->failure->frames[i].line };
@@ -332,6 +339,9 @@ static int begin_python(struct minimizer *minimizer, const struct cell *first, s
 	minimizer->edits_python = true;
 	use_passes(minimizer,
 		   (struct passes){ .items = opening->passes, .count = opening->pass_names.len });
+	/* A comparison has checked that the script agrees with itself, and needs no marks. */
+	if (minimizer->divergence)
+		return 1;
 	if (notice_race(minimizer, err) < 0 || refine_marks(minimizer, err) < 0)
 		return -1;
 	return 1;
@@ -365,7 +375,7 @@ static int ignores_sandbox_seed(struct minimizer *minimizer, const char *program
 	for (int64_t i = 1; i <= SEEDS_IGNORED; i++) {
 		struct pool_trial trial = warm_trial(minimizer, program, minimizer->seed ^ i);
 
-		if (pool_run(&minimizer->bad, &trial, 1, err) < 0)
+		if (trials_for_bug(minimizer, &trial, 1, err) < 0)
 			return -1;
 		if (!has_same_cause(&minimizer->target, &trial.seen))
 			return 0;

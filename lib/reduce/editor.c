@@ -285,6 +285,19 @@ int editor_seed(struct candidates *out, struct editor *editor, const char *progr
 	return 0;
 }
 
+int editor_print(struct candidates *out, struct editor *editor, const char *program, int64_t line,
+		 struct error *err)
+{
+	auto_json json_t *reply = NULL;
+
+	if (ask(&reply, editor,
+		json_pack("{ss ss sI}", "ask", "show", "program", program, "line", (json_int_t)line),
+		err) < 0)
+		return -1;
+	read_candidates(out, reply);
+	return 0;
+}
+
 int editor_cure(struct map *out, struct editor *editor, const char *program, const char *number,
 		struct error *err)
 {

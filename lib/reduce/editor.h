@@ -73,6 +73,9 @@ int editor_edit(struct edits *out, struct editor *, const struct edits_request *
 /* Make a version of `program` for each of the seeds, in which it sets that seed. */
 int editor_seed(struct candidates *out, struct editor *, const char *program, const int64_t *seeds,
 		size_t count, struct error *err);
+/* Make a version of `program` that prints the value of that line, if it has one. */
+int editor_print(struct candidates *out, struct editor *, const char *program, int64_t line,
+		 struct error *err);
 /*
  * Map the name of each cure that changes `program` to the changed program. Of the changes to a
  * number, only the one named `number` is made; or, if that is NULL, each that is likely.

@@ -6,9 +6,11 @@
 #include "base/text.h"
 #include "policy/gpu.h"
 #include "reduce/confirm.h"
+#include "reduce/diverging.h"
 #include "reduce/editing.h"
 #include "reduce/needs.h"
 #include "reduce/oracle.h"
+#include "reduce/pairs.h"
 
 /* How much longer a hang must last, once warm trials have misled the search. */
 #define STRICT_HANG_FACTOR 4
@@ -19,6 +21,7 @@ static struct cell_request request_for(const struct minimizer *minimizer,
 	return (struct cell_request){ .bug = &minimizer->bug,
 				      .environment = side->environment,
 				      .settings = side->settings,
+				      .vary = side->vary,
 				      .is_unannounced = true,
 				      .always_runs = true };
 }
@@ -78,7 +81,8 @@ static void open_sandboxes(struct minimizer *minimizer, struct runner *runner)
 		plan_for(&minimizer->bad_environment, minimizer, &spec->bad, runner);
 	size_t size = 1;
 
-	if (!gpus_wanted(&spec->bad.settings->gpus))
+	/* The two runs of a pair take turns, and only one pair is under way at a time. */
+	if (!gpus_wanted(&spec->bad.settings->gpus) && !minimizer->divergence)
 		size = (size_t)runner_jobs(runner, spec->bad.settings);
 	pool_init(&minimizer->bad, &plan, size, spec->is_cold);
 	editor_init(&minimizer->editor, &plan);
@@ -216,6 +220,16 @@ static int reduce_companion(struct minimal_script *out, struct minimizer *minimi
 	return result;
 }
 
+static int run_plainly(struct minimal_script *out, struct minimizer *minimizer, struct error *err)
+{
+	int shows_plainly = confirm_result_plainly(minimizer, err);
+
+	if (shows_plainly < 0)
+		return -1;
+	out->plain = shows_plainly ? MAYBE_YES : MAYBE_NO;
+	return 0;
+}
+
 /* With the script settled: find what it needs, run it plainly, and reduce the sources it needs. */
 static int examine_result(struct minimal_script *out, struct minimizer *minimizer,
 			  struct error *err)
@@ -234,32 +248,43 @@ static int examine_result(struct minimal_script *out, struct minimizer *minimize
 	strv_add_all(out->files, &files);
 
 	/* With the files that the user has, and so before any of them is reduced. */
-	int shows_plainly = confirm_result_plainly(minimizer, err);
-
-	if (shows_plainly < 0)
+	if (!minimizer->divergence && run_plainly(out, minimizer, err) < 0)
 		return -1;
-	out->plain = shows_plainly ? MAYBE_YES : MAYBE_NO;
 	strv_foreach(file, out->files)
 		if (reduce_companion(out, minimizer, *file, err) < 0)
 			return -1;
 	return 0;
 }
 
+/* `compared` is the script's comparison, which may have come with a result. */
+static int find_result(struct minimal_script *out, struct minimizer *minimizer,
+		       const struct cell *first, const struct comparison *compared,
+		       struct error *err)
+{
+	int found = minimizer->divergence ? diverging_try_operation(minimizer, compared, err) : 0;
+
+	if (found != 0)
+		return MIN(found, 0);
+	if (begin_search(minimizer, first, err) < 0 || search_and_confirm(minimizer, err) < 0)
+		return -1;
+	return make_steady(out, minimizer, err);
+}
+
 /* Take every step after the script's own cells. If they are cut short, `stop` says why. */
 static void run_steps(struct minimal_script *out, struct minimizer *minimizer,
-		      const struct cell *first, struct error *stop)
+		      const struct cell *first, const struct comparison *compared, struct error *stop)
 {
 	auto_error struct error err = { 0 };
 
-	if (begin_search(minimizer, first, &err) < 0 || search_and_confirm(minimizer, &err) < 0 ||
-	    make_steady(out, minimizer, &err) < 0) {
+	if (find_result(out, minimizer, first, compared, &err) < 0) {
 		error_move(stop, &err);
 		/* When the budget is spent, what the search has found is still worth finishing. */
 		if (stop->code != ERROR_TIMEOUT || !minimizer->lightest ||
 		    confirm_lightest(minimizer, &err) < 0)
 			return;
 	}
-	if (examine_result(out, minimizer, &err) < 0)
+	if ((minimizer->divergence && diverging_add_print(minimizer, &err) < 0) ||
+	    examine_result(out, minimizer, &err) < 0)
 		error_move(stop, &err);
 }
 
@@ -293,6 +318,13 @@ static void describe_result(struct minimal_script *out, const struct minimizer *
 	out->duration_ms = now_ms() - minimizer->began;
 }
 
+/* A pool's cells know their settings, but not the option that gave those. */
+static void name_variant(struct cell *cell, const struct minimize_side *side)
+{
+	if (side->vary)
+		map_set_all(&cell->vary, side->vary);
+}
+
 /* The script is the record's first case, and the result its second. */
 static void add_result(struct record *record, struct minimizer *minimizer)
 {
@@ -300,6 +332,12 @@ static void add_result(struct record *record, struct minimizer *minimizer)
 	struct bug_case result = minimizer->bug;
 
 	result.text = record->minimized->script;
+	if (minimizer->divergence)
+		result.expect = minimizer->spec->bug->expect;
+	if (minimizer->has_best_cells) {
+		name_variant(&cells->bad, &minimizer->spec->bad);
+		name_variant(&cells->good, &minimizer->spec->good);
+	}
 	record_add_case(record, minimizer->spec->bug);
 	record_add_case(record, &result);
 	if (minimizer->has_best_cells)
@@ -328,19 +366,40 @@ static bool run_script(struct record *record, struct minimizer *minimizer, struc
 	return false;
 }
 
+/* As run_script(), for --expect-different. */
+static bool take_comparison(struct record *record, struct minimizer *minimizer,
+			    const struct comparison *compared)
+{
+	auto_cell struct cell first = { 0 };
+
+	/* A single run is asked only how it ends. */
+	minimizer->bug.expect = (struct expectation){ 0 };
+	if (diverges_by_failing(compared))
+		return run_script(record, minimizer, minimizer->runner);
+	diverging_adopt(&first, minimizer, compared);
+	return record_add_cell(record, &first)->verdict == VERDICT_REPRODUCED;
+}
+
 int minimize_script(struct record *out, struct runner *runner, const struct minimizer_spec *spec,
 		    struct error *err)
 {
 	CLEANUP(minimizer_clear) struct minimizer minimizer;
 	auto_error struct error stop = { 0 };
+	auto_comparison struct comparison own = { 0 };
+	const struct comparison *compared = spec->compared;
 
-	minimizer_init(&minimizer, spec);
+	minimizer_init(&minimizer, runner, spec);
 	record_init(out, RECORD_MINIMIZE, spec->bug);
-	if (!run_script(out, &minimizer, runner))
+	if (spec->bug->expect.different && !compared) {
+		pair_compare(&own, &minimizer, &minimizer.bug, true);
+		compared = &own;
+	}
+	if (compared ? !take_comparison(out, &minimizer, compared)
+		     : !run_script(out, &minimizer, runner))
 		return 0;
 	open_sandboxes(&minimizer, runner);
 	out->minimized = xcalloc(1, sizeof(*out->minimized));
-	run_steps(out->minimized, &minimizer, &out->cells.items[0], &stop);
+	run_steps(out->minimized, &minimizer, &out->cells.items[0], compared, &stop);
 	if (stop.message && !minimizer.fallback) {
 		value_clear(POINTER_TO(&minimal_type), &out->minimized);
 		return error_move(err, &stop);

@@ -3,9 +3,11 @@
  *
  *   minimize.c   the steps in order, and the record
  *   needs.c      the arguments and files that the result can do without
+ *   diverging.c  the first and last steps of --expect-different
  *   editing.c    where candidates come from
  *   oracle.c     whether a candidate has the same bug, by warm trials
  *   confirm.c    the same by cold trials, which alone make a result
+ *   pairs.c      the trials of a divergence, which are pairs under the recorder
  *   minimizer.c  what those steps share
  *   search.c, lines.c, editor.c and pool.c know nothing of the steps.
  */

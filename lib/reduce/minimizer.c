@@ -19,11 +19,13 @@ static void hide_new_output(struct bug_case *bug, const char *output)
 		map_set(&bug->changed_files, inside, NULL);
 }
 
-void minimizer_init(struct minimizer *out, const struct minimizer_spec *spec)
+void minimizer_init(struct minimizer *out, struct runner *runner, const struct minimizer_spec *spec)
 {
 	*out = (struct minimizer){ .spec = spec,
+				   .runner = runner,
 				   .bug = *spec->bug,
 				   .best = lines_candidate(str_text(&spec->bug->text)),
+				   .seed = spec->seeds.first,
 				   .tries = 1,
 				   .began = now_ms(),
 				   .step = _("starting") };
@@ -57,6 +59,8 @@ void minimizer_clear(struct minimizer *minimizer)
 	strv_clear(&minimizer->bug.command);
 	strv_clear(&minimizer->cures);
 	strv_clear(&minimizer->notes);
+	value_clear(POINTER_TO(&divergence_type), &minimizer->divergence);
+	map_clear(&minimizer->differing);
 	free(minimizer->traced);
 }
 

@@ -17,6 +17,7 @@ struct confirmation {
 /* A minimizer points into itself, so it must not be moved. */
 struct minimizer {
 	const struct minimizer_spec *spec;
+	struct runner *runner;
 	struct bug_case bug; /* borrows the spec's, but for its command and its changed files */
 	struct env_spec bad_environment, good_environment;
 	struct pool bad, good;
@@ -33,6 +34,10 @@ struct minimizer {
 	/* The bug. */
 	struct fingerprint original; /* of the script as it is */
 	struct fingerprint target;   /* of the script with its marks */
+	struct divergence *divergence; /* NULL unless the bug shows only in a comparison */
+	bool reference_fails;	       /* in that comparison, after the divergence */
+	int64_t plain_ms; /* and how long its slower side took without the recorder */
+	struct map differing;	       /* for the hash of each program tried: "" if it diverged */
 	struct strv cures;
 	int64_t seed;
 	int64_t tries;	  /* how many seeds a candidate gets */
@@ -53,13 +58,13 @@ struct minimizer {
 
 	int64_t began;
 	int64_t original_tokens;
-	int64_t first_trials; /* those of the script itself, which the runner made */
+	int64_t first_trials; /* those that the runner made */
 	const char *step;     /* what to show as progress, translated */
 	struct strv notes;
 };
 
 /* Set up the case and the first result, which is the script. Nothing runs yet. */
-void minimizer_init(struct minimizer *out, const struct minimizer_spec *spec);
+void minimizer_init(struct minimizer *out, struct runner *runner, const struct minimizer_spec *spec);
 /* Stop the minimizer's sandboxes, and release the rest. */
 void minimizer_clear(struct minimizer *minimizer);
 /* Release both cells. */

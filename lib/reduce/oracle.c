@@ -5,6 +5,7 @@
 
 #include "record/minimal.h"
 #include "reduce/confirm.h"
+#include "reduce/pairs.h"
 
 #define MEASURED_SEEDS 12
 #define MOST_TRIES 10
@@ -53,7 +54,7 @@ static int shows_under_later_seed(struct pool_trial *trial, struct minimizer *mi
 			trials[i] = *trial;
 			trials[i].seed = nth_seed(minimizer, from + (int64_t)i);
 		}
-		if (pool_run(pool, trials, count, err) < 0)
+		if (trials_for_bug(minimizer, trials, count, err) < 0)
 			return -1;
 		for (size_t i = 0; i < count; i++) {
 			if (has_same_cause(&minimizer->target, &trials[i].seen)) {
@@ -78,7 +79,7 @@ static int try_cures(struct strv *working, struct minimizer *minimizer, const st
 
 	map_foreach(name, cured)
 		trials[count++] = warm_trial(minimizer, map_get(cured, name), seed);
-	if (pool_run(&minimizer->bad, trials, count, err) < 0)
+	if (trials_for_bug(minimizer, trials, count, err) < 0)
 		return -1;
 	map_foreach(name, cured) {
 		const struct fingerprint *seen = &trials[next++].seen;
@@ -212,7 +213,7 @@ static int has_same_bug(struct candidate *candidate, struct pool_trial *trial,
 		result = shows_under_later_seed(trial, minimizer, err);
 	if (result > 0 && minimizer->edits_python && minimizer->cures.len)
 		result = has_same_cures(candidate, minimizer, trial, err);
-	if (result > 0 && has_good(minimizer))
+	if (result > 0 && has_good(minimizer) && !minimizer->divergence)
 		result = is_clean_on_good(minimizer, trial, err);
 	return result;
 }
@@ -263,7 +264,7 @@ static int find_first(size_t *first, struct minimizer *minimizer,
 		      const struct candidates *candidates, struct pool_trial *trials,
 		      struct error *err)
 {
-	if (pool_run(&minimizer->bad, trials, candidates->count, err) < 0)
+	if (trials_for_bug(minimizer, trials, candidates->count, err) < 0)
 		return -1;
 	for (*first = 0; *first < candidates->count; ++*first) {
 		int result =
@@ -308,7 +309,7 @@ int oracle_measure(struct minimizer *minimizer, struct error *err)
 	for (size_t i = 0; i < count; i++)
 		trials[i] = warm_trial(minimizer, minimizer->search.current->program,
 				       nth_seed(minimizer, 1 + (int64_t)i));
-	if (pool_run(&minimizer->bad, trials, count, err) < 0)
+	if (trials_for_bug(minimizer, trials, count, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		misses += !has_same_error(&minimizer->target, &trials[i].seen);

@@ -110,6 +110,7 @@ static void make_plan(struct pool_sandbox *sandbox, const char *text)
 	sandbox->plan.progress = &sandbox->task.progress;
 	sandbox->plan.on_output = keep_output;
 	sandbox->plan.context = trial->output;
+	sandbox->plan.recording = trial->recording;
 }
 
 static void start_server(struct pool_sandbox *sandbox)
@@ -118,6 +119,7 @@ static void start_server(struct pool_sandbox *sandbox)
 	auto_error struct error ignored = { 0 }; /* the trials will be cold */
 
 	make_plan(sandbox, imports);
+	sandbox->plan.recording = NULL;
 	sandbox->is_serving = warm_start(&sandbox->server, &sandbox->plan, &ignored) == 0;
 	if (!sandbox->is_serving && strchr(imports, '#')) {
 		stop_server(sandbox);
@@ -195,7 +197,7 @@ static void make_trial(struct task *task)
 /* Whether an earlier trial with the same key can stand for this one. */
 static bool is_repeatable(const struct pool_trial *trial)
 {
-	return !trial->output && !trial->cell && !trial->bug;
+	return !trial->output && !trial->cell && !trial->bug && !trial->recording;
 }
 
 static struct hash key_of(const struct pool_trial *trial)

@@ -9,6 +9,7 @@
 struct minimize_side {
 	const struct env_spec *environment;
 	const struct trial_settings *settings;
+	const struct map *vary; /* the --vary setting that those have; may be NULL */
 };
 
 struct minimize_progress {
@@ -17,10 +18,14 @@ struct minimize_progress {
 	int64_t trials, elapsed_ms;
 };
 
+struct comparison;
+
 struct minimizer_spec {
 	const struct bug_case *bug;
 	struct minimize_side bad;
 	struct minimize_side good; /* without the bug; its environment is NULL if there is none */
+	/* With --expect-different, `good` is the reference. If the two have been compared: */
+	const struct comparison *compared;
 	const struct guest_kit *guest; /* with the editor and the marks */
 	struct seeds seeds;	       /* the search starts from the first that shows the bug */
 	size_t argument_count;	       /* the script's own, at the end of the case's command */

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/cures.h"
+#include "report/grid.h"
+#include "report/post_commands.h"
 #include "report/terminal.h"
 
 #define MOST_LINES_SHOWN 30
@@ -26,6 +28,21 @@ static void add_script(struct str *out, const struct minimal_script *result)
 		rest += *rest == '\n';
 	}
 	str_add_char(out, '\n');
+}
+
+/* The second and third cells are the result's, on the bad side and on the reference. */
+static void add_comparison(struct str *out, const struct record *record)
+{
+	const struct cell *other = &record->cells.items[1], *reference = &record->cells.items[2];
+	auto_free char *one = cell_full_name(record, other, messages_language());
+	auto_free char *another = cell_full_name(record, reference, messages_language());
+	auto_free char *command = command_to_compare(reference, other, record->minimized->path,
+						     record_case_of(record, other));
+
+	terminal_row(out, _("shows"), "%s", cell_line(other));
+	terminal_row(out, _("confirmed"), _("cold in %s, against %s"), one, another);
+	if (record->minimized->path)
+		terminal_row(out, _("compare"), "%s", command);
 }
 
 static void add_confirmation(struct str *out, const struct record *record)
@@ -129,7 +146,10 @@ void minimal_render(struct str *out, const struct record *record, const char *sa
 	add_script(out, result);
 	if (result->path)
 		terminal_row(out, _("written to"), "%s", result->path);
-	add_confirmation(out, record);
+	if (record->first_case.expect.different && record->cells.count > 2)
+		add_comparison(out, record);
+	else
+		add_confirmation(out, record);
 	add_cures(out, &result->cures);
 	add_needs(out, result);
 	terminal_row(out, _("search"), _("%lld trials in %s"), (long long)record->trials,

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "env/recipe.h"
 #include "env/version.h"
+#include "framework/framework.h"
 #include "trial/trial.h"
 #include "wire/wire.h"
 
@@ -305,27 +306,132 @@ static void add_typed_script(struct str *line, const char *typed, const struct r
 	add_option(line, "--dir", *path ? path : ".");
 }
 
+/* End a command for two cells with the options that follow its environments, on one line. */
+static char *finish_for_both(struct str *line, const struct cell *reference,
+			     const struct cell *other, const struct recorded_case *bug)
+{
+	static struct pattern line_break = { .source = " \\\\\\n  (?=-)" };
+
+	add_both_settings(line, reference, other);
+	if (cell_had_gpu(reference) && cell_had_gpu(other))
+		add_option(line, "--gpus", reference->sandbox->gpus);
+	if (reference->seed != DEFAULT_SEED)
+		add_number(line, "--seed", reference->seed);
+	if (reference->seeding.deterministic)
+		add_option(line, "--deterministic", NULL);
+	if (reference->sandbox && reference->sandbox->network)
+		add_option(line, "--network", NULL);
+	add_arguments(line, bug);
+	return pattern_replace(&line_break, str_text(line), " ");
+}
+
 char *command_to_compare(const struct cell *reference, const struct cell *other, const char *script,
 			 const struct recorded_case *bug)
 {
-	static struct pattern line_break = { .source = " \\\\\\n  (?=-)" };
 	auto_str struct str line = { 0 };
 
 	str_add_text(&line, "repro compare");
 	if (script)
 		add_typed_script(&line, script, bug);
 	add_both_environments(&line, &reference->environment, &other->environment);
-	add_both_settings(&line, reference, other);
-	if (cell_had_gpu(reference) && cell_had_gpu(other))
-		add_option(&line, "--gpus", reference->sandbox->gpus);
-	if (reference->seed != DEFAULT_SEED)
-		add_number(&line, "--seed", reference->seed);
-	if (reference->seeding.deterministic)
-		add_option(&line, "--deterministic", NULL);
-	if (reference->sandbox && reference->sandbox->network)
-		add_option(&line, "--network", NULL);
-	add_arguments(&line, bug);
-	return pattern_replace(&line_break, str_text(&line), " ");
+	return finish_for_both(&line, reference, other, bug);
+}
+
+char *command_to_minimize(const struct cell *reference, const struct cell *other,
+			  const char *script, const struct recorded_case *bug)
+{
+	auto_str struct str line = { 0 };
+
+	str_add_text(&line, "repro minimize");
+	add_typed_script(&line, script, bug);
+	add_option(&line, "--expect-different", NULL);
+	add_both_environments(&line, &other->environment, &other->environment);
+	return finish_for_both(&line, reference, other, bug);
+}
+
+/* The release of a package on the index; NULL if the environment lacks it. */
+static char *release_in(const struct recorded_environment *environment, const char *package)
+{
+	const char *version = package_version(&environment->pip.installed, package);
+
+	if (!version)
+		version = package_version(&environment->packages, package);
+	return version ? version_public(version) : NULL;
+}
+
+/* Whether both have the package: in different releases, unless the environment is the same. */
+static bool may_bisect(const struct recorded_environment *a, const struct recorded_environment *b,
+		       const char *package)
+{
+	auto_free char *one = release_in(a, package), *other = release_in(b, package);
+
+	return one && other && (streq(a->name, b->name) || !streq(one, other));
+}
+
+/* The package to bisect: one that --across varied, or else the first that the script names. */
+static char *package_to_bisect(const struct recorded_environment *a,
+			       const struct recorded_environment *b, const char *script)
+{
+	strv_foreach(requirement, &b->pip.requirements) {
+		auto_free char *package = requirement_name(*requirement);
+
+		if (strstr(b->name, *requirement) && !strv_has(&a->pip.requirements, *requirement) &&
+		    may_bisect(a, b, package))
+			return TAKE(package);
+	}
+	project_foreach(project)
+		if (strstr(script, project->module) && may_bisect(a, b, project->package))
+			return xstrdup(project->package);
+	return NULL;
+}
+
+/* The releases between the two cells'; or for one release, all up to it. */
+static void add_range(struct str *line, const struct recorded_environment *reference,
+		      const struct recorded_environment *other, const char *package)
+{
+	auto_free char *good = release_in(reference, package), *bad = release_in(other, package);
+	int order = version_compare(good, bad);
+	const char *older = order < 0 ? good : bad, *newer = order < 0 ? bad : good;
+	auto_free char *range = order ? xformat("%s>=%s,<=%s", package, older, newer)
+				      : xformat("%s<=%s", package, bad);
+
+	add_option(line, "--across", range);
+	if (order)
+		add_option(line, "--good", good);
+	add_option(line, "--bad", bad);
+}
+
+/* What both environments have besides the package that is bisected. */
+static void add_common(struct str *line, const struct recorded_environment *a,
+		       const struct recorded_environment *b, const char *package)
+{
+	/* A package of the image itself is better replaced on a plain Python. */
+	if (streq(a->base, b->base) && package_version(&a->pip.installed, package))
+		add_option(line, "--image", a->base);
+	strv_foreach(requirement, &a->pip.chosen) {
+		auto_free char *name = requirement_name(*requirement);
+
+		if (strv_has(&b->pip.chosen, *requirement) && !streq(name, package))
+			add_option(line, "--with", *requirement);
+	}
+	add_each(line, "--system", &a->system.chosen);
+}
+
+char *command_to_bisect(const struct cell *reference, const struct cell *other, const char *script,
+			const struct recorded_case *bug)
+{
+	const struct recorded_environment *a = &reference->environment, *b = &other->environment;
+	auto_free char *package = package_to_bisect(a, b, str_text(&bug->script));
+	auto_str struct str line = { 0 };
+
+	if (!package)
+		return NULL;
+	str_add_text(&line, "repro bisect");
+	add_typed_script(&line, script, bug);
+	add_option(&line, "--expect-different", NULL);
+	add_range(&line, a, b, package);
+	add_common(&line, a, b, package);
+	return finish_for_both(&line, reference, other, bug);
 }
 
 /* Packages that came unasked, and could not be added, were not part of the run. */

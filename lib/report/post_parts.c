@@ -219,8 +219,34 @@ static void add_what_commands_lack(struct sheet *sheet, const struct cell *cell,
 		say(sheet, "That image is in no registry; the versions below say what it has.");
 }
 
+/* The two cells of a record that show a divergence, if it has them; the reference is first. */
+static bool find_pair(const struct cell *pair[2], const struct record *record)
+{
+	const struct cells *cells = &record->cells;
+
+	if (record->minimized && record->first_case.expect.different && cells->count > 2) {
+		pair[0] = &cells->items[2];
+		pair[1] = &cells->items[1];
+		return true;
+	}
+	for (size_t i = 0; record->comparison && cells->count == 2 && i < 2; i++)
+		pair[i] = &cells->items[i];
+	return pair[0] != NULL;
+}
+
 static void add_commands(struct draft *draft)
 {
+	const struct cell *pair[2] = { 0 };
+
+	if (find_pair(pair, draft->record)) {
+		auto_free char *command =
+			command_to_compare(pair[0], pair[1], draft->bug->path, draft->bug);
+
+		say(&draft->sheet, "Run it with `repro`:");
+		sheet_add_block(&draft->sheet, "sh", command, draft->room / 2);
+		return;
+	}
+
 	auto_free char *repro = command_with_repro(draft->cell, draft->bug, draft->spec->catalog);
 	auto_free char *docker = command_with_docker(draft->cell, draft->bug);
 	struct sheet *sheet = &draft->sheet;

@@ -7,6 +7,8 @@
 
 #define GIVEN GUEST_RECORDING "/in"
 #define TAKEN GUEST_RECORDING "/out"
+/* The next warm trial takes this file away, and starts the recorder: see _repro_startup.py. */
+#define WANTED GUEST_RECORDING "/wanted"
 
 static int send_given(struct link *link, const char *folder, const char *name, struct error *err)
 {
@@ -20,13 +22,11 @@ static int send_given(struct link *link, const char *folder, const char *name, s
 	return link_send_content(link, fd, source, err);
 }
 
-int recording_send(const struct recording *recording, struct link *link,
-		   const struct guest_kit *guest, struct error *err)
+static int send_all_given(const struct recording *recording, struct link *link, struct error *err)
 {
 	auto_strv struct strv names = { 0 };
 
-	if (guest_files_send(guest->recorder, link, err) < 0 ||
-	    link_send_entry(link, "folder", GUEST_RECORDING, 0700, 0, NULL, err) < 0 ||
+	if (link_send_entry(link, "folder", GUEST_RECORDING, 0700, 0, NULL, err) < 0 ||
 	    link_send_entry(link, "folder", GIVEN, 0700, 0, NULL, err) < 0 ||
 	    list_folder(&names, recording->given, err) < 0)
 		return -1;
@@ -34,6 +34,24 @@ int recording_send(const struct recording *recording, struct link *link,
 		if (send_given(link, recording->given, *name, err) < 0)
 			return -1;
 	return 0;
+}
+
+int recording_send(const struct recording *recording, struct link *link,
+		   const struct guest_kit *guest, struct error *err)
+{
+	if (guest_files_send(guest->recorder, link, err) < 0)
+		return -1;
+	return send_all_given(recording, link, err);
+}
+
+int recording_send_warm(const struct recording *recording, struct link *link,
+			const struct guest_kit *guest, bool has_recorder, struct error *err)
+{
+	if (!has_recorder && guest_files_send(guest->recorder, link, err) < 0)
+		return -1;
+	if (send_all_given(recording, link, err) < 0)
+		return -1;
+	return link_send_file(link, WANTED, 0600, (struct blob){ "", 0 }, err);
 }
 
 int recording_collect(const struct recording *recording, struct link *link, struct error *err)

@@ -15,5 +15,8 @@ struct recording {
 /* Before the script, send the recorder and the files that it is given. */
 int recording_send(const struct recording *recording, struct link *link,
 		   const struct guest_kit *guest, struct error *err);
+/* The same before a warm trial, whose sandbox may have the recorder already. */
+int recording_send_warm(const struct recording *recording, struct link *link,
+			const struct guest_kit *guest, bool has_recorder, struct error *err);
 /* After the script, bring back what the recorder wrote. */
 int recording_collect(const struct recording *recording, struct link *link, struct error *err);

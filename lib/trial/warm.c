@@ -75,7 +75,7 @@ static void feed(void *context, bool is_stderr, const char *bytes, size_t len)
 }
 
 /* Bring the sandbox's workspace up to date for the next trial. */
-static int send_new_files(struct warm *warm, struct error *err)
+static int send_new_files(struct warm *warm, const struct trial_plan *plan, struct error *err)
 {
 	struct link *link = &warm->base.session.link;
 	int result = 0;
@@ -86,6 +86,10 @@ static int send_new_files(struct warm *warm, struct error *err)
 		result = workspace_send_script(&warm->base.workspace, link, err);
 	if (result == 0)
 		warm->has_new_script = false;
+	if (result < 0 || !plan->recording)
+		return result;
+	result = recording_send_warm(plan->recording, link, plan->guest, warm->has_recorder, err);
+	warm->has_recorder = true;
 	return result;
 }
 
@@ -110,7 +114,7 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 				     .quotes_traceback = base_seen->quotes_traceback,
 				     .runs_pip = base_seen->runs_pip };
 	withheld_copy(&out->withheld, &base_seen->withheld);
-	if (send_new_files(warm, err) < 0)
+	if (send_new_files(warm, plan, err) < 0)
 		return -1;
 	observer_start(&listeners.observer, out, &plan->bug->expect);
 	out->sightings.command = &plan->bug->command;
@@ -124,6 +128,8 @@ int warm_run(struct observation *out, struct warm *warm, const struct trial_plan
 	warm->lost_files = wire_get_number(&report, "lost_files", 0);
 	if (result == 0 && !wire_get_number(&report, "serving", 0))
 		return error_set(err, "trials bring their fork server down");
+	if (result == 0 && plan->recording)
+		return recording_collect(plan->recording, link, err);
 	return result;
 }
 

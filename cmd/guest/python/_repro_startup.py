@@ -20,6 +20,7 @@ from _repro_imports import ImportWatcher
 from _repro_seed import Seeder
 
 LAYER = "/opt/repro/env"  # STORE_FOLDER in engine.h
+RECORDING = os.path.join(os.path.dirname(HERE), "recording")  # GUEST_RECORDING in recording.h
 STACK_SIGNAL = 62  # GUEST_STACK_SIGNAL in wire.h
 PROGRESS_SIGNAL = 60  # GUEST_PROGRESS_SIGNAL in wire.h
 STACKS_DESCRIPTOR = 199  # clear of those that a script is given or chooses
@@ -172,12 +173,23 @@ def start() -> None:
         _repro_entropy.tell(_repro_entropy.BEGIN)
 
 
+def record_if_wanted() -> None:
+    """Start the recorder in a warm trial, if lib/trial/recording.c has asked for that."""
+    try:
+        os.remove(os.path.join(RECORDING, "wanted"))
+    except OSError:
+        return
+    load("shutil").rmtree(os.path.join(RECORDING, "out"), ignore_errors=True)
+    load("_repro_recorder").start(RECORDING)
+
+
 def start_trial(seed: int) -> None:
     """In a fork server's child: become what a new interpreter would be after the same imports."""
     Process.command = os.getpid()
     os.environ["REPRO_SEED"] = os.environ["PYTHONHASHSEED"] = str(seed)
     report("started")
     stated.clear()
+    record_if_wanted()
     if Process.seeder:
         Process.seeder.start_again(seed)
     _repro_entropy.tell(_repro_entropy.BEGIN)

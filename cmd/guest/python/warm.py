@@ -151,6 +151,7 @@ def main() -> None:
     sys.path[0] = os.path.dirname(script)
     # Keeps this module, which is about to lose its name, alive.
     sys.modules[SELF] = sys.modules["__main__"]
+    globals()["__name__"] = SELF  # the recorder knows the script by that name
     new_main(script)
     try:
         ending = prepare(script)

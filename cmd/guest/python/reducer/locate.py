@@ -9,7 +9,7 @@ from typing import Any
 
 from .merge import Merger, Unmergeable, read
 from .names import is_main_guard
-from .printer import text_of
+from .printer import source, text_of
 from .trace import Operation, Trace
 from .tree import (
     CHECKS,
@@ -43,6 +43,22 @@ def statement_at(tree: Node, line: int) -> Node:
     before = [it for it in walk(tree) if isinstance(it, ast.stmt) and it.lineno <= line]
     exact = [it for it in before if any(getattr(at, "lineno", 0) == line for at in header(it))]
     return next(reversed(exact or before), None)
+
+
+def printing(program: str, line: int) -> list[str]:
+    """The program with a print of what the statement at that line computes or changes."""
+    tree = parse(program)
+    statement = statement_at(tree, line)
+    if isinstance(statement, ast.Expr):
+        statement.value = ast.Call(ast.Name("print", ast.Load()), [statement.value], [])
+        return [text_of(tree)]
+    if not isinstance(statement, (ast.Assign, ast.AugAssign)):
+        return []
+    target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+    for _, block in ast.iter_fields(statement.up):
+        if isinstance(block, list) and statement in block:
+            block.insert(block.index(statement) + 1, parse(f"print({source(target)})").body[0])
+    return [text_of(tree)]
 
 
 def marked_text(tree: Node, node: Node) -> str:

@@ -15,7 +15,7 @@ from .cures import cured, suspects
 from .draft import Draft, Knowledge, candidate
 from .instrument import instrument
 from .layout import count_tokens
-from .locate import fails_on_missing_state, refined, starting_points
+from .locate import fails_on_missing_state, printing, refined, starting_points
 from .lost import Missing
 from .merge import read
 from .passes import PASSES, candidates
@@ -102,6 +102,9 @@ class Editor:
     def seed(self, request: Json) -> Json:
         drafts = (Draft(seeded(request["program"], it), self.knowledge) for it in request["seeds"])
         return {"candidates": list(filter(None, (it.as_candidate() for it in drafts)))}
+
+    def show(self, request: Json) -> Json:
+        return {"candidates": self.programs(printing(request["program"], request["line"]))}
 
     def answer(self, request: Json) -> Json:
         """A program that we cannot handle costs one kind of edit, and not the search."""
