@@ -29,7 +29,7 @@ static int record_and_follow(struct pass *followed, struct passes *passes,
 	pass_clear(followed);
 	if (pass_record(&recorded, passes, steering->err) < 0 || steering->result < 0)
 		return -1;
-	if (!steering->result || !recorded.has_report)
+	if (!steering->result)
 		return 0;
 	if (pass_follow(followed, passes, SIDE_OTHER, &recorded, NULL, steering->err) < 0)
 		return -1;

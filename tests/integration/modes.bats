@@ -5,21 +5,23 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
-# A library whose compiled functions get tanh wrong in its last stage, and whose sum depends on a variable.
+NUMPY=lab/numpy:2.0.0
+MODES=(-i "$NUMPY" -e PYTHONPATH=/workspace/site-packages --vary "mode=eager,compiled")
+
+# A library whose compiler gets tanh wrong in its last stage, and rounds sums in another way.
 made_up() {
 	mkdir site-packages
 	cat >site-packages/madeup.py <<-'END'
-		import os, numpy
+		import numpy
 		active = []
 		def seed(number): pass
 		def tanh(x): return numpy.tanh(x) + ("back" in active)
-		def total(x): return x.sum() * float(os.environ.get("FACTOR", 1))
+		def total(x): return x.sum() * (1 + 1e-15 * ("back" in active))
 		def jit(function, stage="back"):
 		    def compiled(*args):
 		        active.append(stage)
 		        try: return function(*args)
 		        finally: active.pop()
-		    compiled.__module__ = "numba"
 		    return compiled
 	END
 	printf '%s\n' '[madeup]' 'kind = framework' 'title = MadeUp' 'repository = someone/madeup' 'seed = seed' \
@@ -42,6 +44,30 @@ made_up() {
 	contains "$(cell .unused_mode)" "the script compiled nothing"
 	contains "$(recorded '.cells[1].unused_mode')" "PyTorch was not imported"
 	contains "$(recorded '.cells[2].notes[]')" "the mode changed nothing"
+}
+
+@test "a comparison names the stage, and a reduction keeps the divergence" {
+	made_up
+	script 'import numpy, madeup' 'def step(x):' '    size = madeup.total(x)' '    y = madeup.tanh(x)' '    return y / size' \
+		'print(madeup.jit(step)(numpy.ones(3)))'
+	answers 1 compare bug.py "${MODES[@]}"
+	equals "$(recorded '[.divergence.line, .stage[]] | tojson')" '[4,"Optimizer",["back"],["front"]]'
+	contains "$(recorded .next)" "repro bisect bug.py --expect-different --across 'numpy<=2.0.0' --bad 2.0.0"
+	answers 0 minimize bug.py "${MODES[@]}" --expect-different
+	equals "$(recorded '.cells[1] | [.divergence.operation, .vary.mode] | join(" ")')" "madeup.tanh compiled"
+	lacks "$(cat minimal.py)" total
+	[ "$(recorded '.cells[1].stdout')" != "$(recorded '.cells[2].stdout')" ]
+}
+
+@test "a bisection finds where values diverge, and skips what it cannot compare" {
+	script 'import numpy' 'print(numpy.array([200], "uint8") + numpy.int64(100))'
+	answers 0 bisect bug.py -i "$PYTHON" -i "$PADDLE" -i "$NUMPY" --good "$PADDLE" --expect-different
+	equals "$(boundaries)" "introduced $PADDLE $NUMPY"
+	equals "$(recorded '.cells[-1].divergence.line')" 2
+	made_up
+	script 'import numpy, madeup' 'print(madeup.jit(madeup.total)(numpy.ones(3)))'
+	answers 125 bisect bug.py -i "$PYTHON" "${MODES[@]}" --expect-different
+	equals "$(cells .verdict)" "inconclusive not-reproduced"
 }
 
 @test "--expect-different refuses what it cannot do" {
