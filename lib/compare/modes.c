@@ -53,7 +53,8 @@ static enum showing judge_pass(const struct pass *pass, const struct comparison 
 {
 	const struct divergence *wanted = out->found.divergence;
 	const struct recorder_report *report = &pass->report;
-	const struct cell *reference = &out->cells[SIDE_REFERENCE], *other = &out->cells[SIDE_OTHER];
+	const struct cell *reference = &out->cells[SIDE_REFERENCE],
+			  *other = &out->cells[SIDE_OTHER];
 
 	if (pass->cell.verdict == VERDICT_INCONCLUSIVE || pass->cell.unused_mode)
 		return IS_UNCLEAR;
@@ -136,7 +137,8 @@ void modes_find_stage(struct comparison *out, struct passes *passes, const struc
 
 	const char *blamed = first_stage(&search, &project->stages);
 
-	/* A cure changes the script's own way of compiling, so it says nothing of a forced stage. */
+	/* A cure changes the script's own way of compiling, so it says nothing of a forced stage.
+	 */
 	if (streq(mode_of(passes->spec, SIDE_OTHER), "compiled"))
 		strv_foreach(line, &project->stage_cures)
 			if (try_line(&search, *line) == IS_GONE)

@@ -50,12 +50,12 @@ struct project {
 	enum project_kind kind;
 	const char *repository; /* on GitHub; NULL for a helper, and only for a helper */
 	const char *tag_prefix;
-	const char *framework;	   /* the package that a toolkit is built for; otherwise NULL */
-	struct strv builds;	   /* its other distributions */
-	struct strv names;	   /* what else people call it */
-	struct strv system;	   /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
-	struct strv clone_folders; /* that hold its code when it is run from a clone */
-	struct strv modes;	   /* for --vary mode= */
+	const char *framework;	    /* the package that a toolkit is built for; otherwise NULL */
+	struct strv builds;	    /* its other distributions */
+	struct strv names;	    /* what else people call it */
+	struct strv system;	    /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
+	struct strv clone_folders;  /* that hold its code when it is run from a clone */
+	struct strv modes;	    /* for --vary mode= */
 	struct strv compiler_modes; /* likewise; these act only on a script that compiles */
 	struct strv stages, stage_cures; /* lines of "MODE NAME", to blame a part of its compiler */
 	struct strv imports, own_imports; /* read them through project_import() */

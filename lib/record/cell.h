@@ -71,7 +71,7 @@ struct cell {
 	struct recorded_seeding seeding;
 	struct map vary;
 	char *unused_mode; /* why its mode changed nothing; NULL if it did, or there was none */
-	struct map env; /* a secret's value is NULL */
+	struct map env;	   /* a secret's value is NULL */
 	enum verdict verdict;
 	enum cell_role role;
 	int64_t runs;
@@ -88,7 +88,7 @@ struct cell {
 	struct recorded_memory *memory;	  /* NULL unless a leak was expected */
 	struct work_time *work;		  /* NULL unless a slowdown was */
 	struct timing *timing;		  /* NULL unless it was timed beside another cell */
-	struct divergence *divergence; /* NULL unless a difference was expected, and found */
+	struct divergence *divergence;	  /* NULL unless a difference was expected, and found */
 	struct recorded_sandbox *sandbox; /* NULL if none started */
 	struct str output;
 	struct str errors;

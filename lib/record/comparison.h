@@ -99,7 +99,7 @@ struct compiler_stage {
 struct comparison_part {
 	struct compare_finding finding;
 	struct divergence *divergence; /* NULL unless it diverges */
-	struct compiler_stage *stage; /* NULL unless one was sought */
+	struct compiler_stage *stage;  /* NULL unless one was sought */
 	struct comparison_course course;
 	struct reproduction *reproduction; /* may be NULL */
 };
@@ -108,5 +108,6 @@ extern const struct type comparison_part_type, comparison_course_type, divergenc
 
 /* Whether values were carried for that reason. */
 bool course_has_carried(const struct comparison_course *course, enum carried_id id);
-/* Whether two divergences are of one operation and kind. An edit may move it, or rename a function. */
+/* Whether two divergences are of one operation and kind. An edit may move it, or rename a function.
+ */
 bool divergences_are_alike(const struct divergence *one, const struct divergence *other);

@@ -59,7 +59,8 @@ int restore_expectation(struct expectation *out, const struct recorded_expectati
 			"a slowdown shows only beside another environment, so one run cannot show it");
 	if (recorded->different)
 		return error_set(
-			err, "a divergence shows only beside another cell, so one run cannot show it");
+			err,
+			"a divergence shows only beside another cell, so one run cannot show it");
 	if (recorded->signal < 0)
 		return error_set(err, "the expected signal is not a signal");
 	strv_foreach(text, &recorded->texts)

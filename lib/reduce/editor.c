@@ -291,7 +291,8 @@ int editor_print(struct candidates *out, struct editor *editor, const char *prog
 	auto_json json_t *reply = NULL;
 
 	if (ask(&reply, editor,
-		json_pack("{ss ss sI}", "ask", "show", "program", program, "line", (json_int_t)line),
+		json_pack("{ss ss sI}", "ask", "show", "program", program, "line",
+			  (json_int_t)line),
 		err) < 0)
 		return -1;
 	read_candidates(out, reply);

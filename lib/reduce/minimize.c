@@ -272,7 +272,8 @@ static int find_result(struct minimal_script *out, struct minimizer *minimizer,
 
 /* Take every step after the script's own cells. If they are cut short, `stop` says why. */
 static void run_steps(struct minimal_script *out, struct minimizer *minimizer,
-		      const struct cell *first, const struct comparison *compared, struct error *stop)
+		      const struct cell *first, const struct comparison *compared,
+		      struct error *stop)
 {
 	auto_error struct error err = { 0 };
 

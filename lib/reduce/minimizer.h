@@ -32,11 +32,11 @@ struct minimizer {
 	const char *companion; /* the other file that is being reduced, or NULL */
 
 	/* The bug. */
-	struct fingerprint original; /* of the script as it is */
-	struct fingerprint target;   /* of the script with its marks */
+	struct fingerprint original;   /* of the script as it is */
+	struct fingerprint target;     /* of the script with its marks */
 	struct divergence *divergence; /* NULL unless the bug shows only in a comparison */
 	bool reference_fails;	       /* in that comparison, after the divergence */
-	int64_t plain_ms; /* and how long its slower side took without the recorder */
+	int64_t plain_ms;	       /* and how long its slower side took without the recorder */
 	struct map differing;	       /* for the hash of each program tried: "" if it diverged */
 	struct strv cures;
 	int64_t seed;
@@ -64,7 +64,8 @@ struct minimizer {
 };
 
 /* Set up the case and the first result, which is the script. Nothing runs yet. */
-void minimizer_init(struct minimizer *out, struct runner *runner, const struct minimizer_spec *spec);
+void minimizer_init(struct minimizer *out, struct runner *runner,
+		    const struct minimizer_spec *spec);
 /* Stop the minimizer's sandboxes, and release the rest. */
 void minimizer_clear(struct minimizer *minimizer);
 /* Release both cells. */

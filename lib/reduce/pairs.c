@@ -29,7 +29,8 @@ static int run_side(void *context, enum side side, const struct recording *recor
 	struct pool_trial *trial = &pair->trials[side];
 
 	trial->recording = recording;
-	if (pool_run(side == SIDE_REFERENCE ? &minimizer->good : &minimizer->bad, trial, 1, err) < 0)
+	if (pool_run(side == SIDE_REFERENCE ? &minimizer->good : &minimizer->bad, trial, 1, err) <
+	    0)
 		return -1;
 	return trial->seen.verdict == VERDICT_NOT_REPRODUCED ||
 	       (trial->seen.verdict == VERDICT_REPRODUCED && minimizer->reference_fails);
@@ -80,7 +81,9 @@ int trials_for_bug(struct minimizer *minimizer, struct pool_trial *trials, size_
 void pair_compare(struct comparison *out, struct minimizer *minimizer, const struct bug_case *bug,
 		  bool reproduces)
 {
-	struct compare_spec spec = { .sides = { request_of(&minimizer->spec->good, bug), request_of(&minimizer->spec->bad, bug) }, .reproduces = reproduces };
+	struct compare_spec spec = { .sides = { request_of(&minimizer->spec->good, bug),
+						request_of(&minimizer->spec->bad, bug) },
+				     .reproduces = reproduces };
 	struct trial_settings settings[SIDE_COUNT];
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {

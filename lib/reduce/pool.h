@@ -20,11 +20,11 @@ struct pool_trial {
 	const struct bug_case *bug; /* with other arguments or files than the pool's; may be NULL */
 	enum pool_mode mode;
 	int64_t seed;
-	int64_t repeat;		  /* trials that differ only in this are each made */
-	int64_t warm_ms, cold_ms; /* deadlines; 0 for the operator's */
-	struct str *output;	  /* if set, gets standard output */
+	int64_t repeat;			   /* trials that differ only in this are each made */
+	int64_t warm_ms, cold_ms;	   /* deadlines; 0 for the operator's */
+	struct str *output;		   /* if set, gets standard output */
 	const struct recording *recording; /* if set, the trial is an instrumented one */
-	struct cell *cell;	  /* if set, is replaced by a cold trial's cell */
+	struct cell *cell;		   /* if set, is replaced by a cold trial's cell */
 
 	struct fingerprint seen; /* the result */
 };

@@ -375,8 +375,8 @@ static char *package_to_bisect(const struct recorded_environment *a,
 	strv_foreach(requirement, &b->pip.requirements) {
 		auto_free char *package = requirement_name(*requirement);
 
-		if (strstr(b->name, *requirement) && !strv_has(&a->pip.requirements, *requirement) &&
-		    may_bisect(a, b, package))
+		if (strstr(b->name, *requirement) &&
+		    !strv_has(&a->pip.requirements, *requirement) && may_bisect(a, b, package))
 			return TAKE(package);
 	}
 	project_foreach(project)

@@ -68,7 +68,7 @@ static void run_seeds(struct searcher *searcher, struct candidate *candidate, in
 	const struct cell_request request = { .bug = &searcher->bug,
 					      .environment = &candidate->environment,
 					      .settings = &candidate->variant.settings,
-.vary = &candidate->variant.vary,
+					      .vary = &candidate->variant.vary,
 					      .seeds = searcher->search->seeds,
 					      .until_reproduced = until_failure,
 					      .sweep = &candidate->sweep,
@@ -145,7 +145,7 @@ static struct cell_request one_quiet_run(const struct searcher *searcher, size_t
 	return (struct cell_request){ .bug = &searcher->bug,
 				      .environment = &candidate->environment,
 				      .settings = &candidate->variant.settings,
-.vary = &candidate->variant.vary,
+				      .vary = &candidate->variant.vary,
 				      .is_unannounced = true };
 }
 

@@ -158,8 +158,9 @@ static void explain_no_contrast(struct record *record, const struct result *resu
 static void explain_early_end(struct record *record, const struct result *result)
 {
 	const struct bisection *bisection = result->bisection;
-	const struct cell *reference =
-		is_judged_beside_good(result->search) ? &result->candidates[bisection->good].cell : NULL;
+	const struct cell *reference = is_judged_beside_good(result->search)
+					       ? &result->candidates[bisection->good].cell
+					       : NULL;
 
 	if (reference && reference->verdict != VERDICT_NOT_REPRODUCED &&
 	    !cell_was_cut_short(reference))

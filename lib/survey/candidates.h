@@ -6,9 +6,9 @@
 
 /* One environment of a bisection. */
 struct candidate {
-	struct env_spec environment;	/* with the script's own packages */
-	struct variant variant; /* the search's last */
-	struct variant reference; /* its first */
+	struct env_spec environment; /* with the script's own packages */
+	struct variant variant;	     /* the search's last */
+	struct variant reference;    /* its first */
 	bool is_tested;
 	struct sweep sweep; /* its seeds so far */
 	struct cell cell;   /* the same, as a result */

@@ -47,10 +47,9 @@ int axes_add(struct axes *axes, const char *text, struct error *err)
 	auto_strv struct strv groups = { 0 };
 	auto_str struct str value = { 0 };
 
-	if (!pattern_capture(&groups, &syntax, text)) {
+	if (!pattern_capture(&groups, &syntax, text))
 		return error_usage(err, "expected NAME=A,B or device=cpu,gpu or mode=%s, not '%s'",
 				   "eager,compiled", text);
-	}
 
 	struct axis *axis = find_or_add(axes, groups.items[1]);
 	for (const char *c = text + strlen(groups.items[0]);; c++) {
@@ -85,8 +84,8 @@ int axes_check_for_search(const struct axes *axes, bool compares, struct error *
 		return 0;
 	error_fill(err, ERROR_USAGE, "--vary makes %zu settings, which is too many for a search",
 		   count);
-	return error_advise(
-		err, "give one, such as --vary mode=eager; or two, with --expect-different");
+	return error_advise(err,
+			    "give one, such as --vary mode=eager; or two, with --expect-different");
 }
 
 void axes_clear(struct axes *axes)

@@ -7,7 +7,7 @@ struct warm {
 	struct trial base;	/* the sandbox, with no script run in it */
 	struct str greeting[2]; /* what the imports printed, which each cold run would */
 	bool lost_files;	/* the last trial changed the workspace past restoring */
-	bool has_recorder; /* an earlier trial was instrumented */
+	bool has_recorder;	/* an earlier trial was instrumented */
 	bool has_new_script;	/* the caller has changed the case's text */
 };
 
@@ -17,8 +17,8 @@ struct warm {
  */
 int warm_start(struct warm *out, const struct trial_plan *plan, struct error *err);
 /*
- * Run one warm trial under the plan's seed, with its recording if it has one. Fails if the server or its sandbox was lost: then `out`
- * means nothing, and no more trials can be run.
+ * Run one warm trial under the plan's seed, with its recording if it has one. Fails if the server
+ * or its sandbox was lost: then `out` means nothing, and no more trials can be run.
  */
 int warm_run(struct observation *out, struct warm *, const struct trial_plan *plan,
 	     int64_t timeout_ms, struct error *err);

@@ -9,7 +9,8 @@
 bool expectation_is_empty(const struct expectation *want)
 {
 	return !want->texts.len && !want->regexes.len && !want->log_count && !want->signal &&
-	       !want->has_exit && !want->hang && !want->nan && !want->different && !expectation_is_measured(want);
+	       !want->has_exit && !want->hang && !want->nan && !want->different &&
+	       !expectation_is_measured(want);
 }
 
 bool expectation_is_measured(const struct expectation *want)

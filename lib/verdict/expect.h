@@ -17,7 +17,7 @@ struct expectation {
 	bool exit_is_plain; /* and not by an exception, which gives status 1 too */
 	bool leak;
 	bool different; /* values diverge from those of another cell */
-	double slower; /* times as long as another environment takes; 0 for none */
+	double slower;	/* times as long as another environment takes; 0 for none */
 };
 
 /* Whether nothing is expected, so that any failure is the bug. */

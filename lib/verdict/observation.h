@@ -71,7 +71,7 @@ struct observation {
 	bool launches_script;	/* by its text, it is a shell script that starts a Python file */
 	bool runs_pip;		/* by its text */
 	bool gpu_lacks_kernels; /* so any value or error may be the sandbox's doing */
-	bool never_compiled; /* though its mode was one of a compiler */
+	bool never_compiled;	/* though its mode was one of a compiler */
 	char *unfit_python;	/* how the script's header rules this Python out, or NULL */
 	/* Borrowed: the module in whose import the run failed, if that fails by itself too. */
 	const char *broken_import;
