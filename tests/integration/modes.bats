@@ -51,10 +51,11 @@ made_up() {
 	script 'import numpy, madeup' 'def step(x):' '    size = madeup.total(x)' '    y = madeup.tanh(x)' '    return y / size' \
 		'print(madeup.jit(step)(numpy.ones(3)))'
 	answers 1 compare bug.py "${MODES[@]}"
-	equals "$(recorded '[.divergence.line, .stage[]] | tojson')" '[4,"Optimizer",["back"],["front"]]'
+	equals "$(recorded '[.divergence.line, .stage[]] | tojson')" '[6,"Optimizer",["back"],["front"]]'
 	contains "$(recorded .next)" "repro bisect bug.py --expect-different --across 'numpy<=2.0.0' --bad 2.0.0"
 	answers 0 minimize bug.py "${MODES[@]}" --expect-different
-	equals "$(recorded '.cells[1] | [.divergence.operation, .vary.mode] | join(" ")')" "madeup.tanh compiled"
+	equals "$(recorded '.cells[1] | [.divergence.operation, .vary.mode] | join(" ")')" "jit compiled"
+	contains "$(cat minimal.py)" tanh
 	lacks "$(cat minimal.py)" total
 	[ "$(recorded '.cells[1].stdout')" != "$(recorded '.cells[2].stdout')" ]
 }
