@@ -28,7 +28,7 @@ static const struct project *project_discussed(const char *repository, const cha
 {
 	const struct project *filed_with = repository ? project_of_repository(repository) : NULL;
 
-	return filed_with ? framework_under(filed_with) : project_mentioned(text);
+	return filed_with ? framework_under(filed_with) : project_of_report(text);
 }
 
 /* Forms have Chinese headings whatever the reporter writes in. A character says about as much as
@@ -78,7 +78,7 @@ static void choose_subject(struct claim *claim, const struct project *discussed)
 {
 	auto_strv struct strv modules = { 0 };
 
-	python_imports(&modules, str_text(&claim->scripts[0].text));
+	script_modules(&modules, claim->scripts);
 	claim->subject = framework_under(project_leading(&modules));
 	/* Reports compare with other frameworks. */
 	if (discussed && ((!claim->subject && !claim->script_count) ||
@@ -95,7 +95,7 @@ static void prefer_versioned_subject(struct claim *claim)
 	if (!claim->subject || claim->subject->kind != PROJECT_FRAMEWORK ||
 	    map_has(&claim->versions, claim->subject->package))
 		return;
-	python_imports(&modules, str_text(&claim->scripts[0].text));
+	script_modules(&modules, claim->scripts);
 	framework_foreach(project)
 		if (map_has(&claim->versions, project->package) &&
 		    (!claim->script_count || strv_has(&modules, project->module)))
@@ -147,6 +147,7 @@ void claim_of_issue(struct claim *out, const struct issue *issue)
 	const struct project *discussed = project_discussed(issue->repository, whole.data);
 	size_t source = read_scripts(out, texts, count, discussed);
 
+	scripts_add_last_resort(out, title, texts, count, discussed);
 	choose_subject(out, discussed);
 	read_symptom(out, title, texts, count, source);
 	versions_read(out, title, texts, count);

@@ -20,7 +20,7 @@
 #include "issue/pieces.h"
 #include "verdict/expect.h"
 
-#define MOST_SCRIPTS 3
+#define MOST_SCRIPTS 4
 
 /* Why a clean run of a script would prove nothing. */
 enum defect {
@@ -37,6 +37,7 @@ struct script {
 	enum defect defect;
 	size_t last_piece;
 	int worth;
+	bool is_reference; /* it uses only a framework that the report's own is compared with */
 };
 
 enum symptom {
@@ -109,10 +110,18 @@ const char *platform_name(enum platform platform);
 /* One of a script's `repairs`, in `language`. The caller frees it. */
 char *repair_text(enum language language, const char *repair);
 
+/* Append the top-level modules that a script and its files import, other than those files. */
+void script_modules(struct strv *out, const struct script *script);
+
 /* Between those files. */
 
 /* Add the scripts of one text. `framework` is the one that the report is about, or NULL. */
 void scripts_add(struct claim *, const struct pieces *, const struct project *framework);
+/* If the claim has no script, add those of the title, or else the fragments of a comment. */
+void scripts_add_last_resort(struct claim *, const char *title, const struct pieces *texts,
+			     size_t text_count, const struct project *framework);
+/* The project that a text is about, by its form or else by its words; may be NULL. */
+const struct project *project_of_report(const char *text);
 /* Free a script's members, and leave it zeroed. */
 void script_clear(struct script *script);
 /* The line that imports a name by convention; NULL if there is none. */

@@ -4,6 +4,11 @@
 #include "issue/pieces.h"
 
 #define FENCE "(?:```+|~~~+)"
+/* The marks of a quotation at the start of a line. ">>>" is Python's prompt. */
+#define QUOTED " {0,3}(?:>(?!>) ?)+"
+#define MOST_QUOTATIONS 200
+
+static struct pattern starts_quoted = { .source = "\\A" QUOTED };
 
 /* What GitHub shows as nothing, and fences as people really type them. In this order. */
 static struct {
@@ -30,6 +35,24 @@ struct reading {
 	bool in_block, has_text;
 };
 
+/* List the repair for each piece of code from `first` on that `raw` has in a quotation. */
+static void note_quotations(struct pieces *pieces, size_t first, const char *raw)
+{
+	for (size_t i = first; i < pieces->count && i < first + MOST_QUOTATIONS; i++) {
+		struct piece *piece = &pieces->items[i];
+		const char *code = skip_spaces(str_text(&piece->text));
+		auto_free char *line = xstrndup(code, strcspn(code, "\n"));
+		const char *at = strstr(raw, line);
+
+		if (piece->kind != PIECE_CODE || !at)
+			continue;
+		while (at > raw && at[-1] != '\n')
+			at--;
+		if (pattern_matches(&starts_quoted, at))
+			piece_note_repair(piece, N_("took the code out of a quotation"));
+	}
+}
+
 /* md4c would lose the layout of code that has no fence, so that comes from the source. */
 static void add_unfenced(struct reading *r, const char *end)
 {
@@ -38,10 +61,15 @@ static void add_unfenced(struct reading *r, const char *end)
 			"(?m)^[ \\t>*\\d.-]*" FENCE
 			".*$|</?(?:br|details|summary|code) ?/?>|^`(?=[^`\\n]*$)|^([^`\\n]*)` *$|^_No response_$"
 	};
-	auto_free char *raw = xstrndup(r->done, (size_t)(end - r->done)),
-		       *text = pattern_replace(&markup, raw, "$1");
+	static struct pattern quoted = { .source = "(?m)^" QUOTED };
+	auto_free char *raw = xstrndup(r->done, (size_t)(end - r->done));
+	auto_free char *unquoted = pattern_replace(&quoted, raw, "");
+	auto_free char *text = pattern_replace(&markup, unquoted, "$1");
+	size_t first = r->pieces->count;
 
 	pieces_add_stretch(r->pieces, text, false);
+	if (!streq(raw, unquoted))
+		note_quotations(r->pieces, first, raw);
 	r->done = end;
 }
 
@@ -61,7 +89,7 @@ static int leave_block(MD_BLOCKTYPE type, void *detail, void *context)
 
 	(void)detail;
 	if (type == MD_BLOCK_CODE && r->has_text)
-		pieces_add_stretch(r->pieces, str_text(&r->block), true);
+		pieces_add_block(r->pieces, str_text(&r->block));
 	str_truncate(&r->block, 0);
 	r->in_block = false;
 	return 0;
@@ -112,4 +140,5 @@ void pieces_read(struct pieces *out, const char *markdown)
 	out->is_cut = r.done > r.start && !pattern_matches(&closes, r.done);
 	add_unfenced(&r, r.end);
 	str_clear(&r.block);
+	pieces_mark_used_files(out);
 }

@@ -11,7 +11,7 @@ void names_clear(struct names *names)
 
 static void add_name(struct map *set, const struct statement *s, size_t i)
 {
-	auto_free char *name = xstrndup(s->text.data + s->tokens[i].start, s->tokens[i].len);
+	auto_free char *name = token_text(s, i);
 
 	map_set(set, name, NULL);
 }

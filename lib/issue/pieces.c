@@ -16,9 +16,11 @@ void pieces_clear(struct pieces *pieces)
 		str_clear(&piece->text);
 		free(piece->heading);
 		free(piece->lead);
+		free(piece->file);
 		strv_clear(&piece->repairs);
 	}
 	free(pieces->items);
+	map_clear(&pieces->files);
 }
 
 static char *last_line(const struct str *text)
@@ -88,8 +90,7 @@ void piece_add_statement(struct piece *piece, const struct statement *s, bool sh
 				  N_("replaced full-width punctuation and typographic quotes"));
 	if (s->class == PYTHON_NOT && pattern_matches(&magic, s->text.data)) {
 		add_magic(piece, s);
-	} else if (shown && (s->class == PYTHON_CALL || s->class == PYTHON_VALUE) && !s->indent &&
-		   !token_is(s, 0, "print") && !memchr(s->text.data, ';', s->code_end)) {
+	} else if (shown && statement_shows_value(s)) {
 		/* The inner brackets keep `a, b` one value. */
 		bool is_tuple = false;
 

@@ -5,6 +5,7 @@
  *   markdown.c    fenced and unfenced stretches
  *   pieces.c      the code in a stretch
  *   transcript.c  the code in a session of Python or IPython
+ *   named_files.c  the blocks that are given as files
  */
 #pragma once
 
@@ -22,12 +23,15 @@ struct pieces {
 		struct str text;
 		char *heading; /* of its section */
 		char *lead;    /* the line of prose just before it, or "" */
+		char *file;    /* the name of the file that it is part of; may be NULL */
 		struct strv repairs;
-		bool is_unfenced; /* of output */
-		bool continues;	  /* the session of the code before it */
+		bool is_used_file; /* other code imports or opens that file */
+		bool is_unfenced;  /* of output */
+		bool continues;	   /* the session of the code before it */
 	} * items;
 	size_t count;
-	bool is_cut; /* the last fence is never closed */
+	struct map files; /* the whole text of each block that has a file's name */
+	bool is_cut;	  /* the last fence is never closed */
 };
 
 /* Append the pieces of a Markdown text. */
@@ -41,6 +45,10 @@ void pieces_clear(struct pieces *pieces);
 struct piece *pieces_open(struct pieces *, enum piece_kind, bool fresh);
 /* Add a line of prose. A heading starts a new piece. */
 void pieces_add_prose(struct pieces *, const char *typed);
+/* Add the text within a fence, and keep it among `files` if it has a name. */
+void pieces_add_block(struct pieces *, const char *text);
+/* Set `is_used_file`, once all pieces have been added. */
+void pieces_mark_used_files(struct pieces *);
 /* Add the text within a fence, or between two. */
 void pieces_add_stretch(struct pieces *, const char *typed, bool fenced);
 /* Add a stretch as a session. Returns false, and adds nothing, if the text has no prompts. */

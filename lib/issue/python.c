@@ -25,6 +25,17 @@ bool token_is(const struct statement *s, size_t i, const char *text)
 	       memcmp(s->text.data + s->tokens[i].start, text, s->tokens[i].len) == 0;
 }
 
+char *token_text(const struct statement *s, size_t i)
+{
+	return xstrndup(s->text.data + s->tokens[i].start, s->tokens[i].len);
+}
+
+bool statement_shows_value(const struct statement *s)
+{
+	return (s->class == PYTHON_CALL || s->class == PYTHON_VALUE) && !s->indent &&
+	       !token_is(s, 0, "print") && !memchr(s->text.data, ';', s->code_end);
+}
+
 /* The character at `at` as a Chinese keyboard or a word processor meant it, and its length. */
 static char plain_at(const char *at, size_t *len)
 {

@@ -37,6 +37,10 @@ struct statement {
 void statement_read(struct statement *out, const char *source);
 /* Whether token `i` is `text`; false past either end. */
 bool token_is(const struct statement *, size_t i, const char *text);
+/* A copy of token `i`, which must exist. */
+char *token_text(const struct statement *, size_t i);
+/* Whether a prompt would show the statement's value. */
+bool statement_shows_value(const struct statement *);
 /* Free a statement's members. */
 void statement_clear(struct statement *statement);
 #define auto_statement CLEANUP(statement_clear)

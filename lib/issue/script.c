@@ -1,22 +1,25 @@
 /* Which pieces of code belong together, and which of the scripts that they make is the reporter's.
  */
+#include "issue/script.h"
+
+#include <sys/param.h>
+
 #include "base/pattern.h"
-#include "issue/claim.h"
 
 #define MOST_PIECES_JOINED 200
 #define MOST_UNDEFINED 10
 /* The only repair that has a detail in it. */
-#define ADDED_IMPORT N_("added the missing '%s'")
+#define ADDED_LINE N_("added the missing '%s'")
 
 char *repair_text(enum language language, const char *repair)
 {
-	size_t start = strcspn(ADDED_IMPORT, "%"), len = strlen(repair);
+	size_t start = strcspn(ADDED_LINE, "%"), len = strlen(repair);
 
-	if (len <= start || strncmp(repair, ADDED_IMPORT, start) != 0)
+	if (len <= start || strncmp(repair, ADDED_LINE, start) != 0)
 		return xstrdup(translate_to(language, repair));
 	auto_free char *line = xstrndup(repair + start, len - start - strlen("'"));
 
-	return xformat(translate_to(language, ADDED_IMPORT), line);
+	return xformat(translate_to(language, ADDED_LINE), line);
 }
 
 void script_clear(struct script *script)
@@ -28,10 +31,19 @@ void script_clear(struct script *script)
 	*script = (struct script){ 0 };
 }
 
-static void note_repair(struct script *script, const char *repair)
+void script_note_repair(struct script *script, const char *repair)
 {
 	if (!strv_has(&script->repairs, repair))
 		strv_add(&script->repairs, repair);
+}
+
+void script_start_from(struct script *out, const struct script *other)
+{
+	*out = (struct script){ .last_piece = other->last_piece };
+	str_add_text(&out->text, str_text(&other->text));
+	if (!ends_with(str_text(&out->text), "\n"))
+		str_add_char(&out->text, '\n');
+	strv_add_all(&out->repairs, &other->repairs);
 }
 
 /* What the script itself names comes before what the report is about. */
@@ -65,7 +77,7 @@ static void add_imports(struct script *script, const struct names *names,
 
 		if (line && (!names->has_star || conventional_project(*name))) {
 			str_add_format(&text, "%s\n", line);
-			strv_add_owned(&script->repairs, xformat(ADDED_IMPORT, line));
+			strv_add_owned(&script->repairs, xformat(ADDED_LINE, line));
 		} else if (!names->has_star && map_has(&names->used_at_top, *name) &&
 			   script->undefined.len < MOST_UNDEFINED) {
 			strv_add(&script->undefined, *name);
@@ -93,7 +105,7 @@ static void expand_mixed_tabs(struct script *script)
 		return;
 	str_truncate(&script->text, 0);
 	str_add_text(&script->text, text);
-	note_repair(script, N_("replaced tabs by spaces, as the indentation had both"));
+	script_note_repair(script, N_("replaced tabs by spaces, as the indentation had both"));
 }
 
 /* Elsewhere such a header has its packages installed, and an issue may not choose those. */
@@ -106,7 +118,7 @@ static void disarm_header(struct script *script)
 		return;
 	str_truncate(&script->text, 0);
 	str_add_text(&script->text, text);
-	note_repair(script, N_("ignored the script's own list of packages"));
+	script_note_repair(script, N_("ignored the script's own list of packages"));
 }
 
 /* A line that a traceback quotes from the reporter's own file. */
@@ -131,38 +143,83 @@ static bool is_quoted_by_a_log(const char *source, const struct pieces *pieces)
 	return false;
 }
 
-static void finish(struct script *script, const struct names *names, const struct pieces *pieces,
-		   const struct project *framework)
+/* Whether one of the modules is the framework's, or that of a toolkit for it. */
+static bool uses_framework(const struct strv *modules, const struct project *framework)
+{
+	strv_foreach(module, modules) {
+		const struct project *project = project_of_module(*module);
+
+		if (project &&
+		    (project == framework || streq(project->framework, framework->package)))
+			return true;
+	}
+	return false;
+}
+
+/* Reports show what another project does with the same input. That script is not the bug's. */
+static void rank_by_subject(struct script *script, const struct strv *modules,
+			    const struct project *framework)
+{
+	const struct project *leading = project_leading(modules);
+
+	if (script->worth <= 0 || !leading || !framework || framework->kind != PROJECT_FRAMEWORK ||
+	    uses_framework(modules, framework))
+		return;
+	script->is_reference = leading->kind == PROJECT_FRAMEWORK;
+	script->worth = MAX(script->worth - 5, 1);
+}
+
+void script_finish(struct script *script, const struct script_source *source)
 {
 	static struct pattern only_asks = {
 		.source =
 			"\\A(?:\\s*+(?:#.*+|(?:import|from) .*+|.*__version__.*+|.*\\b(?:sys\\.version|collect_env|show_runtime).*+))++\\s*+\\z"
 	};
+	const struct pieces *pieces = source->pieces;
 	auto_strv struct strv modules = { 0 };
+	auto_names struct names names = { 0 };
 
-	add_imports(script, names, framework);
+	names_add(&names, str_text(&script->text));
+	add_imports(script, &names, source->framework);
 	expand_mixed_tabs(script);
 	disarm_header(script);
-	python_imports(&modules, script->text.data);
-	if (names->defines && !names->acts)
+	script_add_files(script, pieces);
+	script_modules(&modules, script);
+	if (names.defines && !names.acts)
 		script->defect = DEFECT_NO_CALL;
-	else if (names->elides || (pieces->is_cut && script->last_piece + 1 == pieces->count))
+	else if (names.elides || (pieces->is_cut && script->last_piece + 1 == pieces->count))
 		script->defect = DEFECT_INCOMPLETE;
 	script->worth += 8 * !script->undefined.len + 4 * (project_leading(&modules) != NULL) +
 			 2 * !script->defect + 3 * is_quoted_by_a_log(script->text.data, pieces) -
 			 5 * pattern_matches(&only_asks, script->text.data);
-	if (!modules.len && !names->acts)
+	if (!modules.len && !names.acts)
 		script->worth = 0;
+	rank_by_subject(script, &modules, source->framework);
 }
 
-/* Keeps the best. Those from `fixed` on are of this text; the ones before it stay ahead. */
-static void offer(struct claim *claim, size_t fixed, struct script *script)
+static bool is_offered(const struct claim *claim, const struct script *script)
+{
+	for (size_t i = 0; i < claim->script_count; i++)
+		if (streq(claim->scripts[i].text.data, script->text.data))
+			return true;
+	return false;
+}
+
+/* Whether `script` goes ahead of one that was offered before it. */
+static bool is_likelier(const struct script *script, const struct script *earlier)
+{
+	if (script->is_reference != earlier->is_reference)
+		return earlier->is_reference;
+	return script->worth > earlier->worth;
+}
+
+void script_offer(struct claim *claim, size_t fixed, struct script *script)
 {
 	size_t place = claim->script_count;
 
-	while (place > fixed && claim->scripts[place - 1].worth < script->worth)
+	while (place > fixed && is_likelier(script, &claim->scripts[place - 1]))
 		place--;
-	if (place == MOST_SCRIPTS || script->worth <= 0) {
+	if (place == MOST_SCRIPTS || script->worth <= 0 || is_offered(claim, script)) {
 		script_clear(script);
 		return;
 	}
@@ -212,7 +269,7 @@ static void borrow_imports(struct script *script, const char *source)
 		    !strchr(s.text.data, ';'))
 			str_add_text(&script->text, s.text.data);
 	}
-	note_repair(script, N_("took the imports from an earlier block"));
+	script_note_repair(script, N_("took the imports from an earlier block"));
 }
 
 static void append(struct script *script, struct names *names, const struct pieces *pieces,
@@ -223,7 +280,7 @@ static void append(struct script *script, struct names *names, const struct piec
 	str_add_text(&script->text, str_text(&piece->text));
 	names_add(names, str_text(&piece->text));
 	strv_foreach(repair, &piece->repairs)
-		note_repair(script, *repair);
+		script_note_repair(script, *repair);
 	script->last_piece = i;
 }
 
@@ -240,7 +297,7 @@ static size_t gather(struct script *script, enum relation *next, const struct pi
 	for (i = first + 1; i < pieces->count; i++) {
 		const struct piece *piece = &pieces->items[i];
 
-		if (piece->kind != PIECE_CODE)
+		if (piece->kind != PIECE_CODE || piece->is_used_file)
 			continue;
 		*next = piece->continues ? CONTINUES : relation_to(&names, piece, framework);
 		if (*next != CONTINUES)
@@ -250,38 +307,62 @@ static size_t gather(struct script *script, enum relation *next, const struct pi
 		    script->last_piece + 2 < i)
 			continue;
 		if (!piece->continues)
-			note_repair(script, N_("joined several blocks of code"));
+			script_note_repair(script, N_("joined several blocks of code"));
 		append(script, &names, pieces, i);
 	}
-	finish(script, &names, pieces, framework);
 	return i;
 }
 
-/* "`np.ones(0).max()` crashes". It may only be the name of a function, so it can only confirm. */
-static void offer_inline(struct claim *claim, const struct pieces *pieces,
-			 const struct project *framework)
+/* Make a finished copy of a script, with `calls` at its end. */
+static void copy_with_calls(struct script *out, const struct script *script,
+			    const struct strv *calls, const struct script_source *source)
 {
-	static struct pattern call = { .source = "`(\\w+(?:\\.\\w+)+\\([^`\\n]*\\d[^`\\n]*\\))`" };
-	auto_strv struct strv groups = { 0 };
-	struct script script = { .last_piece = 0 };
+	auto_strv struct strv free_names = { 0 };
 	auto_names struct names names = { 0 };
 
-	while (script.last_piece < pieces->count &&
-	       !pattern_capture(&groups, &call, str_text(&pieces->items[script.last_piece].text)))
-		script.last_piece++;
-	if (!groups.len)
-		return;
-	str_add_format(&script.text, "print(repr(%s))\n", groups.items[1]);
-	note_repair(&script, N_("took the code from within a sentence"));
-	names_add(&names, script.text.data);
-	finish(&script, &names, pieces, framework);
-	script.defect = DEFECT_INCOMPLETE;
-	script.worth *= !script.undefined.len;
-	offer(claim, 0, &script);
+	script_start_from(out, script);
+	out->worth = script->worth;
+	strv_foreach(call, calls) {
+		str_add_format(&out->text, "%s\n", *call);
+		strv_add_owned(&out->repairs, xformat(ADDED_LINE, *call));
+	}
+	script_finish(out, source);
+	/* The functions were not shown running, so the names in them may be from elsewhere. */
+	names_add(&names, out->text.data);
+	names_list_free(&free_names, &names);
+	strv_foreach(name, &free_names)
+		if (!names.has_star && !strv_has(&out->undefined, *name) &&
+		    out->undefined.len < MOST_UNDEFINED)
+			strv_add(&out->undefined, *name);
+}
+
+/*
+ * Finish a script, and offer it as it is, or with the calls that it leaves out, or both.
+ * `text` becomes the finished text, whose imports the next script may borrow.
+ */
+static void offer_blocks(struct claim *claim, size_t fixed, struct script *script, struct str *text,
+			 const struct script_source *source)
+{
+	auto_strv struct strv calls = { 0 };
+	struct script called = { 0 };
+
+	list_missing_calls(&calls, str_text(&script->text));
+	if (calls.len)
+		copy_with_calls(&called, script, &calls, source);
+	script_finish(script, source);
+	str_truncate(text, 0);
+	str_add_text(text, script->text.data);
+	if (calls.len && script->defect == DEFECT_NO_CALL)
+		script_clear(script);
+	else
+		script_offer(claim, fixed, script);
+	if (calls.len)
+		script_offer(claim, fixed, &called);
 }
 
 void scripts_add(struct claim *claim, const struct pieces *pieces, const struct project *framework)
 {
+	const struct script_source source = { .pieces = pieces, .framework = framework };
 	size_t fixed = claim->script_count, made = 0;
 	enum relation relation = UNRELATED;
 	auto_str struct str earlier = { 0 };
@@ -289,18 +370,31 @@ void scripts_add(struct claim *claim, const struct pieces *pieces, const struct 
 	for (size_t i = 0; i < pieces->count && made < MOST_PIECES_JOINED;) {
 		struct script script = { 0 };
 
-		if (pieces->items[i].kind != PIECE_CODE) {
+		if (pieces->items[i].kind != PIECE_CODE || pieces->items[i].is_used_file) {
 			i++;
 			continue;
 		}
 		if (relation == BORROWS_IMPORTS)
 			borrow_imports(&script, earlier.data);
 		i = gather(&script, &relation, pieces, i, framework);
-		str_truncate(&earlier, 0);
-		str_add_text(&earlier, script.text.data);
-		offer(claim, fixed, &script);
+		offer_blocks(claim, fixed, &script, &earlier, &source);
 		made++;
 	}
-	if (!claim->script_count)
-		offer_inline(claim, pieces, framework);
+	sentences_offer(claim, fixed, &source);
+}
+
+void scripts_add_last_resort(struct claim *claim, const char *title, const struct pieces *texts,
+			     size_t text_count, const struct project *framework)
+{
+	CLEANUP(pieces_clear) struct pieces heading = { 0 };
+
+	if (claim->script_count)
+		return;
+	pieces_add_prose(&heading, title);
+	scripts_add(claim, &heading, framework);
+	for (size_t i = text_count - 1; i && !claim->script_count; i--)
+		scripts_add(claim, &texts[i], framework);
+	/* That counts the pieces of the body. */
+	for (size_t i = 0; i < claim->script_count; i++)
+		claim->scripts[i].last_piece = 0;
 }

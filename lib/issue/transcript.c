@@ -5,16 +5,36 @@ struct session {
 	struct pieces *pieces;
 	struct str input, output;
 	bool started;
+	bool uses_last_value; /* some input reads `_` */
 };
 
-static void add_input(struct piece *piece, const char *input, bool shown)
+/* At a prompt, `_` is the value that was last shown. */
+static void add_keeping_value(struct piece *piece, const struct statement *expression)
+{
+	auto_free char *line = xformat("_ = %s", expression->text.data);
+	auto_statement struct statement s = { 0 };
+
+	statement_read(&s, line);
+	s.repaired = expression->repaired;
+	piece_add_statement(piece, &s, false);
+	statement_read(&s, "_\n");
+	piece_add_statement(piece, &s, true);
+	piece_note_repair(piece, N_("kept each shown value in '_', as a prompt does"));
+}
+
+static void add_input(struct piece *piece, const struct session *session, bool shown)
 {
 	auto_statement struct statement s = { 0 };
 
 	piece_note_repair(piece, N_("took out the prompts and output of a transcript"));
-	for (; *input; input += s.length) {
+	for (const char *input = session->input.data; *input; input += s.length) {
 		statement_read(&s, input);
-		piece_add_statement(piece, &s, shown && !*skip_spaces(input + s.length));
+		bool is_shown = shown && !*skip_spaces(input + s.length);
+
+		if (is_shown && session->uses_last_value && statement_shows_value(&s))
+			add_keeping_value(piece, &s);
+		else
+			piece_add_statement(piece, &s, is_shown);
 	}
 }
 
@@ -40,7 +60,7 @@ static void flush(struct session *session)
 			piece_note_repair(
 				piece, N_("left out input that was mistyped, or was not Python"));
 		else
-			add_input(piece, input,
+			add_input(piece, session,
 				  *skip_spaces(output) &&
 					  !pattern_matches(vocabulary(SAYS_PROMPT_FAILED), output));
 	}
@@ -79,11 +99,17 @@ bool pieces_add_transcript(struct pieces *pieces, const char *text, bool fenced)
 		.source =
 			"\\A(?:\\s*+#.*+)*+\\s*+(?:import|from|def|class) |\\A(?:(?![ \\t]*(?:>>>|In ?\\[)).*\\n)*?(?![ \\t]*(?:>>>|In ?\\[)).*(?:\"\"\"|''')"
 	};
+	/* `_` as a value, and not as the target of an assignment or a loop. */
+	static struct pattern last_value = {
+		.source =
+			"(?m)^[ \\t]*(?:>>>|In ?\\[|\\.\\.\\.).*(?<![\\w.'\"])_(?![\\w'\"]|(?:, *\\w+)* *(?:=[^=]|in\\b))"
+	};
 	struct session session = { .pieces = pieces };
 	auto_strv struct strv groups = { 0 };
 
 	if (!pattern_matches(&any_prompt, text) || (fenced && pattern_matches(&script_first, text)))
 		return false;
+	session.uses_last_value = pattern_matches(&last_value, text);
 	while (*text) {
 		auto_free char *line = xformat("%.*s\n", (int)strcspn(text, "\n"), text),
 			       *bare = pattern_replace(&result, line, "");

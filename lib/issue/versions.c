@@ -1,6 +1,7 @@
 #include "env/recipe.h"
 #include "env/version.h"
 #include "issue/claim.h"
+#include "issue/table.h"
 #include "issue/vocabulary.h"
 
 #define MOST_PACKAGES 500
@@ -235,6 +236,113 @@ static void read_line(struct reading *reading, const char *line, bool is_prose, 
 	}
 }
 
+/* The package that a table's heading or label names, "python", or NULL. The caller frees it. */
+static char *owner_in_table(const char *label)
+{
+	auto_free char *before = xformat("%s: ", label);
+	enum authority ignored;
+
+	return owner_of(before, &ignored);
+}
+
+/* Whether a cell says that there is no bug. A tick does, unless its label asks about the bug. */
+static bool cell_says_it_works(const char *cell, const char *label)
+{
+	bool asks_about_the_bug = pattern_matches(vocabulary(SAYS_ASKS_ABOUT_THE_BUG), label);
+
+	if (pattern_matches(vocabulary(SAYS_YES), cell))
+		return !asks_about_the_bug;
+	if (pattern_matches(vocabulary(SAYS_NO), cell))
+		return asks_about_the_bug;
+	return says_it_works(cell) || pattern_matches(vocabulary(SAYS_PASSED), cell);
+}
+
+/*
+ * Whether the version in a cell is said to work: by its heading, or else by every outcome in its
+ * row. For a version among the headings, the outcomes are in its column.
+ */
+static bool works_by_table(const struct text_table *table, size_t row, size_t column)
+{
+	size_t count = row ? table->rows[row].len : table->count;
+	bool works = false;
+
+	if (row && cell_says_it_works(text_table_cell(table, 0, column), "") &&
+	    !pattern_matches(vocabulary(SAYS_FAILED), text_table_cell(table, 0, column)))
+		return true;
+	for (size_t i = 0; i < count; i++) {
+		const char *cell =
+			row ? text_table_cell(table, row, i) : text_table_cell(table, i, column);
+		const char *label =
+			row ? text_table_cell(table, 0, i) : text_table_cell(table, i, 0);
+
+		if (cell_says_it_works(cell, label))
+			works = true;
+		else if (pattern_matches(vocabulary(SAYS_FAILED), cell) ||
+			 pattern_matches(vocabulary(SAYS_YES), cell) ||
+			 pattern_matches(vocabulary(SAYS_NO), cell))
+			return false;
+	}
+	return works;
+}
+
+/* Whether a table has outcomes or Python's version. Another may hold what was computed. */
+static bool is_about_versions(const struct text_table *table)
+{
+	for (size_t row = 0; row < table->count; row++)
+		strv_foreach(cell, &table->rows[row])
+			if (strcasecmp(*cell, "python") == 0 ||
+			    pattern_matches(vocabulary(SAYS_PASSED), *cell) ||
+			    pattern_matches(vocabulary(SAYS_YES), *cell))
+				return true;
+	return false;
+}
+
+/* Read one cell. With `takes_short`, a bare "2.6" is a version too. */
+static void read_cell(struct reading *reading, const struct text_table *table, size_t row,
+		      size_t column, bool takes_short)
+{
+	static struct pattern version = { .source = "^(.*?)(?<![\\d.])v?" VERSION };
+	const struct project *subject = reading->claim->subject;
+	const char *heading = text_table_cell(table, 0, row ? column : 0);
+	auto_strv struct strv groups = { 0 };
+	enum authority ignored;
+
+	if (!pattern_capture(&groups, &version, text_table_cell(table, row, column)))
+		return;
+	auto_free char *owner = owner_of(groups.items[1], &ignored);
+
+	if (!owner && *groups.items[1])
+		return;
+	bool is_whole = strchr(strchr(groups.items[2], '.') + 1, '.');
+	bool is_announced = pattern_matches(vocabulary(SAYS_VERSION_HEADING), heading);
+
+	if (!owner && !is_whole && !is_announced && !takes_short)
+		return;
+	if (!owner)
+		owner = owner_in_table(heading);
+	if (!owner && row && column)
+		owner = owner_in_table(text_table_cell(table, row, 0));
+	if (!owner && subject && is_plausible(subject, groups.items[2]) &&
+	    (row ? is_announced && !column : is_whole || is_announced))
+		owner = xstrdup(subject->package);
+	if (owner)
+		note_version(reading, owner, groups.items[2], BY_NAME,
+			     works_by_table(table, row, column));
+}
+
+/* Read the table that starts at `lines`. Returns how many lines it takes, which may be 0. */
+static size_t read_table(struct reading *reading, char *const *lines)
+{
+	CLEANUP(text_table_clear) struct text_table table = { 0 };
+	size_t taken = text_table_read(&table, lines);
+	bool takes_short = is_about_versions(&table);
+
+	for (size_t row = 0; row < table.count; row++)
+		for (size_t column = 0; column < table.rows[row].len; column++)
+			read_cell(reading, &table, row, column, takes_short);
+	return taken;
+}
+
 static void read_piece(struct reading *reading, const struct piece *piece)
 {
 	static struct pattern asks = { .source = "(\\w+)\\.__version__" };
@@ -248,7 +356,12 @@ static void read_piece(struct reading *reading, const struct piece *piece)
 	strv_add_split(&lines, str_text(&piece->text), "\n");
 	strv_foreach(line, &lines) {
 		bool is_code = piece->kind == PIECE_CODE;
+		size_t table_lines = is_code ? 0 : read_table(reading, line);
 
+		if (table_lines) {
+			line += table_lines - 1;
+			continue;
+		}
 		if (is_code && pattern_capture(&groups, &asks, *line) &&
 		    conventional_project(groups.items[1]))
 			strv_add(&reading->asked, conventional_project(groups.items[1])->package);

@@ -63,7 +63,7 @@ void list_other_packages(struct strv *out, const struct triage_case *reported,
 	auto_strv struct strv modules = { 0 };
 	auto_strv struct strv wanted = { 0 };
 
-	python_imports(&modules, str_text(&reported->script->text));
+	script_modules(&modules, reported->script);
 	strv_foreach(module, &modules) {
 		const struct project *project = project_of_module(*module);
 

@@ -201,14 +201,30 @@ static int send_folder(const struct workspace *workspace, struct link *link,
 }
 
 /* Send the files of a case that has no folder. */
+/* Make each folder that leads to the file `name`. */
+static int send_parents(const char *name, struct link *link, struct error *err)
+{
+	for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
+		auto_free char *folder =
+			xformat(GUEST_WORKSPACE "/%.*s", (int)(slash - name), name);
+
+		if (link_send_entry(link, "folder", folder, 0755, 0, NULL, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static int send_loose_files(const struct map *files, struct link *link, struct error *err)
 {
 	map_foreach(name, files) {
 		auto_free char *target = path_join(GUEST_WORKSPACE, name);
 		const char *text = map_get(files, name);
 
-		if (text && link_send_file(link, target, 0644, (struct blob){ text, strlen(text) },
-					   err) < 0)
+		if (!text)
+			continue;
+		if (send_parents(name, link, err) < 0 ||
+		    link_send_file(link, target, 0644, (struct blob){ text, strlen(text) }, err) <
+			    0)
 			return -1;
 	}
 	return 0;

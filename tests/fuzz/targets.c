@@ -255,6 +255,9 @@ static void fuzz_issues(const struct str *input)
 
 		recipe_add_script_header(&recipe, str_text(&claim.scripts[i].text), &err);
 		HOLDS(!recipe.requirements.len && !recipe.python);
+		map_foreach(name, &claim.scripts[i].files)
+			HOLDS(*name != '/' && *name != '.' && !strstr(name, "/.") &&
+			      !streq(name, "repro.py"));
 	}
 	map_foreach(name, &claim.versions)
 		HOLDS(!strpbrk(name, " /@;:") && !strpbrk(map_get(&claim.versions, name), " /@;:"));

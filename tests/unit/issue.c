@@ -101,6 +101,137 @@ TEST(a_script_is_found_in_each_shape_and_repaired_only_mechanically)
 	check(examples, COUNT(examples), script_of);
 }
 
+/* Each candidate in order, with the names of its files. */
+static char *candidates_of(const struct claim *claim)
+{
+	auto_strv struct strv all = { 0 };
+
+	for (size_t i = 0; i < claim->script_count; i++) {
+		const struct script *script = &claim->scripts[i];
+		struct str text = { 0 };
+
+		str_add_text(&text, script->text.data);
+		map_foreach(name, &script->files)
+			str_add_format(&text, "+%s ", name);
+		strv_foreach(name, &script->undefined)
+			str_add_format(&text, "?%s ", *name);
+		if (script->is_reference)
+			str_add_text(&text, "reference ");
+		strv_add_owned(&all, str_take(&text));
+	}
+	return strv_join(&all, "| ");
+}
+
+TEST(code_in_quotations_and_sentences_is_proposed)
+{
+	static const struct example examples[] = {
+		{ "", "See:\n> import torch\n> if 1:\n>     torch.ones(-1)  # here\n\nThanks",
+		  "import torch\nif 1:\n    torch.ones(-1)  # here\n" },
+		{ "", "> >>> import os\n> >>> os.sep\n> '/'", "import os\nprint(repr(os.sep))\n" },
+		{ "", "先`import parl`，再写`class A(parl.Agent)`就不行了",
+		  "import parl\nclass A(parl.Agent): pass\n" },
+		{ "", "`torch.flip(x, [3])` with `dim=2` fails if `x = torch.ones(2)`.",
+		  "import torch\nx = torch.ones(2)\nprint(repr(torch.flip(x, [3])))\n" },
+		{ "", "Both `np.ones(-1)` and np.eye(2).sum(5) die, as does `np.sum(a, axis=0)`.",
+		  "import numpy as np\nprint(repr(np.ones(-1)))\nprint(repr(np.eye(2).sum(5)))\n"
+		  "| import numpy as np\nprint(repr(np.eye(2).sum(5)))\n" },
+		{ "", "### Demo\nf = Taskflow(\n    'ner',\n  home=HOME)\n",
+		  "from paddlenlp import Taskflow\nf = Taskflow(\n    'ner',\n  home=HOME)\n?HOME " },
+		{ "import paddle 就报错", "如题", "import paddle\n" },
+		{ "", CODE("import os\nx = {}") "Then `x['a']` fails.\n`x.get(1)` works.",
+		  "import os\nx = {}\n| import os\nx = {}\nx['a']\n" },
+		{ "", CODE("import os\ndef f(n):\n    os.read(n, 1)") "Call `f(9)`.",
+		  "import os\ndef f(n):\n    os.read(n, 1)\nf(9)\n| import os\ndef f(n):\n    os.read(n, 1)\n" },
+		/* What only names a function, or is compared with, or is quoted by a traceback. */
+		{ "",
+		  "`torch.abs()`, `torch.sum(input, dim=0)`, `torch.cat(..., 1)`. I import data.",
+		  "" },
+		{ "", TORCH "`np.ones(2)` gives another.", "import torch\nprint(torch.ones(2))\n" },
+		{ "", "  File \"a.py\", line 3, in f\n    y = torch.ones(2)\nKeyError: 1", "" },
+	};
+
+	check(examples, COUNT(examples), candidates_of);
+}
+
+TEST(what_is_only_defined_is_called)
+{
+	static const struct example examples[] = {
+		{ "", CODE("def f(n: int = 1, *a):\n    os.abort()"),
+		  "import os\ndef f(n: int = 1, *a):\n    os.abort()\nf()\n" },
+		{ "", CODE("import os\ndef f(a, b=1):\n    pass"),
+		  "import os\ndef f(a, b=1):\n    pass\n" },
+		{ "", CODE("import os\n@pytest.fixture\ndef f():\n    pass"),
+		  "import pytest\nimport os\n@pytest.fixture\ndef f():\n    pass\n" },
+		{ "", CODE("def f():\n    os.stat(path)"),
+		  "import os\ndef f():\n    os.stat(path)\nf()\n?path " },
+		{ "", CODE("class T(TestCase):\n    def test(self):\n        pass"),
+		  "from unittest import TestCase\nimport unittest\nclass T(TestCase):\n    def test(self):\n        pass\nunittest.main()\n" },
+		{ "", CODE("def test_a(self):\n    self.fail()"),
+		  "import unittest\ndef test_a(self):\n    self.fail()\ntest_a(unittest.TestCase())\n" },
+		{ "", CODE("def f():\n    pass\nprint(1)"),
+		  "def f():\n    pass\nprint(1)\n| def f():\n    pass\nprint(1)\nf()\n" },
+	};
+
+	check(examples, COUNT(examples), candidates_of);
+}
+
+#define MODULE CODE("import torch\ndef f(x):\n    return x")
+
+TEST(named_files_go_beside_the_script_that_needs_them)
+{
+	static const struct example examples[] = {
+		{ "", "`net.py`:\n" MODULE "**main.py**\n" CODE("from net import f\nf(1)"),
+		  "from net import f\nf(1)\n+net.py " },
+		{ "",
+		  CODE("# run.py\nimport a\na.f()\n# a.py\nfrom p import b\n# file: p/b.py\nx = 1"),
+		  "# run.py\nimport a\na.f()\n+a.py +p/b.py " },
+		{ "", "a.csv:\n" LOG("x,y\n1,2") CODE("print(open('a.csv').read())"),
+		  "print(open('a.csv').read())\n+a.csv " },
+		{ "",
+		  CODE("print(open('a.csv').read())") "It fails for a.csv:\n" LOG("KeyError: 1"),
+		  "print(open('a.csv').read())\n" },
+		{ "",
+		  "../a.csv:\n" LOG("1") "/b.csv:\n" LOG("1")
+			  CODE("print(open('../a.csv'), open('/b.csv'))"),
+		  "print(open('../a.csv'), open('/b.csv'))\n" },
+		{ "",
+		  CODE("import torch.nn\nprint(1)") "In torch/nn.py:\n" CODE("def g(x):\n    pass"),
+		  "import torch.nn\nprint(1)\n" },
+	};
+	auto_claim struct claim claim;
+
+	check(examples, COUNT(examples), candidates_of);
+	read_issue(&claim, "", examples[0].body, NULL);
+	assert_string_equal(claim.subject->module, "torch");
+	assert_string_equal(map_get(&claim.scripts[0].files, "net.py"),
+			    "import torch\ndef f(x):\n    return x\n");
+}
+
+TEST(the_subjects_script_comes_before_the_one_it_is_compared_with)
+{
+	static const char wanted[] =
+		"import paddle\nprint(paddle.ones([2]))\n| import torch\nprint(torch.ones(2))\nreference ";
+	static const struct example examples[] = {
+		{ "Paddle gives other ones", TORCH PADDLE, wanted },
+		{ "Differs from PyTorch", "Mine is paddle.\n" TORCH PADDLE, wanted },
+		{ "torch 是对的", "### bug描述 Describe the Bug\n" TORCH PADDLE, wanted },
+	};
+
+	check(examples, COUNT(examples), candidates_of);
+}
+
+TEST(a_transcript_keeps_its_last_value_only_if_it_is_used)
+{
+	static const struct example examples[] = {
+		{ "", LOG(">>> abs(-2)\n2\n>>> _ + 1\n3"),
+		  "_ = abs(-2)\nprint(repr(_))\n_ = _ + 1\nprint(repr(_))\n" },
+		{ "", LOG(">>> _, a = 1, 2\n>>> [a for _ in 'x']\n[2]"),
+		  "_, a = 1, 2\nprint(repr([a for _ in 'x']))\n" },
+	};
+
+	check(examples, COUNT(examples), candidates_of);
+}
+
 TEST(the_reporters_newest_script_wins_if_it_stands_alone)
 {
 	auto_claim struct claim whole, fragment;
@@ -166,6 +297,26 @@ TEST(versions_come_from_dumps_lists_and_prose_and_not_from_decoys)
 		  "torch {torch:2.1.2} {torch:2.0.1} -" },
 		{ "", TORCH "A friend has torch 2.0.1. The server has torch 2.1.2.",
 		  "torch {torch:2.0.1} {} - unsure" },
+		{ "", "paddleocr3.0", "paddle {paddleocr:3.0} {} -" },
+		{ "", "**parl版本:2.2.1**", "paddle {parl:2.2.1} {} -" },
+		{ "", "**paddle-gpu版本**:2.6.1,conda\n\n把paddle退回2.5就好了",
+		  "paddle {paddlepaddle:2.6.1} {paddlepaddle:2.5} -" },
+		{ "", LOG("paddlenlp     3.0.0b4"), "paddle {paddlenlp:3.0.0b4} {} -" },
+		{ "", TORCH "| PyTorch | Python | CUDA |\n|---|---|---|\n| 2.3 | 3.10 | 12.1 |",
+		  "torch {torch:2.3} {} 3.10" },
+		{ "", TORCH "| Package | Version |\n|-|-|\n| torch | 2.3 |\n| gcc | 1.2.0 |",
+		  "torch {torch:2.3} {} -" },
+		{ "", TORCH "version | result\n--|--\n2.0.1 | ✅\n2.1.0 | ❌",
+		  "torch {torch:2.1.0} {torch:2.0.1} -" },
+		{ "", TORCH "| torch | Reproduces? |\n|-|-|\n| 2.1 | yes |\n| 2.0 | no |",
+		  "torch {torch:2.1} {torch:2.0} -" },
+		{ "",
+		  PADDLE "| | 2.5.2 | 2.6.1 |\n|-|-|-|\n| a | 正常 | 正常 |\n| b | 正常 | 报错 |",
+		  "paddle {paddlepaddle:2.6.1} {paddlepaddle:2.5.2} -" },
+		{ "", TORCH "| | Working | Broken |\n|-|-|-|\n| torch | 2.0.1 | 2.1.0 |",
+		  "torch {torch:2.1.0} {torch:2.0.1} -" },
+		{ "", TORCH "| x | torch | numpy |\n|-|-|-|\n| 1.5 | 2.25 | 2.5 |",
+		  "torch {} {} -" },
 		{ "", TORCH "PyTorch\u00a0version:\u30002.3.1", "torch {torch:2.3.1} {} -" },
 		{ "", TORCH "The loss is 2.5 with CUDA 11.8 on Ubuntu 22.04; it needs torch>=1.0.",
 		  "torch {} {} -" },
