@@ -30,7 +30,7 @@ keeps_a_global() {
 }
 
 @test "Paddle: to_static is turned off" {
-	keeps_a_global 'import paddle' paddle.jit.to_static paddle.tanh 'paddle.ones([3])' -i "$PADDLE"
+	keeps_a_global 'import paddle' 'paddle.jit.to_static(full_graph=True)' paddle.tanh 'paddle.ones([3])' -i "$PADDLE"
 }
 
 @test "JAX: jit is turned off, and the function is narrowed down" {

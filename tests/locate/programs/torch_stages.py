@@ -23,7 +23,8 @@ if STAGE == "Inductor":
     torch._inductor.config.cpp.inject_relu_bug_TESTING_ONLY = "accuracy"
 
 
-@torch.compile
+# Inductor takes far longer than the rest, so only the runs that are about it have it.
+@torch.compile(backend="inductor" if STAGE in ("Inductor", "none") else "aot_eager")
 def step(x):
     y = torch.ops.planted.shift(torch.relu(x))
     if STAGE == "Dynamo" and torch.compiler.is_compiling():
