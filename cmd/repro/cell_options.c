@@ -72,7 +72,7 @@ const struct cli_option expect_options[] = {
 	  PLACE(set_exit, struct expectation, struct cell_options, expect) },
 	{ "expect-hang", 0, NULL, HEADING_BUG, N_("still running at the timeout"),
 	  FLAG(struct cell_options, expect.hang) },
-	{ "expect-nan", 0, NULL, HEADING_BUG, N_("a NaN in the output"),
+	{ "expect-nan", 0, NULL, HEADING_BUG, N_("a NaN in the output, a gradient or a parameter"),
 	  FLAG(struct cell_options, expect.nan) },
 	{ "expect-leak", 0, NULL, HEADING_BUG, N_("memory that keeps growing"),
 	  FLAG(struct cell_options, expect.leak) },

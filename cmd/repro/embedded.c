@@ -26,6 +26,7 @@ EMBED(lines, "cmd/guest/python/_repro_lines.py");
 EMBED(clock, "cmd/guest/python/_repro_clock.py");
 EMBED(holdings, "cmd/guest/python/_repro_holdings.py");
 EMBED(keeper, "cmd/guest/python/_repro_keeper.py");
+EMBED(training, "cmd/guest/python/_repro_training.py");
 EMBED(review, "cmd/guest/python/review/__init__.py");
 EMBED(warm, "cmd/guest/python/warm.py");
 EMBED(preamble, "cmd/guest/python/_repro_preamble.py");
@@ -108,6 +109,7 @@ struct guest_kit embedded_guest(void)
 			{ GUEST_PYTHON "/_repro_clock.py", BLOB(clock) },
 			{ GUEST_PYTHON "/_repro_holdings.py", BLOB(holdings) },
 			{ GUEST_PYTHON "/_repro_keeper.py", BLOB(keeper) },
+			{ GUEST_PYTHON "/_repro_training.py", BLOB(training) },
 			{ GUEST_FORK_SERVER, BLOB(warm) },
 			{ GUEST_RUNTIME "/_repro_preamble.py", BLOB(preamble) },
 			{ GUEST_RUNTIME "/_repro_ending.py", BLOB(ending) },

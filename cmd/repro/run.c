@@ -26,6 +26,7 @@ static int run_once(const struct setup *setup, const struct cell_options *option
 		.bug = &setup->bug,
 		.environment = &setup->environment,
 		.settings = &options->trial.settings,
+		.traces_nan = true,
 		.is_unannounced = true,
 		.on_output = options->line.quiet ? NULL : console_show_output,
 		.unsaved = &unsaved,

@@ -6,6 +6,7 @@
 #include "record/environment.h"
 #include "record/failure.h"
 #include "record/measures.h"
+#include "record/nan_origin.h"
 #include "verdict/verdict.h"
 
 /* Why a diagnosis or a triage ran the cell. */
@@ -85,6 +86,7 @@ struct cell {
 	struct strv notes;
 	char *next; /* may be NULL */
 	int64_t duration_ms;
+	struct nan_origin *nan_origin;	  /* NULL unless a NaN was traced to it */
 	struct recorded_memory *memory;	  /* NULL unless a leak was expected */
 	struct work_time *work;		  /* NULL unless a slowdown was */
 	struct timing *timing;		  /* NULL unless it was timed beside another cell */

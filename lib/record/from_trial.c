@@ -209,6 +209,8 @@ void cell_from_trial(struct cell *out, const struct trial_plan *plan, const stru
 	};
 	describe_environment(&out->environment, plan, trial);
 	add_measures(out, &plan->bug->expect, &trial->seen);
+	if (trial->nan_trail)
+		out->nan_origin = nan_origin_of(trial->nan_trail);
 	strv_add_all(&out->seeded, &trial->seeding.libraries);
 	record_variables(&out->env, &settings->env);
 	if (out->reproduced && settings->seed != NO_SEED)

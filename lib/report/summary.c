@@ -4,6 +4,7 @@
 
 #include "report/comparison.h"
 #include "report/measures.h"
+#include "report/nan_origin.h"
 #include "report/post_commands.h"
 
 #define MOST_NAMES 6
@@ -193,6 +194,18 @@ static void add_memory(struct summary *summary, const struct record *record)
 		summary_add_row(summary, _("kept by"), "%s", keeper);
 }
 
+static void add_nan_origin(struct summary *summary, const struct record *record,
+			   const struct cell *cell)
+{
+	auto_free char *name = cell_full_name(record, cell, messages_language());
+	auto_strv struct strv lines = { 0 };
+
+	nan_origin_lines(&lines, cell->nan_origin);
+	summary_add_row(summary, _("NaN from"), "%s: %s", name, lines.items[0]);
+	for (size_t i = 1; i < lines.len; i++)
+		summary_add_row(summary, "", "%s", lines.items[i]);
+}
+
 static void add_difference(struct summary *summary, const struct record *record,
 			   const struct printed_difference *difference)
 {
@@ -220,6 +233,9 @@ void summary_init(struct summary *out, const struct record *record)
 	for (size_t i = 0; i < record->boundary_count; i++)
 		add_boundary(out, &record->boundaries[i]);
 	add_memory(out, record);
+	for (size_t i = 0; i < record->cells.count; i++)
+		if (record->cells.items[i].nan_origin)
+			add_nan_origin(out, record, &record->cells.items[i]);
 	for (size_t i = 0; i < record->printed_difference_count; i++)
 		add_difference(out, record, &record->printed_differences[i]);
 	if (record->bisection)

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "framework/framework.h"
 #include "report/measures.h"
+#include "report/nan_origin.h"
 #include "report/native.h"
 #include "trial/trial.h"
 
@@ -156,6 +157,14 @@ static void add_memory(struct str *out, const struct recorded_memory *memory)
 		terminal_row(out, _("kept by"), "%s", keeper);
 }
 
+static void add_nan_origin(struct str *out, const struct nan_origin *origin)
+{
+	auto_strv struct strv lines = { 0 };
+
+	nan_origin_lines(&lines, origin);
+	terminal_list(out, _("NaN from"), &lines);
+}
+
 static void add_what_was_seen(struct str *out, const struct cell *cell, const struct strv *expected)
 {
 	const struct recorded_failure *failure = cell->failure;
@@ -165,6 +174,8 @@ static void add_what_was_seen(struct str *out, const struct cell *cell, const st
 	else if (!cell->reproduced)
 		terminal_list(out, _("expected"), expected);
 	terminal_list(out, cell->reproduced ? _("evidence") : _("partly seen"), &cell->evidence);
+	if (cell->nan_origin)
+		add_nan_origin(out, cell->nan_origin);
 	if (cell->memory)
 		add_memory(out, cell->memory);
 	if (!failure)

@@ -212,6 +212,7 @@ void attempt_init(struct attempt *out, const struct batch *batch, const struct b
 	if (!request->seeds.count)
 		sweep->seeds = (struct seeds){ .first = request->settings->seed, .count = 1 };
 	sweep->cold_only = options->cold || expectation_is_measured(&request->bug->expect);
+	sweep->nan_was_traced = request->traces_nan ? &batch->runner->nan_was_traced : NULL;
 	sweep->time_limit_ms = request->time_limit_ms;
 	sweep->on_seed = NULL;
 	out->seed_count = request->seeds_for_now ? request->seeds_for_now : sweep->seeds.count;

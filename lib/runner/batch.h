@@ -17,6 +17,7 @@ struct runner {
 	struct map keys;    /* of the requests that this journal has seen */
 	bool was_cut_short; /* some cell was, since the journal was opened */
 	bool has_told_of_resuming, has_told_of_memory;
+	_Atomic bool nan_was_traced;
 
 	/* Of the latest batch. */
 	bool stopped;

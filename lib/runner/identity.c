@@ -106,6 +106,7 @@ struct hash identity_of_request(const struct cell_request *request, const struct
 	add_number(&text, request->seeds_for_now);
 	add_number(&text, request->until_reproduced);
 	add_number(&text, request->time_limit_ms);
+	add_number(&text, request->traces_nan);
 	add_number(&text, cold);
 	add_number(&text, messages_language()); /* of the cell's sentences */
 	return hash_bytes(text.data, text.len);

@@ -58,6 +58,8 @@ struct cell_request {
 	/* Do not try: the cell is inconclusive for this reason. */
 	const struct error *refusal;
 
+	/* If it is the first such cell to show an expected NaN, find where that comes from. */
+	bool traces_nan;
 	/* Makes the run an instrumented one. Give it no `seeds`. */
 	const struct recording *recording;
 

@@ -1,9 +1,11 @@
 #include "runner/sweep.h"
 
+#include <stdatomic.h>
 #include <sys/param.h>
 
 #include "record/from_trial.h"
 #include "trial/keeper.h"
+#include "trial/nan_origin.h"
 #include "trial/review.h"
 #include "trial/warm.h"
 #include "verdict/obstacle.h"
@@ -90,7 +92,7 @@ static void note_circumstances(struct sweep *sweep, const struct trial *trial)
 		error_copy(&sweep->unsaved, &trial->unsaved);
 	holdings_add_trial(&sweep->holdings, trial);
 	sweep->met_limit |= hit_a_limit(&limit, &trial->seen);
-	sweep->trials += trial->ran + trial->was_repeated;
+	sweep->trials += trial->ran + trial->was_repeated + trial->explaining_trials;
 	sweep->longest_cold_ms = MAX(sweep->longest_cold_ms, trial->seen.duration_ms);
 }
 
@@ -141,6 +143,18 @@ static void explain_first_leak(struct sweeper *sweeper, struct trial *trial,
 		keeper_find(trial, &sweeper->plan);
 }
 
+/* A command traces one NaN, in the first cell to show it. */
+static void explain_first_nan(struct sweeper *sweeper, struct trial *trial,
+			      const struct judgement *judgement)
+{
+	_Atomic bool *was_traced = sweeper->sweep->nan_was_traced;
+
+	if (sweeper->plan.bug->expect.nan && judgement->verdict == VERDICT_REPRODUCED &&
+	    was_traced && !sweep_first_with(sweeper->sweep, VERDICT_REPRODUCED) &&
+	    !atomic_exchange(was_traced, true))
+		nan_origin_find(trial, &sweeper->plan);
+}
+
 /* Returns how long the script took. */
 static int64_t run_cold(struct sweeper *sweeper, size_t index)
 {
@@ -152,6 +166,7 @@ static int64_t run_cold(struct sweeper *sweeper, size_t index)
 	sweeper->environment.recipe.reinstall = false; /* once is enough */
 	judge_cold(&judgement, sweeper, &trial);
 	explain_first_leak(sweeper, &trial, &judgement);
+	explain_first_nan(sweeper, &trial, &judgement);
 	keep_cold(sweeper, index, &trial, &judgement);
 	sweeper->ran_several_pythons |= facts_count(&trial.seen.facts, FACT_PYTHON) > 1;
 	return trial.seen.duration_ms;

@@ -29,6 +29,7 @@ struct sweep {
 	struct seeds seeds;
 	bool cold_only;
 	int64_t time_limit_ms;
+	_Atomic bool *nan_was_traced;	/* the runner's; NULL if this cell is not to trace one */
 	void (*on_seed)(void *context); /* between two seeds; may be NULL */
 	void *context;
 

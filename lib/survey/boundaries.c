@@ -71,6 +71,7 @@ static void run_seeds(struct searcher *searcher, struct candidate *candidate, in
 					      .vary = &candidate->variant.vary,
 					      .seeds = searcher->search->seeds,
 					      .until_reproduced = until_failure,
+					      .traces_nan = true,
 					      .sweep = &candidate->sweep,
 					      .seeds_for_now = seed_count };
 

@@ -31,6 +31,7 @@ static void add_cell(struct matrix *matrix, const struct env_spec *environment, 
 							 .vary = &variant->vary,
 							 .seeds = spec->seeds,
 							 .name = matrix->names.items[index],
+							 .traces_nan = true,
 							 .is_last_use = true };
 }
 

@@ -41,6 +41,10 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 		strv_add(env, plan->bug->expect.leak ? "REPRO_CLOCK=leak" : "REPRO_CLOCK=time");
 	if (plan->traced_for)
 		strv_add(env, plan->bug->expect.nan ? "REPRO_LINES=nan" : "REPRO_LINES=1");
+	if (plan->nan_tracing)
+		strv_add_format(env, "REPRO_NAN=%s", plan->nan_tracing);
+	else if (plan->bug->expect.nan && !plan->recording)
+		strv_add(env, "REPRO_NAN=watch");
 	if (plan->recording)
 		strv_add(env, "REPRO_RECORDING=" GUEST_RECORDING);
 	if (!settings->plain)

@@ -128,6 +128,8 @@ static int attempt(struct trial *trial, const struct trial_plan *plan, struct er
 
 	if (result == 0 && plan->recording)
 		result = recording_send(plan->recording, &trial->session.link, plan->guest, err);
+	if (result == 0 && plan->nan_tracing)
+		result = guest_files_send(plan->guest->recorder, &trial->session.link, err);
 	if (result == 0)
 		result = script_run(trial, plan, err);
 	if (result == 0 && plan->recording)
@@ -222,6 +224,7 @@ void trial_clear(struct trial *trial)
 	free(TAKE(trial->questions));
 	free(TAKE(trial->unused_mode));
 	facts_clear(&trial->answers);
+	nan_trail_free(TAKE(trial->nan_trail));
 	capture_clear(&trial->output[0]);
 	capture_clear(&trial->output[1]);
 	strv_clear(&trial->seeding.libraries);

@@ -6,6 +6,7 @@
 #include "trial/recording.h"
 #include "trial/settings.h"
 #include "trial/workspace.h"
+#include "verdict/nan_trail.h"
 #include "verdict/observation.h"
 
 /* What a trial is to run, where, and who hears of it. It borrows everything. */
@@ -21,6 +22,7 @@ struct trial_plan {
 	bool reviews;		/* ask whether the verdict needs a traced trial: see review.h */
 	const char *traced_for; /* in such a trial, the questions that it is to answer; else NULL */
 	const struct recording *recording; /* for an instrumented trial; else NULL */
+	const char *nan_tracing; /* in a trial that traces a NaN, the words for that; else NULL */
 
 	/* The script's output as it comes; may be NULL. */
 	output_handler *on_output;
@@ -47,7 +49,9 @@ struct trial {
 	struct observation seen;
 	char *questions; /* for the review; may be NULL */
 	struct facts answers;
-	bool was_repeated; /* with a tracer */
+	bool was_repeated;	     /* with a tracer */
+	int explaining_trials;	     /* that traced its NaN */
+	struct nan_trail *nan_trail; /* NULL unless those found the origin */
 	struct capture output[2];
 	struct seeding seeding;
 	char *unused_mode; /* why its mode changed nothing; NULL if it did, or there was none */

@@ -42,6 +42,9 @@ static const char *const names[FACT_KIND_COUNT] = {
 	[FACT_SCRIPT] = "script",
 	[FACT_NEEDS_TRACE] = "needs-trace",
 	[FACT_KEEPER] = "keeper",
+	[FACT_NAN_IN_TRAINING] = "nan-in-training",
+	[FACT_NAN_ORIGIN] = "nan-origin",
+	[FACT_NAN_BECAME] = "nan-became",
 };
 
 static void read_line(struct facts *out, const char *line)

@@ -46,6 +46,9 @@ enum fact_kind {
 	FACT_SCRIPT,	  /* one of them was started with this file */
 	FACT_NEEDS_TRACE, /* the verdict turns on which lines ran */
 	FACT_KEEPER, /* the subject is a variable that keeps a leak, and this line adds to it */
+	FACT_NAN_IN_TRAINING, /* the subject is "gradient" or "parameter" */
+	FACT_NAN_ORIGIN,      /* this and the next are read by nan_trail.c */
+	FACT_NAN_BECAME,
 	FACT_KIND_COUNT
 };
 

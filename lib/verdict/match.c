@@ -82,9 +82,20 @@ static bool match_exception(struct match *match, const char *name, const struct 
 	return cannot_tell(match, sighting);
 }
 
+static void add_nan_in_training(struct match *match, const struct fact *fact)
+{
+	const char *holder = streq(fact->subject, "gradient") ? "gradient" : "parameter";
+
+	if (*fact->file)
+		strv_add_format(&match->evidence, "NaN in a %s, at %s:%lld", holder, fact->file,
+				(long long)fact->line);
+	else
+		strv_add_format(&match->evidence, "NaN in a %s", holder);
+}
+
 /* The same for NaN. A script that never spells the word is not traced. */
-static bool match_nan(struct match *match, const struct sighting *sighting,
-		      const struct observation *seen)
+static bool match_printed_nan(struct match *match, const struct sighting *sighting,
+			      const struct observation *seen)
 {
 	const struct fact *computed = facts_find(&seen->facts, FACT_COMPUTED_NAN);
 
@@ -99,6 +110,21 @@ static bool match_nan(struct match *match, const struct sighting *sighting,
 	/* If that trial printed no NaN at all, this one's came by chance, and so was computed. */
 	return facts_find(&seen->facts, FACT_LABEL) ? is_only_a_word(match, sighting)
 						    : match_sighting(match, sighting);
+}
+
+/* A NaN in a gradient or a parameter counts, whatever the output is. */
+static bool match_nan(struct match *match, const struct sighting *sighting,
+		      const struct observation *seen)
+{
+	const struct fact *in_training = facts_find(&seen->facts, FACT_NAN_IN_TRAINING);
+	CLEANUP(match_clear) struct match printed = { 0 };
+
+	if (!in_training)
+		return match_printed_nan(match, sighting, seen);
+	if (match_printed_nan(&printed, sighting, seen))
+		strv_add_all(&match->evidence, &printed.evidence);
+	add_nan_in_training(match, in_training);
+	return true;
 }
 
 static bool died_of(const struct observation *seen, const struct failure *failure, int signal)

@@ -4,6 +4,7 @@ A file holds many cases. Each starts with `## NAME | RIGHT VERDICTS | OPTIONS`, 
 follows. A line `#+ NAME` starts another file of its folder. A verdict may name its cause, as in
 `inconclusive:gpu`. Each run gets the OPTIONs; one with an image of its own, only those with `=`.
 A comment `# keeps: NAME` marks the line to be named for a leak; with `nothing`, none may be.
+`# origin: WORDS` marks the line for a NaN, and each word is a value in its record; or `unknown`.
 """
 
 import json
@@ -48,6 +49,24 @@ def wrong_keeper(script: str, cell: dict[str, Any]) -> str:
     return "" if named == right else f"kept by {named}"
 
 
+def wrong_origin(files: dict[str, str], cell: dict[str, Any]) -> str:
+    """What was named for a NaN, if a comment asks for something else."""
+    named = cell.get("nan_origin")
+    for file, text in files.items():
+        mark = re.search(r"# origin: (.*)", text)
+        if mark and mark[1] == "unknown":
+            is_said = any("origin is not known" in note for note in cell["notes"])
+            return "" if is_said and not named else f"from {named}"
+        if mark:
+            place = named and (named["file"], named["line"])
+            is_there = place == (file, text.count("\n", 0, mark.start()) + 1)
+            is_right = is_there and set(mark[1].split()) <= set(
+                map(str, dict(named or {}).values())
+            )
+            return "" if is_right else f"from {named}"
+    return ""
+
+
 def check(case: Case, repro: str, usual: list[str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in case.files.items():
@@ -64,7 +83,7 @@ def check(case: Case, repro: str, usual: list[str]) -> str:
     cause = cell["cause"] or {"id": "", "text": ""}
     answers = {cell["verdict"], f"{cell['verdict']}:{cause['id']}"}
     is_reviewed = not any("reviewed" in note for note in cell["notes"])
-    keeper = wrong_keeper(case.files["s.py"], cell)
+    keeper = wrong_keeper(case.files["s.py"], cell) or wrong_origin(case.files, cell)
     if answers & set(case.right) and is_reviewed and not keeper:
         return f"ok - {case.name} ({cell['verdict']}; trials: {cell['trials']})"
     failure = (cell["failure"] or {}).get("summary", "")

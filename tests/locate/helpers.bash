@@ -42,3 +42,8 @@ locates_each() {
 	faults=$(grep -oP '# \K[\w-]+(?=: (for|back)ward)' "$PROGRAMS/$1")
 	for fault in $faults; do locates "$fault" "$@"; done
 }
+
+# traces NAMES OPTIONS...: the programs of nan.txt whose names start so get their verdicts and origins.
+traces() {
+	python3 "$LAB_SOURCE/tests/lab/check_verdicts.py" "$REPRO" "$1" "$LAB_SOURCE/tests/locate/nan.txt" -- "${@:2}"
+}

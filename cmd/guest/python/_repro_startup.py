@@ -125,6 +125,15 @@ def start_measuring(imports: ImportWatcher) -> None:
         imports.clock.start_command()
 
 
+def start_on_nan(imports: ImportWatcher) -> None:
+    """Watch for a NaN in training, or else trace one that an earlier trial has shown."""
+    words = os.environ["REPRO_NAN"].split()
+    if "trace" in words:
+        load("_repro_recorder.nan_hooks").nan_hooks.start(imports, words)
+    else:
+        load("_repro_training").start(imports)
+
+
 def start() -> None:
     imports = ImportWatcher()
     try:
@@ -167,6 +176,8 @@ def start() -> None:
         load("_repro_lines").start(imports, with_nan=os.environ["REPRO_LINES"] == "nan")
     if os.environ.get("REPRO_RECORDING"):
         load("_repro_recorder").start(os.environ["REPRO_RECORDING"])
+    if os.environ.get("REPRO_NAN"):
+        start_on_nan(imports)
     if os.environ.get("REPRO_CLOCK"):
         start_measuring(imports)
     if Process.command:

@@ -17,6 +17,15 @@ Comparing:
     rounding.py, chance.py     whether a difference is only rounding, or only another generator
     drift.py                   what digests can tell, past the trace's limit
     reproduction.py            one operation as a small script
+
+The origin of a NaN:
+
+    nan_hooks.py               starts the search, and adds Python's floats and printing to the hooks
+    nan_tracer.py              the observer, which has each NaN and infinity carry its origin
+    nan_origins.py             origins, and how to find those of a value
+    nan_forward.py             from an operation's inputs to its results
+    nan_backward.py            from those to gradients
+    nan_sinks.py               which NaN mattered
 """
 
 from __future__ import annotations
@@ -26,6 +35,7 @@ import os
 
 from . import loading
 from .follower import Follower
+from .hooks import Hooks
 from .operation import Observer
 from .reference import Reference
 
@@ -47,4 +57,4 @@ def start(folder: str) -> None:
         has_trace = os.path.exists(os.path.join(given, "events"))
         return Follower(plan, given, out) if has_trace else None
 
-    loading.install(make_observer)
+    loading.install(make_observer, Hooks())

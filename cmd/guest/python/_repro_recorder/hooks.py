@@ -9,7 +9,7 @@ from typing import Any, Callable, Iterator
 from . import callees, leaves, originals
 from .adapter import adapter_of_class, holds_tensors, notice_imports
 from .operation import EMPTY, SITES, Operation
-from .rewrite import OPERATORS
+from .rewrite import OPERATORS, Rewriter
 from .running import Runner
 
 FUNCTIONS = {
@@ -55,6 +55,7 @@ def is_computed(owner: Any, name: str) -> bool:
 
 class Hooks:
     key = Key()
+    rewriter = Rewriter  # which writes the calls of these hooks
 
     def __init__(self) -> None:
         self.runner = Runner()

@@ -17,9 +17,8 @@ from .operation import Observer
 from .rewrite import HOOKS, rewrite
 
 
-def install(make_observer: Callable[[], Observer | None]) -> None:
+def install(make_observer: Callable[[], Observer | None], hooks: Hooks) -> None:
     """`make_observer` is called once, just before any of the user's code runs."""
-    hooks = Hooks()
     plain_get_code = SourceFileLoader.get_code
     has_begun = False
 
@@ -31,7 +30,7 @@ def install(make_observer: Callable[[], Observer | None]) -> None:
         with open(path, "rb") as file:
             source = file.read()
         original = compile(source, path, "exec", dont_inherit=True)
-        tree = rewrite(ast.parse(source, path), own_file(path))
+        tree = rewrite(ast.parse(source, path), own_file(path), hooks.rewriter)
         code = compile(tree, path, "exec", dont_inherit=True)
         originals.pair(code, original)
         return code

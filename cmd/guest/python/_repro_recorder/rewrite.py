@@ -117,10 +117,12 @@ class Rewriter(ast.NodeTransformer):
         self.class_name = outer
         return node
 
+    def is_compiled(self, decorator: ast.expr) -> bool:
+        return bool(COMPILING_DECORATOR.search(dotted_name(getattr(decorator, "func", decorator))))
+
     def visit_FunctionDef(self, node: Any) -> Any:
-        for decorator in node.decorator_list:
-            if COMPILING_DECORATOR.search(dotted_name(getattr(decorator, "func", decorator))):
-                return node
+        if any(map(self.is_compiled, node.decorator_list)):
+            return node
         self.generic_visit(node)
         node.decorator_list.append(ast.copy_location(hook_named("made"), node))
         return node
@@ -202,11 +204,11 @@ class Rewriter(ast.NodeTransformer):
     visit_comprehension = visit_For
 
 
-def rewrite(tree: ast.Module, file: str) -> ast.Module:
+def rewrite(tree: ast.Module, file: str, rewriter: type[Rewriter]) -> ast.Module:
     """`file` is the module's path in the workspace."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(limit * 10)  # a long sum is a deep tree
     try:
-        return ast.fix_missing_locations(Rewriter(file, tree).visit(tree))  # type: ignore[no-any-return]
+        return ast.fix_missing_locations(rewriter(file, tree).visit(tree))  # type: ignore[no-any-return]
     finally:
         sys.setrecursionlimit(limit)
