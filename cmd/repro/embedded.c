@@ -53,8 +53,8 @@ EMBED(ending, "cmd/guest/python/_repro_ending.py");
 	REVIEW(X, skips) REVIEW(X, unstarted) \
 	REVIEW(X, lacks) REVIEW(X, nan) REVIEW(X, program) REVIEW(X, reported) REVIEW(X, work)
 #define INSTALLER_FILES(X) \
-	X(__init__) X(__main__) X(cpu_builds) X(explain) X(image) X(index) X(layer) X(listing) X(package) \
-	X(plan) X(questions) X(releases) X(report) X(store) X(tool) X(tree) X(with_pip) X(with_uv)
+	X(__init__) X(__main__) X(cpu_builds) X(explain) X(image) X(index) X(layer) X(listing) X(offline_build) X(package) \
+	X(plan) X(questions) X(releases) X(report) X(store) X(tool) X(tree) X(vouched) X(with_pip) X(with_uv)
 #define EMBED_INSTALLER(name) EMBED(installer_##name, "cmd/guest/python/installer/" #name ".py");
 #define INSTALLER_FILE(name) { GUEST_RUNTIME "/installer/" #name ".py", BLOB(installer_##name) },
 INSTALLER_FILES(EMBED_INSTALLER)

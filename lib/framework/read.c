@@ -50,6 +50,8 @@ static struct key {
 	{ "names", WORDS, .flags = HARMLESS },
 	{ "needs", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: setuptools numpy<2") },
 	{ "bounds", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: numpy<2") },
+	{ "overrides", BY_RELEASE, FOR_GUEST, SYNTAX(REQUIREMENTS_BY_RELEASE, "<2.5: protobuf>=3.20") },
+	{ "source-only", WORDS, FOR_GUEST, SYNTAX(PACKAGE, "my-package") },
 	{ "system", BY_RELEASE, SYNTAX(RELEASES ":(?: [a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+])+", "libgl1") },
 	{ "cpu-index", ONE_LINE, FOR_GUEST, SYNTAX("https?://\\S+", "https://example.org/whl/cpu") },
 	{ "cpu-index-has", WORDS, FOR_GUEST, SYNTAX(PACKAGE, "my-package") },

@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "trial/installer.h"
 
+/* A built wheel may depend on another source, or rule its own release out. */
+#define MOST_BUILD_ROUNDS 6
+
 /* The recipe's requirements, fit to show on one line. */
 static char *brief_requirements(const struct recipe *recipe)
 {
@@ -25,6 +28,34 @@ static int build_and_install(json_t **answer, const struct installer_task *insta
 	return installer_run(answer, install, err);
 }
 
+/*
+ * Build what the installer ordered of the sources that frameworks.conf vouches for, until it has
+ * all. With an empty recipe, a sandbox gets no network and none of pip's settings.
+ */
+static int fill_orders(json_t **answer, const struct installer_task *install, struct error *err)
+{
+	const struct recipe empty = { 0 };
+	const struct installation offline = { .context = install->installation->context,
+					      .image = install->installation->image,
+					      .recipe = &empty };
+	const struct installer_task build = { .name = "build-orders",
+					      .installation = &offline,
+					      .store = install->store };
+
+	for (int round = 0; json_object_get(*answer, "has_orders"); round++) {
+		if (round == MOST_BUILD_ROUNDS) {
+			error_fill(err, ERROR_OTHER,
+				   "none of the releases that were built from source will do");
+			error_add_advice(err, "pin more of them with --with");
+			return error_blame(err, CAUSE_INSTALL);
+		}
+		if (installer_run(answer, &build, err) < 0 ||
+		    installer_run(answer, install, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int install_layer(struct layer_contents *out, const struct installation *installation,
 		  const struct layer *layer, struct error *err)
 {
@@ -37,7 +68,7 @@ int install_layer(struct layer_contents *out, const struct installation *install
 
 	if (*wanted)
 		progress_notice(installation->context->progress, _("installing %s"), wanted);
-	if (installer_run(&answer, &task, err) < 0 ||
+	if (installer_run(&answer, &task, err) < 0 || fill_orders(&answer, &task, err) < 0 ||
 	    (json_object_get(answer, "needs_build") && build_and_install(&answer, &task, err) < 0))
 		return -1;
 	map_set_from_json(&out->installed, json_object_get(answer, "installed"));

@@ -129,6 +129,9 @@ static int send_request(struct installer *installer, struct error *err)
 	json_object_set_new(request, "requires_python", json_text(recipe->python));
 	json_object_set_new(request, "exclude_newer", json_text(recipe->exclude_newer));
 	json_object_set_new(request, "allow_source", json_boolean(recipe->allow_source));
+	/* An order has to last from one sandbox to the next. */
+	json_object_set_new(request, "builds_apart",
+			    json_boolean(!installer->context->engine->forgets_stores));
 	json_object_set_new(request, "pip",
 			    installer->pip.options ? json_incref(installer->pip.options)
 						   : json_object());

@@ -47,6 +47,41 @@ installed() {
 	LEAK=1 verdict not-reproduced --with built --allow-source-builds
 }
 
+# own_projects LINES...: the user's frameworks.conf.
+own_projects() {
+	printf '%s\n' "$@" >"$XDG_CONFIG_HOME/repro/frameworks.conf"
+}
+
+@test "a pre-release gets its pre-releases, and its vouched sources are built with no network or login" {
+	serve_index --login me:hunter22
+	export PIP_INDEX_URL=http://me:hunter22@$INDEX/simple
+	own_projects '[kit]' 'source-only = vouched' '[other]' 'source-only = vouched-too'
+	script 'import vouched, vouched_too'
+	LEAK=1 verdict not-reproduced --with kit==1.0b1
+	equals "$(installed)" "kit==1.0b1 leaf==2.0 preview==1.0rc2 vouched==1.0 vouched-too==1.0"
+	contains "$(cell '.notes[0]')" "built from source, as frameworks.conf allows: vouched, vouched-too"
+}
+
+@test "only what the user's frameworks.conf names is built, also with pip, and a failed build says why" {
+	serve_index --without-uv
+	own_projects '[kit]' 'source-only = vouched vouched-broken'
+	printf '[gym]\nsource-only = built\n' >frameworks.conf
+	verdict inconclusive --with vouched==2.0
+	because install "built is published only as source"
+	lacks "$(cat "$INDEX_REQUESTS")" built-1.0.tar.gz
+	verdict inconclusive --with vouched-broken
+	because install "the build of vouched-broken 1.0 failed: AssertionError: no compiler"
+}
+
+@test "an override is used only where a project's own pins cannot be met" {
+	serve_index
+	own_projects '[strict]' 'overrides = <2: leaf>=1'
+	verdict not-reproduced --with strict==1.0
+	equals "$(installed) $(cell '.notes | length')" "leaf==1.0 strict==1.0 0"
+	verdict not-reproduced --with strict==1.0 --with branch==1.1
+	contains "$(cell '.notes[0]')" "own pins cannot all be met, so this has leaf 2.0"
+}
+
 @test "the image's framework is replaced only when it is named" {
 	serve_index
 	script 'pass'

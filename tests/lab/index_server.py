@@ -33,11 +33,18 @@ options = parser.parse_args()
 
 # Builds with no network. It must see none of the user's files or variables, nor the package store.
 BACKEND = """
-import os, shutil
+import glob, os, shutil, socket
 def build_wheel(directory, config_settings=None, metadata_directory=None):
     assert not os.listdir("/workspace") and "LEAK" not in os.environ
     assert not os.path.exists("/opt/repro-packages")
-    return os.path.basename(shutil.copy("built-1.0-py3-none-any.whl", directory))
+    wheel, = glob.glob("*.whl")
+    if wheel.startswith("vouched"):
+        import branch  # its build tool
+        assert socket.socket().connect_ex(("127.0.0.1", PORT)), "it reaches this index"
+        assert "hunter22" not in open("/run/repro/request.json").read() + str(os.environ)
+        assert not os.path.exists(os.path.expanduser("~/.netrc"))
+    assert "broken" not in wheel, "no compiler"
+    return os.path.basename(shutil.copy(wheel, directory))
 """
 
 
@@ -59,6 +66,7 @@ class Release(NamedTuple):
     yanked: bool = False
     place: str = "simple"
     megabytes: int = 0
+    is_source: bool = False
 
     @property
     def stem(self) -> str:
@@ -87,8 +95,11 @@ class Release(NamedTuple):
         return content.getvalue()
 
     def source(self) -> bytes:
-        project = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-        files = {"pyproject.toml": project.encode(), "backend.py": BACKEND.encode()}
+        tools = ["branch"] if self.name.startswith("vouched") else []
+        project = f"[build-system]\nrequires = {tools}\n"
+        project += 'build-backend = "backend"\nbackend-path = ["."]\n'
+        backend = BACKEND.replace("PORT", str(server.server_port))
+        files = {"pyproject.toml": project.encode(), "backend.py": backend.encode()}
         files[f"{self.stem}-{self.tag}.whl"] = self.wheel()
         content = io.BytesIO()
         with tarfile.open(fileobj=content, mode="w:gz") as archive:
@@ -104,7 +115,7 @@ class Release(NamedTuple):
 
     @property
     def file(self) -> str:
-        return f"{self.stem}.tar.gz" if self.name == "built" else f"{self.stem}-{self.tag}.whl"
+        return f"{self.stem}.tar.gz" if self.is_source else f"{self.stem}-{self.tag}.whl"
 
 
 RELEASES = [
@@ -112,7 +123,16 @@ RELEASES = [
     Release("leaf", "2.0", "2024-06-16"),
     Release("branch", "1.0", requires="leaf"),
     Release("branch", "1.1", "2025-01-01", requires="leaf>=2"),
-    Release("built", "1.0"),
+    Release("built", "1.0", is_source=True),
+    Release("vouched", "0.1"),
+    Release("vouched", "1.0", requires="vouched-too", is_source=True),
+    Release("vouched", "2.0", requires="built", is_source=True),
+    Release("vouched-too", "1.0", requires="leaf", is_source=True),
+    Release("vouched-broken", "1.0", is_source=True),
+    Release("kit", "1.0b1", requires="preview>=1.0rc1"),
+    Release("preview", "0.9"),
+    Release("preview", "1.0rc2", requires="vouched<2"),
+    Release("strict", "1.0", requires="leaf==1.0"),
     Release("lure", "1.0", requires="built @ HERE/files/built-1.0.tar.gz"),
     *(Release("numpy", version) for version in ("1.8", "1.9", "1.10", "1.11", "2.0", "2.1rc1")),
     Release("numpy", "1.9.1", yanked=True),

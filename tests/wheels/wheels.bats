@@ -30,7 +30,7 @@ twice() {
 }
 
 @test "Gym, and its conflict with NumPy 2" {
-	local gym=(--with gym==0.26.1 --allow-source-builds) case=$CASES/gym-bool8-numpy2
+	local gym=(--with gym==0.26.1) case=$CASES/gym-bool8-numpy2
 	script 'import gym' 'print(gym.make("CartPole-v1").reset()[0].tolist())'
 	twice "${gym[@]}" --with numpy==1.26.4
 	gives not-reproduced "$case/repro.py" --expect-log "$case/error.txt" "${gym[@]}" --with numpy==1.26.4

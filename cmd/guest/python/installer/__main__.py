@@ -12,12 +12,14 @@ from urllib.parse import unquote
 
 from .index import Index
 from .layer import build_wheels, install, remove
+from .offline_build import build_orders
 from .questions import list_releases, rank
 from .report import DiskFull, Failure, say
 
 TASKS = {
     "install": install,
     "build": build_wheels,
+    "build-orders": build_orders,
     "remove": remove,
     "rank": rank,
     "list": list_releases,

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import sys
 
 from _repro_frameworks import PROJECTS
 
 from .index import normalise, project_of
-from .releases import PYTHONS, Catalogue, packaging, version_key
+from .releases import PYTHON, PYTHONS, Catalogue, packaging, version_key
 from .report import Failure
 
 CLAUSE = r"[<>=!~]=?[\w.*+!-]*[\w*]"
@@ -36,16 +35,15 @@ def other_index(project: str) -> str | None:
 def explain_absence(text: str, catalogue: Catalogue) -> Failure | None:
     """Why no wheel satisfies this requirement alone; None if one does."""
     requirement = packaging("requirements").Requirement(text)
-    python = "{}.{}".format(*sys.version_info)
     files = catalogue.matching(requirement)
-    if catalogue.fitting(files, python):
+    if catalogue.fitting(files, PYTHON):
         return None
     kind = Failure if all(file.is_wheel for file in files) else NeedsSource
     built = [file for file in files if "-cp3" in file.name]
     others = [other for other in PYTHONS if catalogue.fitting(built, other)]
     if others:
         return kind(
-            f"{text} has no wheel for Python {python}, only for {', '.join(others[:6])}",
+            f"{text} has no wheel for Python {PYTHON}, only for {', '.join(others[:6])}",
             "choose another image, or leave --image out to have one chosen",
         )
     if files and not any(file.is_wheel for file in files):
@@ -58,7 +56,7 @@ def explain_absence(text: str, catalogue: Catalogue) -> Failure | None:
     when = f" as of {catalogue.date}" if catalogue.date else ""
     offer = f"it has {', '.join(known[-8:])}" if known else "it has no such project"
     return kind(
-        f"the index has no {text} for Python {python}{when}; {offer}",
+        f"the index has no {text} for Python {PYTHON}{when}; {offer}",
         other_index(normalise(requirement.name)) or "check the name and the version",
     )
 

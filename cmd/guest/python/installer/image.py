@@ -34,6 +34,15 @@ def declared_dependencies() -> dict[str, list[str]]:
     return found
 
 
+def write_stand_in(folder: str, name: str, version: str, headers: list[str]) -> None:
+    """Write a wheel that has only metadata."""
+    stem = f"{name.replace('-', '_')}-{version}"
+    lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *headers]
+    with zipfile.ZipFile(f"{folder}/{stem}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join(lines) + "\n")
+        wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+
+
 def write_stand_ins(versions: dict[str, str], folder: str) -> dict[str, str]:
     """Write a wheel with only metadata for each package. Returns the versions that were written.
 
@@ -44,9 +53,5 @@ def write_stand_ins(versions: dict[str, str], folder: str) -> dict[str, str]:
     dependencies = declared_dependencies() if versions else {}
     valid = {name: version for name, version in versions.items() if VERSION.fullmatch(version)}
     for name, version in valid.items():
-        stem = f"{name.replace('-', '_')}-{version}"
-        lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
-        lines += dependencies.get(name, [])
-        with zipfile.ZipFile(f"{folder}/{stem}-py3-none-any.whl", "w") as wheel:
-            wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join(lines) + "\n")
+        write_stand_in(folder, name, version, dependencies.get(name, []))
     return valid

@@ -41,6 +41,7 @@ class File(NamedTuple):
     day: str = ""  # of its upload, as YYYY-MM-DD, if the index says
     yanked: bool = False
     size: int = 0  # if the index says
+    sha256: str = ""  # likewise
 
     @property
     def is_wheel(self) -> bool:
@@ -82,7 +83,8 @@ class Links(html.parser.HTMLParser):
             url = urljoin(self.base, link["href"])
             name = unquote(urlsplit(url).path.rsplit("/", 1)[-1])
             python, day = link.get("data-requires-python", ""), link.get("data-upload-time", "")
-            self.files.append(File(name, url, python, day[:10], "data-yanked" in link))
+            digest = url.partition("#sha256=")[2]
+            self.files.append(File(name, url, python, day[:10], "data-yanked" in link, 0, digest))
 
 
 def parse_page(body: bytes, url: str) -> list[File]:
@@ -98,6 +100,7 @@ def parse_page(body: bytes, url: str) -> list[File]:
             (file.get("upload-time") or "")[:10],
             bool(file.get("yanked")),
             int(file.get("size") or 0),
+            (file.get("hashes") or {}).get("sha256", ""),
         )
         for file in json.loads(body).get("files", [])
     ]
@@ -121,6 +124,11 @@ class Index:
     @property
     def timeout(self) -> float:
         return float(self.settings.get("timeout") or self.settings.get("default-timeout") or 30)
+
+    def add_links(self, links: list[str]) -> None:
+        if links:
+            self.links += links
+            self.files.cache_clear()
 
     def opener(self, host: str) -> urllib.request.OpenerDirector:
         context = ssl.create_default_context(cafile=self.settings.get("cert"))

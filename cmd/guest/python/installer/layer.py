@@ -3,6 +3,7 @@
 With a shared store, no package's code may run here, since it could change other environments.
 So a build from source is a task of its own, in a sandbox without the store. It leaves wheels
 and a list of versions in BUILT, which the installation then takes as a stranger's.
+Without the operator's leave, only what vouched.py orders is built.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from .releases import Catalogue
 from .report import Failure, say
 from .tool import WHEEL_URL, Tool, Trouble, Unresolved, Wheel, Wish, write_lines
 from .tree import Tree
+from .vouched import WHEELS, Ordered
 from .with_pip import Pip
 from .with_uv import Uv
 
@@ -44,12 +46,16 @@ class Layer:
         self.tree = Tree(self.front, shared["tree"] if shared else self.front)
         self.name = os.path.basename(self.tree.folder)
         folder = shared["store"] if shared else f"{self.front}/{OWN_STORE}"
+        if not request["allow_source"]:
+            # A build may have left these, and a tool in them would be run with the credentials.
+            store.remove(f"{self.front}/{BUILT}")
+            store.remove(f"{self.front}/{OWN_STORE}")
         self.store = store.Store(folder, self.name, request["reinstall"])
         self.cpu_builds = CpuBuilds(index, request["prefers_cpu"], self.store.silent)
 
     def begin(self) -> None:
         """Start afresh, whatever a killed installer or a build from source left."""
-        for name in set(os.listdir(self.front)) - {BUILT, OWN_STORE}:
+        for name in set(os.listdir(self.front)) - {BUILT, OWN_STORE, WHEELS}:
             store.remove(f"{self.front}/{name}")
         self.discard()
         os.mkdir(self.store.scratch)
@@ -129,6 +135,7 @@ class Layer:
         plan = Plan(self.index, request, self.cpu_builds)
         wheels = plan.resolve(tool, may_build=False)
         notes = plan.replacements(wheels) + plan.notes + self.cpu_builds.notes + self.index.notes
+        plan.vouched.order(wheels, tool)
 
         def take(wheel: Wheel) -> list[store.Part]:
             return self.store.take(wheel, tool, self.tree.claims)
@@ -167,8 +174,9 @@ class Layer:
 
     def install(self) -> dict[str, Any]:
         answer = self.fill()
-        for path in (self.store.scratch, f"{self.front}/{BUILT}", f"{self.front}/{OWN_STORE}"):
-            store.remove(path)
+        store.remove(self.store.scratch)
+        for name in (BUILT, OWN_STORE, WHEELS):
+            store.remove(f"{self.front}/{name}")
         with open(f"{self.tree.folder}/{ANSWER}", "x") as file:
             json.dump(answer, file)
         self.tree.finish()
@@ -191,6 +199,9 @@ def install(index: Index, request: dict[str, Any]) -> None:
     with layer.store.lock(layer.name):
         try:
             say(**(layer.find_again() or layer.install()))
+        except Ordered:
+            layer.discard()
+            say(has_orders=True)
         except (Failure, OSError) as failure:
             layer.discard()
             is_built = os.path.exists(f"{layer.front}/{BUILT}")
@@ -199,6 +210,9 @@ def install(index: Index, request: dict[str, Any]) -> None:
             say(needs_build=True)
         finally:
             say(store_bytes=layer.store.size())
+            # What uv keeps of the indexes is not for an ordered build to read.
+            if not request["allow_source"]:
+                store.remove(f"{layer.front}/{OWN_STORE}")
 
 
 def build_wheels(index: Index, request: dict[str, Any]) -> None:

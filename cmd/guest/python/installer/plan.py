@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -15,6 +14,7 @@ from .index import Index, project_of
 from .releases import Catalogue, find_pip, packaging
 from .report import Failure, say
 from .tool import Tool, Unresolved, Wheel, Wish
+from .vouched import Vouched
 
 MOST_ROUNDS = 12
 
@@ -40,6 +40,8 @@ class Plan:
             for name in family & set(self.base)
             if not self.is_replaced(family)
         ]
+        self.vouched = Vouched(index, request)
+        self.overrides: list[str] = []
         self.date_bounds: dict[str, str] = {}
         self.notes: list[str] = []
 
@@ -62,10 +64,8 @@ class Plan:
         numbers = packaging("version").Version(version).base_version
         return bool(packaging("specifiers").SpecifierSet(releases).contains(numbers))
 
-    def undeclared(self, key: str, versions: dict[str, str]) -> set[str]:
-        """The "needs" or the "bounds" of these releases, but for what the user gave a version."""
-        given = [text.split(";")[0] for text in self.request["requirements"]]
-        versioned = {project_of(text) for text in given if re.search("[<>=/]", text)}
+    def listed(self, key: str, versions: dict[str, str]) -> set[str]:
+        """The requirements that frameworks.conf has under that key for these releases."""
         found: set[str] = set()
         for project in [] if self.request["no_deps"] else PROJECTS:
             for name in family_of(project) & set(versions):
@@ -73,7 +73,22 @@ class Plan:
                     releases, requirements = line.split(": ")
                     if self.applies(releases, versions[name]):
                         found.update(requirements.split())
-        return {text for text in found if project_of(text) not in versioned}
+        return found
+
+    def versioned(self) -> dict[str, str]:
+        """The requirements in which the user gave a version, by project."""
+        given = self.request["requirements"]
+        return {project_of(text): text for text in given if re.search("[<>=/]", text.split(";")[0])}
+
+    def undeclared(self, key: str, versions: dict[str, str]) -> set[str]:
+        """The "needs" or the "bounds" of these releases, but for what the user gave a version."""
+        versioned = self.versioned()
+        return {text for text in self.listed(key, versions) if project_of(text) not in versioned}
+
+    def known_overrides(self) -> list[str]:
+        """What may stand in for the pins of the named projects. The user's own version wins."""
+        listed = self.listed("overrides", self.named_versions())
+        return sorted({self.versioned().get(project_of(text), text) for text in listed})
 
     def bound_by_date(self, projects: set[str]) -> None:
         """Rule out the later releases of those projects.
@@ -99,19 +114,21 @@ class Plan:
         added = set(versions) - set(map(project_of, self.held))
         requirements = self.request["requirements"] + sorted(needs)
         links = self.cpu_builds.pages(added, requirements)
+        self.vouched.offer_for(set(versions))
         return Wish(
             requirements=[self.cpu_builds.at_hand(text) for text in requirements],
             constraints=[*self.held, *sorted(bounds), *dated],
-            links=links,
+            links=links + self.vouched.links(),
             no_deps=self.request["no_deps"],
             may_build=may_build,
+            overrides=tuple(self.overrides),
         )
 
     def named_versions(self) -> dict[str, str]:
         """What is known before anything is resolved, which mostly saves a second round."""
         found = {}
         for text in self.request["requirements"]:
-            pin = re.fullmatch(r"[^=;/]+== *([\d.]*\d)", text)
+            pin = re.fullmatch(r"[^=;/]+== *([\d.]*\d)(?:\.?(?:a|b|rc|dev|post)\d+)*", text)
             if project_of(text) not in map(project_of, self.held) and ";" not in text:
                 found[project_of(text)] = pin[1] if pin else ""
         return found
@@ -121,7 +138,13 @@ class Plan:
         wish = self.wish(self.named_versions(), may_build, is_loose)
         seen = self.named_versions()
         for _ in range(MOST_ROUNDS):
-            wheels = tool.resolve(wish)
+            try:
+                wheels = tool.resolve(wish)
+            except Unresolved as unresolved:
+                if not self.vouched.offer_missed(unresolved):
+                    raise
+                wish = self.wish(seen, may_build, is_loose)
+                continue
             seen.update({wheel.name: wheel.version for wheel in wheels})
             wish, last = self.wish(seen, may_build, is_loose), wish
             if wish == last:
@@ -131,17 +154,34 @@ class Plan:
     def resolve(self, tool: Tool, may_build: bool) -> list[Wheel]:
         if not self.request["requirements"]:
             return []
-        with contextlib.suppress(Unresolved):
-            return self.settle(tool, may_build, is_loose=False)
-        # What a package declares counts for more than what frameworks.conf adds.
-        try:
-            wheels = self.settle(tool, may_build, is_loose=True)
-        except Unresolved as unresolved:
-            catalogue = Catalogue(self.index, self.request)
-            asked = self.request["requirements"]
-            raise explain_unresolved(str(unresolved), asked, self.held, catalogue) from None
-        self.notes.append("the versions that suit the framework conflict with a requirement")
-        return wheels
+        known = self.known_overrides()
+        said = ""
+        # What a package declares counts for more than what frameworks.conf adds, so the latter
+        # is loosened if need be. Overrides are only for pins that cannot be met as they are.
+        for is_loose in (False, True):
+            for overrides in [[], known] if known else [[]]:
+                self.overrides = overrides
+                try:
+                    wheels = self.settle(tool, may_build, is_loose)
+                except Unresolved as unresolved:
+                    said = str(unresolved)
+                    continue
+                self.note_concessions(wheels, is_loose)
+                return wheels
+        # What may be built is not to be blamed for having no wheel.
+        self.index.add_links(self.vouched.links())
+        catalogue = Catalogue(self.index, self.request)
+        raise explain_unresolved(said, self.request["requirements"], self.held, catalogue)
+
+    def note_concessions(self, wheels: list[Wheel], is_loose: bool) -> None:
+        if is_loose:
+            self.notes.append("the versions that suit the framework conflict with a requirement")
+        if self.overrides:
+            have = {**self.base, **{wheel.name: wheel.version for wheel in wheels}}
+            names = sorted(set(map(project_of, self.overrides)) & set(have))
+            taken = ", ".join(f"{name} {have[name]}" for name in names)
+            self.notes.append(f"the packages' own pins cannot all be met, so this has {taken}")
+        self.notes += self.vouched.notes(wheels)
 
     def replacements(self, wheels: list[Wheel]) -> list[str]:
         """A note for each framework of the image that is replaced. Fails unless that was asked."""

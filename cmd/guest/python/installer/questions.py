@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from .index import File, Index, normalise
+from .index import File, Index, normalise, project_of
 from .releases import Catalogue, packaging, version_key
 from .report import Failure, say
+from .vouched import vouched_names
 
 MOST_LISTED = 6
+
+
+def may_build(request: dict[str, Any], requirement: str) -> bool:
+    return request["allow_source"] or project_of(requirement) in vouched_names(request)
 
 
 def rank(index: Index, request: dict[str, Any]) -> None:
@@ -16,7 +21,7 @@ def rank(index: Index, request: dict[str, Any]) -> None:
     catalogue = Catalogue(index, request)
     wheels = {
         python: [
-            catalogue.newest_wheel(text, python, request["allow_source"])
+            catalogue.newest_wheel(text, python, may_build(request, text))
             for text in request["requirements"]
         ]
         for python in request["rank"]
@@ -61,7 +66,7 @@ def list_releases(index: Index, request: dict[str, Any]) -> None:
         found, unusable = projects.setdefault(name, {}), []
         for version, files in sorted(releases.items()):
             wheels = catalogue.wheels_for_any_python(files)
-            if wheels or (request["allow_source"] and not all(file.is_wheel for file in files)):
+            if wheels or (may_build(request, text) and not all(file.is_wheel for file in files)):
                 size = max(file.size for file in wheels or files)
                 pin, day = f"{name}{extras}=={version}", days.get(files[0].version, "")
                 found[version] = {"pin": pin, "version": str(version), "day": day, "bytes": size}

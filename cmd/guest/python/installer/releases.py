@@ -16,6 +16,7 @@ from urllib.parse import unquote
 from .index import File, Index
 from .report import Failure
 
+PYTHON = "{}.{}".format(*sys.version_info)
 PYTHONS = [f"3.{minor}" for minor in range(7, 20)]
 
 

@@ -20,6 +20,7 @@ class Wish(NamedTuple):
     links: list[str]  # pages or folders of wheels, beside the indexes
     no_deps: bool
     may_build: bool  # a project that has no usable wheel may be taken as source
+    overrides: tuple[str, ...] = ()  # in place of what any package declares; pip ignores these
 
 
 class Wheel(NamedTuple):

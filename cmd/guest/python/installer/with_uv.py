@@ -147,6 +147,8 @@ class Uv(Tool):
             write_lines(lock, [LOCK_HEAD, *tables])
         command = ["compile", wanted, f"--constraints={constraints}", f"--output-file={lock}"]
         command += ["--only-binary=:all:", *options]
+        if wish.overrides:
+            command.append("--overrides=" + write_lines(f"{own}/over.txt", list(wish.overrides)))
         if wish.no_deps:
             command.append("--no-deps")
         if self.store.distrusts:
