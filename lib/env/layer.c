@@ -1,10 +1,9 @@
 #include "env/layer.h"
 
-#include <sys/file.h>
-
 #include "base/file.h"
 #include "base/hash.h"
 #include "env/package_store.h"
+#include "env/shared_build.h"
 #include "env/store.h"
 
 /* Format 1 is a layer with its files in its own store. Format 2 has them in the package store. */
@@ -72,15 +71,28 @@ static int is_whole(const struct layer_contents *contents, const char *store, st
 	return store_exists(engine, packages, err);
 }
 
-/* Returns 1, and fills `out`, if the layer is whole. */
-static int load(struct layer_contents *out, const char *store, struct engine *engine,
-		struct error *err)
+/* One call of layer_obtain(). */
+struct search {
+	struct layer *layer;
+	struct engine *engine;
+	const struct layer_request *request;
+};
+
+/* Returns 1, and fills the layer's contents, if the layer is whole. */
+static int find(void *context, struct error *err)
 {
+	const struct search *search = context;
+	struct layer *layer = search->layer;
 	auto_layer_contents struct layer_contents contents = { 0 };
-	int whole = read_manifest(&contents, store) ? is_whole(&contents, store, engine, err) : 0;
+
+	layer_contents_clear(&layer->contents);
+	if ((search->request->rebuild && !layer->is_new) || !read_manifest(&contents, layer->store))
+		return 0;
+
+	int whole = is_whole(&contents, layer->store, search->engine, err);
 
 	if (whole > 0) {
-		*out = contents;
+		layer->contents = contents;
 		contents = (struct layer_contents){ 0 };
 	}
 	return whole;
@@ -91,14 +103,17 @@ static int discard_patiently(struct engine *engine, const char *store, struct er
 {
 	for (int attempt = 0; store_discard(engine, store, err) < 0; attempt++)
 		if (err->code != ERROR_PASSING || attempt == 100 ||
-		    pause_for(STORE_RETRY_MS, engine->cancel, err) < 0)
+		    pause_for(LOCK_RETRY_MS, engine->cancel, err) < 0)
 			return -1;
 	return 0;
 }
 
-static int build(struct layer *layer, struct engine *engine, const struct layer_request *request,
-		 struct error *err)
+static int build(void *context, struct error *err)
 {
+	const struct search *search = context;
+	const struct layer_request *request = search->request;
+	struct engine *engine = search->engine;
+	struct layer *layer = search->layer;
 	auto_free char *now = timestamp_now();
 	auto_layer_contents struct layer_contents contents = {
 		.id = xformat("%s %s %d", layer->store, now, gettid()),
@@ -111,8 +126,10 @@ static int build(struct layer *layer, struct engine *engine, const struct layer_
 	if (discard_patiently(engine, layer->store, err) < 0)
 		return -1;
 	if (request->build(&contents, layer, repairs ? &old : NULL, request->context, err) == 0 &&
-	    write_manifest(layer->store, &contents, err) == 0)
+	    write_manifest(layer->store, &contents, err) == 0) {
+		layer->is_new = true;
 		return 0;
+	}
 	store_discard(engine, layer->store, &ignored);
 	/* The next attempt is to get the same versions too. */
 	if (repairs)
@@ -120,72 +137,38 @@ static int build(struct layer *layer, struct engine *engine, const struct layer_
 	return -1;
 }
 
-/* Returns 1 with the lock held, shared, if the layer is there to use. */
-static int try_to_use(struct layer *layer, struct engine *engine, struct error *err)
-{
-	int locked = store_try_lock(&layer->lock, layer->store, LOCK_SH, err);
-
-	if (locked <= 0)
-		return locked;
-	return load(&layer->contents, layer->store, engine, err);
-}
-
-/* Returns 1 if we built it, and 0 if another process holds it or has just built it. */
-static int try_to_build(struct layer *layer, struct engine *engine,
-			const struct layer_request *request, struct error *err)
-{
-	auto_layer_contents struct layer_contents existing = { 0 };
-	int locked = store_try_lock(&layer->lock, layer->store, LOCK_EX, err);
-
-	if (locked <= 0)
-		return locked;
-
-	int whole = request->rebuild ? 0 : load(&existing, layer->store, engine, err);
-	if (whole)
-		return whole < 0 ? -1 : 0;
-	return build(layer, engine, request, err) < 0 ? -1 : 1;
-}
-
-/* This polls, since whoever builds a layer then holds its lock, shared, for their whole run. */
 int layer_obtain(struct layer *out, struct engine *engine, const struct layer_request *request,
 		 struct progress *progress, struct error *err)
 {
 	auto_free char *identity = xformat("%s\n%s", engine->address, request->identity);
 	auto_free char *prefix = store_prefix(engine);
-	int built = 0;
 
 	*out = (struct layer){ .store = xformat("%s%.24s", prefix, hash_text(identity).hex),
 			       .lock = -1,
 			       .packages_lock = -1 };
 	if (package_store_hold(&out->packages_lock, engine, err) < 0)
 		return -1;
-	for (int round = 0; built >= 0; round++) {
-		int usable = request->rebuild && !built ? 0 : try_to_use(out, engine, err);
 
-		out->is_new = built > 0;
+	auto_free char *lock_path = store_lock_path(out->store);
+	struct search search = { .layer = out, .engine = engine, .request = request };
+	const struct shared_build thing = {
+		.lock_path = lock_path,
+		.waiting =
+			_("waiting for another repro that is building or using this environment"),
+		.find = find,
+		.build = request->build ? build : NULL,
+		.context = &search,
+	};
+	int found = shared_build_obtain(&out->lock, &thing, engine, progress, err);
+
+	if (found < 0)
+		return -1;
+	if (!found)
+		layer_clear(out);
+	else if (engine->forgets_stores)
 		/* Each pod installs again, and the cluster's settings may have changed. */
-		if (engine->forgets_stores)
-			out->contents.is_shared = request->may_share;
-		if (usable)
-			return usable < 0 ? -1 : 0;
-		if (!request->build) {
-			layer_clear(out);
-			return 0;
-		}
-		if (built && out->lock >= 0)
-			return error_set(err,
-					 "the engine has lost the environment that was just built");
-		if (!built && (built = try_to_build(out, engine, request, err)))
-			continue;
-		close_fd(&out->lock);
-		if (round == 5)
-			progress->notice(
-				progress,
-				_("waiting for another repro that is building or using this environment"));
-		if (pause_for(STORE_RETRY_MS + gettid() % STORE_RETRY_MS, engine->cancel, err) < 0)
-			return -1;
-	}
-	return -1;
+		out->contents.is_shared = request->may_share;
+	return 0;
 }
 
 void layer_mark_damaged(const struct layer *layer)

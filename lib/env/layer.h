@@ -3,7 +3,7 @@
  * stores. Its manifest, in the cache, is written last: a store without one is unfinished.
  * A shared layer's store has only links to its tree in the package store.
  *
- * Whoever uses a layer holds its lock shared, and whoever builds or removes it, alone.
+ * shared_build.h says how processes share a layer.
  */
 #pragma once
 

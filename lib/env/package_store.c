@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "env/shared_build.h"
 #include "env/store.h"
 
 #define MOST_IMAGES 20
@@ -34,7 +35,7 @@ int package_store_hold(int *lock, const struct engine *engine, struct error *err
 	int locked;
 
 	while (!(locked = store_try_lock(lock, name, LOCK_SH, err)))
-		if (pause_for(STORE_RETRY_MS, engine->cancel, err) < 0)
+		if (pause_for(LOCK_RETRY_MS, engine->cancel, err) < 0)
 			return -1;
 	return locked < 0 ? -1 : 0;
 }

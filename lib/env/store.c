@@ -1,13 +1,11 @@
 #include "env/store.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/file.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "env/shared_build.h"
 
 /* Containers from one image can share an engine, a machine id and a home folder's name. */
 void store_add_owner(struct str *out)
@@ -54,33 +52,23 @@ char *store_manifest_path(const char *store)
 	return store_file(store, "json");
 }
 
+char *store_lock_path(const char *store)
+{
+	return store_file(store, "lock");
+}
+
 int store_try_lock(int *fd, const char *store, int kind, struct error *err)
 {
-	auto_free char *path = store_file(store, "lock"), *folder = path_parent(path);
-	struct stat held, named;
+	auto_free char *path = store_lock_path(store);
 
-	close_fd(fd);
-	if (make_folders(folder, 0700, err) < 0)
-		return -1;
-	if ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) < 0)
-		return error_errno(err, "cannot write '%s'", path);
-	if (flock(*fd, kind | LOCK_NB) < 0 && errno != EWOULDBLOCK)
-		return error_errno(err, "cannot lock '%s'", path);
-	/* Removing a store unlinks its lock, and a lock on that file would exclude nobody. */
-	if (flock(*fd, kind | LOCK_NB) == 0 && fstat(*fd, &held) == 0 && stat(path, &named) == 0 &&
-	    held.st_ino == named.st_ino)
-		return 1;
-	close_fd(fd);
-	return 0;
+	return shared_build_try_lock(fd, path, kind, err);
 }
 
 int store_lock_to_remove(int *fd, const char *store, struct error *err)
 {
-	int locked = store_try_lock(fd, store, LOCK_EX, err);
+	auto_free char *path = store_lock_path(store);
 
-	if (!locked)
-		return error_set_code(err, ERROR_PASSING, "it is in use");
-	return locked < 0 ? -1 : 0;
+	return shared_build_lock_to_remove(fd, path, err);
 }
 
 int store_exists(struct engine *engine, const char *store, struct error *err)
@@ -103,7 +91,7 @@ int store_discard(struct engine *engine, const char *store, struct error *err)
 
 int store_remove(struct engine *engine, const char *store, struct error *err)
 {
-	auto_free char *lock = store_file(store, "lock");
+	auto_free char *lock = store_lock_path(store);
 
 	if (store_discard(engine, store, err) < 0)
 		return -1;

@@ -3,15 +3,14 @@
 
 #include "engine/engine.h"
 
-/* How long to pause between attempts at a lock. */
-#define STORE_RETRY_MS 100
-
 /* Append a random name for this user, which is made once. */
 void store_add_owner(struct str *out);
 /* What the names of all of this user's stores on the engine start with. */
 char *store_prefix(const struct engine *engine);
 /* The path of the store's manifest, in the cache. */
 char *store_manifest_path(const char *store);
+/* The path of the store's lock, in the cache. */
+char *store_lock_path(const char *store);
 /* `kind` is LOCK_SH or LOCK_EX. Returns 1 with the lock in *fd, or 0 if someone else has it. */
 int store_try_lock(int *fd, const char *store, int kind, struct error *err);
 /* Take the lock alone. Fails with ERROR_PASSING if the store is in use. */

@@ -1,16 +1,14 @@
 #include "env/system_image.h"
 
-#include <fcntl.h>
 #include <sys/auxv.h>
-#include <sys/file.h>
 #include <time.h>
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/pattern.h"
+#include "env/shared_build.h"
 
 #define REPOSITORY "localhost/repro-system"
-#define RETRY_MS 100
 /* Every trial of a command would otherwise wait for a mirror that is out of reach. */
 #define FAILURE_STANDS_S 3600
 
@@ -107,25 +105,6 @@ static int write_manifest(const struct engine *engine, const struct manifest *ma
 	return json_write_file(path, json, 0, 0644, err);
 }
 
-/* Returns 1 with the lock in *fd, or 0 if someone else has it. The lock's file is never removed. */
-static int try_lock(int *fd, const struct engine *engine, const char *reference, int kind,
-		    struct error *err)
-{
-	auto_free char *path = file_for(engine, reference, "lock"), *folder = path_parent(path);
-
-	close_fd(fd);
-	if (make_folders(folder, 0700, err) < 0)
-		return -1;
-	if ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) < 0)
-		return error_errno(err, "cannot write '%s'", path);
-	if (flock(*fd, kind | LOCK_NB) == 0)
-		return 1;
-	if (errno != EWOULDBLOCK)
-		return error_errno(err, "cannot lock '%s'", path);
-	close_fd(fd);
-	return 0;
-}
-
 /* Remove whichever copy the manifest of that key names, and the manifest. */
 static int discard(struct engine *engine, const char *reference, struct error *err)
 {
@@ -158,21 +137,31 @@ static int is_usable(const struct manifest *manifest, struct engine *engine, con
 	return streq(found.id, manifest->contents.image_id);
 }
 
-/* With the lock held: returns 1, and fills `out`, if there is nothing to build. */
-static int load(struct system_image *out, struct engine *engine,
-		const struct system_request *request, struct error *err)
+/* One call of system_image_obtain(). */
+struct search {
+	struct system_image *image;
+	struct engine *engine;
+	const struct system_request *request;
+	const char *ours; /* the reference that this process would build */
+	bool has_built;
+};
+
+/* Returns 1, and fills the image, if there is nothing to build. */
+static int find(void *context, struct error *err)
 {
-	auto_free char *path = file_for(engine, out->reference, "json");
+	const struct search *search = context;
+	struct system_image *image = search->image;
+	auto_free char *path = file_for(search->engine, search->ours, "json");
 	CLEANUP(manifest_clear) struct manifest manifest = { 0 };
 
 	read_manifest(&manifest, path);
 
-	int usable = is_usable(&manifest, engine, out->reference, request, err);
+	int usable = is_usable(&manifest, search->engine, search->ours, search->request, err);
 	if (usable <= 0)
 		return usable;
-	set_owned(&out->reference, TAKE(manifest.reference));
-	contents_clear(&out->contents);
-	out->contents = manifest.contents;
+	set_owned(&image->reference, TAKE(manifest.reference));
+	contents_clear(&image->contents);
+	image->contents = manifest.contents;
 	manifest.contents = (struct system_contents){ 0 };
 	return 1;
 }
@@ -187,9 +176,12 @@ static int64_t size_of(struct engine *engine, const char *image)
 	return found.count ? found.items[0].bytes : 0;
 }
 
-static int build(struct engine *engine, const char *reference, const struct system_request *request,
-		 struct error *err)
+static int build(void *context, struct error *err)
 {
+	struct search *search = context;
+	const struct system_request *request = search->request;
+	struct engine *engine = search->engine;
+	const char *reference = search->ours;
 	CLEANUP(manifest_clear) struct manifest manifest = { .reference = xstrdup(reference) };
 	auto_error struct error ignored = { 0 };
 
@@ -211,63 +203,31 @@ static int build(struct engine *engine, const char *reference, const struct syst
 	if (manifest.contents.image_id)
 		manifest.bytes = size_of(engine, reference) - size_of(engine, request->base_id);
 	manifest.is_finished = true;
+	search->has_built = true;
 	return write_manifest(engine, &manifest, err);
 }
 
-/* Returns 1 with the lock held, shared, if the copy is there to use. */
-static int try_to_use(struct system_image *out, struct engine *engine,
-		      const struct system_request *request, struct error *err)
-{
-	int locked = try_lock(&out->lock, engine, out->reference, LOCK_SH, err);
-
-	return locked <= 0 ? locked : load(out, engine, request, err);
-}
-
-/* Returns 1 if we built it, and 0 if another process holds it or has just built it. */
-static int try_to_build(const char *reference, struct engine *engine,
-			const struct system_request *request, struct error *err)
-{
-	CLEANUP(system_image_clear)
-	struct system_image found = { .reference = xstrdup(reference), .lock = -1 };
-	int locked = try_lock(&found.lock, engine, reference, LOCK_EX, err);
-
-	if (locked <= 0)
-		return locked;
-
-	int usable = load(&found, engine, request, err);
-	if (usable)
-		return usable < 0 ? -1 : 0;
-	return build(engine, reference, request, err) < 0 ? -1 : 1;
-}
-
-/* This polls, since whoever builds a copy then holds its lock, shared, for their whole run. */
 int system_image_obtain(struct system_image *out, struct engine *engine,
 			const struct system_request *request, struct progress *progress,
 			struct error *err)
 {
-	int built = 0;
+	auto_free char *ours = new_reference(request);
+	auto_free char *lock_path = file_for(engine, ours, "lock");
+	struct search search = { .image = out, .engine = engine, .request = request, .ours = ours };
+	const struct shared_build thing = {
+		.lock_path = lock_path,
+		.waiting = _(
+			"waiting for another install of these system packages, or a run that uses them"),
+		.find = find,
+		.build = build,
+		.context = &search,
+	};
 
-	*out = (struct system_image){ .reference = new_reference(request), .lock = -1 };
-	for (int round = 0; built >= 0; round++) {
-		int usable = try_to_use(out, engine, request, err);
-
-		out->is_new = built && out->contents.image_id;
-		if (usable)
-			return usable < 0 ? -1 : 0;
-		if (built && out->lock >= 0)
-			return error_set(err,
-					 "the engine has lost the environment that was just built");
-		close_fd(&out->lock);
-		if (!built && (built = try_to_build(out->reference, engine, request, err)))
-			continue;
-		if (round == 5)
-			progress_notice(
-				progress,
-				_("waiting for another install of these system packages, or a run that uses them"));
-		if (pause_for(RETRY_MS + gettid() % RETRY_MS, engine->cancel, err) < 0)
-			return -1;
-	}
-	return -1;
+	*out = (struct system_image){ .reference = xstrdup(ours), .lock = -1 };
+	if (shared_build_obtain(&out->lock, &thing, engine, progress, err) < 0)
+		return -1;
+	out->is_new = search.has_built && out->contents.image_id;
+	return 0;
 }
 
 void system_image_clear(struct system_image *image)
@@ -301,12 +261,10 @@ int system_image_list(struct items *out, struct engine *engine, struct error *er
 
 int system_image_remove(struct engine *engine, const char *reference, struct error *err)
 {
+	auto_free char *lock_path = file_for(engine, reference, "lock");
 	auto_close int lock = -1;
-	int locked = try_lock(&lock, engine, reference, LOCK_EX, err);
 
-	if (locked < 0)
+	if (shared_build_lock_to_remove(&lock, lock_path, err) < 0)
 		return -1;
-	if (!locked)
-		return error_set_code(err, ERROR_PASSING, "it is in use");
 	return discard(engine, reference, err);
 }

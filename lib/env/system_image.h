@@ -2,7 +2,7 @@
  * A system image is a copy of an image with more of its distribution's packages. A manifest in the
  * user's data folder says what is in it, and is how `repro gc` knows that it is ours.
  *
- * Whoever uses one holds its lock shared, and whoever builds or removes it, alone.
+ * shared_build.h says how processes share a system image.
  */
 #pragma once
 
