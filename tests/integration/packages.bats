@@ -97,6 +97,14 @@ own_projects() {
 	equals "$(cell '.environment.packages | .paddlepaddle + " " + .numpy')" "9.0 1.26.4"
 }
 
+@test "uv resolves against an image's package that no index has" {
+	serve_index
+	script pass
+	run repro run bug.py --image "$PADDLE" --with oldkit
+	equals "$status" 0
+	lacks "$output" "with pip"
+}
+
 @test "the image's commands use the added packages, and a Python that misses them is no evidence" {
 	serve_index
 	gives inconclusive --image "$PYTHON" --with leaf --expect leaf -- /usr/local/bin/python bug.py

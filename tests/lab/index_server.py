@@ -141,6 +141,7 @@ RELEASES = [
     Release("paddlepaddle", "9.0"),
     Release("paddlepaddle-gpu", "9.0"),
     Release("toolkit", "1.0", requires="paddlepaddle>=9"),
+    Release("oldkit", "1.0", requires="paddlepaddle<3"),
     Release("gpukit", "1.0", requires="paddlepaddle-gpu"),
     Release("setuptools", "70.0"),
     Release("setuptools", "90.0"),

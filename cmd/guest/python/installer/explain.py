@@ -106,3 +106,9 @@ def explain_trouble(said: str) -> Failure:
             "its own build fails with today's tools; try another release, or give a wheel",
         )
     return Failure("; ".join(dict.fromkeys([errors[0], errors[-1]])))
+
+
+def last_complaint(said: str) -> str:
+    """The cause that uv gives last, before its hints. Without URLs, which may hold a token."""
+    last = re.split(r"\n\s*(?:hint|help): ", said.strip())[0].strip().split("\n")[-1]
+    return re.sub(r"\w+://\S+", "...", last.strip(" ╰─▶"))

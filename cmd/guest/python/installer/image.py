@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import sys
 import sysconfig
 import zipfile
+from urllib.parse import quote
 
 from .index import normalise
+from .package import sha256_of
+from .tool import write_lines
 
 VERSION = re.compile(
     r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d]+([._][a-z\d]+)*)?"
@@ -41,6 +45,18 @@ def write_stand_in(folder: str, name: str, version: str, headers: list[str]) -> 
     with zipfile.ZipFile(f"{folder}/{stem}-py3-none-any.whl", "w") as wheel:
         wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join(lines) + "\n")
         wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+
+
+def write_page(folder: str) -> str:
+    """List the folder's wheels with their hashes, and return the page's path.
+
+    To learn a hash, uv unpacks the wheel into its cache, and so fails on a stand-in.
+    """
+    rows = [
+        f'<a href="{quote(os.path.basename(path))}#sha256={sha256_of(path).hex()}"></a>'
+        for path in glob.glob(f"{folder}/*.whl")
+    ]
+    return write_lines(f"{folder}/index.html", ["<!DOCTYPE html>", *rows])
 
 
 def write_stand_ins(versions: dict[str, str], folder: str) -> dict[str, str]:

@@ -18,7 +18,7 @@ from typing import Any, Callable, TypeVar
 
 from . import listing, store
 from .cpu_builds import CpuBuilds
-from .explain import NeedsSource, explain_trouble, explain_unresolved
+from .explain import NeedsSource, explain_trouble, explain_unresolved, last_complaint
 from .index import Index, project_of
 from .plan import Plan
 from .releases import Catalogue
@@ -75,10 +75,7 @@ class Layer:
                     Uv(self.index, self.store, self.tree.python, self.request["base"] or {})
                 )
             except Trouble as trouble:
-                # A URL may hold a token.
-                reason = re.sub(
-                    r"\w+://\S+", "...", str(trouble).strip().split("\n")[-1].strip(" ╰─▶")
-                )
+                reason = last_complaint(str(trouble))
                 # This fails if a needed index does not answer, and drops one that is optional.
                 self.index.list_files("pip")
                 if not self.cpu_builds.give_up() and self.index.indexes == indexes:

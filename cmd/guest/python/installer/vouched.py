@@ -21,22 +21,19 @@ import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
-from urllib.parse import quote
 
 from _repro_frameworks import PROJECTS
 
 from . import package, store
-from .image import write_stand_in
+from .image import write_page, write_stand_in
 from .index import File, Index, normalise, project_of
 from .releases import PYTHON, Catalogue
 from .report import Failure, say
-from .tool import Tool, Unresolved, Wheel, Wish, write_lines
+from .tool import Tool, Unresolved, Wheel, Wish
 
 # In the layer's folder. A build can write anything there.
 ORDERS = ".orders"
 WHEELS = ".wheels"
-# Lists what is offered.
-PAGE = "offers.html"
 
 # For a source that names no tools. Such a source is old, and later tools refuse many of those.
 USUAL_BUILD_SYSTEM = {
@@ -94,21 +91,13 @@ class Vouched:
         self.index = index
         self.request = request
         self.names = vouched_names(request)
-        self.is_offered = False
+        self.page = ""  # lists the offers, once they have been made
         self.offers = tempfile.mkdtemp(dir="/tmp")
         self.sources: dict[tuple[str, Any], File] = {}  # of the empty wheels, by name and version
 
     def links(self) -> list[str]:
         """For a wish."""
-        return [f"{self.offers}/{PAGE}"] if self.is_offered else []
-
-    def write_page(self) -> None:
-        """Given a folder, and so no hashes, uv would unpack the wheels into the store's cache."""
-        rows = [
-            f'<a href="{quote(os.path.basename(path))}#sha256={package.sha256_of(path).hex()}"></a>'
-            for path in glob.glob(f"{self.offers}/*.whl")
-        ]
-        write_lines(f"{self.offers}/{PAGE}", ["<!DOCTYPE html>", *rows])
+        return [self.page] if self.page else []
 
     def built(self, name: str) -> list[str]:
         """The project's wheels from earlier orders. They are a stranger's files."""
@@ -135,12 +124,11 @@ class Vouched:
 
     def offer(self) -> None:
         """Offer all at once: a resolver that lacks one would quietly take an older release."""
-        if self.is_offered or not self.names:
+        if self.page or not self.names:
             return
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(self.offer_project, self.names))
-        self.write_page()
-        self.is_offered = True
+        self.page = write_page(self.offers)
 
     def offer_for(self, projects: set[str]) -> None:
         """Offer if one of those is vouched for, or vouches. Other installs are spared the time."""
@@ -150,10 +138,10 @@ class Vouched:
 
     def offer_missed(self, unresolved: Unresolved) -> bool:
         """Offer if the tool complained of one. Returns whether another attempt may do better."""
-        if self.is_offered:
+        if self.page:
             return False
         self.offer_for(set(map(normalise, re.findall(r"[\w.-]*\w", str(unresolved)))))
-        return self.is_offered
+        return bool(self.page)
 
     def notes(self, wheels: list[Wheel]) -> list[str]:
         built = sorted(wheel.name for wheel in wheels if self.offers in wheel.source)

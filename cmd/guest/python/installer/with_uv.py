@@ -13,7 +13,7 @@ import tempfile
 import zipfile
 from urllib.parse import quote, unquote, urlsplit
 
-from .image import write_stand_ins
+from .image import write_page, write_stand_ins
 from .index import Index, host_of, normalise, project_of
 from .package import sha256_of
 from .report import say
@@ -111,6 +111,7 @@ class Uv(Tool):
         folder = store.tool(f"uv-{VERSION}-{platform.machine()}", lambda new: fetch(index, new))
         self.program = f"{folder}/uv"
         self.preferred = write_stand_ins(base, STAND_INS)
+        self.stand_ins = write_page(STAND_INS)
         self.downloads = f"{store.scratch}/uv"
 
     def pip(self, cache: str, links: list[str], *arguments: str) -> None:
@@ -154,7 +155,7 @@ class Uv(Tool):
         if self.store.distrusts:
             command.append("--refresh")
         try:
-            self.pip(self.cache_for(wish), [*wish.links, STAND_INS], *command)
+            self.pip(self.cache_for(wish), [*wish.links, self.stand_ins], *command)
         except Trouble as trouble:
             if re.search("No solution found|distributions is disabled", str(trouble)):
                 raise Unresolved(str(trouble)) from None
