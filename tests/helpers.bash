@@ -14,6 +14,7 @@ SYSTEM_PYTHON=python-$(readlink /usr/bin/python3 | cut -c7-)
 fresh_user() {
 	export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config XDG_DATA_HOME=$BATS_TEST_TMPDIR/data
 	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+	export GITHUB_API_URL=http://127.0.0.1:1 # so that no link in an issue leads to GitHub
 	mkdir -p "$XDG_CONFIG_HOME/repro" "$BATS_TEST_TMPDIR/work/.git"
 	printf '[mirrors]\ndocker.io = %s\n' "${LAB_REGISTRY:-127.0.0.1:1}" >"$XDG_CONFIG_HOME/repro/images.conf"
 	cd "$BATS_TEST_TMPDIR/work" || return

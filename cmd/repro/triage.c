@@ -11,11 +11,14 @@
 #include "report/triage.h"
 #include "setup.h"
 #include "triage/backlog.h"
+#include "triage/pictures.h"
 
 struct triage_options {
 	struct cell_options shared;
 	struct strv labels, allowed_packages;
 	const char *api, *output; /* each may be NULL */
+	const char *day;	  /* of an issue in a file; may be NULL */
+	bool no_attachments;
 	bool dry_run, post, bisect, minimize;
 	int64_t budget_ms; /* 0 for no limit */
 };
@@ -49,6 +52,10 @@ static const struct cli_option own_options[] = {
 	  FLAG(struct triage_options, post) },
 	{ "api", 0, "URL", HEADING_ISSUES, N_("GitHub's API (GITHUB_API_URL, or github.com's)"),
 	  TEXT(struct triage_options, api) },
+	{ "date", 0, "DAY", HEADING_ISSUES, N_("when the issue in a file was filed, as YYYY-MM-DD"),
+	  TEXT(struct triage_options, day) },
+	{ "no-attachments", 0, NULL, HEADING_ISSUES, N_("open no attachment or picture"),
+	  FLAG(struct triage_options, no_attachments) },
 	{ "bisect", 0, NULL, HEADING_ISSUES, N_("find where a confirmed bug came and went"),
 	  FLAG(struct triage_options, bisect) },
 	{ "minimize", 0, NULL, HEADING_ISSUES, N_("cut a confirmed bug's script down"),
@@ -74,6 +81,7 @@ struct triaging {
 	struct source *sources;	      /* one for each operand */
 	bool is_bulk;		      /* there may be several issues */
 	struct github github;	      /* opened only if a source needs it */
+	struct downloader downloader;
 
 	struct catalog catalog;
 	struct selection images;
@@ -98,6 +106,7 @@ static void triaging_clear(struct triaging *triaging)
 		source_clear(&triaging->sources[i]);
 	free(triaging->sources);
 	github_close(&triaging->github);
+	downloader_close(&triaging->downloader);
 	hint_rules_clear(&triaging->rules);
 	selection_clear(&triaging->images);
 	catalog_clear(&triaging->catalog);
@@ -126,6 +135,9 @@ static int read_operands(struct triaging *triaging, struct error *err)
 			return error_usage(err,
 					   "--post needs an issue on GitHub, and '%s' is a file",
 					   options->line.operands.items[i]);
+		if (triaging->own->day && source->repository)
+			return error_usage(err, "--date is for a file, and '%s' is on GitHub",
+					   options->line.operands.items[i]);
 		needs_github |= source->repository != NULL;
 		has_list |= source->repository && !source->number;
 	}
@@ -143,7 +155,11 @@ static int read_operands(struct triaging *triaging, struct error *err)
 static int check_triage_options(const struct triaging *triaging, struct error *err)
 {
 	struct cell_options *options = triaging->options;
+	const char *typed_day = triaging->own->day;
+	auto_free char *day = typed_day ? issue_day(typed_day) : NULL;
 
+	if (typed_day && !streq(day, typed_day))
+		return error_usage(err, "expected a day such as 2024-06-01, not '%s'", typed_day);
 	if (triaging->own->dry_run && (triaging->own->post || triaging->own->output))
 		return error_usage(err,
 				   "--dry-run runs nothing, so it has no reply to post or write");
@@ -174,6 +190,8 @@ static int triaging_open(struct triaging *triaging, struct error *err)
 		if (catalog_select(&triaging->images, &triaging->catalog, *name, err) < 0)
 			return -1;
 	load_hint_rules(&triaging->rules, &triaging->catalog);
+	downloader_open(&triaging->downloader, triaging->own->api, triaging->own->dry_run,
+			interrupts_fd());
 	triaging->guest = embedded_guest();
 	triaging->reducer = embedded_reducing_guest();
 	triaging->runner = board_open_runner("triage", &triaging->guest, options);
@@ -299,11 +317,17 @@ static int take_issue(struct triaging *triaging, struct issue *issue, struct err
 
 	if (issue->repository && github_read_comments(issue, &triaging->github, err) < 0)
 		return refuse(triaging, issue->name, err);
+	if (!triaging->own->no_attachments) {
+		attachments_add(issue, &triaging->downloader);
+		pictures_read(issue, &triaging->downloader, triaging->runner, &triaging->spec);
+	}
 
 	bool is_new = !may_recall || !backlog_recall(&record, issue, &triaging->spec);
 
-	if (is_new)
+	if (is_new) {
 		triage(&record, triaging->runner, &triaging->memory, issue, &triaging->spec);
+		strv_add_all(&record.notes, &issue->notes);
+	}
 	/* After an interrupt there is no record, and the runner's journal is left to resume from.
 	 */
 	if (pause_for(0, interrupts_fd(), err) < 0)
@@ -334,6 +358,8 @@ static int read_issues(struct issues *out, struct triaging *triaging, const char
 	}
 	if (issue_load_file(&issue, operand, err) < 0)
 		return -1;
+	if (triaging->own->day)
+		set_owned(&issue.day, xstrdup(triaging->own->day));
 	*APPEND(out->items, out->count) = issue;
 	return 0;
 }

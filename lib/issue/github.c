@@ -83,6 +83,7 @@ static void read_issue(struct issue *out, const json_t *item, const char *reposi
 	*out = (struct issue){
 		.title = text_member(item, "title"),
 		.body = text_member(item, "body"),
+		.day = issue_day(json_get_text(item, "created_at")),
 		.repository = xstrdup(repository),
 		.number = number,
 		.url = optional_member(item, "html_url"),

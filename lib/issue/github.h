@@ -12,6 +12,7 @@
 #include "base/progress.h"
 #include "issue/source.h"
 
+#define PUBLIC_API "https://api.github.com"
 /* Starts each of our comments. */
 #define REPLY_MARK "<!-- repro-triage -->"
 
@@ -75,3 +76,9 @@ void answer_clear(struct answer *answer);
 #define auto_answer CLEANUP(answer_clear)
 /* Whether `host` is the web host whose API this is. */
 bool github_serves(const struct github *, const char *host);
+/* The address that `api` stands for in github_open(). */
+const char *github_address(const char *api);
+/* "https://host:443". NULL unless it is a URL of the web with no login in it. */
+char *url_origin(const char *text);
+/* Whether an origin is on this machine. */
+bool origin_is_loopback(const char *origin);

@@ -9,7 +9,6 @@
 #include "base/units.h"
 #include "issue/github.h"
 
-#define PUBLIC_API "https://api.github.com"
 #define MOST_ATTEMPTS 4
 #define MOST_REDIRECTS 5
 #define LARGEST_ANSWER (64 * MIB)
@@ -21,8 +20,7 @@
 /* Without a token, getting one is quicker than waiting. */
 #define LONGEST_ANONYMOUS_WAIT_MS (120 * SECONDS)
 
-/* "https://host:443". NULL unless it is a URL of the web with no login in it. */
-static char *origin_of(const char *text)
+char *url_origin(const char *text)
 {
 	CURLU *url = must(curl_url());
 	char *scheme = NULL, *host = NULL, *port = NULL, *user = NULL, *origin = NULL;
@@ -43,7 +41,7 @@ static char *origin_of(const char *text)
 	return origin;
 }
 
-static bool is_loopback(const char *origin)
+bool origin_is_loopback(const char *origin)
 {
 	static struct pattern loopback = {
 		.source = "://(?:localhost|127(?:\\.\\d+){3}|\\[::1\\]):"
@@ -52,20 +50,25 @@ static bool is_loopback(const char *origin)
 	return pattern_matches(&loopback, origin);
 }
 
+const char *github_address(const char *api)
+{
+	const char *address = api ? api : env_value("GITHUB_API_URL");
+
+	return address ? address : PUBLIC_API;
+}
+
 int github_open(struct github *out, const char *api, struct progress *progress, int cancel,
 		struct error *err)
 {
 	static struct pattern plain = { .source = "^[!-~]+\\z" },
 			      last_slashes = { .source = "/+\\z" };
 
-	const char *address = api ? api : env_value("GITHUB_API_URL");
+	const char *address = github_address(api);
 	const char *token = env_value("GITHUB_TOKEN");
 
-	if (!address)
-		address = PUBLIC_API;
 	*out = (struct github){
 		.api = pattern_replace(&last_slashes, address, ""),
-		.origin = origin_of(address),
+		.origin = url_origin(address),
 		.token = token ? token : env_value("GH_TOKEN"),
 		.handle = must(curl_easy_init()),
 		.progress = progress,
@@ -75,10 +78,10 @@ int github_open(struct github *out, const char *api, struct progress *progress, 
 		return error_usage(
 			err, "the address of GitHub's API must be a URL with no login, such as %s",
 			PUBLIC_API);
-	out->stands_in = api || is_loopback(out->origin);
+	out->stands_in = api || origin_is_loopback(out->origin);
 	if (out->token && !pattern_matches(&plain, out->token))
 		return error_set(err, "the GitHub token has a space or a line break in it");
-	if (out->token && starts_with(out->origin, "http:") && !is_loopback(out->origin))
+	if (out->token && starts_with(out->origin, "http:") && !origin_is_loopback(out->origin))
 		return error_usage(err, "the token would reach '%s' unencrypted; use https",
 				   out->api);
 	return 0;
@@ -148,7 +151,7 @@ static void send_once(struct exchange *out, struct github *github, const char *m
 	if (body)
 		curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body);
 	/* A proxy would read the token. */
-	if (is_loopback(github->origin))
+	if (origin_is_loopback(github->origin))
 		curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
 	curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
 	curl_easy_setopt(handle, CURLOPT_USERAGENT, "repro/" REPRO_VERSION);
@@ -274,7 +277,7 @@ static char *next_page(const struct exchange *exchange)
 
 static int check_origin(const struct github *github, const char *url, struct error *err)
 {
-	auto_free char *origin = origin_of(url);
+	auto_free char *origin = url_origin(url);
 
 	if (streq(origin, github->origin))
 		return 0;

@@ -13,6 +13,8 @@ struct issue {
 	struct strv comments;	   /* the reporter's own, oldest first */
 	struct strv picture_texts; /* what was read from each picture that could be read */
 	char *day;		   /* on which it was filed, as YYYY-MM-DD; may be NULL */
+	char *folder; /* that its file is in, with no link in the path; NULL if it is no file */
+	struct strv notes; /* for the operator, on what was left out */
 
 	/* Only from GitHub; otherwise NULL, 0 and false. */
 	char *repository;
@@ -38,9 +40,14 @@ void issues_clear(struct issues *issues);
 
 /*
  * Read Markdown, whose first heading is the title, or a notebook. "-" is standard input.
+ * YAML front matter may give the day.
  * On failure `out` is left as it was.
  */
 int issue_load_file(struct issue *out, const char *path, struct error *err);
+/* Fill in the title, the body and the day from a file's text. Clear `out` either way. */
+int issue_from_markdown(struct issue *out, const struct str *markdown, struct error *err);
+/* The day with which a date or a time starts, as YYYY-MM-DD; NULL if it starts with none. */
+char *issue_day(const char *text);
 /* Refuse an issue whose body or comments are past ISSUE_LIMIT. */
 int issue_check_size(const struct issue *issue, struct error *err);
 /* A copy of a stranger's text in UTF-8, with LF for line ends and no other control but tabs. */

@@ -11,6 +11,9 @@
 
 #include "issue/python.h"
 
+/* The heading under which an attachment is added to the text. */
+#define ATTACHMENT_HEADING "### Attached file"
+
 enum piece_kind {
 	PIECE_PROSE,
 	PIECE_CODE,

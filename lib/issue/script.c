@@ -281,6 +281,8 @@ static void append(struct script *script, struct names *names, const struct piec
 	names_add(names, str_text(&piece->text));
 	strv_foreach(repair, &piece->repairs)
 		script_note_repair(script, *repair);
+	if (starts_with(piece->heading, ATTACHMENT_HEADING))
+		script_note_repair(script, N_("took the code from an attachment"));
 	script->last_piece = i;
 }
 

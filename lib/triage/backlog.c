@@ -39,6 +39,9 @@ static char *memo_path(const struct issue *issue, const struct triage_spec *spec
 	add_part(&identity, issue->body);
 	strv_foreach(comment, &issue->comments)
 		add_part(&identity, *comment);
+	str_add_format(&identity, "day %s, pictures\n", issue->day ? issue->day : "");
+	strv_foreach(text, &issue->picture_texts)
+		add_part(&identity, *text);
 	str_add_text(&identity, "options\n");
 	add_options(&identity, spec);
 

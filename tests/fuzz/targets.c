@@ -15,7 +15,7 @@
 #include "env/system_names.h"
 #include "framework/framework.h"
 #include "issue/claim.h"
-#include "issue/issue.h"
+#include "issue/links.h"
 #include "privacy/credentials.h"
 #include "privacy/variables.h"
 #include "report/format.h"
@@ -239,6 +239,26 @@ static void fuzz_logs(const struct str *input)
 	check_sources(input);
 }
 
+/* The input as a file with front matter and links, and as an attached zip file. */
+static void read_issue_file(const struct str *input)
+{
+	auto_strv struct strv targets = { 0 };
+	auto_issue struct issue issue = { 0 };
+	auto_error struct error err = { 0 }, zip_err = { 0 };
+	auto_str struct str markdown = { 0 };
+
+	attachment_to_markdown(&markdown, "a.zip", input, &zip_err);
+	if (issue_from_markdown(&issue, input, &err) < 0)
+		return;
+	HOLDS(!issue.day || strlen(issue.day) == strlen("2024-06-01"));
+	links_to_pictures(&targets, issue.body);
+	links_to_attachments(&targets, issue.body);
+	strv_foreach(target, &targets) {
+		HOLDS(!strpbrk(*target, " \n"));
+		free(link_path(*target));
+	}
+}
+
 static void fuzz_issues(const struct str *input)
 {
 	auto_str struct str cells = { 0 };
@@ -249,6 +269,7 @@ static void fuzz_issues(const struct str *input)
 	CLEANUP(sheet_clear) struct sheet sheet = { 0 };
 	CLEANUP(claim_clear) struct claim claim;
 
+	read_issue_file(input);
 	claim_of_issue(&claim, &(struct issue){ .name = "fuzz", .title = title, .body = body });
 	for (size_t i = 0; i < claim.script_count; i++) {
 		CLEANUP(recipe_clear) struct recipe recipe = { 0 };

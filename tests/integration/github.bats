@@ -61,6 +61,70 @@ change() {
 	contains "$output" unencrypted
 }
 
+# attach NAME...: make issue 1 a list of links to those files of the server.
+attach() {
+	local name body=
+	for name; do body+="[$name]($GITHUB_API_URL/files/1/$name) "; done
+	change ".issues[0].body = \"It raises ZeroDivisionError. $body\""
+}
+
+@test "an attached script runs with its modules, and is fetched without the token" {
+	serve_github '[{number: 1}]'
+	mkdir -p "${STATE%/*}/files" demo/parts
+	printf '%s\n' 'from parts import maths' 'maths.share(0)' >demo/main.py
+	printf '%s\n' 'def share(n):' '    return 1 // n' >demo/parts/maths.py
+	python3 -m zipfile -c "${STATE%/*}/files/moved.zip" demo
+	attach demo.zip
+	change '.faults = [{match: "demo.zip", status: 302, headers: {Location: "/files/2/moved.zip"}}]'
+	concludes confirmed 1 'a/b#1' -i "$PYTHON"
+	contains "$(recorded '.case.repairs[]')" "from an attachment"
+	equals "$(grep files/ "$ASKED" | xargs)" "GET /files/1/demo.zip None GET /files/2/moved.zip None"
+	: >"$ASKED"
+	answers 0 triage -n 'a/b#1' --no-attachments
+	lacks "$(cat "$ASKED")" files/
+}
+
+@test "a file that is elsewhere, too large, absent or broken is only a note" {
+	serve_github '[]'
+	local elsewhere=$GITHUB_API_URL heard=$ASKED
+	serve_github '[{number: 1}]'
+	mkdir "${STATE%/*}/files"
+	truncate -s 11M "${STATE%/*}/files/large.log"
+	echo text >"${STATE%/*}/files/broken.zip"
+	attach moved.py large.log absent.py broken.zip loop.py sixth.py
+	change ".faults = [{match: \"moved\", status: 302, headers: {Location: \"$elsewhere/files/1/a.py\"}},
+		{match: \"loop\", status: 302, times: 99, headers: {Location: \"/files/1/loop.py\"}}]"
+	answers 0 triage -n 'a/b#1'
+	equals "$(recorded '.notes[]' | grep -oE 'own host|larger|404|not a zip|redirected|first 5' | paste -sd,)" \
+		"own host,larger,404,not a zip,redirected,first 5"
+	change ".issues[0].body = \"$BODY ![]($elsewhere/files/1/a.png) ![]($GITHUB_API_URL/files/1/b.png)\""
+	answers 0 triage -n 'a/b#1'
+	lacks "$(cat "$ASKED")" b.png
+	concludes confirmed 1 'a/b#1' -i "$PYTHON"
+	equals "$(recorded '.notes[]' | grep -oE 'own host|404' | paste -sd,)" "own host,404"
+	[ ! -e "$heard" ]
+}
+
+@test "a local issue's files come from its own folder, and a dry run downloads none" {
+	serve_github '[]'
+	mkdir -p report/.hidden
+	printf '%s\n' 'import os' 'os.abort()' | tee outside.py >report/.hidden/a.py
+	printf '%s\n' 'import os' 'os.getpid()' >'report/my script.py'
+	ln -s ../outside.py report/link.py
+	printf '[a](%s)\n' ../outside.py "$PWD/outside.py" link.py .hidden/a.py "$GITHUB_API_URL/files/1/a.py" >report/issue.md
+	answers 0 triage -n report/issue.md
+	equals "$(recorded '.notes[]' | grep -c 'no such file of its own') $(recorded '.notes[]' | grep -c 'downloads nothing')" "4 1"
+	lacks "$record" abort
+	[ ! -e "$ASKED" ]
+	echo '[a](./my%20script.py)' >report/issue.md
+	answers 0 triage -n report/issue.md
+	contains "$(recorded .case.script)" getpid
+	HOME=$PWD/report answers 0 triage -n report/issue.md
+	lacks "$record" getpid
+	run -2 repro triage -n report/issue.md --date 2024-02-30
+	run -2 repro triage -n 'a/b#1' --date 2024-02-03
+}
+
 @test "--post adds one comment and then edits it, whoever else writes the mark" {
 	serve_github "[{number: 1, body: \"$BODY\", thread: [{id: 1, user: {login: \"other\"}, body: \"<!-- repro-triage --> mine\"}]}]"
 	concludes confirmed 1 'a/b#1' -i "$PYTHON"

@@ -75,7 +75,7 @@ paddle 训练到一半就报错了，见图。![图](a.png)' >issue.md
 	issue Odd "$ERROR" 'import os' 'open("train.csv")'
 	concludes needs-information 125 issue.md -i "$PYTHON"
 	equals "$(missing)" data
-	issue Odd "$ERROR" 'import os' 'def f():' "$RAISE"
+	issue Odd "$ERROR" 'import os' 'def f(x):' "$RAISE"
 	concludes needs-information 125 issue.md -i "$PYTHON"
 	equals "$(missing)" call
 	issue Odd "See above." 'import os' 'os.getpid(1)'

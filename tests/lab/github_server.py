@@ -10,9 +10,11 @@ FOLDER/state.json is read for each request, so a test can change it:
             `status`, `headers` and `message`; with status 0 it hangs up
   token     the one that is valid
   actions   true if that token is a workflow's, which may not ask who it is
+The files of FOLDER/files are served under /files/.
 The port is written to FOLDER/port, and each request to FOLDER/requests.
 """
 
+import contextlib
 import json
 import re
 import sys
@@ -64,6 +66,13 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value.replace("SOON", str(int(time.time()) + 1)))
         self.end_headers()
         self.wfile.write(data)
+
+    def send_file(self, file: Path) -> None:
+        self.send_response(200)
+        self.send_header("Content-Length", str(file.stat().st_size))
+        self.end_headers()
+        with contextlib.suppress(ConnectionError):  # the client hangs up on a large one
+            self.wfile.write(file.read_bytes())
 
     def page(self, items: list[Any]) -> None:
         url = urlsplit(self.path)
@@ -152,6 +161,8 @@ class Handler(BaseHTTPRequestHandler):
             self.serve_issues(found, body)
         elif found := re.fullmatch(r"/repos/[^/]+/[^/]+/collaborators/([^/]+)/permission", path):
             self.reply(200, permission_of(self.state.get("roles", {}).get(found[1], "read")))
+        elif path.startswith("/files/") and (file := FOLDER / "files" / Path(path).name).is_file():
+            self.send_file(file)
         elif path != "/user":
             self.reply(404, {"message": "Not Found"})
         elif self.state.get("actions"):

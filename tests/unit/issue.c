@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "issue/claim.h"
+#include "issue/links.h"
 #include "issue/source.h"
 #include "issue/vocabulary.h"
 
@@ -489,4 +490,94 @@ TEST(a_repair_is_translated_with_its_detail)
 	assert_text(repair_text(CHINESE, "added the missing 'import os'"),
 		    "补上了缺少的 'import os'");
 	assert_text(repair_text(CHINESE, "joined several blocks of code"), "合并了多段代码");
+}
+
+TEST(front_matter_gives_the_day_and_the_title)
+{
+	static const char *const cases[][2] = {
+		{ "---\ndate: 2024-02-29 # leap\n---\n# Odd\nBody", "2024-02-29|Odd|Body" },
+		{ "---\ntitle: 'Odd'\nlabels:\n- bug\ncreated: \"2023-01-02T03:04:05Z\"\n---\nBody",
+		  "2023-01-02|Odd|Body" },
+		{ "---\ndate: 2023-02-29\n---\nBody", "refused" },
+		{ "---\nA rule.\ndate: 2023-01-02\n---\n",
+		  "-||---\nA rule.\ndate: 2023-01-02\n---\n" },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		auto_issue struct issue issue = { 0 };
+		auto_error struct error err = { 0 };
+		auto_str struct str text = { 0 };
+
+		str_add_text(&text, cases[i][0]);
+		if (issue_from_markdown(&issue, &text, &err) < 0)
+			assert_string_equal("refused", cases[i][1]);
+		else
+			assert_text(xformat("%s|%s|%s", issue.day ? issue.day : "-", issue.title,
+					    issue.body),
+				    cases[i][1]);
+	}
+}
+
+TEST(pictures_and_attachments_are_told_from_other_links)
+{
+	static const char text[] =
+		"![a](one \"title\") <img width=\"9\" src=\"two?a=1&amp;b=2\"> [shot](three.PNG) ![](badge.svg)\n"
+		"<!-- ![](example.png) [a](example.py) --> layers[0](x.log)\n"
+		"[a.py](https://h/files/1/a.py) https://h/o/r/files/2/b.log. [c](c.zip?raw=1) [d](d.pyc)\n"
+		"[source](https://h/o/r/blob/main/e.py#L3) wget https://h/data.zip";
+	auto_strv struct strv pictures = { 0 }, attachments = { 0 };
+
+	links_to_pictures(&pictures, text);
+	links_to_attachments(&attachments, text);
+	assert_text(strv_join(&pictures, " "), "one two?a=1&b=2 three.PNG");
+	assert_text(strv_join(&attachments, " "),
+		    "https://h/files/1/a.py https://h/o/r/files/2/b.log c.zip?raw=1");
+}
+
+TEST(only_githubs_own_hosts_may_be_asked_for_a_file)
+{
+	static const char *const allowed[] = {
+		"https://GitHub.com/user-attachments/assets/1",
+		"https://user-images.githubusercontent.com/1/a.png",
+		"https://github-production-user-asset-6210df.s3.amazonaws.com/1",
+	};
+	static const char *const refused[] = {
+		"http://github.com/a",
+		"https://github.com:8443/a",
+		"https://github.com.example.org/a",
+		"https://github.com@example.org/a",
+		"https://me@github.com/a",
+		"https://notgithubusercontent.com/a",
+		"https://github-production-user-asset-1.s3.amazonaws.com/1",
+		"file:///etc/hosts",
+	};
+	CLEANUP(downloader_close) struct downloader public, own;
+
+	downloader_open(&public, "https://api.github.com/", false, -1);
+	downloader_open(&own, "https://code.example.org/api/v3", false, -1);
+	for (size_t i = 0; i < COUNT(allowed); i++)
+		assert_true(downloader_allows(&public, allowed[i]) &&
+			    !downloader_allows(&own, allowed[i]));
+	for (size_t i = 0; i < COUNT(refused); i++)
+		assert_false(downloader_allows(&public, refused[i]));
+	assert_true(downloader_allows(&own, "https://code.example.org/storage/1"));
+}
+
+TEST(an_attachment_reads_as_if_it_were_pasted)
+{
+	auto_str struct str bytes = { 0 }, markdown = { 0 };
+	auto_error struct error err = { 0 };
+	auto_claim struct claim claim;
+
+	str_add_text(&bytes, "import os\r\nos.stat(\"\"\"\r\n~~~~\r\n\"\"\")");
+	assert_int_equal(attachment_to_markdown(&markdown, "a.py.txt", &bytes, &err), 0);
+	str_truncate(&bytes, 0);
+	while (bytes.len < 2 * MIB)
+		str_add_text(&bytes, "still going\n");
+	str_add_text(&bytes, "KeyError: 'the end'\n");
+	assert_int_equal(attachment_to_markdown(&markdown, "a.log", &bytes, &err), 0);
+	assert_true(markdown.len < 200 * KIB && strstr(markdown.data, "'the end'"));
+	read_issue(&claim, "", markdown.data, NULL);
+	assert_text(script_of(&claim), "import os\nos.stat(\"\"\"\n~~~~\n\"\"\")");
+	assert_int_equal(attachment_to_markdown(&markdown, "a.py", &bytes, &err), -1);
 }
