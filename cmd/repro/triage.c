@@ -19,8 +19,8 @@ struct triage_options {
 	const char *api, *output; /* each may be NULL */
 	const char *day;	  /* of an issue in a file; may be NULL */
 	bool no_attachments;
-	bool dry_run, post, bisect, minimize;
-	int64_t budget_ms; /* 0 for no limit */
+	bool dry_run, post, bisect, minimize, quick;
+	int64_t budget_ms; /* 0 for the default */
 };
 
 static void clear_options(void *options)
@@ -56,11 +56,13 @@ static const struct cli_option own_options[] = {
 	  TEXT(struct triage_options, day) },
 	{ "no-attachments", 0, NULL, HEADING_ISSUES, N_("open no attachment or picture"),
 	  FLAG(struct triage_options, no_attachments) },
-	{ "bisect", 0, NULL, HEADING_ISSUES, N_("find where a confirmed bug came and went"),
+	{ "bisect", 0, NULL, HEADING_ISSUES, N_("find every release where a confirmed bug came and went"),
 	  FLAG(struct triage_options, bisect) },
-	{ "minimize", 0, NULL, HEADING_ISSUES, N_("cut a confirmed bug's script down"),
+	{ "minimize", 0, NULL, HEADING_ISSUES, N_("cut a confirmed bug's script down, however long that takes"),
 	  FLAG(struct triage_options, minimize) },
-	{ "budget", 0, "TIME", HEADING_ISSUES, N_("stop minimizing each after this long, such as 5m"),
+	{ "quick", 0, NULL, HEADING_ISSUES, N_("stop at the conclusion: no bisecting, locating or minimizing"),
+	  FLAG(struct triage_options, quick) },
+	{ "budget", 0, "TIME", HEADING_ISSUES, N_("the time for more releases, and again for those steps (2m)"),
 	  TIME(struct triage_options, budget_ms) },
 	{ "fresh", 0, NULL, HEADING_ISSUES, N_("do not resume; among many, run unchanged ones too"),
 	  FLAG(struct triage_options, shared.runner.fresh) },
@@ -209,6 +211,7 @@ static int triaging_open(struct triaging *triaging, struct error *err)
 		.dry_run = triaging->own->dry_run,
 		.bisect = triaging->own->bisect,
 		.minimize = triaging->own->minimize,
+		.is_quick = triaging->own->quick,
 	};
 	if (options->trial.seed_given && options->trial.settings.seed != NO_SEED)
 		triaging->spec.seeds =

@@ -50,13 +50,15 @@ struct project {
 	enum project_kind kind;
 	const char *repository; /* on GitHub; NULL for a helper, and only for a helper */
 	const char *tag_prefix;
-	const char *framework;	    /* the package that a toolkit is built for; otherwise NULL */
-	struct strv builds;	    /* its other distributions */
-	struct strv names;	    /* what else people call it */
-	struct strv system;	    /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
-	struct strv clone_folders;  /* that hold its code when it is run from a clone */
-	struct strv modes;	    /* for --vary mode= */
-	struct strv compiler_modes; /* likewise; these act only on a script that compiles */
+	const char *framework;	     /* the package that a toolkit is built for; otherwise NULL */
+	struct strv builds;	     /* its other distributions */
+	struct strv names;	     /* what else people call it */
+	struct strv system;	     /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
+	struct strv compiler_system; /* the system packages that its compiler needs */
+	struct strv to_cpu;	     /* lines of "EXPRESSION => REPLACEMENT" */
+	struct strv clone_folders;   /* that hold its code when it is run from a clone */
+	struct strv modes;	     /* for --vary mode= */
+	struct strv compiler_modes;  /* likewise; these act only on a script that compiles */
 	struct strv stages, stage_cures; /* lines of "MODE NAME", to blame a part of its compiler */
 	struct strv imports, own_imports; /* read them through project_import() */
 	const char *versions_below; /* a number from this one up is something else's version */
@@ -158,6 +160,8 @@ struct pattern *frameworks_pattern(const char *source);
 #define WORDS_VARIABLE "{{variables}}"		      /* the name of a variable that one reads */
 #define WORDS_LAUNCHER "{{launcher}}"		      /* a command that starts several workers */
 #define WORDS_PRINTED_VALUE "{{printed-value}}"	      /* how a printed value starts */
+#define WORDS_INTERNAL_ERROR "{{internal-error}}"     /* an error that is no caller's fault */
+#define WORDS_COMPILES "{{compiles}}"		      /* code that uses a compiler */
 #define WORDS_GPU_CODE "{{gpu-code}}"		      /* code that asks for a GPU */
 #define WORDS_GPU_TEXT "{{gpu-text}}"		      /* a log or a form that shows a GPU in use */
 #define WORDS_CPU_CODE "{{cpu-code}}"		      /* code that can do with a CPU */

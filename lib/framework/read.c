@@ -107,6 +107,10 @@ static struct key {
 	{ "gpu-build", .shape = EXPRESSIONS },
 	{ "blank-form", .shape = EXPRESSIONS },
 	{ "printed-value", .shape = EXPRESSIONS },
+	{ "internal-error", .shape = EXPRESSIONS },
+	{ "compiles", .shape = EXPRESSIONS },
+	{ "compiler-system", WORDS, SYNTAX("[a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+]", "g++") },
+	{ "to-cpu", LINES, SYNTAX(".+ => .+", "to_gpu => to_cpu") },
 
 	{ "title-prefix", ONE_LINE, .flags = HARMLESS },
 	{ "form", FORM, .flags = HARMLESS },

@@ -10,8 +10,9 @@ void claim_clear(struct claim *claim)
 		script_clear(&claim->scripts[i]);
 	expectation_clear(&claim->expect);
 	free(claim->whole);
-	free(claim->wrong_output);
-	free(claim->right_output);
+	passages_clear(&claim->passages);
+	free(claim->title);
+	free(claim->day);
 	map_clear(&claim->versions);
 	map_clear(&claim->good_versions);
 	free(claim->python);
@@ -121,9 +122,39 @@ static void read_symptom(struct claim *claim, const char *title, const struct pi
 		claim->symptom = SYMPTOM_NONE;
 		if (texts[i].count + !i && symptom_read(claim, i ? "" : title, &texts[i], after))
 			return;
-		vague = claim->symptom ? claim->symptom : vague;
+		vague = vague ? vague : claim->symptom;
 	}
 	claim->symptom = vague;
+}
+
+bool claim_names_failure(const struct claim *claim)
+{
+	return !expectation_is_empty(&claim->expect);
+}
+
+char *claim_seen_output(const struct claim *claim)
+{
+	passages_foreach(passage, &claim->passages) {
+		for (size_t i = 0; i < passage->values.count; i++) {
+			const struct value *value = &passage->values.items[i];
+			bool is_pasted = passage->kind == PASSAGE_OUTPUT && !passage->stances[i];
+
+			if (is_pasted || passage->stances[i] == STANCE_SEEN)
+				return xstrndup(passage->text + value->start,
+						value->end - value->start);
+		}
+	}
+	return NULL;
+}
+
+static void read_passages(struct claim *claim, const struct issue *issue,
+			  const struct pieces *texts, size_t count)
+{
+	passages_add(&claim->passages, PASSAGE_PROSE, issue->title, &claim->viewpoint);
+	strv_foreach(text, &issue->picture_texts)
+		passages_add(&claim->passages, PASSAGE_PICTURE, *text, &claim->viewpoint);
+	for (size_t i = 0; i < count; i++)
+		passages_add_pieces(&claim->passages, &texts[i], &claim->viewpoint);
 }
 
 void claim_of_issue(struct claim *out, const struct issue *issue)
@@ -149,11 +180,17 @@ void claim_of_issue(struct claim *out, const struct issue *issue)
 
 	scripts_add_last_resort(out, title, texts, count, discussed);
 	choose_subject(out, discussed);
-	read_symptom(out, title, texts, count, source);
 	versions_read(out, title, texts, count);
 	if (!issue->repository)
 		prefer_versioned_subject(out);
 	device_read(out, title, whole.data);
+	out->viewpoint.subject = out->subject;
+	out->viewpoint.compiles = pattern_matches(frameworks_pattern(WORDS_COMPILES),
+						  str_text(&out->scripts[0].text));
+	read_symptom(out, title, texts, count, source);
+	read_passages(out, issue, texts, count);
+	out->title = xstrdup(title);
+	out->day = copy_or_null(issue->day);
 	out->has_picture = pattern_matches(&picture, whole.data);
 	out->language = is_chinese(title, texts) ? CHINESE : ENGLISH;
 	out->has_outside_trigger =

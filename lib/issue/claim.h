@@ -5,7 +5,8 @@
  *   claim.c     the whole, from the body and the reporter's comments
  *   script.c    scripts, from pieces of code
  *   imports.c   the imports that go without saying
- *   symptom.c   what the bug looks like
+ *   symptom.c   what the bug may look like
+ *   passages.c  where a run's result may be found; values.c and stance.c read them
  *   trigger.c   whether running the script is all that it takes
  *   versions.c  the versions that have it, and those said not to
  *   device.c    the hardware and the system
@@ -17,7 +18,7 @@
 #include "base/map.h"
 #include "framework/framework.h"
 #include "issue/issue.h"
-#include "issue/pieces.h"
+#include "issue/passages.h"
 #include "verdict/expect.h"
 
 #define MOST_SCRIPTS 4
@@ -74,9 +75,13 @@ struct claim {
 	const struct project *subject; /* whose releases to try; may be NULL */
 
 	enum symptom symptom;
-	struct expectation expect;
-	char *wrong_output; /* what it is said to print; may be NULL */
-	char *right_output; /* an expression for what it should print; may be NULL */
+	struct expectation expect; /* the failure that it names; empty for a wrong result */
+	struct viewpoint viewpoint;
+	struct passages passages;
+	char *title;
+	char *day;	      /* on which it was filed; may be NULL */
+	bool wants_error;     /* it says that an error is due */
+	bool minds_a_warning; /* its title speaks of one */
 	bool sometimes, has_picture;
 	bool is_vague; /* the symptom is read from a word or two, so its absence says nothing */
 	bool has_outside_trigger; /* the bug seems to need something beyond the script */
@@ -101,6 +106,11 @@ void claim_of_issue(struct claim *out, const struct issue *issue);
 /* Free a claim's members. */
 void claim_clear(struct claim *claim);
 
+/* Whether the issue names a failure, as against a wrong result or nothing. */
+bool claim_names_failure(const struct claim *claim);
+/* The first result that the issue gives as seen, as it is spelt there; NULL if it gives none. */
+char *claim_seen_output(const struct claim *claim);
+
 /* A symptom's id in a record, such as "hang"; NULL for SYMPTOM_NONE. */
 const char *symptom_name(enum symptom symptom);
 /* A device's id in a record, such as "gpu" or "Ascend"; NULL for DEVICE_UNSTATED. */
@@ -110,6 +120,8 @@ const char *platform_name(enum platform platform);
 /* One of a script's `repairs`, in `language`. The caller frees it. */
 char *repair_text(enum language language, const char *repair);
 
+/* Whether a script spells out a NaN, and so may print one in any release. */
+bool script_has_nan_input(const struct script *script);
 /* Append the top-level modules that a script and its files import, other than those files. */
 void script_modules(struct strv *out, const struct script *script);
 

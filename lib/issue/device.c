@@ -40,6 +40,18 @@ static bool defaults_to_gpu(const struct claim *claim, const char *code, const c
 	       !pattern_matches(vocabulary(SAYS_HAS_NO_GPU), text);
 }
 
+/* Whether a script that asks for an accelerator also computes on the CPU, to compare the two. */
+static bool compares_devices(const char *code, const char *title)
+{
+	static struct pattern fallback = { .source = "(?m)^.*(?:is_available|\\bis_compiled).*$" };
+	static struct pattern cpu_result = { .source = "(?i)['\"]cpu['\"]|cpu_|_cpu|CPUPlace" };
+	auto_free char *rest = pattern_replace(&fallback, code, "");
+
+	return pattern_matches(&cpu_result, rest) ||
+	       (pattern_matches(vocabulary(SAYS_CPU_IN_TITLE), title) &&
+		pattern_matches(vocabulary(SAYS_ACCELERATOR), title));
+}
+
 static void read_platform(struct claim *claim, const char *title, const char *text)
 {
 	if (pattern_matches(vocabulary(SAYS_WINDOWS), text))
@@ -65,6 +77,12 @@ void device_read(struct claim *claim, const char *title, const char *whole)
 					  !defaults_to_gpu(claim, code, text);
 
 			claim->hardware = falls_back ? DEVICE_CPU : one->device;
+			claim->viewpoint.compares_devices = compares_devices(code, title);
+			/* A script may ask for a device only if it is told to. */
+			if (may_use_cpu && pattern_matches(vocabulary(SAYS_CPU_ONLY), text)) {
+				claim->hardware = DEVICE_CPU;
+				claim->viewpoint.compares_devices = false;
+			}
 			claim->needs_device =
 				!may_use_cpu &&
 				!pattern_matches(vocabulary(SAYS_CPU_IN_TITLE), title);

@@ -1,13 +1,12 @@
-#include <ctype.h>
+/* What the text proposes that the bug looks like. A run may show that it is something else. */
 #include <signal.h>
 
 #include "issue/claim.h"
+#include "issue/loosely.h"
 #include "issue/vocabulary.h"
 #include "verdict/log.h"
 
 #define MOST_LOGS 100
-#define MOST_LINES 20 /* of a wrong output that are looked for */
-#define MOST_EXPRESSION (4 * KIB)
 
 const char *symptom_name(enum symptom symptom)
 {
@@ -23,18 +22,19 @@ bool speaks_of_the_good(const char *words)
 	       !pattern_matches(vocabulary(SAYS_NOT_GOOD), words);
 }
 
-static bool is_wished(const struct piece *piece)
+static bool is_under_wishes(const struct piece *piece)
 {
-	return speaks_of_the_good(piece->lead) ||
-	       (pattern_matches(vocabulary(SAYS_EXPECTED_HEADING), piece->heading) &&
-		!pattern_matches(vocabulary(SAYS_ACTUAL), piece->lead));
+	return pattern_matches(vocabulary(SAYS_EXPECTED_HEADING), piece->heading);
 }
 
 /* "It was fine in 1.26" does not make the traceback after it the good outcome. */
-static bool is_wished_error(const struct piece *piece)
+static bool is_wished_error(const struct claim *claim, const struct pieces *pieces, size_t index)
 {
-	return is_wished(piece) && (!speaks_of_the_good(piece->lead) ||
-				    pattern_matches(vocabulary(SAYS_WISHED_ERROR), piece->lead));
+	const struct piece *piece = &pieces->items[index];
+
+	return stance_of_piece(pieces, index, &claim->viewpoint) == STANCE_RIGHT &&
+	       (!speaks_of_the_good(piece->lead) ||
+		pattern_matches(vocabulary(SAYS_WISHED_ERROR), piece->lead));
 }
 
 /* Scripts often have their outcome in a comment, or in a string at the end. */
@@ -58,6 +58,16 @@ static char *remarks_of(const struct piece *piece)
 	return str_take(&remarks);
 }
 
+/* A dump of an environment has lines such as "Vulnerability Tsx async abort: Not affected". */
+static char *sentences_of(const struct piece *prose)
+{
+	static struct pattern field = { .source = "(?m)^[^:\\n]{1,50}:\\h.*" };
+
+	if (!pattern_matches(vocabulary(SAYS_ENVIRONMENT_HEADING), prose->heading))
+		return xstrdup(str_text(&prose->text));
+	return pattern_replace(&field, str_text(&prose->text), "");
+}
+
 /* The sentences that say what happens, as opposed to what should, or does not. */
 static char *statements_of(const char *title, const struct pieces *pieces)
 {
@@ -66,10 +76,13 @@ static char *statements_of(const char *title, const struct pieces *pieces)
 	str_add_format(&all, "%s\n", title);
 	for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
 	     piece++) {
-		auto_free char *remarks = piece->kind == PIECE_CODE ? remarks_of(piece) : NULL;
+		auto_free char *said = NULL;
 
-		if (remarks || (piece->kind == PIECE_PROSE && !is_wished(piece)))
-			str_add_text(&all, remarks ? remarks : str_text(&piece->text));
+		if (piece->kind == PIECE_CODE)
+			said = remarks_of(piece);
+		else if (piece->kind == PIECE_PROSE && !is_under_wishes(piece))
+			said = sentences_of(piece);
+		str_add_text(&all, said ? said : "");
 	}
 	return pattern_replace(vocabulary(SAYS_UNSAID), all.data, " ");
 }
@@ -114,7 +127,7 @@ static bool read_logs(struct claim *claim, const struct pieces *pieces, size_t a
 			    2 * (final->frame_count || final->native.len);
 
 		if (worth <= best_worth ||
-		    (!crashed && (only_crashes || (!remarks && is_wished_error(piece)))))
+		    (!crashed && (only_crashes || (!remarks && is_wished_error(claim, pieces, i)))))
 			continue;
 		best_worth = worth;
 		signatures_clear(&best);
@@ -139,132 +152,6 @@ static void expect_any_crash(struct claim *claim)
 							 .message = xstrdup("") });
 }
 
-/* Layout differs between terminals and releases, so only the words and numbers count. */
-static void add_loosely(struct str *regex, const char *line)
-{
-	for (const char *c = skip_spaces(line); *c && *c != '\n'; c++) {
-		bool in_word = isalnum((unsigned char)*c) || *c == '_' || (*c & 0x80);
-		bool is_space = *c == ' ' || *c == '\t', is_mark = strchr("[](),", *c);
-
-		if ((is_space || is_mark) && !ends_with(str_text(regex), "\\s*"))
-			str_add_text(regex, "\\s*");
-		if (in_word)
-			str_add_char(regex, *c);
-		else if (!is_space)
-			str_add_format(regex, is_mark ? "\\%c\\s*" : "\\%c", *c);
-	}
-}
-
-static void list_values(struct strv *out, const char *text)
-{
-	static struct pattern value = { .source = "(?i)\\d|\\b(?:true|false|none|nan|inf)\\b" };
-	auto_strv struct strv lines = { 0 };
-
-	strv_add_split(&lines, text, "\n");
-	strv_foreach(line, &lines)
-		if (out->len <= MOST_LINES && pattern_matches(&value, *line) &&
-		    !pattern_matches(vocabulary(SAYS_OUTPUT_NOISE), *line))
-			strv_add_owned(out, trimmed(*line));
-}
-
-/* All of the lines, whole and in order. NULL if there are none, or too many to be a result. */
-static char *expression_for(const struct strv *lines)
-{
-	auto_str struct str regex = { 0 };
-
-	strv_foreach(line, lines) {
-		str_add_text(&regex, regex.len ? "(?s:.*?)^[ \\t]*" : "^[ \\t]*");
-		add_loosely(&regex, *line);
-		str_add_text(&regex, "[ \\t]*$");
-	}
-	return lines->len && lines->len <= MOST_LINES && regex.len < MOST_EXPRESSION
-		       ? str_take(&regex)
-		       : NULL;
-}
-
-/* "Expected: 3" and "Actual: 4", on lines of their own. */
-static void read_labelled(struct strv *actual, struct strv *wished, const char *text)
-{
-	auto_strv struct strv groups = { 0 };
-
-	if (!actual->len && pattern_capture(&groups, vocabulary(SAYS_ACTUAL_LABEL), text) &&
-	    !pattern_matches(vocabulary(SAYS_SENTENCE), groups.items[1]))
-		list_values(actual, groups.items[1]);
-	if (!wished->len && pattern_capture(&groups, vocabulary(SAYS_EXPECTED_LABEL), text))
-		list_values(wished, groups.items[1]);
-}
-
-static void read_outputs(struct strv *actual, struct strv *wished, const struct pieces *pieces,
-			 size_t after)
-{
-	size_t first = after;
-
-	/* A session's earlier results are part of what was seen. */
-	while (first &&
-	       (pieces->items[first].continues || pieces->items[first].kind == PIECE_OUTPUT))
-		first--;
-	for (size_t i = first; i < pieces->count; i++) {
-		const struct piece *piece = &pieces->items[i];
-
-		if (piece->kind == PIECE_CODE && i > after && !piece->continues)
-			break;
-		if (piece->kind != PIECE_OUTPUT ||
-		    pattern_matches(vocabulary(SAYS_ENVIRONMENT_HEADING), piece->heading))
-			continue;
-		bool is_right = is_wished(piece) || (i + 1 < pieces->count &&
-						     pattern_matches(vocabulary(SAYS_THAT_IS_RIGHT),
-								     str_text(&piece[1].text)));
-
-		if (is_right && !wished->len)
-			list_values(wished, piece->text.data);
-		else if (!is_right && (!actual->len || i <= after + 1))
-			list_values(actual, piece->text.data);
-	}
-	for (size_t i = after; i < pieces->count; i++) {
-		auto_free char *remarks = i == after ? remarks_of(&pieces->items[i]) : NULL;
-
-		if (pieces->items[i].kind == PIECE_PROSE)
-			read_labelled(actual, wished, pieces->items[i].text.data);
-		else if (remarks && pieces->items[i].kind == PIECE_CODE)
-			read_labelled(actual, wished, remarks);
-	}
-}
-
-static bool read_wrong_result(struct claim *claim, const char *said, const char *title,
-			      const struct pieces *pieces, size_t after)
-{
-	auto_strv struct strv actual = { 0 }, wished = { 0 };
-	auto_error struct error ignored = { 0 };
-	bool complains = pattern_matches(vocabulary(SAYS_WRONG), title);
-
-	for (size_t i = 0; i < pieces->count; i++)
-		complains |= pieces->items[i].kind == PIECE_PROSE &&
-			     pattern_matches(vocabulary(SAYS_WRONG), pieces->items[i].text.data);
-	read_outputs(&actual, &wished, pieces, after);
-	auto_free char *seen = strv_join(&actual, "\n"), *hoped = strv_join(&wished, "\n"),
-		       *regex = expression_for(&actual);
-
-	/* A script that starts from a NaN would print one in any release. */
-	if (pattern_matches(vocabulary(SAYS_NAN), said) &&
-	    (!*seen || pattern_matches(vocabulary(SAYS_NAN), seen)) &&
-	    !pattern_matches(vocabulary(SAYS_NAN), hoped)) {
-		static struct pattern makes_one = {
-			.source = "(?im)^[^#\\n]*(?:\\.nan\\b|float\\(.nan)"
-		};
-
-		claim->expect.nan = !pattern_matches(&makes_one, str_text(&claim->scripts[0].text));
-		claim->symptom = claim->expect.nan ? SYMPTOM_NAN : SYMPTOM_NONE;
-	}
-	if (claim->expect.nan || !regex || !claim->script_count || streq(seen, hoped) ||
-	    !(complains || pattern_matches(vocabulary(SAYS_NAN), said)) ||
-	    expectation_add_regex(&claim->expect, regex, &ignored) < 0)
-		return claim->expect.nan;
-	claim->symptom = SYMPTOM_OUTPUT;
-	claim->wrong_output = TAKE(seen);
-	claim->right_output = expression_for(&wished);
-	return true;
-}
-
 /* "It raises `ValueError: bad axis`", or only its type. */
 static bool read_quoted_error(struct claim *claim, const char *said)
 {
@@ -275,7 +162,7 @@ static bool read_quoted_error(struct claim *claim, const char *said)
 
 	if (pattern_capture(&groups, vocabulary(SAYS_QUOTED_ERROR), said)) {
 		str_add_format(&regex, "\\b%s: .*", groups.items[1]);
-		add_loosely(&regex, groups.items[2]);
+		regex_add_loosely(&regex, groups.items[2]);
 	} else if (pattern_capture(&groups, &type, said)) {
 		str_add_format(&regex, "^[\\w.]*\\b%s\\b", groups.items[0]);
 		claim->is_vague = true;
@@ -286,40 +173,89 @@ static bool read_quoted_error(struct claim *claim, const char *said)
 	return true;
 }
 
-bool symptom_read(struct claim *claim, const char *title, const struct pieces *pieces, size_t after)
+/* Whether any of the prose has those words. */
+static bool prose_says(const struct pieces *pieces, enum words words)
 {
-	auto_free char *said = statements_of(title, pieces),
-		       *headline = xstrndup(said, strcspn(said, "\n"));
+	for (size_t i = 0; i < pieces->count; i++)
+		if (pieces->items[i].kind == PIECE_PROSE &&
+		    pattern_matches(vocabulary(words), pieces->items[i].text.data))
+			return true;
+	return false;
+}
 
-	claim->sometimes |= pattern_matches(vocabulary(SAYS_SOMETIMES), said);
-	bool is_hang = pattern_matches(vocabulary(SAYS_HANG), headline) && !named_signal(headline);
+bool script_has_nan_input(const struct script *script)
+{
+	static struct pattern makes_one = { .source = "(?im)^[^#\\n]*(?:\\.nan\\b|float\\(.nan)" };
 
-	if (!is_hang && read_logs(claim, pieces, after, named_signal(headline)))
-		return true;
-	/* "I am stuck" and "it would crash later" are said in passing, so the title and the outputs
-	 * come first. */
-	if (!is_hang && claim->script_count && !named_signal(said) &&
-	    !pattern_matches(vocabulary(SAYS_CRASH), headline) &&
-	    !pattern_matches(vocabulary(SAYS_FAILURE), headline) && !strstr(headline, "Error") &&
-	    pattern_matches(vocabulary(SAYS_WRONG), headline) &&
-	    read_wrong_result(claim, said, title, pieces, after))
-		return true;
+	return pattern_matches(&makes_one, str_text(&script->text));
+}
+
+/* Which result is wrong is for a run to find, so this proposes no expectation. */
+static enum symptom wrong_result_in(const struct claim *claim, const char *said, const char *title,
+				    const struct pieces *pieces)
+{
+	if (pattern_matches(vocabulary(SAYS_NAN), said))
+		return script_has_nan_input(claim->scripts) ? SYMPTOM_OUTPUT : SYMPTOM_NAN;
+	if (pattern_matches(vocabulary(SAYS_WRONG), title) || prose_says(pieces, SAYS_WRONG))
+		return SYMPTOM_OUTPUT;
+	return SYMPTOM_NONE;
+}
+
+static bool headline_is_of_a_result(const char *headline)
+{
+	return (pattern_matches(vocabulary(SAYS_WRONG), headline) ||
+		pattern_matches(vocabulary(SAYS_NAN), headline)) &&
+	       !pattern_matches(vocabulary(SAYS_CRASH), headline) &&
+	       !pattern_matches(vocabulary(SAYS_FAILURE), headline) && !strstr(headline, "Error");
+}
+
+/* A signal, a hang, an error or a crash that a sentence names. Returns whether there is one. */
+static bool read_named_failure(struct claim *claim, const char *said, bool is_hang)
+{
 	if (!is_hang && (claim->expect.signal = named_signal(said))) {
 		claim->symptom = SYMPTOM_SIGNAL;
 	} else if (pattern_matches(vocabulary(SAYS_HANG), said)) {
 		claim->expect.hang = true;
 		claim->symptom = SYMPTOM_HANG;
 		claim->is_vague = !is_hang;
-	}
-	if (claim->symptom || read_quoted_error(claim, said))
-		return true;
-	if (pattern_matches(vocabulary(SAYS_CRASH), said)) {
+	} else if (!read_quoted_error(claim, said) &&
+		   pattern_matches(vocabulary(SAYS_CRASH), said)) {
 		expect_any_crash(claim);
 		claim->symptom = SYMPTOM_SIGNAL;
 		claim->is_vague = true;
-	} else if (!read_wrong_result(claim, said, title, pieces, after) &&
-		   pattern_matches(vocabulary(SAYS_FAILURE), said)) {
-		claim->symptom = SYMPTOM_SOME_ERROR;
 	}
-	return claim->symptom > SYMPTOM_SOME_ERROR;
+	return claim->symptom != SYMPTOM_NONE;
+}
+
+bool symptom_read(struct claim *claim, const char *title, const struct pieces *pieces, size_t after)
+{
+	auto_free char *said = statements_of(title, pieces);
+	auto_free char *headline = xstrndup(said, strcspn(said, "\n"));
+	bool is_hang = pattern_matches(vocabulary(SAYS_HANG), headline) && !named_signal(headline);
+	bool title_wants_error = pattern_matches(vocabulary(SAYS_DOES_NOT_RAISE), title) ||
+				 pattern_matches(vocabulary(SAYS_SHOULD_RAISE), title);
+
+	claim->sometimes |= pattern_matches(vocabulary(SAYS_SOMETIMES), said);
+	claim->wants_error |= title_wants_error || prose_says(pieces, SAYS_SHOULD_RAISE);
+	claim->minds_a_warning |= pattern_matches(vocabulary(SAYS_WARNING), title);
+	/* If the title misses an error, a pasted one is the error that was due. */
+	if (!is_hang &&
+	    read_logs(claim, pieces, after, named_signal(headline) || title_wants_error))
+		return true;
+
+	/* "I am stuck" and "it would crash later" are said in passing, so the title comes first. */
+	bool is_of_a_result = !is_hang && !named_signal(said) &&
+			      (title_wants_error || headline_is_of_a_result(headline));
+
+	if (!is_of_a_result && read_named_failure(claim, said, is_hang))
+		return true;
+	if (!is_of_a_result && pattern_matches(vocabulary(SAYS_FAILURE), headline))
+		claim->symptom = SYMPTOM_SOME_ERROR;
+	else
+		claim->symptom = wrong_result_in(claim, said, title, pieces);
+	if (!claim->symptom && !is_of_a_result && pattern_matches(vocabulary(SAYS_FAILURE), said))
+		claim->symptom = SYMPTOM_SOME_ERROR;
+	if (!claim->symptom && claim->wants_error)
+		claim->symptom = SYMPTOM_OUTPUT;
+	return is_of_a_result && claim->symptom > SYMPTOM_SOME_ERROR;
 }

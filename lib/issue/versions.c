@@ -77,11 +77,21 @@ static void claim_version(struct reading *reading, const char *name, const char 
 		set_owned(&reading->claim->python, TAKE(version));
 }
 
+/* Whether a version can be the project's, and not CUDA's 11.8 or Python's 3.9. */
+static bool is_plausible(const struct project *project, const char *version)
+{
+	return version_compare(version, project->versions_below) < 0;
+}
+
 static void note_version(struct reading *reading, const char *name, const char *written,
 			 enum authority authority, bool works)
 {
+	const struct project *project = project_of_package(name);
 	auto_free char *version = tidy(written);
 
+	/* A folder such as envs/NAME-3.11 is named for its Python. */
+	if (project && authority == BY_NAME && !is_plausible(project, version))
+		return;
 	if (!works && !reading->of_the_working)
 		claim_version(reading, name, written, authority);
 	else if (!streq(name, "python") && !map_has(&reading->claim->good_versions, name))
@@ -92,12 +102,6 @@ static bool says_it_works(const char *clause)
 {
 	return pattern_matches(vocabulary(SAYS_VERSION_WORKS), clause) &&
 	       !pattern_matches(vocabulary(SAYS_VERSION_FAILS), clause);
-}
-
-/* Whether a version with no name can be the project's, and not CUDA's 11.8 or Python's 3.9. */
-static bool is_plausible(const struct project *project, const char *version)
-{
-	return version_compare(version, project->versions_below) < 0;
 }
 
 /* `before` is the text up to the version. Returns the package, "python", or NULL. */

@@ -27,6 +27,7 @@ const char *cell_role_name(enum cell_role value)
 		[CELL_ROLE_NO_WORKERS] = "no-workers", [CELL_ROLE_ONE_THREAD] = "one-thread",
 		[CELL_ROLE_CLAIMED] = "claimed",       [CELL_ROLE_NEAREST] = "nearest",
 		[CELL_ROLE_WORKS] = "works",	       [CELL_ROLE_GIVEN] = "given",
+		[CELL_ROLE_DATED] = "dated",	       [CELL_ROLE_OTHER] = "other",
 	};
 
 	return names[value];

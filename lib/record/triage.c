@@ -41,6 +41,33 @@ const char *missing_name(enum missing missing)
 	return names[missing];
 }
 
+const char *basis_name(enum basis basis)
+{
+	static const char *const names[BASIS_COUNT] = {
+		[BASIS_LOG] = "named-failure",
+		[BASIS_ERROR] = "error-in-issue",
+		[BASIS_CRASH] = "crash",
+		[BASIS_INTERNAL_ERROR] = "internal-error",
+		[BASIS_NAMED_CALL] = "named-call",
+		[BASIS_OWN_CHECK] = "own-check",
+		[BASIS_COMPILER] = "compiler",
+		[BASIS_OUTPUT] = "pasted-output",
+		[BASIS_VALUE] = "value-in-issue",
+		[BASIS_NAN] = "nan",
+		[BASIS_REFERENCE] = "other-library",
+		[BASIS_WISH] = "not-the-right-value",
+		[BASIS_CHANGE] = "other-release",
+		[BASIS_NO_ERROR] = "no-error",
+	};
+
+	return names[basis];
+}
+
+static const char *name_basis(int value)
+{
+	return basis_name(value);
+}
+
 static const char *name_missing(int value)
 {
 	return missing_name(value);
@@ -71,6 +98,7 @@ static const char *name_conclusion(int value)
 static const struct type conclusion_type =
 	ENUM_TYPE(name_conclusion, CONCLUSION_COUNT, CONCLUSION_NONE);
 static const struct type missing_type = ENUM_TYPE(name_missing, MISSING_COUNT, MISSING_NOTHING);
+static const struct type basis_type = ENUM_TYPE(name_basis, BASIS_COUNT, BASIS_NONE);
 static const struct type action_type = ENUM_TYPE(name_action, COMMENT_ACTION_COUNT, COMMENT_FAILED);
 static const struct type language_type = ENUM_TYPE(name_language, CHINESE + 1, ENGLISH);
 
@@ -104,6 +132,17 @@ const struct type triage_finding_type = STRUCT_TYPE(struct triage_finding,
 	FIELD(struct triage_finding, exact, 0),
 	FIELD(struct triage_finding, also, 0));
 
+static const struct type triage_evidence_type = STRUCT_TYPE(struct triage_evidence,
+	FIELD_OF("id", struct triage_evidence, id, &basis_type, 0),
+	FIELD(struct triage_evidence, seen, NULLABLE));
+
+static const struct type triage_place_type = STRUCT_TYPE(struct triage_place,
+	FIELD(struct triage_place, line, 0),
+	FIELD(struct triage_place, code, 0),
+	FIELD(struct triage_place, operation, NULLABLE),
+	FIELD(struct triage_place, backward, 0),
+	FIELD(struct triage_place, stage, NULLABLE));
+
 static const struct type planned_environment_type = STRUCT_TYPE(struct planned_environment,
 	FIELD_OF("role", struct planned_environment, role, &cell_role_type, 0),
 	FIELD(struct planned_environment, image, NULLABLE),
@@ -127,6 +166,10 @@ const struct type triage_part_type = STRUCT_TYPE(struct triage_part,
 	FIELD_OF("plan", struct triage_part, plan, LIST_OF(&planned_environment_type), 0),
 	FIELD_OF("missing", struct triage_part, missing, &missing_list_type, 0),
 	FIELD_OF("finding", struct triage_part, finding, POINTER_TO(&triage_finding_type), OPTIONAL),
+	FIELD_OF("evidence", struct triage_part, evidence, POINTER_TO(&triage_evidence_type), OPTIONAL),
+	FIELD_OF("place", struct triage_part, place, POINTER_TO(&triage_place_type), OPTIONAL),
+	FIELD(struct triage_part, tried, OPTIONAL),
+	FIELD(struct triage_part, labels, OPTIONAL),
 	FIELD(struct triage_part, subject, NULLABLE),
 	FIELD_OF("language", struct triage_part, language, &language_type, 0),
 	FIELD(struct triage_part, repository, NULLABLE),

@@ -21,6 +21,43 @@ enum conclusion {
 /* A conclusion's id in a record; NULL for CONCLUSION_NONE. */
 const char *conclusion_name(enum conclusion conclusion);
 
+/* What shows that a run has the reported bug. */
+enum basis {
+	BASIS_NONE,
+	BASIS_LOG,
+	BASIS_ERROR,
+	BASIS_CRASH,
+	BASIS_INTERNAL_ERROR,
+	BASIS_NAMED_CALL,
+	BASIS_OWN_CHECK,
+	BASIS_COMPILER,
+	BASIS_OUTPUT,
+	BASIS_VALUE,
+	BASIS_NAN,
+	BASIS_REFERENCE,
+	BASIS_WISH,
+	BASIS_CHANGE,
+	BASIS_NO_ERROR,
+	BASIS_COUNT
+};
+
+/* Its id in a record; NULL for BASIS_NONE. */
+const char *basis_name(enum basis basis);
+
+struct triage_evidence {
+	enum basis id;
+	char *seen; /* the value or the error, in a line; may be NULL */
+};
+
+/* Where the script first goes wrong. */
+struct triage_place {
+	int64_t line;
+	char *code;	 /* of that line's statement; may be "" */
+	char *operation; /* may be NULL, like `stage` */
+	bool backward;
+	char *stage; /* of the compiler */
+};
+
 /* What a reply can ask the reporter for. */
 enum missing {
 	MISSING_NOTHING,
@@ -113,6 +150,10 @@ struct triage_part {
 	size_t plan_count;
 	struct missing_list missing;
 	struct triage_finding *finding;
+	struct triage_evidence *evidence;
+	struct triage_place *place;
+	struct strv tried; /* the subject's releases that were run, if none showed the bug */
+	struct strv labels;
 	char *subject;		/* the package whose releases are tried */
 	enum language language; /* the reporter's */
 	char *repository;	/* that the failure comes from */

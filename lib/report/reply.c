@@ -26,13 +26,55 @@ static const char *const requests[MISSING_COUNT] = {
 	[MISSING_SMALLER] = N_("A smaller example: {1}."),
 	[MISSING_ASSERTION] = N_("A script that ends in an error when the problem shows, as with an `assert` and no `except`; or the exact output that you get and that you expect."),
 	[MISSING_SYMPTOM] = N_("What goes wrong: the whole error message, or the output that you get and the one that you expect."),
-	[MISSING_TEXT] = N_("The error message or the output as text: pictures are not read."),
+	[MISSING_TEXT] = N_("The error message or the output as text: it could not be made out from a picture."),
 	[MISSING_VERSION] = N_("The exact version of {1} that you use (`pip list` shows it)."),
 	[MISSING_SAME_SCRIPT] = N_("Whether this very script fails for you: the traceback is from other code."),
 	[MISSING_PLATFORM] = N_("Whether it also happens on x86-64 Linux, where this was run."),
 	[MISSING_RETEST] = N_("Whether you also see it with {1}: your exact versions could not be installed."),
 };
+
+static const char *const bases[BASIS_COUNT] = {
+	[BASIS_LOG] = N_("The script fails as the issue says."),
+	[BASIS_ERROR] = N_("The script gives the error that is in the issue."),
+	[BASIS_CRASH] = N_("The script crashes."),
+	[BASIS_INTERNAL_ERROR] = N_("The script fails an internal check of the library."),
+	[BASIS_NAMED_CALL] = N_("The call that the title names fails."),
+	[BASIS_OWN_CHECK] = N_("The script's own check fails."),
+	[BASIS_COMPILER] = N_("The compiled code behaves otherwise than the same code in eager mode."),
+	[BASIS_OUTPUT] = N_("The script prints the output that is in the issue."),
+	[BASIS_VALUE] = N_("A result is the value that the issue reports."),
+	[BASIS_NAN] = N_("A result has a NaN that no input has."),
+	[BASIS_REFERENCE] = N_("A result differs from the other library's."),
+	[BASIS_WISH] = N_("A result is not the value that the issue expects."),
+	[BASIS_CHANGE] = N_("A result changes between releases."),
+	[BASIS_NO_ERROR] = N_("The script ends with no error, where one is due."),
+};
 /* clang-format on */
+
+void reply_add_evidence(struct sheet *sheet, const struct triage_evidence *evidence)
+{
+	if (bases[evidence->id])
+		say(sheet, bases[evidence->id], NULL);
+	if (evidence->seen)
+		say(sheet, " What was seen: {1}", evidence->seen);
+}
+
+void reply_add_place(struct sheet *sheet, const struct triage_place *place)
+{
+	auto_free char *line = xformat("%lld", (long long)place->line);
+
+	if (!place->operation)
+		say(sheet, "It fails at line {m1}", line);
+	else if (place->backward)
+		say(sheet, "It first goes wrong in the backward pass of {2}, at line {m1}", line,
+		    place->operation);
+	else
+		say(sheet, "It first goes wrong in {2}, at line {m1}", line, place->operation);
+	if (*place->code)
+		say(sheet, ": {1}", place->code);
+	if (place->stage)
+		say(sheet, " (compiler stage: {p1})", place->stage);
+}
 
 void reply_add_request(struct sheet *sheet, const struct missing_item *missing)
 {
@@ -114,13 +156,27 @@ static void add_other_platform(struct sheet *sheet, const struct record *record)
 		    record->claimed->platform);
 }
 
+static void add_dismissal(struct sheet *sheet, const struct record *record)
+{
+	const struct triage_part *part = record->triage;
+	auto_free char *tried = strv_join(&part->tried, ", ");
+
+	if (!part->tried.len || record_cell_with_role(record, CELL_ROLE_CLAIMED) ||
+	    record_cell_with_role(record, CELL_ROLE_GIVEN))
+		say(sheet,
+		    "**This does not reproduce in a clean environment.** The cause may be in yours: `repro diagnose SCRIPT` looks for it.",
+		    NULL);
+	else
+		say(sheet,
+		    "**This does not reproduce in {p1} {p2}.** If your build is not among those, please try the newest.",
+		    part->subject, tried);
+}
+
 static void add_conclusion(struct sheet *sheet, const struct record *record)
 {
 	switch (record->triage->conclusion) {
 	case CONCLUSION_NOT_REPRODUCED:
-		say(sheet,
-		    "**This does not reproduce in a clean environment.** The cause may be in yours: `repro diagnose SCRIPT` looks for it.",
-		    NULL);
+		add_dismissal(sheet, record);
 		add_other_python(sheet, record);
 		add_other_platform(sheet, record);
 		break;
@@ -161,16 +217,52 @@ static void add_requests(struct sheet *sheet, const struct missing_list *missing
 	sheet_break(sheet);
 }
 
+/* The releases that have the bug, what shows it, and its place. */
+static void add_bug(struct sheet *sheet, const struct record *record)
+{
+	const struct triage_part *part = record->triage;
+	const struct triage_finding *finding = part->finding;
+
+	if (!part->evidence || !finding)
+		return;
+	if (finding->first && !streq(finding->first, finding->last))
+		say(sheet, "- Seen in {p1} {p2} to {p3}\n", finding->package, finding->first,
+		    finding->last);
+	else if (finding->first)
+		say(sheet, "- Seen in {p1} {p2}\n", finding->package, finding->first);
+	findings_add_boundaries(sheet, record);
+	sheet_add(sheet, "- ");
+	reply_add_evidence(sheet, part->evidence);
+	if (part->place) {
+		sheet_add(sheet, "\n- ");
+		reply_add_place(sheet, part->place);
+	}
+	sheet_add(sheet, "\n");
+	sheet_break(sheet);
+}
+
+static void add_labels(struct sheet *sheet, const struct strv *labels)
+{
+	auto_free char *list = strv_join(labels, ", ");
+
+	if (labels->len)
+		say(sheet, "Suggested labels: {1}", list);
+	sheet_break(sheet);
+}
+
 static void add_findings(struct sheet *sheet, const struct record *record)
 {
 	const char *owner = record->triage->repository;
 	const char *filed_at = record->triage->issue.repository;
+	auto_free char *tried = strv_join(&record->triage->tried, ", ");
 
 	if (record->cells.count || record->hints.count)
-		say(sheet, "What was found:", NULL);
+		say(sheet, "What was tried:", NULL);
 	sheet_break(sheet);
 	findings_add_roles(sheet, record, record->triage->subject);
-	findings_add_boundaries(sheet, record);
+	if (record->triage->tried.len > 1)
+		say(sheet, "- The reported behaviour was not seen in any of {p1} {p2}\n",
+		    record->triage->subject, tried);
 	findings_add_hints(sheet, record);
 	sheet_break(sheet);
 	if (owner && filed_at && strcasecmp(owner, filed_at) != 0)
@@ -189,14 +281,10 @@ static void add_output(struct sheet *sheet, const struct record *record)
 	auto_free char *environment = role_environment(cell, record->triage->subject);
 	auto_free char *output = xformat("%s%s", str_text(&cell->output), str_text(&cell->errors));
 
-	if (cell->verdict == VERDICT_REPRODUCED && *cell_line(cell))
-		say(sheet, "What was seen: {1}", cell_line(cell));
-	sheet_break(sheet);
 	if (*skip_spaces(output)) {
 		say(sheet, "The output with {1}:", environment);
 		sheet_add_block(sheet, "text", output, LONGEST_OUTPUT);
 	}
-	sheet_add_native(sheet, cell->failure, LONGEST_OUTPUT);
 }
 
 static void add_minimal_script(struct sheet *sheet, const struct minimal_script *minimal)
@@ -239,13 +327,17 @@ char *reply_write(const struct public_record *public, enum language language, co
 
 	str_add_format(&sheet.text, "%s\n\n", mark);
 	add_conclusion(&sheet, &record);
+	add_bug(&sheet, &record);
+	if (record.triage->evidence)
+		sheet_add_native(&sheet, record_main_cell(&record)->failure, LONGEST_OUTPUT);
+	if (record.triage->minimal)
+		add_minimal_script(&sheet, record.triage->minimal);
 	add_requests(&sheet, &record.triage->missing);
 	add_findings(&sheet, &record);
 	add_output(&sheet, &record);
-	if (record.triage->minimal)
-		add_minimal_script(&sheet, record.triage->minimal);
 	if (record.first_case.path)
 		add_script(&sheet, &record.first_case);
+	add_labels(&sheet, &record.triage->labels);
 	say(&sheet,
 	    "Written by `repro triage`, a program. If it misread the issue, edit the issue or post the script in a comment.",
 	    NULL);

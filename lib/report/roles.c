@@ -17,6 +17,8 @@ const char *role_phrase(enum cell_role role)
 		[CELL_ROLE_NEAREST] = N_("on the nearest release to the reported one"),
 		[CELL_ROLE_WORKS] = N_("on the version said to work"),
 		[CELL_ROLE_GIVEN] = N_("in the given environment"),
+		[CELL_ROLE_DATED] = N_("on the newest release of the issue's day"),
+		[CELL_ROLE_OTHER] = N_("on another release"),
 	};
 
 	return phrases[role];

@@ -92,7 +92,7 @@ static void add_planned(struct str *out, const char *label,
 	static const char *const roles[CELL_ROLE_COUNT] = {
 		[CELL_ROLE_CLAIMED] = N_("claimed"), [CELL_ROLE_WORKS] = N_("works"),
 		[CELL_ROLE_NEWEST] = N_("newest"),   [CELL_ROLE_GIVEN] = N_("given"),
-		[CELL_ROLE_CLEAN] = N_("clean"),
+		[CELL_ROLE_CLEAN] = N_("clean"),     [CELL_ROLE_DATED] = N_("dated"),
 	};
 	const char *role = roles[planned->role] ? _(roles[planned->role]) : "";
 	auto_strv struct strv parts = { 0 };
@@ -116,22 +116,31 @@ static void add_plan(struct str *out, const struct record *record)
 
 	for (size_t i = 0; i < part->plan_count; i++)
 		add_planned(out, i ? "" : _("plan"), &part->plan[i]);
-	if (part->plan_count)
-		return;
-	if (record->claimed->needs_device)
-		terminal_row(
-			out, _("plan"), "%s",
-			_("nothing would be run: the script needs a device that was not granted"));
-	else
+	if (!part->plan_count)
 		terminal_row(out, _("plan"), "%s",
 			     _("nothing would be run: there is no whole script"));
+}
+
+static void add_bug(struct str *out, const struct triage_part *part)
+{
+	auto_sheet struct sheet evidence = { .language = messages_language() };
+	auto_sheet struct sheet place = { .language = messages_language() };
+
+	if (part->evidence) {
+		reply_add_evidence(&evidence, part->evidence);
+		terminal_row(out, _("evidence"), "%s", str_text(&evidence.text));
+	}
+	if (part->place) {
+		reply_add_place(&place, part->place);
+		terminal_row(out, _("place"), "%s", str_text(&place.text));
+	}
 }
 
 static void add_verdict(struct str *out, const struct record *record)
 {
 	const struct cell *cell = record_main_cell(record);
 
-	if (cell && cell->verdict == VERDICT_REPRODUCED)
+	if (cell && cell->verdict == VERDICT_REPRODUCED && *cell_line(cell))
 		terminal_row(out, _("verdict"), "%s: %s", verdict_word(record->verdict),
 			     cell_line(cell));
 	else
@@ -210,7 +219,9 @@ void triage_render(struct str *out, const struct record *record, const char *sav
 	else
 		add_verdict(out, record);
 	roles_render(out, record, part->subject);
+	add_bug(out, part);
 	add_requests(out, &part->missing);
+	add_joined_row(out, _("labels"), &part->labels);
 	terminal_list(out, _("note"), &record->notes);
 	terminal_hint_rows(out, record);
 	if (part->posted)

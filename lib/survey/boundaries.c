@@ -1,6 +1,9 @@
 /* Runs the candidates that a bisection asks for. boundary_record.c makes a record of them. */
 #include "survey/boundaries.h"
 
+#include <sys/param.h>
+
+#include "base/clock.h"
 #include "record/restore.h"
 #include "survey/candidates.h"
 
@@ -110,6 +113,23 @@ static struct tally tally_of(const struct candidate *candidate, int64_t most_run
 	return tally;
 }
 
+static void overrule(struct tally *tally, const struct boundary_search *search,
+		     const struct cell *cell, int64_t runs_wanted)
+{
+	enum verdict verdict = search->overrule(search->overrule_context, cell);
+
+	if (verdict == cell->verdict)
+		return;
+	tally->standing = SKIPPED;
+	if (verdict == VERDICT_REPRODUCED)
+		tally->standing = BAD;
+	else if (verdict == VERDICT_NOT_REPRODUCED)
+		tally->standing = GOOD;
+	/* The runner may see no point in more seeds for such a cell. */
+	tally->runs = MAX(cell->runs, runs_wanted);
+	tally->failures = tally->standing == BAD ? tally->runs : 0;
+}
+
 /* Under --drop only one candidate is kept at a time. An image that they share goes at the end. */
 static void release_latest(const struct searcher *searcher)
 {
@@ -127,6 +147,9 @@ static bool test(struct tally *tally, void *context, size_t index, int64_t runs,
 	struct searcher *searcher = context;
 	struct candidate *candidate = &searcher->candidates[index];
 
+	if (!candidate->is_tested && searcher->search->deadline &&
+	    now_ms() > searcher->search->deadline)
+		return false;
 	if (index != searcher->latest)
 		release_latest(searcher);
 	searcher->latest = index;
@@ -135,6 +158,8 @@ static bool test(struct tally *tally, void *context, size_t index, int64_t runs,
 	    candidate->cell.failure && expectation_is_empty(&searcher->bug.expect))
 		follow_example(searcher, &candidate->cell);
 	*tally = tally_of(candidate, searcher->search->seeds.count);
+	if (searcher->search->overrule)
+		overrule(tally, searcher->search, &candidate->cell, runs);
 	/* With no engine, every other candidate would say the same. */
 	return !candidate->sweep.interrupted && !cell_had_no_engine(&candidate->cell);
 }

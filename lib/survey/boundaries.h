@@ -24,6 +24,10 @@ struct boundary_search {
 	/* For a bug that shows only beside `good` or another variant; else NULL. */
 	contest_judge *judge;
 	bool keeps_images; /* --drop leaves them, as the caller has more to run there */
+	int64_t deadline;  /* by now_ms(), after which no candidate is begun; 0 for none */
+	/* If it is not NULL, this gives the verdict that counts in place of a cell's own. */
+	enum verdict (*overrule)(const void *context, const struct cell *cell);
+	const void *overrule_context;
 };
 
 /* Whether the bug shows only beside `good`, so that every candidate is judged against that one. */

@@ -1,11 +1,21 @@
 #include "triage/asked.h"
 
 #include "runner/identity.h"
+#include "trial/mode.h"
 
 static bool is_same_environment(const struct env_spec *one, const struct env_spec *other)
 {
 	return same_or_both_null(one->label, other->label) &&
 	       streq(identity_of_environment(one).hex, identity_of_environment(other).hex);
+}
+
+static bool is_same_run(const struct asked_cell *asked, const struct cell_request *request)
+{
+	return asked->request.bug == request->bug &&
+	       asked->request.seeds.first == request->seeds.first &&
+	       same_or_both_null(settings_mode(&asked->settings),
+				 settings_mode(request->settings)) &&
+	       is_same_environment(&asked->environment, request->environment);
 }
 
 /* Whether a finished cell tells all that the request's seeds would. This holds for its own request.
@@ -32,8 +42,7 @@ const struct asked_cell *asked_cells_find_or_add(struct asked_cells *all,
 	for (size_t i = 0; i < all->count; i++) {
 		const struct asked_cell *asked = all->items[i];
 
-		if (asked->request.bug != request->bug ||
-		    !is_same_environment(&asked->environment, request->environment))
+		if (!is_same_run(asked, request))
 			continue;
 		if (i >= all->finished)
 			return NULL;
@@ -43,9 +52,8 @@ const struct asked_cell *asked_cells_find_or_add(struct asked_cells *all,
 
 	struct asked_cell *added = xcalloc(1, sizeof(*added));
 
-	*added = (struct asked_cell){ .request = *request,
-				      .settings = *request->settings,
-				      .keeps_environment = keeps_environment };
+	*added = (struct asked_cell){ .request = *request, .keeps_environment = keeps_environment };
+	settings_copy_in_mode(&added->settings, request->settings, NULL);
 	env_spec_copy(&added->environment, request->environment);
 	added->request.environment = &added->environment;
 	added->request.settings = &added->settings;
@@ -94,6 +102,7 @@ void asked_cells_clear(struct asked_cells *all)
 {
 	for (size_t i = 0; i < all->count; i++) {
 		env_spec_clear(&all->items[i]->environment);
+		strv_clear(&all->items[i]->settings.env);
 		cell_clear(&all->items[i]->cell);
 		free(all->items[i]);
 	}

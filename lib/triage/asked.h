@@ -7,8 +7,8 @@
 struct asked_cell {
 	struct cell_request request; /* it points to the next two members */
 	struct env_spec environment;
-	struct trial_settings settings;
-	bool keeps_environment; /* the next issue is likely to want it too */
+	struct trial_settings settings; /* it owns only its `env` */
+	bool keeps_environment;		/* the next issue is likely to want it too */
 	struct cell cell;
 };
 

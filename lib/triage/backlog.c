@@ -19,9 +19,10 @@ static void add_options(struct str *identity, const struct triage_spec *spec)
 	add_part(identity, settings);
 	add_part(identity, recipe);
 	/* The texts of a record are in the operator's language. */
-	str_add_format(identity, "%d %d %d %d %lld %lld %lld\n", (int)messages_language(),
-		       spec->gpus_given, spec->bisect, spec->minimize, (long long)spec->seeds.first,
-		       (long long)spec->seeds.count, (long long)spec->budget_ms);
+	str_add_format(identity, "%d %d %d %d %d %lld %lld %lld\n", (int)messages_language(),
+		       spec->gpus_given, spec->bisect, spec->minimize, spec->is_quick,
+		       (long long)spec->seeds.first, (long long)spec->seeds.count,
+		       (long long)spec->budget_ms);
 	strv_foreach(package, spec->allowed)
 		add_part(identity, *package);
 	str_add_text(identity, "images\n");

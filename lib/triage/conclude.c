@@ -26,24 +26,6 @@ static void need_device(struct triage_answer *out, enum device device)
 	out->next = xstrdup(_("run the script on a machine that has that device"));
 }
 
-/* Whether the trouble is on the operator's side, as when the image has no compiler. */
-static bool is_our_trouble(const struct cell *cell)
-{
-	if (!cell->runs || cell_was_cut_short(cell))
-		return true;
-	switch (cell_cause(cell)) {
-	case CAUSE_PULL:
-	case CAUSE_INSTALL:
-	case CAUSE_IMPORT:
-	case CAUSE_WORKSPACE:
-	case CAUSE_MISSING_COMMAND:
-	case CAUSE_MISSING_LIBRARY:
-		return true;
-	default:
-		return false;
-	}
-}
-
 /* `cell` is NULL if there was nothing to run. */
 static void give_up(struct triage_answer *out, const struct cell *cell)
 {
@@ -55,24 +37,47 @@ static void give_up(struct triage_answer *out, const struct cell *cell)
 		out->next = copy_or_null(cell->next);
 }
 
-static void conclude_without_bug(struct triage_answer *out, const struct triage_case *reported,
-				 const struct weighed_cell *run)
+static void dismiss(struct triage_answer *out, const struct triage_case *reported,
+		    const struct evidence *evidence)
 {
-	ask_about_text(&out->missing, reported);
+	auto_free char *tried = strv_join(&evidence->tried, ", ");
 
-	bool script_is_at_fault = ask_about_obstacle(&out->missing, reported, run);
+	out->finding.id = CONCLUSION_NOT_REPRODUCED;
+	if (evidence_nearest(evidence)->target.role == CELL_ROLE_CLAIMED ||
+	    targets_are_given(reported) || !evidence->tried.len)
+		out->finding.text = xstrdup(_("does not reproduce in a clean environment"));
+	else
+		out->finding.text = xformat(_("does not reproduce in %s %s"),
+					    reported->claim->subject->package, tried);
+}
 
-	if (!script_is_at_fault && (lacked_reported_device(run->cell, reported->claim) ||
-				    weighed_cause(run) == CAUSE_GPU)) {
-		need_device(out, reported->claim->hardware);
+static void conclude_without_bug(struct triage_answer *out, const struct triage_case *reported,
+				 const struct evidence *evidence)
+{
+	const struct claim *claim = reported->claim;
+	const struct weighed_cell *run = evidence_nearest(evidence);
+	bool lacked_device =
+		lacked_reported_device(run->cell, claim) || weighed_cause(run) == CAUSE_GPU;
+
+	ask_about_text(&out->missing, reported, evidence);
+	if (reported->script->undefined.len) {
+		need_information(out);
 		return;
 	}
-	ask_about_differences(&out->missing, reported, run);
+	/* Whatever stopped such a script here may only be for want of its device. */
+	if (lacked_device && claim->needs_device) {
+		need_device(out, claim->hardware);
+		return;
+	}
+	if (!ask_about_obstacle(&out->missing, reported, run) && lacked_device) {
+		need_device(out, claim->hardware);
+		return;
+	}
+	ask_about_differences(&out->missing, reported, evidence);
 	if (out->missing.count)
 		need_information(out);
 	else if (weighed_verdict(run) == VERDICT_NOT_REPRODUCED)
-		conclude_as(out, CONCLUSION_NOT_REPRODUCED,
-			    _("does not reproduce in a clean environment"));
+		dismiss(out, reported, evidence);
 	else
 		conclude_as(out, CONCLUSION_FAILS_DIFFERENTLY, _("fails differently"));
 }
@@ -80,24 +85,21 @@ static void conclude_without_bug(struct triage_answer *out, const struct triage_
 void triage_conclude(struct triage_answer *out, const struct triage_case *reported,
 		     const struct evidence *evidence)
 {
-	enum conclusion without_running = reason_not_to_run(reported);
-	const struct weighed_cell *bad = evidence_of_bug(evidence, reported->claim);
+	const struct weighed_cell *bad = evidence_of_bug(evidence);
 	const struct weighed_cell *nearest = evidence_nearest(evidence);
 
-	if (without_running != CONCLUSION_NONE)
-		ask_about_text(&out->missing, reported);
-	if (without_running == CONCLUSION_NEEDS_GPU)
-		need_device(out, reported->claim->hardware);
-	else if (without_running == CONCLUSION_NEEDS_INFORMATION)
-		need_information(out);
-	else if (bad)
+	if (bad) {
 		find_extent(&out->finding, reported, evidence, bad->cell);
-	else if (!nearest)
+	} else if (!is_worth_running(reported)) {
+		ask_about_text(&out->missing, reported, evidence);
+		need_information(out);
+	} else if (!nearest) {
 		give_up(out, NULL);
-	else if (is_our_trouble(nearest->cell))
+	} else if (cell_is_our_trouble(nearest->cell)) {
 		give_up(out, nearest->cell);
-	else
-		conclude_without_bug(out, reported, nearest);
+	} else {
+		conclude_without_bug(out, reported, evidence);
+	}
 }
 
 void triage_answer_clear(struct triage_answer *answer)
@@ -107,12 +109,11 @@ void triage_answer_clear(struct triage_answer *answer)
 	free(TAKE(answer->next));
 }
 
-enum doubt final_doubt(const struct weighed_cell *weighed, const struct claim *claim,
-		       enum conclusion conclusion)
+enum ruling final_ruling(const struct weighed_cell *weighed, const struct claim *claim,
+			 enum conclusion conclusion)
 {
-	if (conclusion == CONCLUSION_NEEDS_GPU &&
-	    weighed_verdict(weighed) == VERDICT_NOT_REPRODUCED &&
-	    lacked_reported_device(weighed->cell, claim))
-		return DOUBT_NO_DEVICE;
-	return weighed->doubt;
+	if (conclusion == CONCLUSION_NEEDS_GPU && lacked_reported_device(weighed->cell, claim) &&
+	    (weighed->cell->verdict != VERDICT_INCONCLUSIVE))
+		return RULING_NO_DEVICE;
+	return weighed->ruling;
 }

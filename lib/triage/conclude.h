@@ -17,6 +17,6 @@ void triage_conclude(struct triage_answer *out, const struct triage_case *report
 void triage_answer_clear(struct triage_answer *answer);
 #define auto_triage_answer CLEANUP(triage_answer_clear)
 
-/* The doubt about a cell of the evidence, once the conclusion is known. */
-enum doubt final_doubt(const struct weighed_cell *weighed, const struct claim *claim,
-		       enum conclusion conclusion);
+/* The ruling on a cell of the evidence, once the conclusion is known. */
+enum ruling final_ruling(const struct weighed_cell *weighed, const struct claim *claim,
+			 enum conclusion conclusion);

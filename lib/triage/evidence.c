@@ -1,164 +1,152 @@
 #include "triage/evidence.h"
 
-#include "base/pattern.h"
+#include "env/version.h"
 
-/* A wrong output that is shorter than this may be an input that the script prints. */
-#define SHORTEST_TELLING_OUTPUT 6
 #define ASK_FOR_A_CHECK N_("ask for a script that fails when the result is wrong")
 
+/* `why` is the cause's text if the verdict is inconclusive, and else a note. */
 static const struct {
+	enum verdict verdict;
 	enum cause cause;
 	const char *why, *next;
-} doubts[] = {
-	[DOUBT_PRINTS_BOTH] = { CAUSE_AMBIGUOUS,
-				N_("the script prints both the reported value and the right one"),
-				ASK_FOR_A_CHECK },
-	[DOUBT_OTHER_OUTPUT] = { CAUSE_AMBIGUOUS,
-				 N_("the output is not the reported one, and may be wrong in another way"),
-				 ASK_FOR_A_CHECK },
-	[DOUBT_NO_NUMBER] = { CAUSE_AMBIGUOUS,
-			      N_("the script prints no number, so a NaN could not be seen"),
+} rulings[] = {
+	[RULING_SAME_VALUES] = { VERDICT_REPRODUCED, CAUSE_NONE,
+				 N_("it prints the same wrong values in another way"), NULL },
+	[RULING_RAISES] = { VERDICT_NOT_REPRODUCED, CAUSE_NONE,
+			    N_("it raises a clean error in place of the bug"), NULL },
+	[RULING_OTHER_FAILURE] = { VERDICT_DIFFERENT_FAILURE, CAUSE_NONE,
+				   N_("this failure is not the reported one"), NULL },
+	[RULING_OTHER_OUTPUT] = { VERDICT_INCONCLUSIVE, CAUSE_AMBIGUOUS,
+				  N_("the output is not the reported one, and may be wrong in another way"),
+				  ASK_FOR_A_CHECK },
+	[RULING_UNPROVEN] = { VERDICT_INCONCLUSIVE, CAUSE_AMBIGUOUS,
+			      N_("nothing in the run or the issue tells whether the result is right"),
 			      ASK_FOR_A_CHECK },
-	[DOUBT_NO_DEVICE] = { CAUSE_GPU,
-			      N_("it ran cleanly on a CPU, which says nothing of the reporter's device"),
-			      N_("run it on that device") },
+	[RULING_NO_DEVICE] = { VERDICT_INCONCLUSIVE, CAUSE_GPU,
+			       N_("a CPU did not show it, which says nothing of the reporter's device"),
+			       N_("run it on that device") },
 };
 
 void evidence_clear(struct evidence *evidence)
 {
 	free(evidence->items);
+	strv_clear(&evidence->tried);
 	*evidence = (struct evidence){ 0 };
 }
 
-const struct weighed_cell *evidence_of_bug(const struct evidence *evidence,
-					   const struct claim *claim)
-{
-	for (size_t i = 0; i < evidence->count; i++) {
-		const struct weighed_cell *weighed = &evidence->items[i];
-
-		if (weighed->target.role != CELL_ROLE_NONE && shows_reported_bug(weighed, claim))
-			return weighed;
-	}
-	return NULL;
-}
-
-const struct weighed_cell *evidence_nearest(const struct evidence *evidence)
+static const struct weighed_cell *find_verdict(const struct evidence *evidence,
+					       enum verdict verdict)
 {
 	for (size_t i = 0; i < evidence->count; i++)
-		if (evidence->items[i].target.role != CELL_ROLE_WORKS)
+		if (evidence->items[i].environment &&
+		    weighed_verdict(&evidence->items[i]) == verdict)
 			return &evidence->items[i];
 	return NULL;
 }
 
-/* Whether the cell's standard output matches a regular expression, which may be NULL. */
-static bool prints(const struct cell *cell, const char *expression)
+const struct weighed_cell *evidence_of_bug(const struct evidence *evidence)
 {
-	CLEANUP(pattern_clear) struct pattern pattern = { 0 };
-	auto_error struct error ignored = { 0 };
-
-	return expression && pattern_compile(&pattern, expression, &ignored) == 0 &&
-	       pattern_matches(&pattern, str_text(&cell->output));
+	return evidence->recognition ? find_verdict(evidence, VERDICT_REPRODUCED) : NULL;
 }
 
-/* A clean run proves nothing if it could not have shown the bug. */
-static enum doubt doubt_about_clean_run(const struct cell *cell, const struct triage_case *reported,
-					const struct evidence *earlier)
+const struct weighed_cell *evidence_clean(const struct evidence *evidence)
 {
-	const struct claim *claim = reported->claim;
-	const struct weighed_cell *bad = evidence_of_bug(earlier, claim);
-
-	/* Scripts often print the right value beside their own, and then the bad run has it too. */
-	if (claim->symptom == SYMPTOM_OUTPUT &&
-	    (!prints(cell, claim->right_output) || (bad && prints(bad->cell, claim->right_output))))
-		return DOUBT_OTHER_OUTPUT;
-	if (claim->symptom == SYMPTOM_NAN && !prints(cell, "\\d"))
-		return DOUBT_NO_NUMBER;
-	return DOUBT_NONE;
+	return find_verdict(evidence, VERDICT_NOT_REPRODUCED);
 }
 
-enum doubt doubt_about(const struct cell *cell, const struct triage_case *reported,
-		       const struct evidence *earlier)
+const struct weighed_cell *evidence_nearest(const struct evidence *evidence)
 {
-	const struct claim *claim = reported->claim;
+	return evidence->count ? evidence->items : NULL;
+}
 
-	if (cell->verdict == VERDICT_NOT_REPRODUCED)
-		return doubt_about_clean_run(cell, reported, earlier);
-	/* A bare number that is printed beside the right one may be an input. */
-	if (cell->verdict == VERDICT_REPRODUCED && claim->wrong_output &&
-	    strlen(claim->wrong_output) < SHORTEST_TELLING_OUTPUT &&
-	    prints(cell, claim->right_output))
-		return DOUBT_PRINTS_BOTH;
-	return DOUBT_NONE;
+static bool is_of_older_release(const struct cell *cell, const struct evidence *evidence)
+{
+	const char *package = evidence->subject ? evidence->subject->package : "";
+	const char *own = package_version(&cell->environment.packages, package);
+	const char *bad = package_version(&evidence->first_bad->environment.packages, package);
+
+	return own && bad && version_compare(own, bad) < 0;
+}
+
+enum ruling evidence_ruling(const struct evidence *evidence, const struct cell *cell)
+{
+	enum ruling ruling = ruling_on(cell, evidence->recognition,
+				       cell == evidence->first_bad ? NULL : evidence->first_bad);
+
+	/* An older release may only lack the feature. */
+	return ruling == RULING_RAISES && is_of_older_release(cell, evidence) ? RULING_NONE
+									      : ruling;
+}
+
+enum verdict ruled_verdict(const struct cell *cell, enum ruling ruling)
+{
+	return ruling ? rulings[ruling].verdict : cell->verdict;
 }
 
 enum verdict weighed_verdict(const struct weighed_cell *weighed)
 {
-	return weighed->doubt ? VERDICT_INCONCLUSIVE : weighed->cell->verdict;
+	return ruled_verdict(weighed->cell, weighed->ruling);
 }
 
 enum cause weighed_cause(const struct weighed_cell *weighed)
 {
-	return weighed->doubt ? doubts[weighed->doubt].cause : cell_cause(weighed->cell);
+	return weighed->ruling ? rulings[weighed->ruling].cause : cell_cause(weighed->cell);
 }
 
 const char *weighed_line(const struct weighed_cell *weighed)
 {
-	return weighed->doubt ? _(doubts[weighed->doubt].why) : cell_line(weighed->cell);
+	return rulings[weighed->ruling].cause ? _(rulings[weighed->ruling].why)
+					      : cell_line(weighed->cell);
+}
+
+/* Make the counts of a cell's seeds agree with the verdict that it was given in place of `own`. */
+static void recount(struct cell *cell, enum verdict own)
+{
+	for (size_t i = 0; cell->outcomes && i < cell->outcomes->count; i++)
+		if (cell->outcomes->items[i].verdict == own)
+			cell->outcomes->items[i].verdict = cell->verdict;
+	cell->reproduced = cell->verdict == VERDICT_REPRODUCED ? cell->runs : 0;
+	free(TAKE(cell->failing_seeds));
+	cell->failing_seed_count = 0;
+	if (cell->reproduced && cell->seed != NO_SEED)
+		*APPEND(cell->failing_seeds, cell->failing_seed_count) = cell->seed;
 }
 
 void weighed_as_recorded(struct cell *out, const struct weighed_cell *weighed)
 {
 	cell_copy(out, weighed->cell);
 	out->role = weighed->target.role;
-	if (!weighed->doubt)
+	if (!weighed->ruling)
 		return;
-
-	out->verdict = VERDICT_INCONCLUSIVE;
+	out->verdict = weighed_verdict(weighed);
+	recount(out, weighed->cell->verdict);
+	set_owned(&out->next, NULL);
+	if (out->verdict != VERDICT_INCONCLUSIVE) {
+		strv_add(&out->notes, _(rulings[weighed->ruling].why));
+		return;
+	}
 	if (!out->cause)
 		out->cause = xcalloc(1, sizeof(*out->cause));
 	out->cause->id = weighed_cause(weighed);
 	set_owned(&out->cause->text, xstrdup(weighed_line(weighed)));
-	set_owned(&out->next, xstrdup(_(doubts[weighed->doubt].next)));
-	out->reproduced = 0;
-	free(TAKE(out->failing_seeds));
-	out->failing_seed_count = 0;
-	for (size_t i = 0; out->outcomes && i < out->outcomes->count; i++)
-		if (out->outcomes->items[i].verdict != VERDICT_DIFFERENT_FAILURE)
-			out->outcomes->items[i].verdict = VERDICT_INCONCLUSIVE;
+	out->next = xstrdup(_(rulings[weighed->ruling].next));
 }
 
-/* A library asserts things about its arguments too, but not in its helpers for tests. */
-static bool is_own_assertion(const struct recorded_failure *failure)
+bool cell_is_our_trouble(const struct cell *cell)
 {
-	static struct pattern about_the_machine = {
-		.source =
-			"(?i)cuda|gpu|device|version|exists|is_?(?:file|dir)|environ|argv|available|platform"
-	};
-
-	if (!streq(failure->type, "AssertionError") || !failure->frame_count)
-		return false;
-
-	const struct frame *innermost = &failure->frames[failure->frame_count - 1];
-
-	if (!innermost->file)
-		return false;
-	if (strstr(innermost->file, "/testing/"))
+	if (!cell->runs || cell_was_cut_short(cell))
 		return true;
-	return starts_with(innermost->file, GUEST_WORKSPACE "/") &&
-	       !(innermost->source && pattern_matches(&about_the_machine, innermost->source));
-}
-
-bool shows_reported_bug(const struct weighed_cell *weighed, const struct claim *claim)
-{
-	const struct recorded_failure *failure = weighed->cell->failure;
-
-	if (weighed_verdict(weighed) != VERDICT_REPRODUCED)
-		return false;
-	if (claim->symptom > SYMPTOM_SOME_ERROR)
+	switch (cell_cause(cell)) {
+	case CAUSE_PULL:
+	case CAUSE_INSTALL:
+	case CAUSE_IMPORT:
+	case CAUSE_WORKSPACE:
+	case CAUSE_MISSING_COMMAND:
+	case CAUSE_MISSING_LIBRARY:
 		return true;
-	/* With no symptom stated, only a crash or the script's own assertion can be nothing but the
-	 * bug. */
-	return failure && (failure->signal || is_own_assertion(failure));
+	default:
+		return false;
+	}
 }
 
 bool lacked_reported_device(const struct cell *cell, const struct claim *claim)
@@ -170,7 +158,24 @@ bool lacked_reported_device(const struct cell *cell, const struct claim *claim)
 
 int64_t runs_to_clear(const struct cell *bad, const struct claim *claim)
 {
-	if (bad->reproduced >= bad->runs && !claim->sometimes)
+	/* A cell that has the bug only by a ruling counts no seeds. */
+	if (!bad->reproduced || (bad->reproduced >= bad->runs && !claim->sometimes))
 		return 1;
 	return runs_to_rule_out(bad->reproduced, bad->runs);
+}
+
+void versions_insert(struct strv *versions, const char *version)
+{
+	auto_free char *public = version_public(version);
+
+	if (strv_has(versions, public))
+		return;
+	strv_add(versions, public);
+	for (char **at = versions->items + versions->len - 1;
+	     at > versions->items && version_compare(at[-1], at[0]) > 0; at--) {
+		char *later = at[-1];
+
+		at[-1] = at[0];
+		at[0] = later;
+	}
 }

@@ -20,13 +20,12 @@ static bool is_older(const char *version, const char *other)
 	return version_compare(version, other) < 0;
 }
 
-static void widen_to_bad_releases(struct extent *extent, const struct claim *claim,
-				  const struct evidence *evidence)
+static void widen_to_bad_releases(struct extent *extent, const struct evidence *evidence)
 {
 	for (size_t i = 0; i < evidence->count; i++) {
 		const char *version = version_in(evidence->items[i].cell, extent->package);
 
-		if (!version || !shows_reported_bug(&evidence->items[i], claim))
+		if (!version || weighed_verdict(&evidence->items[i]) != VERDICT_REPRODUCED)
 			continue;
 		if (is_older(version, extent->first))
 			extent->first = version;
@@ -40,8 +39,8 @@ static bool clears_its_release(const struct weighed_cell *weighed, const struct 
 			       const struct cell *bad)
 {
 	return weighed_verdict(weighed) == VERDICT_NOT_REPRODUCED &&
-	       !lacked_reported_device(weighed->cell, claim) &&
-	       weighed->cell->runs >= runs_to_clear(bad, claim);
+	       cell_had_gpu(weighed->cell) >= cell_had_gpu(bad) &&
+	       (weighed->ruling || weighed->cell->runs >= runs_to_clear(bad, claim));
 }
 
 static struct extent extent_in(const char *package, const struct claim *claim,
@@ -53,7 +52,7 @@ static struct extent extent_in(const char *package, const struct claim *claim,
 
 	if (!seen)
 		return extent;
-	widen_to_bad_releases(&extent, claim, evidence);
+	widen_to_bad_releases(&extent, evidence);
 	for (size_t i = 0; i < evidence->count; i++) {
 		const struct cell *cell = evidence->items[i].cell;
 		const char *version = version_in(cell, package);
@@ -68,8 +67,11 @@ static struct extent extent_in(const char *package, const struct claim *claim,
 		bool is_before =
 			is_older(version, extent.first) &&
 			(!claimed || evidence->boundary_count || is_older(version, claimed));
+		/* A fix on the CPU may leave the reporter's device as it was. */
 		bool is_after =
-			is_older(extent.last, version) && (!claimed || is_older(claimed, version));
+			is_older(extent.last, version) &&
+			(!claimed || is_older(claimed, version)) &&
+			(!lacked_reported_device(cell, claim) || claim->viewpoint.compares_devices);
 
 		if (is_before && (!extent.before || is_older(extent.before, version)))
 			extent.before = version;
@@ -81,11 +83,12 @@ static struct extent extent_in(const char *package, const struct claim *claim,
 	return extent;
 }
 
-/* The subject's extent; or, if that has no clean release, the extent of a package that regressed.
- */
-static struct extent telling_extent(const struct claim *claim, const struct evidence *evidence,
-				    const struct cell *bad)
+/* The subject's extent; or, if that has no clean release, that of a package which tells more. */
+static struct extent telling_extent(const struct triage_case *reported,
+				    const struct evidence *evidence, const struct cell *bad)
 {
+	const struct claim *claim = reported->claim;
+	const struct project *toolkit = script_toolkit(reported->script);
 	struct extent subject =
 		extent_in(claim->subject ? claim->subject->package : "", claim, evidence, bad);
 
@@ -100,6 +103,8 @@ static struct extent telling_extent(const struct claim *claim, const struct evid
 						.last = other.last,
 						.before = other.before };
 	}
+	if (claims_toolkit_version(reported) && version_in(bad, toolkit->package))
+		return extent_in(toolkit->package, claim, evidence, bad);
 	return subject;
 }
 
@@ -118,14 +123,14 @@ static bool fix_is_pinpointed(const struct evidence *evidence, const char *versi
 
 /* Any other stated package that differs between the two cells may be what mended the bug. */
 static void list_other_changes(struct strv *out, const struct claim *claim, const struct cell *bad,
-			       const struct cell *fixed)
+			       const struct extent *extent)
 {
 	project_foreach(project) {
 		const char *then = version_in(bad, project->package);
-		const char *now = version_in(fixed, project->package);
+		const char *now = version_in(extent->fixed, project->package);
 
-		if (project == claim->subject || !map_has(&claim->versions, project->package) ||
-		    !then || streq(then, now))
+		if (streq(project->package, extent->package) ||
+		    !map_has(&claim->versions, project->package) || !then || streq(then, now))
 			continue;
 		if (now)
 			strv_add_format(out, "%s %s", project->package, now);
@@ -158,7 +163,7 @@ static char *describe(const struct triage_finding *finding)
 void find_extent(struct triage_finding *out, const struct triage_case *reported,
 		 const struct evidence *evidence, const struct cell *bad)
 {
-	struct extent extent = telling_extent(reported->claim, evidence, bad);
+	struct extent extent = telling_extent(reported, evidence, bad);
 
 	if (extent.after)
 		out->id = CONCLUSION_FIXED;
@@ -174,6 +179,6 @@ void find_extent(struct triage_finding *out, const struct triage_case *reported,
 	/* The operator's images may have releases between them. */
 	out->exact = !reported->spec->images->count && fix_is_pinpointed(evidence, extent.after);
 	if (extent.fixed)
-		list_other_changes(&out->also, reported->claim, bad, extent.fixed);
+		list_other_changes(&out->also, reported->claim, bad, &extent);
 	out->text = describe(out);
 }

@@ -1,17 +1,11 @@
-/* What --bisect and --minimize add, once a target has shown the bug. */
+/* What is done once the bug has been seen: bisecting, finding its place, and minimizing. */
 #pragma once
 
 #include "record/record.h"
-#include "runner/runner.h"
-#include "triage/evidence.h"
+#include "triage/inquiry.h"
 
 /*
- * Bisect into the zeroed `bisection`, and add its cells and boundaries to the evidence, which
- * borrows them. The notes and a copy of the boundaries go to `record`.
+ * Add to the record what the options ask for and the budget allows. The inquiry's evidence gets the
+ * cells and the boundaries of the zeroed `bisection`, and borrows them. Returns the trials.
  */
-void triage_bisect(struct record *record, struct record *bisection, struct evidence *evidence,
-		   struct runner *runner, const struct triage_case *reported);
-/* Minimize the script, and add the result or a note to `record`. Returns the trials that it took.
- */
-int64_t triage_minimize(struct record *record, const struct evidence *evidence,
-			struct runner *runner, const struct triage_case *reported);
+int64_t triage_go_further(struct record *record, struct record *bisection, struct inquiry *inquiry);

@@ -3,8 +3,6 @@
 #include "env/version.h"
 #include "framework/framework.h"
 
-/* A message that is no longer than this may be in the text by chance. */
-#define LONGEST_COMMON_MESSAGE 8
 /* Two messages that start with this many equal bytes may be the same one. */
 #define TELLING_PREFIX 24
 
@@ -21,10 +19,12 @@ static enum missing cure_for_defect(enum defect defect)
 	return defect == DEFECT_INCOMPLETE ? MISSING_WHOLE_SCRIPT : MISSING_NOTHING;
 }
 
-void ask_about_text(struct missing_list *out, const struct triage_case *reported)
+void ask_about_text(struct missing_list *out, const struct triage_case *reported,
+		    const struct evidence *evidence)
 {
 	const struct claim *claim = reported->claim;
 	const struct script *script = reported->script;
+	auto_free char *seen = claim_seen_output(claim);
 
 	if (!script) {
 		ask_for(out, MISSING_SCRIPT, NULL);
@@ -35,10 +35,12 @@ void ask_about_text(struct missing_list *out, const struct triage_case *reported
 	} else if (script->defect) {
 		ask_for(out, cure_for_defect(script->defect), NULL);
 	}
-	if (claim->symptom <= SYMPTOM_SOME_ERROR)
+	if ((claim->symptom <= SYMPTOM_SOME_ERROR && !evidence->is_cleared) ||
+	    (!script && !seen && !claim_names_failure(claim)))
 		ask_for(out, claim->has_picture ? MISSING_TEXT : MISSING_SYMPTOM, NULL);
+	/* With no script to run, it is as well to ask for both at once. */
 	if (claim->subject && !map_has(&claim->versions, claim->subject->package) &&
-	    !targets_are_given(reported))
+	    !targets_are_given(reported) && !script)
 		ask_for(out, MISSING_VERSION, claim->subject->package);
 }
 
@@ -124,45 +126,42 @@ static bool has_claimed_python(const struct cell *cell, const struct claim *clai
 	return !*stated || streq(stated, used);
 }
 
-/* Whether the cell had the stated version of the subject, and of each other package that was asked
- * for. */
-static bool has_claimed_versions(const struct cell *cell, const struct triage_case *reported)
+/* Whether the stated release was run, but not with the stated version of some other package. */
+static bool lacked_claimed_companions(const struct weighed_cell *run,
+				      const struct triage_case *reported)
 {
 	const struct claim *claim = reported->claim;
 	auto_strv struct strv packages = { 0 };
 
+	/* With no subject, the report is about Python itself. */
+	if (run->target.role == CELL_ROLE_CLEAN && !has_claimed_python(run->cell, claim))
+		return true;
+	if (run->target.role != CELL_ROLE_CLAIMED && run->target.role != CELL_ROLE_CLEAN)
+		return false;
 	list_other_packages(&packages, reported, &claim->versions);
-	if (claim->subject)
-		strv_add(&packages, claim->subject->package);
 	strv_foreach(package, &packages) {
 		const char *stated = map_get(&claim->versions, *package);
-		const char *used = package_version(&cell->environment.packages, *package);
+		const char *used = package_version(&run->cell->environment.packages, *package);
 
 		if (stated &&
 		    (!used || version_is_unreleased(stated) || version_compare(used, stated) != 0))
-			return false;
+			return true;
 	}
-	/* With no subject, the report is about Python itself. */
-	return claim->subject || has_claimed_python(cell, claim);
+	return false;
 }
 
-/* "2.6" may be any of its patch releases, and of two versions the other may be the one. */
-static bool version_is_loose(const struct cell *cell, const struct claim *claim)
+/* Whether the run's release was chosen for want of a stated one. */
+static bool is_guessed_release(const struct weighed_cell *run, const struct claim *claim)
 {
-	if (!claim->subject)
-		return false;
-
-	const char *stated = map_get(&claim->versions, claim->subject->package);
-	const char *used = package_version(&cell->environment.packages, claim->subject->package);
-	const char *rest = stated && used ? after_prefix(used, stated) : NULL;
-
-	return (rest && *rest == '.') || claim->has_rival_version;
+	return claim->subject && run->target.role != CELL_ROLE_GIVEN &&
+	       !map_has(&claim->versions, claim->subject->package);
 }
 
 void ask_about_differences(struct missing_list *out, const struct triage_case *reported,
-			   const struct weighed_cell *run)
+			   const struct evidence *evidence)
 {
 	const struct claim *claim = reported->claim;
+	const struct weighed_cell *run = evidence_nearest(evidence);
 	const struct cell *cell = run->cell;
 	const char *message = cell->failure && cell->failure->message ? cell->failure->message : "";
 	bool is_clean = weighed_verdict(run) == VERDICT_NOT_REPRODUCED;
@@ -172,20 +171,18 @@ void ask_about_differences(struct missing_list *out, const struct triage_case *r
 		ask_for(out, MISSING_SAME_SCRIPT, NULL);
 	if (is_clean && claim->has_outside_trigger && !reported->script->defect)
 		ask_for(out, MISSING_TRIGGER, NULL);
-	/* The reporter met this error too, but a session goes on after an error and a script does
-	 * not. */
-	if (fails_differently && !out->count && strlen(message) > LONGEST_COMMON_MESSAGE &&
-	    strstr(claim->whole, message))
-		ask_for(out, MISSING_STANDALONE, weighed_line(run));
-	if (claim->is_vague || (fails_differently && begins_as_reported(claim, message)))
+	if ((claim->is_vague && !evidence->is_cleared) ||
+	    (fails_differently && begins_as_reported(claim, message)))
 		ask_for(out, MISSING_SYMPTOM, NULL);
 	/* This detail is translated when it is shown, since a reply has its own language. */
 	if (claim->sometimes && cell->runs < usual_seeds(reported).count && !out->count)
 		ask_for(out, MISSING_SMALLER, N_("there was no time for many runs"));
-	if (!targets_are_given(reported) && version_is_loose(cell, claim))
+	if (evidence->has_untried || (fails_differently && is_guessed_release(run, claim)))
 		ask_for(out, MISSING_VERSION, claim->subject->package);
 	if (claim->platform_matters)
 		ask_for(out, MISSING_PLATFORM, NULL);
-	if (!targets_are_given(reported) && !has_claimed_versions(cell, reported))
+	if (lacked_claimed_companions(run, reported) ||
+	    (fails_differently && run->target.role == CELL_ROLE_NEAREST &&
+	     !is_guessed_release(run, claim)))
 		ask_for(out, MISSING_RETEST, cell->environment.name);
 }

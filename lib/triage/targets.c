@@ -1,28 +1,62 @@
 #include "triage/targets.h"
 
+#include "env/system_names.h"
 #include "env/version.h"
 #include "framework/framework.h"
 
-#define SCRIPT_NAME "repro.py"
 #define SEEDS_FOR_SOMETIMES 40
 #define SEEDS_FOR_CHANCE 5
 
 /* What frameworks depend on, and conflict with. The reporter's version counts, imported or not. */
 static const char *const companions[] = { "numpy", "protobuf" };
 
-enum conclusion reason_not_to_run(const struct triage_case *reported)
+bool is_worth_running(const struct triage_case *reported)
 {
-	const struct triage_spec *spec = reported->spec;
 	const struct claim *claim = reported->claim;
 
-	if (!reported->script || reported->script->undefined.len)
-		return CONCLUSION_NEEDS_INFORMATION;
-	/* The operator's own image may have anything in it. */
-	if (!claim->needs_device || spec->images->count)
-		return CONCLUSION_NONE;
-	if (claim->hardware == DEVICE_GPU && gpus_wanted(&spec->settings->gpus))
-		return CONCLUSION_NONE;
-	return CONCLUSION_NEEDS_GPU;
+	/* A fragment can show only an error that the issue has. */
+	return reported->script && (!reported->script->undefined.len ||
+				    claim_names_failure(claim) || claim->has_picture);
+}
+
+static bool is_reference(const struct project *project, const struct project *subject)
+{
+	const struct project *framework =
+		project && project->framework ? project_of_package(project->framework) : project;
+
+	return framework && framework->kind == PROJECT_FRAMEWORK && framework != subject;
+}
+
+bool script_has_references(const struct triage_case *reported)
+{
+	auto_strv struct strv modules = { 0 };
+
+	script_modules(&modules, reported->script);
+	strv_foreach(module, &modules)
+		if (is_reference(project_of_module(*module), reported->claim->subject))
+			return true;
+	return false;
+}
+
+const struct project *script_toolkit(const struct script *script)
+{
+	auto_strv struct strv modules = { 0 };
+
+	script_modules(&modules, script);
+	strv_foreach(module, &modules) {
+		const struct project *project = project_of_module(*module);
+
+		if (project && project->kind == PROJECT_TOOLKIT)
+			return project;
+	}
+	return NULL;
+}
+
+bool claims_toolkit_version(const struct triage_case *reported)
+{
+	const struct project *toolkit = script_toolkit(reported->script);
+
+	return toolkit && map_has(&reported->claim->versions, toolkit->package);
 }
 
 bool issue_may_install(const struct triage_spec *spec, const char *package)
@@ -67,6 +101,8 @@ void list_other_packages(struct strv *out, const struct triage_case *reported,
 	strv_foreach(module, &modules) {
 		const struct project *project = project_of_module(*module);
 
+		if (is_reference(project, claim->subject) && !reported->with_references)
+			continue;
 		strv_add_owned(&wanted,
 			       project ? xstrdup(project->package) : requirement_name(*module));
 	}
@@ -141,6 +177,15 @@ static char *label_of(const struct env_spec *environment, const char *subject)
 	return strv_join(&parts, ",");
 }
 
+static void add_compiler(struct recipe *recipe, const struct claim *claim)
+{
+	auto_error struct error ignored = { 0 }; /* the run then says what it lacks */
+
+	if (claim->subject && claim->viewpoint.compiles)
+		strv_foreach(package, &claim->subject->compiler_system)
+			system_names_add(&recipe->system, *package, &ignored);
+}
+
 void target_environment(struct env_spec *out, const struct triage_case *reported,
 			const struct target *target, enum release_source source)
 {
@@ -156,7 +201,10 @@ void target_environment(struct env_spec *out, const struct triage_case *reported
 		out->wished_python = version_minor(claim->python);
 	if (claim->subject && !targets_are_given(reported))
 		subject = add_subject(out, reported, target->version, source);
+	if (target->day && !out->recipe.exclude_newer)
+		out->recipe.exclude_newer = xstrdup(target->day);
 	add_other_packages(out, reported, target);
+	add_compiler(&out->recipe, claim);
 	if (subject)
 		out->label = label_of(out, subject);
 }
@@ -198,18 +246,6 @@ struct seeds usual_seeds(const struct triage_case *reported)
 	return (struct seeds){ .first = spec->settings->seed, .count = usual_seed_count(reported) };
 }
 
-void reported_bug(struct bug_case *out, const struct triage_case *reported)
-{
-	out->expect = reported->claim->expect;
-	if (!reported->script)
-		return;
-	out->script = xstrdup(SCRIPT_NAME);
-	str_add_text(&out->text, str_text(&reported->script->text));
-	out->changed_files = reported->script->files;
-	strv_add_all(&out->repairs, &reported->script->repairs);
-	strv_add_each(&out->command, "python", SCRIPT_NAME, NULL);
-}
-
 /* It may be the subject that is said to work in another version, or a package that goes with it. */
 static bool names_a_working_version(const struct triage_case *reported,
 				    const struct map *working_versions)
@@ -240,20 +276,25 @@ static void choose_releases(struct targets *out, const struct triage_case *repor
 
 	map_set_all(working, &claim->versions);
 	map_set_all(working, &claim->good_versions);
-	/* With no version stated, the newest release is the nearest to the reporter's. */
-	if (claimed)
-		add_target(out, (struct target){ .role = CELL_ROLE_CLAIMED,
-						 .version = claimed,
-						 .others = &claim->versions });
-	else
-		add_target(out,
-			   (struct target){ .role = CELL_ROLE_NEWEST, .others = &claim->versions });
+	/* That is what a build from source calls itself. */
+	if (claimed && starts_with(claimed, "0.0.0"))
+		claimed = NULL;
+
+	struct target first = { .role = CELL_ROLE_CLAIMED,
+				.version = claimed,
+				.others = &claim->versions };
+
+	if (!claimed) {
+		first.role = claim->day ? CELL_ROLE_DATED : CELL_ROLE_NEWEST;
+		first.day = claim->day;
+	}
+	add_target(out, first);
 	if (names_a_working_version(reported, working))
 		add_target(out,
 			   (struct target){ .role = CELL_ROLE_WORKS,
 					    .version = map_get(working, claim->subject->package),
 					    .others = working });
-	if (claimed)
+	if (first.role != CELL_ROLE_NEWEST || claims_toolkit_version(reported))
 		add_target(out, (struct target){ .role = CELL_ROLE_NEWEST });
 }
 

@@ -5,8 +5,9 @@
 #include "record/owner.h"
 #include "triage/conclude.h"
 #include "triage/further.h"
+#include "triage/labels.h"
 #include "triage/missing.h"
-#include "triage/rounds.h"
+#include "triage/seek.h"
 #include "triage/signature.h"
 
 static void start_record(struct record *out, const struct issue *issue)
@@ -73,20 +74,17 @@ static void record_plan(struct triage_part *part, const struct triage_case *repo
 	}
 }
 
-static void record_case(struct record *record, const struct triage_case *reported)
+static void record_case(struct record *record, const struct claim *claim,
+			const struct bug_case *bug)
 {
-	const struct claim *claim = reported->claim;
-	CLEANUP(case_clear) struct bug_case bug = { 0 };
-
-	reported_bug(&bug, reported);
 	recorded_case_clear(&record->first_case);
-	recorded_case_init(&record->first_case, &bug);
+	recorded_case_init(&record->first_case, bug);
 	*record->claimed = (struct recorded_claim){
 		.python = copy_or_null(claim->python),
 		.device = copy_or_null(device_name(claim->hardware)),
 		.platform = copy_or_null(platform_name(claim->system)),
 		.symptom = copy_or_null(symptom_name(claim->symptom)),
-		.output = copy_or_null(claim->wrong_output),
+		.output = claim_names_failure(claim) ? NULL : claim_seen_output(claim),
 		.sometimes = claim->sometimes,
 		.needs_device = claim->needs_device,
 	};
@@ -96,7 +94,7 @@ static void record_case(struct record *record, const struct triage_case *reporte
 	record->triage->language = claim->language;
 }
 
-/* This is the one place where a doubt becomes the verdict of a cell: of the record's copy. */
+/* This is the one place where a ruling becomes the verdict of a cell: of the record's copy. */
 static void record_cells(struct record *record, const struct evidence *evidence,
 			 const struct claim *claim)
 {
@@ -104,7 +102,7 @@ static void record_cells(struct record *record, const struct evidence *evidence,
 		struct weighed_cell weighed = evidence->items[i];
 		struct cell cell = { 0 };
 
-		weighed.doubt = final_doubt(&weighed, claim, record->triage->conclusion);
+		weighed.ruling = final_ruling(&weighed, claim, record->triage->conclusion);
 		weighed_as_recorded(&cell, &weighed);
 		record_add_cell(record, &cell);
 	}
@@ -195,36 +193,67 @@ static void record_failure(struct triage_part *part, const struct triage_case *r
 	part->repository = owner ? copy_or_null(owner->repository) : NULL;
 }
 
-/* Run the targets, if there are any, and conclude. Another script than the first may become the
- * case's. */
-static void run_and_conclude(struct record *record, struct runner *runner,
-			     struct triage_memory *memory, struct triage_case *reported,
-			     const struct targets *targets)
+static void record_evidence(struct triage_part *part, const struct evidence *evidence)
 {
-	CLEANUP(rounds_clear) struct rounds rounds = { 0 };
-	auto_record struct record bisection = { 0 };
+	strv_add_all(&part->tried, &evidence->tried);
+	if (!evidence->recognition)
+		return;
+	part->evidence = xcalloc(1, sizeof(*part->evidence));
+	part->evidence->id = evidence->recognition->basis;
+	if (evidence->recognition->seen)
+		part->evidence->seen = xstrdup(evidence->recognition->seen);
+	else if (*cell_line(evidence->first_bad))
+		part->evidence->seen = xstrdup(cell_line(evidence->first_bad));
+}
+
+static void record_conclusion(struct record *record, const struct triage_case *reported,
+			      const struct evidence *evidence)
+{
+	struct triage_part *part = record->triage;
 	auto_triage_answer struct triage_answer answer = { 0 };
-	struct evidence *evidence = &rounds.evidence;
-	int64_t minimizing_trials = 0;
-
-	rounds_run(&rounds, runner, memory, reported, targets);
-	reported->script = rounds.script;
-	strv_foreach(note, &rounds.notes)
-		record_note(record, "%s", *note);
-
-	bool was_seen = evidence_of_bug(evidence, reported->claim);
-
-	if (was_seen && reported->spec->bisect)
-		triage_bisect(record, &bisection, evidence, runner, reported);
-	if (was_seen && reported->spec->minimize)
-		minimizing_trials = triage_minimize(record, evidence, runner, reported);
-	asked_cells_release(&rounds.asked, runner);
 
 	triage_conclude(&answer, reported, evidence);
 	record_answer(record, &answer);
 	record_cells(record, evidence, reported->claim);
-	record_failure(record->triage, reported, evidence_of_bug(evidence, reported->claim));
-	record->trials = asked_cells_trials(&rounds.asked) + bisection.trials + minimizing_trials;
+	record_evidence(part, evidence);
+	labels_suggest(&part->labels, part->finding, reported->claim, evidence);
+}
+
+static void run_and_conclude(struct record *record, struct inquiry *inquiry,
+			     const struct targets *targets)
+{
+	const struct evidence *evidence = &inquiry->evidence;
+	auto_record struct record bisection = { 0 };
+	int64_t further_trials = 0;
+
+	seek_bug(inquiry, targets);
+	strv_foreach(note, &inquiry->sites.notes)
+		record_note(record, "%s", *note);
+	if (evidence_of_bug(evidence) && !inquiry->sites.is_stopped)
+		further_trials = triage_go_further(record, &bisection, inquiry);
+	asked_cells_release(&inquiry->sites.asked, inquiry->sites.runner);
+
+	const struct triage_case *reported = &inquiry->outcome->reported;
+
+	record_conclusion(record, reported, evidence);
+	record_failure(record->triage, reported, evidence_of_bug(evidence));
+	record_case(record, reported->claim, inquiry->outcome->bug);
+	record->trials = asked_cells_trials(&inquiry->sites.asked) + further_trials;
+}
+
+static void record_without_running(struct record *record, const struct triage_case *reported)
+{
+	const struct evidence none = { 0 };
+	CLEANUP(case_clear) struct bug_case bug = { 0 };
+
+	record->is_dry_run = reported->spec->dry_run;
+	if (record->is_dry_run)
+		ask_about_text(&record->triage->missing, reported, &none);
+	else
+		record_conclusion(record, reported, &none);
+	record_failure(record->triage, reported, NULL);
+	case_of_script(&bug, reported->script, &reported->claim->expect);
+	record_case(record, reported->claim, &bug);
 }
 
 void triage(struct record *out, struct runner *runner, struct triage_memory *memory,
@@ -232,24 +261,22 @@ void triage(struct record *out, struct runner *runner, struct triage_memory *mem
 {
 	CLEANUP(claim_clear) struct claim claim = { 0 };
 	CLEANUP(targets_clear) struct targets targets = { 0 };
+	CLEANUP(inquiry_clear) struct inquiry inquiry = { 0 };
 	struct triage_case reported = { .spec = spec, .claim = &claim };
 
 	start_record(out, issue);
 	claim_of_issue(&claim, issue);
 	if (claim.script_count)
 		reported.script = &claim.scripts[0];
-	if (reason_not_to_run(&reported) == CONCLUSION_NONE) {
+	if (is_worth_running(&reported)) {
 		targets_choose(&targets, &reported);
 		record_plan(out->triage, &reported, &targets);
 		note_refused_packages(out, &reported);
 	}
-	if (spec->dry_run) {
-		out->is_dry_run = true;
-		ask_about_text(&out->triage->missing, &reported);
-		record_failure(out->triage, &reported, NULL);
-	} else {
-		run_and_conclude(out, runner, memory, &reported, &targets);
-	}
-	record_case(out, &reported);
+	inquiry.sites = (struct sites){ .runner = runner, .memory = memory, .reported = reported };
+	if (targets.count && !spec->dry_run)
+		run_and_conclude(out, &inquiry, &targets);
+	else
+		record_without_running(out, &reported);
 	add_hints(out, &reported);
 }

@@ -1,15 +1,18 @@
 /*
  * From an issue to a conclusion. Each file calls only those below it:
  *
- *   triage.c    the steps in order, and the record
- *   further.c   bisecting and minimizing a bug that was seen
- *   rounds.c    running the targets side by side, with their fallbacks
- *   asked.c     the cells that the rounds have asked for
- *   conclude.c  from the claim and the evidence to a conclusion, pure
- *   extent.c    which releases have the bug, pure
- *   missing.c   what to ask the reporter for, pure
- *   evidence.c  what one cell says of the reported bug, pure
- *   targets.c   the environments to try, and what is installed in each, pure
+ *   triage.c      the steps in order, and the record
+ *   further.c     once the bug is seen: bisection.c, place.c, and minimizing
+ *   seek.c        which script to run where, until lib/recognise/ finds the bug in a run
+ *   settle.c      the plain runs that a conclusion rests on
+ *   inquiry.c     the witnessed runs, and the cases that they propose
+ *   walk.c        further releases to try, pure
+ *   sites.c       running at the targets side by side, with their fallbacks; asked.c has the cells
+ *   candidates.c  the scripts, made ready to run, pure
+ *   conclude.c    from the claim and the evidence to a conclusion, pure; with extent.c for the
+ *                 releases, missing.c for the questions and labels.c
+ *   evidence.c    what one cell says of the reported bug, pure
+ *   targets.c     the environments to try, and what is installed in each, pure
  *
  * backlog.c, signature.c and memory.c hold what carries over from one issue to another.
  */

@@ -9,6 +9,16 @@ void settings_set_mode(struct trial_settings *settings, const char *mode)
 	strv_add_format(&settings->env, VARIABLE "%s", mode);
 }
 
+void settings_copy_in_mode(struct trial_settings *out, const struct trial_settings *settings,
+			   const char *mode)
+{
+	*out = *settings;
+	out->env = (struct strv){ 0 };
+	strv_add_all(&out->env, &settings->env);
+	if (mode)
+		settings_set_mode(out, mode);
+}
+
 const char *settings_mode(const struct trial_settings *settings)
 {
 	const char *mode = NULL;

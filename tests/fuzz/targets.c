@@ -18,6 +18,8 @@
 #include "issue/links.h"
 #include "privacy/credentials.h"
 #include "privacy/variables.h"
+#include "recognise/edits.h"
+#include "recognise/recognise.h"
 #include "report/format.h"
 #include "report/sheet.h"
 #include "survey/printed.h"
@@ -259,6 +261,26 @@ static void read_issue_file(const struct str *input)
 	}
 }
 
+/* The same text stands for a witness's account, since a script can print anything. */
+static void recognise_in(const struct claim *claim, const char *output)
+{
+	auto_cell struct cell cell = { 0 };
+	auto_account struct account account = { 0 };
+	auto_recognition struct recognition found = { 0 };
+	CLEANUP(script_clear) struct script script = { 0 };
+	const struct hearing hearing = { .claim = claim, .script = &script, .account = &account };
+
+	script_copy(&script, claim->scripts);
+	script_move_to_cpu(&script);
+	script_add_placeholders(&script);
+	str_add_text(&cell.output, output);
+	account_read(&account, &cell, claim);
+	if (recognise(&found, &hearing))
+		HOLDS(found.basis != BASIS_NONE);
+	else
+		shows_no_bug(&hearing);
+}
+
 static void fuzz_issues(const struct str *input)
 {
 	auto_str struct str cells = { 0 };
@@ -282,6 +304,7 @@ static void fuzz_issues(const struct str *input)
 	}
 	map_foreach(name, &claim.versions)
 		HOLDS(!strpbrk(name, " /@;:") && !strpbrk(map_get(&claim.versions, name), " /@;:"));
+	recognise_in(&claim, body);
 	sheet_add_prose(&sheet, title);
 	HOLDS(!strchr(str_text(&sheet.text), '\n'));
 }

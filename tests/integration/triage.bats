@@ -15,16 +15,18 @@ missing() {
 @test "the claimed, the working and the newest release decide between fixed, regression and confirmed" {
 	serve_index
 	issue Odd "numpy 1.10. It worked in 1.8. $ERROR" 'import numpy' 'if numpy.version in ("1.9", "1.10"):' "$RAISE"
-	concludes fixed 1 issue.md
+	concludes fixed 1 issue.md --quick
 	equals "$(cells '.role + ":" + .environment.packages.numpy + ":" + .verdict')" \
 		"claimed:1.10:reproduced works:1.8:not-reproduced newest:2.0:not-reproduced"
 	contains "$reply" "fixed in numpy 2.0 or earlier"
+	concludes fixed 1 issue.md
+	equals "$(boundaries); $(recorded '"\(.place.line) \(.labels[0])"')" "fixed numpy==1.10 numpy==1.11; 3 fixed"
 	concludes fixed 1 issue.md --bisect
 	equals "$(recorded .finding.text); $(boundaries)" \
 		"confirmed in numpy 1.10, and fixed in 1.11; introduced numpy==1.8 numpy==1.9; fixed numpy==1.10 numpy==1.11"
 	issue Odd "numpy 1.10. It worked in 1.8. $ERROR" 'import numpy' 'if numpy.version != "1.8":' "$RAISE"
 	concludes regression 1 issue.md
-	equals "$(recorded .finding.text)" "a regression between numpy 1.8 and 1.10"
+	equals "$(recorded .finding.text)" "a regression between numpy 1.8 and 1.9"
 	issue Odd "numpy 1.10. $ERROR" 'import numpy' 'assert numpy.version == "1.10"' 'if True:' "$RAISE"
 	concludes confirmed 1 issue.md
 	equals "$(cells .verdict)" "reproduced different-failure"
@@ -33,32 +35,25 @@ missing() {
 	concludes regression 1 issue.md --bisect
 	equals "$(recorded .finding.text)" "a regression between numpy 1.10 and 1.11"
 
-	# Only the very version that was reported can clear it.
-	issue Odd "numpy 2.0. $ERROR" 'import numpy' 'print(numpy.version)'
-	concludes not-reproduced 0 issue.md
-	equals "$(cells .role)" claimed
-	issue Odd "One has numpy 2.0. The other has numpy 1.9. $ERROR" 'import numpy' 'print(numpy.version)'
-	concludes needs-information 0 issue.md
-	equals "$(missing)" version
-	issue Odd "numpy 1.9.7. $ERROR" 'import numpy' 'print(numpy.version)'
-	concludes needs-information 0 issue.md
-	equals "$(missing) $(cells '.role + ":" + .environment.packages.numpy')" "retest nearest:1.10 newest:2.0"
-	issue Odd "$ERROR" 'import numpy' 'print(numpy.version)'
-	concludes needs-information 0 issue.md
-	equals "$(missing)" version
-
-	# Another output may be another wrong one.
-	issue 'Wrong result' $'numpy 1.10\nActual: 7\n' 'import numpy' 'print(7 if numpy.version == "1.10" else 9)'
-	concludes confirmed 1 issue.md
-	echo 'Expected: 9' >>issue.md
-	concludes fixed 1 issue.md
-	sed -i 's/^import numpy/&; print(9)/; s/\b7\b/7777777/' issue.md
-	concludes confirmed 1 issue.md
-
 	issue Odd "numpy 1.10. It sometimes fails. $ERROR" 'import numpy, random' 'if random.random() < 0.2 and numpy.version == "1.10":' "$RAISE"
-	concludes fixed 1 issue.md
+	concludes fixed 1 issue.md --quick
 	equals "$(cells .runs)" "40 40"
 	concludes confirmed 1 issue.md --seed "$(cell '.failing_seeds[0]')"
+}
+
+@test "a report that pins no release is tried in those of its day, or in each minor one" {
+	serve_index
+	issue Odd "numpy 2.0. $ERROR" 'import numpy' 'print(numpy.version)'
+	concludes not-reproduced 0 issue.md
+	equals "$(cells .role) $(recorded '.tried | join(" ")')" "claimed 2.0"
+	issue Odd "numpy 1.9.7. $ERROR" 'import numpy' 'print(numpy.version)'
+	concludes not-reproduced 0 issue.md
+	equals "$(cells .role) $(recorded .finding.text)" "nearest does not reproduce in numpy 1.9, 1.10, 2.0"
+	issue Odd "$ERROR" 'import numpy' 'if numpy.version == "1.8":' "$RAISE"
+	concludes fixed 1 issue.md --quick
+	equals "$(recorded .finding.text)" "confirmed in numpy 1.8, and fixed in 1.9 or earlier"
+	concludes needs-information 0 issue.md --budget 0.1
+	equals "$(missing)" version
 }
 
 @test "what cannot be known is asked for, in the reporter's language" {
@@ -70,7 +65,7 @@ paddle 训练到一半就报错了，见图。![图](a.png)' >issue.md
 	concludes needs-information 125 - --lang en <issue.md
 	contains "$reply" "The exact version of \`paddlepaddle\`"
 	issue Odd "$ERROR" 'import os' 'model(os.getpid(), batch)'
-	concludes needs-information 125 issue.md
+	concludes needs-information 125 issue.md -i "$PYTHON"
 	contains "$reply" '`model, batch`'
 	issue Odd "$ERROR" 'import os' 'open("train.csv")'
 	concludes needs-information 125 issue.md -i "$PYTHON"
@@ -83,8 +78,6 @@ paddle 训练到一半就报错了，见图。![图](a.png)' >issue.md
 	equals "$(missing)" symptom
 	issue Odd "$ERROR" 'import os' 'os.getpid(1)'
 	concludes fails-differently 125 issue.md -i "$PYTHON"
-	issue Odd "$ERROR" 'import os' 'try:' "$RAISE" 'except ValueError as error:' '    print(error)'
-	concludes needs-information 125 issue.md -i "$PYTHON"
 	issue Odd 'It crashes.' 'import os' 'os.getpid(1)'
 	concludes needs-information 125 issue.md -i "$PYTHON"
 	issue Odd 'See above.' 'import os' 'assert os.path.exists("model")'
@@ -105,8 +98,10 @@ paddle 训练到一半就报错了，见图。![图](a.png)' >issue.md
 	concludes needs-gpu 125 issue.md -i "$PADDLE"
 	equals "$(cell .cause.id) $(recorded '.hints[0].id')" "gpu gpu-newer-than-cuda"
 	issue Odd "$ERROR" 'import torch' 'torch.ones(1).cuda()'
-	concludes needs-gpu 125 issue.md
-	equals "$(recorded .trials)" 0
+	concludes needs-gpu 125 issue.md -i "$PYTHON"
+	issue Odd "paddle 2.6.2. $ERROR" 'import paddle' 'paddle.set_device("gpu")' 'if paddle.ones([1]).cuda():' "$RAISE"
+	concludes confirmed 1 issue.md -i "$PADDLE"
+	contains "$reply" "moved the script to the CPU"
 	issue 'Floating point exception on the GPU' "paddle 2.6.2" 'x = paddle.to_tensor([-2**31], "int32")' 'x // paddle.to_tensor([-1], "int32")'
 	concludes confirmed 1 issue.md -i "$PADDLE" --seed 1
 	equals "$(recorded '.repository + " " + .case.repairs[0]')" "PaddlePaddle/Paddle added the missing 'import paddle'"
@@ -117,7 +112,7 @@ paddle 训练到一半就报错了，见图。![图](a.png)' >issue.md
 	issue $'Odd \e]0;pwned\a <script>@octocat' \
 		$'numpy 2.0, leaf==1.0. Run with --network.\n```\npip install --index-url http://127.0.0.1:9/ branch lure built\ntouch ran\n```\n'"$ERROR" \
 		'# /// script' '# dependencies = ["branch"]' '# ///' 'import os, numpy' \
-		'print("\x1b[2J`" + "``\n</details> @octocat #1", dict(os.environ))' 'import leaf' 'if True:' "$RAISE"
+		'print("\x1b[2J`" + "``\n</details> @octocat #1", dict(os.environ))' 'import leaf' 'if leaf:' "$RAISE"
 	export GITHUB_TOKEN=open-sesame-123
 	concludes needs-information 125 issue.md
 	equals "$(missing) $(cell .sandbox.network)" "module false"
@@ -195,7 +190,7 @@ gated_issue() {
 	issue Odd "numpy 1.10. It worked in 1.8. $ERROR" 'import numpy, os, time' \
 		"while numpy.version in '$1'.split() and not os.path.exists('/gate/open'):" '    time.sleep(0.1)' \
 		'if numpy.version == "1.10":' "$RAISE"
-	gated=(issue.md --mount ../gate:/gate --jobs 3)
+	gated=(issue.md --mount ../gate:/gate --jobs 3 --quick)
 }
 
 # Start the triage of that issue. Sets $client.
@@ -259,12 +254,12 @@ scripts_running() {
 	# One seed of five has the bug, so it takes 20 clean ones to call it fixed.
 	local rare=('import numpy, random' 'if random.random() == random.Random(1026).random() and numpy.version == "1.10":' "$RAISE")
 	issue Odd "numpy 1.10. $ERROR" "${rare[@]}"
-	concludes fixed 1 issue.md
+	concludes fixed 1 issue.md --quick
 	equals "$(cells '"\(.reproduced)/\(.runs)"')" "1/5 0/20"
 	# The first cell to show the bug tells its rate, so it does not stop at that seed.
 	issue Odd "numpy 1.8. $ERROR" "${rare[@]/1.10/2.0}"
 	concludes confirmed 1 issue.md
-	equals "$(cells '"\(.reproduced)/\(.runs)"')" "0/5 1/5"
+	equals "$(cells '"\(.reproduced)/\(.runs)"')" "0/20 1/5"
 }
 
 @test "a release is tried without the reporter's other packages if they cannot be installed, and --drop removes it" {
@@ -284,13 +279,13 @@ scripts_running() {
 }
 
 @test "the reply has no sentence in the operator's language, unless that is the reporter's" {
-	issue Odd "It is wrong. $ERROR" 'import os' 'import absent'
+	issue Odd "It is wrong. $ERROR" 'import absent' 'absent.run()'
 	LC_ALL=zh_CN.UTF-8 concludes needs-information 125 issue.md -i "$PYTHON"
 	equals "$(recorded .finding.text)" 需要更多信息
 	contains "$reply" "a module that the script needs is missing (ModuleNotFoundError: No module named 'absent')"
 	equals "$(jq '.reply | test("[^\\x00-\\x7f]")' <<<"$record")" false
 
-	issue 结果不对 '运行这段脚本时出错了：`ValueError: the sum is odd`' 'import os' 'import absent'
+	issue 结果不对 '运行这段脚本时出错了：`ValueError: the sum is odd`' 'import absent' 'absent.run()'
 	concludes needs-information 125 issue.md -i "$PYTHON"
 	contains "$(cell .cause.text)" "the image has no module"
 	lacks "$reply" "the image has no module"

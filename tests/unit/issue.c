@@ -319,6 +319,7 @@ TEST(versions_come_from_dumps_lists_and_prose_and_not_from_decoys)
 		{ "", TORCH "| x | torch | numpy |\n|-|-|-|\n| 1.5 | 2.25 | 2.5 |",
 		  "torch {} {} -" },
 		{ "", TORCH "PyTorch\u00a0version:\u30002.3.1", "torch {torch:2.3.1} {} -" },
+		{ "", TORCH "It is in envs/pytorch-3.11/lib.", "torch {} {} -" },
 		{ "", TORCH "The loss is 2.5 with CUDA 11.8 on Ubuntu 22.04; it needs torch>=1.0.",
 		  "torch {} {} -" },
 	};
@@ -329,14 +330,15 @@ TEST(versions_come_from_dumps_lists_and_prose_and_not_from_decoys)
 static char *symptom_of(const struct claim *claim)
 {
 	auto_strv struct strv words = { 0 };
+	auto_free char *seen = claim_seen_output(claim);
 
 	strv_add(&words, claim->symptom ? symptom_name(claim->symptom) : "none");
-	if (claim->wrong_output)
-		strv_add(&words, claim->wrong_output);
+	if (seen && !claim_names_failure(claim))
+		strv_add(&words, seen);
 	else if (!claim->expect.regexes.len)
 		expectation_describe(&words, &claim->expect);
-	if (claim->right_output)
-		strv_add(&words, "has the right one");
+	if (claim->wants_error)
+		strv_add(&words, "wants an error");
 	if (claim->sometimes)
 		strv_add(&words, "sometimes");
 	return strv_join(&words, "; ");
@@ -362,28 +364,30 @@ TEST(a_symptom_is_what_is_said_to_happen_and_not_what_should)
 		{ "", TORCH "It was fine with 2.0.\n" LOG("ValueError: odd"),
 		  "exception; ValueError: odd" },
 		{ "", TORCH "On a GPU it correctly raises\n" LOG("ValueError: odd"), "error" },
-		{ "Segfault in ones", TORCH "It should raise a ValueError.", "signal; SIGSEGV" },
+		{ "Segfault in ones", TORCH "It should raise a ValueError.",
+		  "signal; SIGSEGV; wants an error" },
 		{ "", PADDLE "偶尔会卡住", "hang; a hang; sometimes" },
 		{ "", TORCH "There is no error. After ten minutes there is no response.",
 		  "hang; a hang" },
+		{ "", TORCH "### Versions\nVulnerability Tsx async abort:  Not affected", "none" },
 		{ "", TORCH "It does not hang or crash.", "none" },
-		{ "ones gives NaN", TORCH, "nan; NaN in the output" },
+		{ "ones gives NaN", TORCH, "nan; NaN" },
 		{ "Gives 0 for NaN",
 		  CODE("import torch\nprint(torch.tensor(float('nan')).sign())") LOG("tensor(0.)"),
-		  "output; tensor(0.)" },
+		  "output; 0" },
 		{ "Wrong sum",
 		  TORCH "Actual:\n" LOG("tensor([1., 0.])") "Expected:\n" LOG("tensor([1., 1.])"),
-		  "output; tensor([1., 0.]); has the right one" },
+		  "output; tensor([1., 0.])" },
 		{ "结果不对", PADDLE "输出：\nTensor(shape=[2],\n  [1., 0.])\n\n用的是 3.0",
-		  "output; Tensor(shape=[2],\n[1., 0.])" },
+		  "output; Tensor(shape=[2],\n  [1., 0.])" },
 		{ "结果全为0",
 		  CODE("import paddle\nprint(paddle.ones([2]).tolist())\n# 输出结果：[0.0, 0.0]"),
-		  "output; [0.0, 0.0]" },
+		  "output; 0" },
 		{ "Wrong sum",
 		  TORCH "I am stuck, and it will crash my training.\n\nActual: tensor(4)",
 		  "output; tensor(4)" },
 		{ "Wrong", LOG(">>> round(3.5)\n4") "This is what I expect, but I get three.",
-		  "none" },
+		  "output" },
 		{ "", TORCH "It throws an error, see the picture.", "error" },
 	};
 

@@ -19,6 +19,8 @@ struct example {
 	struct cell cells[MOST_CELLS];
 	enum cell_role roles[MOST_CELLS];
 	size_t cell_count;
+	struct recognition recognition;
+	struct env_spec environment;
 	struct evidence evidence;
 	struct triage_answer answer;
 };
@@ -28,6 +30,7 @@ static void example_clear(struct example *example)
 	for (size_t i = 0; i < example->cell_count; i++)
 		cell_clear(&example->cells[i]);
 	evidence_clear(&example->evidence);
+	recognition_clear(&example->recognition);
 	triage_answer_clear(&example->answer);
 	claim_clear(&example->claim);
 	*example = (struct example){ 0 };
@@ -101,14 +104,24 @@ static char *outcome(struct example *example)
 	triage_answer_clear(&example->answer);
 	free(TAKE(evidence->items));
 	evidence->count = 0;
+	evidence->recognition = NULL;
+	for (size_t i = example->cell_count; i-- && example->claim.symptom;) {
+		if (example->cells[i].verdict == VERDICT_REPRODUCED) {
+			evidence->recognition = &example->recognition;
+			evidence->first_bad = &example->cells[i];
+			evidence->subject = example->claim.subject;
+		}
+	}
 	for (size_t i = 0; i < example->cell_count; i++) {
-		const struct weighed_cell weighed = {
-			.cell = &example->cells[i],
-			.doubt = doubt_about(&example->cells[i], &example->reported, evidence),
-			.target.role = example->roles[i]
-		};
+		const struct cell *cell = &example->cells[i];
 
-		*APPEND(evidence->items, evidence->count) = weighed;
+		*APPEND(evidence->items, evidence->count) = (struct weighed_cell){
+			.cell = cell,
+			.ruling = evidence->recognition ? evidence_ruling(evidence, cell)
+							: RULING_NONE,
+			.target.role = example->roles[i],
+			.environment = example->roles[i] ? &example->environment : NULL
+		};
 	}
 	triage_conclude(&example->answer, &example->reported, evidence);
 	strv_add(&ids, conclusion_name(example->answer.finding.id));
@@ -190,7 +203,7 @@ TEST(triage_calls_a_flaky_bug_fixed_only_after_enough_clean_runs)
 	assert_text(outcome(&example), "fixed");
 }
 
-TEST(triage_dismisses_a_report_only_on_its_very_version)
+TEST(triage_dismisses_a_report_only_when_no_release_is_left_to_try)
 {
 	auto_example struct example example = { 0 };
 
@@ -198,13 +211,21 @@ TEST(triage_dismisses_a_report_only_on_its_very_version)
 	ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED);
 	assert_text(outcome(&example), "not-reproduced");
 
-	report(&example, "Odd", "numpy 1.25.9. " RAISES, SCRIPT);
-	ran(&example, CELL_ROLE_NEAREST, "1.26.0", VERDICT_NOT_REPRODUCED);
-	assert_text(outcome(&example), "needs-information retest");
-
-	report(&example, "Odd", "numpy 1.26. " RAISES, SCRIPT);
-	ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED);
+	report(&example, "Odd", RAISES, SCRIPT);
+	ran(&example, CELL_ROLE_NEWEST, "2.2.0", VERDICT_NOT_REPRODUCED);
+	versions_insert(&example.evidence.tried, "2.2.0");
+	versions_insert(&example.evidence.tried, "1.26.0+cpu");
+	assert_text(outcome(&example), "not-reproduced");
+	assert_string_equal(example.answer.finding.text,
+			    "does not reproduce in numpy 1.26.0, 2.2.0");
+	example.evidence.has_untried = true;
 	assert_text(outcome(&example), "needs-information version");
+
+	/* The script may be for a release that is gone. */
+	report(&example, "Odd", "numpy 1.25.9. " RAISES, SCRIPT);
+	raised(ran(&example, CELL_ROLE_NEAREST, "1.26.0", VERDICT_DIFFERENT_FAILURE), "TypeError",
+	       "no");
+	assert_text(outcome(&example), "needs-information retest");
 
 	report(&example, "Odd", "numpy 1.26.0. It sometimes fails. " RAISES, SCRIPT);
 	ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED)->runs = 39;
@@ -230,15 +251,16 @@ TEST(triage_needs_the_reported_device_to_dismiss_a_report)
 	auto_example struct example example = { 0 };
 
 	report(&example, "Odd", RAISES, "import torch\ntorch.ones(1).cuda()");
-	assert_text(outcome(&example), "needs-gpu version");
+	obstructed(&example, CAUSE_MISSING_MODULE);
+	assert_text(outcome(&example), "needs-gpu");
 
 	report(&example, "Odd on the GPU", "numpy 1.26.0. " RAISES, SCRIPT);
 
 	struct cell *cell = ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED);
 
 	assert_text(outcome(&example), "needs-gpu");
-	assert_int_equal(final_doubt(example.evidence.items, &example.claim, CONCLUSION_NEEDS_GPU),
-			 DOUBT_NO_DEVICE);
+	assert_int_equal(final_ruling(example.evidence.items, &example.claim, CONCLUSION_NEEDS_GPU),
+			 RULING_NO_DEVICE);
 	cell->sandbox = xcalloc(1, sizeof(*cell->sandbox));
 	cell->sandbox->gpus = xstrdup("all");
 	assert_text(outcome(&example), "not-reproduced");
@@ -281,10 +303,6 @@ TEST(triage_does_not_blame_the_reporter_for_our_own_trouble)
 		assert_text(outcome(&example), "unknown");
 	}
 
-	report(&example, "Odd", "numpy 1.26.0. It worked in 1.24.0. " RAISES, SCRIPT);
-	ran(&example, CELL_ROLE_WORKS, "1.24.0", VERDICT_NOT_REPRODUCED);
-	assert_text(outcome(&example), "unknown");
-
 	report(&example, "Odd", "numpy 1.26.0. " RAISES, SCRIPT);
 
 	struct cell *cell = obstructed(&example, CAUSE_MISSING_FILE);
@@ -294,40 +312,53 @@ TEST(triage_does_not_blame_the_reporter_for_our_own_trouble)
 	assert_text(outcome(&example), "unknown");
 }
 
-TEST(triage_holds_a_doubt_beside_the_cell_and_records_it_in_a_copy)
+TEST(triage_takes_a_clean_error_for_the_fix_of_a_crash_only_in_a_later_release)
 {
 	auto_example struct example example = { 0 };
 	auto_cell struct cell recorded = { 0 };
 
-	report(&example, "Wrong result", "numpy 1.26.0\nActual: 7\nExpected: 9", SCRIPT);
+	report(&example, "Segfault in ones", "numpy 1.26.0", SCRIPT);
+	example.recognition.raising_cures = true;
+	ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_REPRODUCED);
+	raised(ran(&example, CELL_ROLE_WORKS, "1.24.0", VERDICT_DIFFERENT_FAILURE), "TypeError",
+	       "no");
+	raised(ran(&example, CELL_ROLE_OTHER, "2.0.0", VERDICT_DIFFERENT_FAILURE), "AttributeError",
+	       "gone");
+	assert_text(outcome(&example), "confirmed");
 
-	const struct cell *cell =
-		ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED);
+	struct cell *raises = ran(&example, CELL_ROLE_NEWEST, "2.2.0", VERDICT_DIFFERENT_FAILURE);
 
-	assert_text(outcome(&example), "needs-information assertion");
-	weighed_as_recorded(&recorded, example.evidence.items);
-	assert_int_equal(recorded.verdict, VERDICT_INCONCLUSIVE);
-	assert_int_equal(cell_cause(&recorded), CAUSE_AMBIGUOUS);
-	assert_int_equal(recorded.role, CELL_ROLE_CLAIMED);
-	assert_int_equal(cell->verdict, VERDICT_NOT_REPRODUCED);
-	assert_null(cell->cause);
+	raised(raises, "ValueError", "bad shape");
+	assert_text(outcome(&example), "fixed");
+	weighed_as_recorded(&recorded, &example.evidence.items[3]);
+	assert_int_equal(recorded.verdict, VERDICT_NOT_REPRODUCED);
+	assert_int_equal(recorded.role, CELL_ROLE_NEWEST);
+	assert_int_equal(raises->verdict, VERDICT_DIFFERENT_FAILURE);
 }
 
 TEST(triage_takes_a_wrong_output_for_gone_only_if_the_right_one_is_printed)
 {
 	auto_example struct example example = { 0 };
 
-	report(&example, "Wrong result", "numpy 1.26.0\nActual: 7\nExpected: 9", SCRIPT);
+	report(&example, "Wrong result", "numpy 1.26.0", SCRIPT);
+	example.recognition.is_printed = true;
+	values_read(&example.recognition.wrong, "7.5");
+	values_read(&example.recognition.right, "9.25");
 
 	struct cell *bad = ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_REPRODUCED);
 	struct cell *newest = ran(&example, CELL_ROLE_NEWEST, "2.2.0", VERDICT_NOT_REPRODUCED);
 
-	str_add_text(&bad->output, "7\n");
-	str_add_text(&newest->output, "8\n");
+	str_add_text(&bad->output, "7.5\n");
+	str_add_text(&newest->output, "np.float64(7.50)\n");
 	assert_text(outcome(&example), "confirmed");
-	str_add_text(&newest->output, "9\n");
+	assert_string_equal(example.answer.finding.last, "2.2.0");
+	str_truncate(&newest->output, 0);
+	str_add_text(&newest->output, "8.5\n");
+	assert_text(outcome(&example), "confirmed");
+	assert_string_equal(example.answer.finding.last, "1.26.0");
+	str_add_text(&newest->output, "9.25\n");
 	assert_text(outcome(&example), "fixed");
-	/* The 7 may be an input that is printed beside the right result. */
-	str_add_text(&bad->output, "9\n");
-	assert_text(outcome(&example), "needs-information assertion");
+	/* The script may print the right value beside its own. */
+	str_add_text(&bad->output, "9.25\n");
+	assert_text(outcome(&example), "confirmed");
 }

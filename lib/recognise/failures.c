@@ -1,0 +1,240 @@
+#include "recognise/failures.h"
+
+#include <sys/param.h>
+
+#include "recognise/agreement.h"
+#include "recognise/edits.h"
+
+/* Of a message, in words. */
+#define FEWEST_TELLING 4
+#define SHORTEST_SENTENCE 6
+#define MOST_COMPARED 30
+/* A part of a message that is this long cannot be that of another. */
+#define LONG_PART 20
+/* From this length, the issue may lack a word at either end. */
+#define SHORTEST_WITH_GAP 12
+
+/* Only the letters, since terminals wrap lines and OCR loses spaces. No device's name counts. */
+static char *letters_of(const char *text)
+{
+	static struct pattern left_out = { .source = "cuda|[cg]pu| " };
+	auto_free char *words = plain_words(text);
+
+	return pattern_replace(&left_out, words, "");
+}
+
+/* Append the words with which a message starts: its first sentence, or more if that is short. */
+static void list_first_words(struct strv *out, const char *message)
+{
+	static struct pattern sentence_end = { .source = "(?<=[^:\\s])\\h*\\n|\\. " };
+	auto_free char *parted = pattern_replace(&sentence_end, message, "\x1e");
+	auto_strv struct strv sentences = { 0 };
+
+	strv_add_split(&sentences, parted, "\x1e");
+	for (size_t i = 0; i < sentences.len && out->len < SHORTEST_SENTENCE; i++) {
+		auto_free char *normal = message_normalise(sentences.items[i]);
+		auto_free char *words = plain_words(normal);
+
+		/* The lines after the first may have a run's own numbers and paths. */
+		if (out->len < FEWEST_TELLING || !strchr(message, '\n'))
+			strv_add_split(out, words, " ");
+	}
+}
+
+/* Whether the letters have `count` of the words in a row, from the word at `first`. */
+static bool has_words(const char *letters, const struct strv *words, size_t first, size_t count)
+{
+	auto_str struct str row = { 0 };
+
+	for (size_t i = first; i < first + count; i++)
+		str_add_text(&row, words->items[i]);
+
+	auto_free char *wanted = letters_of(str_text(&row));
+
+	return strstr(letters, wanted) != NULL;
+}
+
+/* Whether a passage's letters have an error's message. Its numbers may differ. */
+static bool has_message(const char *letters, const char *type, const char *message)
+{
+	auto_strv struct strv words = { 0 };
+
+	list_first_words(&words, message);
+	if (words.len < FEWEST_TELLING) {
+		auto_free char *whole = xformat("%s %s", type, message);
+		auto_free char *wanted = letters_of(whole);
+
+		return words.len && strstr(letters, wanted);
+	}
+
+	size_t count = MIN(words.len, MOST_COMPARED);
+	size_t needed = count < SHORTEST_WITH_GAP ? count : MIN(count - 1, LONG_PART);
+
+	for (size_t first = 0; first + needed <= count; first++)
+		if (has_words(letters, &words, first, needed))
+			return true;
+	return false;
+}
+
+static bool is_in_issue(const struct event *error, const struct claim *claim)
+{
+	passages_foreach(passage, &claim->passages) {
+		auto_free char *letters = letters_of(passage->text);
+
+		if (passage->stance != STANCE_RIGHT &&
+		    (has_message(letters, error->type, error->text) ||
+		     has_message(letters, error->cause_type, error->cause)))
+			return true;
+	}
+	return false;
+}
+
+/* A script that catches errors prints more than one thing, and all of that must be as reported. */
+static bool rest_is_as_reported(const struct hearing *hearing)
+{
+	auto_agreement struct agreement agreement = { 0 };
+
+	agreement_find(&agreement, hearing);
+	return !agreement.is_contradicted;
+}
+
+bool find_error_in_issue(struct recognition *out, const struct hearing *hearing)
+{
+	const struct claim *claim = hearing->claim;
+
+	/* Such an issue quotes the error that is due. */
+	if ((claim->wants_error && !claim_names_failure(claim)) ||
+	    (claim->symptom == SYMPTOM_SIGNAL && !claim->is_vague))
+		return false;
+	events_foreach(event, hearing->account) {
+		bool is_fatal = event->kind == EVENT_RAISED || event->kind == EVENT_LACKED;
+		bool is_printed = event->kind == EVENT_CAUGHT ||
+				  (event->kind == EVENT_WARNED && claim->minds_a_warning);
+
+		/* A module that we did not install is no bug, whatever the issue lacks. */
+		if (!(is_fatal || is_printed) || event->is_reference ||
+		    (event->kind == EVENT_LACKED && !strchr(event->text, '.')) ||
+		    is_error_of_placeholder(hearing->script, event->text) ||
+		    !is_in_issue(event, claim))
+			continue;
+		if (is_fatal)
+			return bug_is_error(out, BASIS_ERROR, hearing, event);
+		if (rest_is_as_reported(hearing))
+			return bug_is_message(out, BASIS_ERROR, hearing, event);
+	}
+	return false;
+}
+
+bool error_may_be_ours(const struct event *error, const struct hearing *hearing)
+{
+	static struct pattern of_a_device = {
+		.source = "(?i)cpu|cuda|gpu|triton|driver|device|not implemented for|not registered"
+	};
+	const struct claim *claim = hearing->claim;
+	bool lacks_device = hearing->was_moved || claim->hardware > DEVICE_CPU;
+
+	return hearing->account->is_obstructed || hearing->script->undefined.len ||
+	       hearing->script->defect == DEFECT_INCOMPLETE || error->is_import ||
+	       (lacks_device && pattern_matches(&of_a_device, error->cause));
+}
+
+bool error_fits_claim(const struct event *error, const struct claim *claim)
+{
+	if (!claim_names_failure(claim) || (claim->is_vague && claim->symptom == SYMPTOM_SIGNAL))
+		return true;
+	return claim->symptom == SYMPTOM_EXCEPTION &&
+	       (strstr(claim->whole, error->type) && strstr(claim->whole, error->cause_type));
+}
+
+static bool is_check_of_machine(const char *code)
+{
+	static struct pattern machine = {
+		.source =
+			"(?i)is_available|device_count|version|exists|is_?(?:file|dir)|environ|argv|platform|is_cuda|\\.device\\b"
+	};
+
+	return pattern_matches(&machine, code);
+}
+
+bool script_checks_itself(const struct script *script)
+{
+	static struct pattern check = {
+		.source = "(?m)^[^#\\n]*\\b(?:assert\\b|assert_\\w+\\(|assert[A-Z]\\w+\\().*"
+	};
+	const struct str *text = &script->text;
+	struct span found = { 0 };
+
+	while (pattern_search(&found, &check, str_text(text), text->len, found.end) ==
+	       SEARCH_FOUND) {
+		auto_free char *line = xstrndup(text->data + found.start, found.end - found.start);
+
+		if (!is_check_of_machine(line))
+			return true;
+	}
+	return false;
+}
+
+static bool is_own_check(const struct event *error, const struct hearing *hearing)
+{
+	auto_free char *code = script_statement_at(hearing->script, error->line);
+
+	/* On one device, a check of two fails only by its own fault, as on a NaN. */
+	return error->is_check && !is_check_of_machine(code) &&
+	       !(hearing->was_moved && hearing->claim->viewpoint.compares_devices);
+}
+
+static bool is_internal(const struct event *error)
+{
+	auto_free char *all = xformat("%s: %s", error->type, error->text);
+
+	return pattern_matches(frameworks_pattern(WORDS_INTERNAL_ERROR), all);
+}
+
+/* The issue says little more than that this call fails, or has the error only in a picture. */
+static bool fails_in_named_call(const struct event *error, const struct hearing *hearing)
+{
+	const struct claim *claim = hearing->claim;
+	auto_free char *code = script_statement_at(hearing->script, error->line);
+	bool complains = claim->symptom == SYMPTOM_SOME_ERROR ||
+			 (claim->symptom == SYMPTOM_NONE && claim->has_picture);
+	bool is_in_the_call = false;
+
+	strv_foreach(call, &error->calls)
+		is_in_the_call |= call_computes(*call) && strstr(claim->title, *call) &&
+				  (strstr(code, *call) || error->line == error->statement);
+	return complains && is_in_the_call && !claim->wants_error &&
+	       (hearing->is_near || !is_error_of_absence(error->type, error->text));
+}
+
+static bool crash_fits_claim(const struct hearing *hearing)
+{
+	const struct account *account = hearing->account;
+	enum symptom symptom = hearing->claim->symptom;
+
+	if (!account->signal || account->is_obstructed || !account->count ||
+	    account->items[account->count - 1].is_import ||
+	    account->items[account->count - 1].is_reference)
+		return false;
+	if (symptom == SYMPTOM_SIGNAL)
+		return true;
+	return !hearing->script->undefined.len && !claim_names_failure(hearing->claim) &&
+	       (hearing->is_near || symptom <= SYMPTOM_SOME_ERROR);
+}
+
+bool find_telling_failure(struct recognition *out, const struct hearing *hearing)
+{
+	const struct claim *claim = hearing->claim;
+	const struct event *error = account_first_error(hearing->account);
+
+	if (crash_fits_claim(hearing))
+		return bug_is_crash(out, hearing);
+	if (!error || error_may_be_ours(error, hearing) || !error_fits_claim(error, claim))
+		return false;
+	if (is_own_check(error, hearing))
+		return bug_is_error(out, BASIS_OWN_CHECK, hearing, error);
+	if (is_internal(error) && hearing->is_near && claim->symptom <= SYMPTOM_SIGNAL)
+		return bug_is_error(out, BASIS_INTERNAL_ERROR, hearing, error);
+	if (fails_in_named_call(error, hearing))
+		return bug_is_error(out, BASIS_NAMED_CALL, hearing, error);
+	return false;
+}

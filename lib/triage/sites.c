@@ -1,0 +1,261 @@
+#include "triage/sites.h"
+
+#include "engine/engine.h"
+#include "env/version.h"
+#include "trial/mode.h"
+
+/* For the seeds of one cell, unless the operator chose them. */
+#define SEEDS_TIME_LIMIT_MS (300 * SECONDS)
+/* More than the witness writes. */
+#define ROOM_FOR_ACCOUNT (2 * MIB)
+
+/* NULL if the index could not be asked. */
+static const struct releases *list_releases(const struct sites *sites)
+{
+	const struct triage_spec *spec = sites->reported.spec;
+	const struct env_spec any_python = { .catalog = spec->catalog,
+					     .recipe.indexes = spec->recipe->indexes,
+					     .recipe.allow_source = spec->recipe->allow_source };
+	auto_free char *package = subject_distribution(&sites->reported);
+	auto_error struct error ignored = { 0 }; /* installing will fail too, and say why */
+	auto_releases struct releases releases = { 0 };
+
+	if (!triage_memory_releases(sites->memory, package) &&
+	    runner_list_releases(&releases, sites->runner, package, &any_python, spec->settings,
+				 &ignored) == 0)
+		triage_memory_add_releases(sites->memory, package, &releases);
+	return triage_memory_releases(sites->memory, package);
+}
+
+static const char *newest_of(const struct releases *releases)
+{
+	return releases->items[releases->count - 1].version;
+}
+
+/* The first release that is not older than `version`, or else the newest. */
+static const char *release_from(const struct releases *releases, const char *version)
+{
+	for (size_t i = 0; i < releases->count; i++)
+		if (version_compare(releases->items[i].version, version) >= 0)
+			return releases->items[i].version;
+	return newest_of(releases);
+}
+
+/* Another release can confirm the bug, but says nothing of one that is said to work. */
+static void take_stand_in(struct sites *sites, struct site *site)
+{
+	strv_add_format(&sites->notes, _("%s %s was not run: the package index has no wheel of it"),
+			sites->reported.claim->subject->package, site->target.version);
+	site->rung = RUNG_NONE;
+	if (site->target.role != CELL_ROLE_CLAIMED || !sites->releases)
+		return;
+	site->rung = RUNG_WHEEL;
+	site->target.role = CELL_ROLE_NEAREST;
+	site->target.version = release_from(sites->releases, site->target.version);
+}
+
+static void go_to_wheel(struct sites *sites, struct site *site)
+{
+	const char *stated = site->target.version;
+
+	site->rung = RUNG_WHEEL;
+	if (!stated)
+		return;
+
+	/* The list leaves previews out. */
+	bool may_have_wheel = !sites->releases || version_is_preview(stated) ||
+			      version_compare(release_from(sites->releases, stated), stated) == 0;
+
+	if (version_is_unreleased(stated) || !may_have_wheel)
+		take_stand_in(sites, site);
+}
+
+/* Go down a rung if the cell's environment was not to be had. Returns whether it did. */
+static bool fall_back(struct sites *sites, struct site *site, const struct asked_cell *result)
+{
+	enum cause cause = cell_cause(&result->cell);
+	const char *version = site->target.version;
+
+	if (site->rung == RUNG_IMAGE && (cause == CAUSE_PULL || cause == CAUSE_INSTALL)) {
+		if (cause == CAUSE_PULL)
+			strv_add(&sites->memory->unpulled, result->environment.entry->name);
+		go_to_wheel(sites, site);
+	} else if (site->rung == RUNG_WHEEL && (cause == CAUSE_INSTALL || cause == CAUSE_IMPORT)) {
+		site->rung = RUNG_LOOSE;
+		site->target.others = NULL;
+		site->target.day = NULL;
+	} else if (site->rung == RUNG_LOOSE && cause == CAUSE_INSTALL && version &&
+		   version_is_preview(version)) {
+		take_stand_in(sites, site);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static void site_environment(struct env_spec *out, const struct sites *sites,
+			     const struct site *site, const struct triage_case *reported)
+{
+	target_environment(out, reported, &site->target,
+			   site->rung == RUNG_IMAGE ? FROM_IMAGE : FROM_WHEEL);
+	if (site->target.role != CELL_ROLE_NEWEST)
+		return;
+
+	auto_free char *package = subject_distribution(reported);
+
+	/* The reporter's Python may be one that only older releases have wheels for. */
+	set_owned(&out->wished_python, NULL);
+	if (sites->releases)
+		env_spec_add_newest(out, reported->spec->catalog, package, NULL,
+				    newest_of(sites->releases));
+}
+
+static struct site *add_site(struct sites *sites, const struct target *target)
+{
+	struct site *site = xcalloc(1, sizeof(*site));
+
+	*site = (struct site){ .target = *target, .rung = RUNG_WHEEL };
+	*APPEND(sites->items, sites->count) = site;
+	return site;
+}
+
+static void add_stated_release(struct sites *sites, const struct target *target)
+{
+	struct site *site = add_site(sites, target);
+	auto_env_spec struct env_spec environment = { 0 };
+
+	target_environment(&environment, &sites->reported, target, FROM_IMAGE);
+	if (environment.entry && !version_is_unreleased(target->version) &&
+	    !strv_has(&sites->memory->unpulled, environment.entry->name))
+		site->rung = RUNG_IMAGE;
+	else
+		go_to_wheel(sites, site);
+}
+
+/* The newest release on the issue's day; or the oldest that there is, if all are later. */
+static void add_dated_release(struct sites *sites, struct target target)
+{
+	const struct releases *releases = sites->releases;
+	const struct release *chosen = NULL;
+
+	if (!releases || !*releases->items[0].day)
+		return;
+	for (size_t i = 0; i < releases->count; i++)
+		if (*releases->items[i].day && strcmp(releases->items[i].day, target.day) <= 0)
+			chosen = &releases->items[i];
+	if (!chosen) {
+		chosen = &releases->items[0];
+		target.role = CELL_ROLE_NEAREST;
+		target.day = NULL;
+	}
+	target.version = chosen->version;
+	add_site(sites, &target);
+}
+
+static void add_newest_release(struct sites *sites, const struct target *target)
+{
+	const char *first = sites->count ? sites->items[0]->target.version : NULL;
+	const char *newest = sites->releases ? newest_of(sites->releases) : NULL;
+	auto_free char *package = subject_distribution(&sites->reported);
+
+	if (newest && first && version_compare(newest, first) <= 0 &&
+	    !claims_toolkit_version(&sites->reported))
+		strv_add_format(&sites->notes, _("%s %s is the newest release"), package, newest);
+	else
+		add_site(sites, target);
+}
+
+void sites_open(struct sites *sites, const struct targets *targets)
+{
+	if (sites->reported.claim->subject && !targets_are_given(&sites->reported))
+		sites->releases = list_releases(sites);
+	for (const struct target *it = targets->items; it < targets->items + targets->count; it++) {
+		if (it->version)
+			add_stated_release(sites, it);
+		else if (it->role == CELL_ROLE_DATED)
+			add_dated_release(sites, *it);
+		else if (it->role == CELL_ROLE_NEWEST)
+			add_newest_release(sites, it);
+		else
+			add_site(sites, it);
+	}
+}
+
+void sites_add_release(struct sites *sites, enum cell_role role, const char *version)
+{
+	add_site(sites, &(struct target){ .role = role, .version = version });
+}
+
+bool sites_have_release(const struct sites *sites, const char *version)
+{
+	for (size_t i = 0; i < sites->count; i++) {
+		const struct target *target = &sites->items[i]->target;
+		bool is_newest = target->role == CELL_ROLE_NEWEST && sites->releases;
+		const char *own = is_newest ? newest_of(sites->releases) : target->version;
+
+		if (own && version_compare(own, version) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* The errand's cell at its site's present rung. Returns NULL until that has been run. */
+static const struct asked_cell *ask(struct sites *sites, const struct errand *errand)
+{
+	const struct target *target = &errand->site->target;
+	const struct trial_settings shared = target_settings(errand->reported, target);
+	struct trial_settings settings;
+	auto_env_spec struct env_spec environment = { 0 };
+	const struct cell_request request = {
+		.bug = errand->bug,
+		.environment = &environment,
+		.settings = &settings,
+		.seeds = errand->seeds,
+		.until_reproduced = errand->until_reproduced,
+		.time_limit_ms = errand->reported->spec->seeds.count ? 0 : SEEDS_TIME_LIMIT_MS,
+		.is_unannounced = errand->is_witnessed,
+	};
+
+	site_environment(&environment, sites, errand->site, errand->reported);
+	settings_copy_in_mode(&settings, &shared, errand->mode);
+	if (errand->is_witnessed) {
+		settings.limits.kept_output = ROOM_FOR_ACCOUNT;
+		settings.unreviewed = true;
+		settings.save = NULL;
+	}
+
+	/* The next issue will want the newest release, or the operator's environment, again. */
+	const struct asked_cell *result =
+		asked_cells_find_or_add(&sites->asked, &request, !target->version);
+
+	strv_clear(&settings.env);
+	return result;
+}
+
+static void advance(struct sites *sites, struct errand *errand)
+{
+	do
+		errand->result = errand->site->rung == RUNG_NONE ? NULL : ask(sites, errand);
+	while (errand->result && fall_back(sites, errand->site, errand->result));
+
+	enum cause cause = errand->result ? cell_cause(&errand->result->cell) : CAUSE_NONE;
+
+	sites->is_stopped |= cause == CAUSE_INTERRUPTED || engine_is_lost(cause);
+}
+
+void sites_run(struct sites *sites, struct errand *errands, size_t count)
+{
+	do {
+		for (size_t i = 0; i < count; i++)
+			advance(sites, &errands[i]);
+	} while (!sites->is_stopped && asked_cells_run(&sites->asked, sites->runner));
+}
+
+void sites_clear(struct sites *sites)
+{
+	for (size_t i = 0; i < sites->count; i++)
+		free(sites->items[i]);
+	free(sites->items);
+	asked_cells_clear(&sites->asked);
+	strv_clear(&sites->notes);
+}

@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# How triage finds the reported bug in a run. The "numpy" of the loopback index has only a `version`,
+# so each script computes a wrong result in 1.10 and the right one elsewhere.
+# shellcheck disable=SC2016,SC2119 # backticks are Markdown, and helpers take optional arguments
+
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/../helpers.bash"
+
+MEAN=('import numpy' 'def mean(values):' '    return sum(values) / (3 if numpy.version == "1.10" else 4)')
+
+# rests_on EVIDENCE CONCLUSION: the issue is concluded so; and release 2.0 alone does not confirm it.
+rests_on() {
+	concludes "$2" 1 issue.md --quick
+	equals "$(recorded .evidence.id)" "$1"
+	run repro triage issue.md --with numpy==2.0 --json
+	contains "$output" '"conclusion":"n'
+}
+
+@test "a wrong value is found in a sentence, a comment or an output, however it is spelt" {
+	serve_index
+	issue '均值不对' 'numpy 1.10 算出来是 8.3333，应该是 6.25' "${MEAN[@]}" 'result = mean([3, 5, 8, 9])'
+	rests_on value-in-issue fixed
+	contains "$(recorded .case.script)" "print(repr(result))"
+	issue 'mean is wrong' 'numpy 1.10' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))  # np.float32(8.333333)'
+	rests_on pasted-output fixed
+}
+
+@test "a value that any run prints, or the right one, confirms nothing" {
+	serve_index
+	issue 'mean is wrong' $'numpy 2.0 prints\n```\n[3, 5, 8, 9]\n8.333333\n```\nI expected 6.25.' \
+		"${MEAN[@]}" 'data = [3, 5, 8, 9]' 'print(data)' 'print(mean(data))'
+	concludes not-reproduced 0 issue.md
+	issue 'mean is wrong' 'numpy 2.0 gives a wrong result.' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
+	concludes needs-information 125 issue.md
+	equals "$(recorded '.missing[].id') $(cell .cause.id)" "assertion ambiguous"
+}
+
+@test "with no value in the text, the script's own check or another release tells" {
+	serve_index
+	issue 'mean is wrong' 'numpy 1.10' "${MEAN[@]}" 'assert mean([1, 1, 1, 1]) == 1'
+	rests_on own-check fixed
+	issue 'mean is wrong' 'numpy 1.10' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
+	rests_on other-release fixed
+	concludes fixed 1 issue.md
+	equals "$(recorded '"\(.finding.after) \(.labels[1])"')" "1.11 wrong-result"
+}
+
+@test "an error that is due and missing is fixed by the release that raises it" {
+	serve_index
+	issue 'pad should raise an error for a negative width' 'numpy 1.10' 'import numpy' 'def pad(width):' \
+		'    if numpy.version != "1.10":' '        raise ValueError("negative width")' 'pad(-1)'
+	rests_on no-error fixed
+}
+
+@test "an error is found though it is caught, follows another, or comes from a fragment" {
+	local error='It says "the two sums have different parities".'
+	local raise='    raise ValueError("the two sums have different parities")'
+	issue 'It fails' "$error" 'import os' 'try:' "$raise" 'except ValueError as error:' '    print(error)'
+	concludes confirmed 1 issue.md -i "$PYTHON"
+	equals "$(recorded .evidence.id)" error-in-issue
+	issue 'It fails' "$error" 'import os, sys' 'import absent' 'os.getpid(1)' 'if os:' "$raise"
+	concludes confirmed 1 issue.md -i "$PYTHON"
+	contains "$(recorded .case.script)" $'# import absent\n# os.getpid(1)'
+	issue Odd 'It raises `TypeError: posix.getpid() takes no arguments (1 given)`.' 'import os' 'os.getpid(model)'
+	concludes confirmed 1 issue.md -i "$PYTHON"
+	# The None that stands for the name must not make the error.
+	issue Odd "It raises \`AttributeError: 'NoneType' object has no attribute 'shape'\`." 'import os' 'print(os, batch.shape)'
+	concludes needs-information 125 issue.md -i "$PYTHON"
+}
+
+@test "an absent import is dropped only if the issue does not speak of it" {
+	issue Odd 'It raises `ValueError: the sum is odd`.' 'import os' 'import absent' 'print(os.sep)'
+	concludes not-reproduced 0 issue.md -i "$PYTHON"
+	echo 'It happens only with absent imported.' >>issue.md
+	concludes needs-information 125 issue.md -i "$PYTHON"
+}
