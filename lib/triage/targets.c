@@ -231,6 +231,9 @@ static int64_t usual_seed_count(const struct triage_case *reported)
 		return claim->sometimes ? SEEDS_FOR_CHANCE : 1;
 	if (claim->sometimes)
 		return SEEDS_FOR_SOMETIMES;
+	/* Each run compiles anew, and a compiler's bug seldom depends on the numbers. */
+	if (claim->viewpoint.compiles)
+		return 1;
 	if (claim->symptom == SYMPTOM_SIGNAL ||
 	    pattern_matches(&draws_numbers, str_text(&reported->script->text)))
 		return SEEDS_FOR_CHANCE;
