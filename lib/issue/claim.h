@@ -79,9 +79,10 @@ struct claim {
 	struct viewpoint viewpoint;
 	struct passages passages;
 	char *title;
-	char *day;	      /* on which it was filed; may be NULL */
-	bool wants_error;     /* it says that an error is due */
-	bool minds_a_warning; /* its title speaks of one */
+	char *day;		/* on which it was filed; may be NULL */
+	bool wants_error;	/* it says that an error is due */
+	bool minds_a_warning;	/* its title speaks of one */
+	bool is_beyond_results; /* its title is of speed, memory or logging */
 	bool sometimes, has_picture;
 	bool is_vague; /* the symptom is read from a word or two, so its absence says nothing */
 	bool has_outside_trigger; /* the bug seems to need something beyond the script */

@@ -237,6 +237,7 @@ bool symptom_read(struct claim *claim, const char *title, const struct pieces *p
 
 	claim->sometimes |= pattern_matches(vocabulary(SAYS_SOMETIMES), said);
 	claim->wants_error |= title_wants_error || prose_says(pieces, SAYS_SHOULD_RAISE);
+	claim->is_beyond_results |= pattern_matches(vocabulary(SAYS_BEYOND_RESULTS), title);
 	claim->minds_a_warning |= pattern_matches(vocabulary(SAYS_WARNING), title);
 	/* If the title misses an error, a pasted one is the error that was due. */
 	if (!is_hang &&

@@ -88,6 +88,8 @@ const struct proposal *inquiry_propose_as_is(struct inquiry *inquiry,
 
 bool testimony_clears(const struct testimony *testimony)
 {
+	if (testimony->hearing.claim->is_beyond_results)
+		return false;
 	return shows_no_bug(&testimony->hearing) ||
 	       agrees_with_eager(&testimony->hearing, &testimony->eager);
 }

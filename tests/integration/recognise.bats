@@ -33,6 +33,8 @@ rests_on() {
 	issue 'mean is wrong' 'numpy 2.0 gives a wrong result.' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
 	concludes needs-information 125 issue.md
 	equals "$(recorded '.missing[].id') $(cell .cause.id)" "assertion ambiguous"
+	issue 'mean leaks memory' 'numpy 2.0' "${MEAN[@]}" 'assert mean([1, 1, 1, 1]) == 1'
+	concludes needs-information 0 issue.md
 }
 
 @test "with no value in the text, the script's own check or another release tells" {
