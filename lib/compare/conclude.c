@@ -175,7 +175,8 @@ static bool may_print_otherwise(const struct evidence *seen)
 {
 	const struct comparison_course *course = &seen->report->course;
 
-	if (course->rounded || course_has_carried(course, CARRIED_GENERATOR))
+	if (course->rounded || course_has_carried(course, CARRIED_GENERATOR) ||
+	    course_has_carried(course, CARRIED_ORDER))
 		return true;
 	/* A clock or unwritten memory that reaches the output changes it from run to run. */
 	return course->carried_count &&

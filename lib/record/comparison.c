@@ -30,7 +30,7 @@ static const char *name_phase(int value)
 
 static const char *name_carried(int value)
 {
-	static const char *const names[CARRIED_COUNT] = { "generator", "clock", "empty" };
+	static const char *const names[CARRIED_COUNT] = { "generator", "clock", "empty", "order" };
 
 	return names[value];
 }

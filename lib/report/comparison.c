@@ -94,6 +94,11 @@ static void add_carried(struct summary *summary, const struct carried *carried)
 			summary, label,
 			_("random numbers differ from %s on; both runs got the reference's"),
 			place);
+	else if (carried->id == CARRIED_ORDER)
+		summary_add_row(
+			summary, label,
+			_("an order that is not promised differs at %s; both runs got the reference's"),
+			place);
 	else if (carried->id == CARRIED_CLOCK)
 		summary_add_row(summary, label,
 				_("both runs got the reference's clock, from %s on"), place);

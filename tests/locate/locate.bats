@@ -15,6 +15,24 @@
 	done
 }
 
+@test "NumPy: the order within a partition is carried, and a wrong partition is not" {
+	mkdir site-packages
+	printf '%s\n' 'import numpy, os' 'def argpartition(values, kth):' '    order = numpy.argsort(values)' \
+		'    end = kth + int(os.environ.get("PAST", -kth))' '    return numpy.r_[order[:end][::-1], order[end:]]' >site-packages/planted.py
+	script 'import numpy, planted' 'print(planted.argpartition(numpy.arange(9.0) * 7 % 9, 4)[:4].sum())'
+	finds same bug.py -i lab/numpy:2.0.0 -e PYTHONPATH=/workspace/site-packages --vary PAST=,0
+	equals "$(compared '.compared.carried[].id')" order
+	finds diverges bug.py -i lab/numpy:2.0.0 -e PYTHONPATH=/workspace/site-packages --vary PAST=,2
+}
+
+@test "PyTorch: a gradient that has all but cancelled is rounding" {
+	script 'import torch' 'torch.manual_seed(0)' 'labels = torch.randint(5, (64,))' \
+		'fit = torch.log(torch.nn.functional.one_hot(labels, 5) * 0.9 + 0.02)' \
+		'scores = (fit + torch.randn(64, 5) * 1e-3).requires_grad_()' \
+		'torch.nn.functional.cross_entropy(scores, labels, label_smoothing=0.1).backward()'
+	finds rounding bug.py -i "$PYTHON" --with torch==2.6.0 --with numpy==1.26.4 --vary ATEN_CPU_CAPABILITY=default,avx2
+}
+
 @test "PyTorch: each fault is found on its line" {
 	locates_each with_torch.py -i "$PYTHON" --with torch==2.6.0 --with numpy==1.26.4
 }

@@ -16,7 +16,9 @@ class BackwardPass:
         self.largest = 0.0  # of its gradients so far
 
     def add(self, gradient: Array) -> None:
-        self.largest = max(self.largest, rounding.largest(gradient))
+        # A loss is mostly a mean of terms of about 1. Near a fit they cancel; their error stays.
+        least = self.largest or 1 / max(gradient.size, 1)
+        self.largest = max(least, rounding.largest(gradient))
 
     def error(self, theirs: Array, ours: Array, epsilon: float, usual: float) -> float | None:
         """The size of the difference if it is rounding, and otherwise None."""

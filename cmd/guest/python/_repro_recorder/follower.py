@@ -10,7 +10,7 @@ import pickle
 import sys
 from typing import Any, NoReturn
 
-from . import changes, digests, report, retyping, rounding
+from . import changes, digests, order, report, retyping, rounding
 from .backward import BackwardPass
 from .drift import Drift
 from .gradients import starts_backward
@@ -234,6 +234,9 @@ class Follower(Observer):
         if error is not None:
             self.error = max(self.error, error)
             self.drift.note((operation.track, leaf.path), gap)
+            return True
+        if not forward and order.is_other_order(operation, theirs, ours):
+            self.report.add_carried(order.ORDER, operation)
             return True
         is_loop, has_changed = (
             operation.track in self.random_loops,

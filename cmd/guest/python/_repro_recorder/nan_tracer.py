@@ -194,10 +194,10 @@ class Tracer(Observer):
                 causes = causes or [it for it in now.arrived if is_nan or not it.is_nan]
                 if not causes and not (node and node.origins):
                     causes = earlier  # gradients add up over passes
-                is_own = node and not causes
-                origins.append(
-                    now.explain(node, is_nan) if is_own else explain(causes, is_nan, place)
-                )
+                if node and not causes:
+                    origins.append(now.explain(node, is_nan))
+                else:
+                    origins.append(explain(causes, is_nan, place))
             self.ledger.put(leaf, flaws, flaws.parts(origins))
             self.in_gradients = best(self.in_gradients + origins)
         self.sinks.reached_gradient(self.in_gradients, now.loss)

@@ -52,10 +52,11 @@ def printing(program: str, line: int) -> list[str]:
     if isinstance(statement, ast.Expr):
         statement.value = ast.Call(ast.Name("print", ast.Load()), [statement.value], [])
         return [text_of(tree)]
+    owner = statement.up
     if not isinstance(statement, (ast.Assign, ast.AugAssign)):
         return []
     target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
-    for _, block in ast.iter_fields(statement.up):
+    for _, block in ast.iter_fields(owner):
         if isinstance(block, list) and statement in block:
             block.insert(block.index(statement) + 1, parse(f"print({source(target)})").body[0])
     return [text_of(tree)]
