@@ -27,7 +27,7 @@ static void add_input(struct piece *piece, const struct session *session, bool s
 	auto_statement struct statement s = { 0 };
 
 	piece_note_repair(piece, N_("took out the prompts and output of a transcript"));
-	for (const char *input = session->input.data; *input; input += s.length) {
+	for (const char *input = str_text(&session->input); *input; input += s.length) {
 		statement_read(&s, input);
 		bool is_shown = shown && !*skip_spaces(input + s.length);
 

@@ -115,7 +115,7 @@ static void classify(struct event *event, const struct claim *claim)
 /* Importing a module may be what sets the bug off. `message` has its name in quotes. */
 static bool is_module_discussed(const char *message, const struct claim *claim)
 {
-	static struct pattern quoted = { .source = "'(\\w+)" };
+	static struct pattern quoted = { .source = "'(?:\\w+\\.)*(\\w+)'" };
 	auto_strv struct strv groups = { 0 };
 
 	if (!pattern_capture(&groups, &quoted, message))
@@ -176,6 +176,17 @@ static struct event *add_event(struct account *account, const char *line, const 
 	return event;
 }
 
+/* A name that is missed later may be one that an import would have set. */
+static void doubt_needless_imports(struct account *account)
+{
+	bool misses_a_name = false;
+
+	events_foreach(event, account)
+		misses_a_name |= event->kind == EVENT_FOLLOWED && !event->is_reference;
+	for (size_t i = 0; i < account->count; i++)
+		account->items[i].is_needless &= !misses_a_name;
+}
+
 void account_read(struct account *out, const struct cell *cell, const struct claim *claim)
 {
 	auto_strv struct strv lines = { 0 };
@@ -195,6 +206,7 @@ void account_read(struct account *out, const struct cell *cell, const struct cla
 		out->has_named_call |=
 			event->values.count && event->named_call && !event->is_reference;
 	}
+	doubt_needless_imports(out);
 	out->is_obstructed = cell_cause(cell) != CAUSE_NONE && cell_cause(cell) != CAUSE_AMBIGUOUS;
 	out->signal = cell->failure ? cell->failure->signal : 0;
 }

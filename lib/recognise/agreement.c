@@ -139,17 +139,17 @@ static void weigh_unequal(struct pairing *pairing, const struct shown *shown,
 	bool has_same_character = value_character(ours) == value_character(theirs);
 	bool may_vary = shown->event->is_random && !value_is_boolean(ours) && !ours->is_type &&
 			same_or_both_null(ours->dtype, theirs->dtype);
+	bool is_comparable = !may_vary || !has_same_character || is_difference;
 
-	if (is_difference && differences_are_alike(ours, theirs)) {
+	if (is_difference ? differences_are_alike(ours, theirs)
+			  : !is_comparable && value_character(ours)) {
 		pick_event(&out->agreeing, shown->event);
-	} else if (!may_vary || !has_same_character || is_difference) {
+	} else if (is_comparable) {
 		out->is_contradicted = true;
 		out->is_cured |=
 			!has_same_character || value_is_boolean(ours) ||
 			is_repeated(pairing, shown) ||
 			(is_difference && ours->numbers[0].value < theirs->numbers[0].value);
-	} else if (value_character(ours)) {
-		pick_event(&out->agreeing, shown->event);
 	} else {
 		pairing->has_random_pair = true;
 	}

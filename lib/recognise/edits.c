@@ -164,7 +164,7 @@ static bool is_dropped(const struct script_edits *edits, int64_t line)
 {
 	events_foreach(event, edits->account)
 		if (event->statement == line && line < edits->drops_before &&
-		    event_is_failure(event))
+		    event_is_failure(event) && (event->is_needless || !edits->drops_only_imports))
 			return true;
 	return false;
 }

@@ -13,7 +13,8 @@ void script_add_placeholders(struct script *script);
 /* What to change, by the lines of the script that was witnessed. */
 struct script_edits {
 	const struct account *account;
-	int64_t drops_before; /* the statements that failed before this line are left out */
+	int64_t drops_before;	 /* the statements that failed before this line are left out */
+	bool drops_only_imports; /* that are needless */
 	const struct event *const *shown; /* their values get printed, if they are not yet */
 	size_t shown_count;
 };

@@ -76,6 +76,19 @@ static bool has_message(const char *letters, const char *type, const char *messa
 	return false;
 }
 
+/* In a long message, a short quotation is a detail that may change from one release to the next. */
+static bool has_message_but_for_quotes(const char *passage, const struct event *error)
+{
+	static struct pattern quoted = { .source = "'\\w{1,3}'" };
+	auto_free char *message = pattern_replace(&quoted, error->cause, "");
+	auto_free char *bare = pattern_replace(&quoted, passage, "");
+	auto_free char *letters = letters_of(bare);
+	auto_strv struct strv words = { 0 };
+
+	list_first_words(&words, message);
+	return words.len >= SHORTEST_WITH_GAP && has_message(letters, error->cause_type, message);
+}
+
 static bool is_in_issue(const struct event *error, const struct claim *claim)
 {
 	passages_foreach(passage, &claim->passages) {
@@ -83,7 +96,8 @@ static bool is_in_issue(const struct event *error, const struct claim *claim)
 
 		if (passage->stance != STANCE_RIGHT &&
 		    (has_message(letters, error->type, error->text) ||
-		     has_message(letters, error->cause_type, error->cause)))
+		     has_message(letters, error->cause_type, error->cause) ||
+		     has_message_but_for_quotes(passage->text, error)))
 			return true;
 	}
 	return false;
@@ -190,20 +204,45 @@ static bool is_internal(const struct event *error)
 	return pattern_matches(frameworks_pattern(WORDS_INTERNAL_ERROR), all);
 }
 
+static bool is_in_named_call(const struct event *error, const struct hearing *hearing)
+{
+	auto_free char *code = script_statement_at(hearing->script, error->line);
+
+	strv_foreach(call, &error->calls)
+		if (call_computes(*call) && strstr(hearing->claim->title, *call) &&
+		    (strstr(code, *call) || error->line == error->statement))
+			return true;
+	return false;
+}
+
 /* The issue says little more than that this call fails, or has the error only in a picture. */
 static bool fails_in_named_call(const struct event *error, const struct hearing *hearing)
 {
 	const struct claim *claim = hearing->claim;
-	auto_free char *code = script_statement_at(hearing->script, error->line);
 	bool complains = claim->symptom == SYMPTOM_SOME_ERROR ||
 			 (claim->symptom == SYMPTOM_NONE && claim->has_picture);
-	bool is_in_the_call = false;
 
-	strv_foreach(call, &error->calls)
-		is_in_the_call |= call_computes(*call) && strstr(claim->title, *call) &&
-				  (strstr(code, *call) || error->line == error->statement);
-	return complains && is_in_the_call && !claim->wants_error &&
-	       (hearing->is_near || !is_error_of_absence(error->type, error->text));
+	return complains && is_in_named_call(error, hearing) && !claim->wants_error &&
+	       (hearing->is_claimed || !is_error_of_absence(error->type, error->text));
+}
+
+/* A release that stands in may word the error anew. It still refuses the type that the title names.
+ */
+static bool refuses_named_type(const struct event *error, const struct hearing *hearing)
+{
+	static struct pattern type = {
+		.source = "(?<![a-z])(?:bool|(?:u?int|b?float|complex)\\d+)(?![a-z\\d])"
+	};
+	static struct pattern refusal = { .source = "(?i)not (?:registered|implemented|support)" };
+	const struct claim *claim = hearing->claim;
+	auto_strv struct strv groups = { 0 };
+	auto_free char *first_words = xstrndup(error->text, strcspn(error->text, "."));
+
+	return claim->symptom == SYMPTOM_EXCEPTION && !claim->wants_error && hearing->is_near &&
+	       !hearing->is_claimed && !hearing->was_moved && !error->is_import &&
+	       pattern_capture(&groups, &type, claim->title) &&
+	       strstr(first_words, groups.items[0]) && pattern_matches(&refusal, first_words) &&
+	       error->named_call && is_in_named_call(error, hearing);
 }
 
 static bool crash_fits_claim(const struct hearing *hearing)
@@ -228,6 +267,8 @@ bool find_telling_failure(struct recognition *out, const struct hearing *hearing
 
 	if (crash_fits_claim(hearing))
 		return bug_is_crash(out, hearing);
+	if (error && refuses_named_type(error, hearing))
+		return bug_is_error(out, BASIS_NAMED_CALL, hearing, error);
 	if (!error || error_may_be_ours(error, hearing) || !error_fits_claim(error, claim))
 		return false;
 	if (is_own_check(error, hearing))

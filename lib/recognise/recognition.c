@@ -142,10 +142,11 @@ bool bug_is_output(struct recognition *out, enum basis basis, const struct heari
 		   const struct picked_events *events, const struct value *right)
 {
 	const struct event *last = events->items[events->count - 1];
+	auto_free char *shown = trimmed(last->text);
 
 	begin(out, basis, hearing, INT64_MAX, events);
 	expect_texts(&out->expect, events);
-	out->seen = text_one_line(last->text, LONGEST_SEEN);
+	out->seen = text_one_line(shown, LONGEST_SEEN);
 	out->is_printed = true;
 	out->raising_cures = hearing->claim->wants_error;
 	for (size_t i = 0; i < events->count; i++) {

@@ -116,6 +116,10 @@ static bool find_pasted_output(struct recognition *out, const struct hearing *he
 	if (!agreement->agreeing.count || agreement->is_contradicted || !is_unrivalled ||
 	    hearing->claim->viewpoint.compares_devices)
 		return false;
+	/* A log has what was printed on the way to its failure, and may be cut off before that. */
+	if (hearing->claim->symptom == SYMPTOM_SOME_ERROR &&
+	    !right_value_for(&agreement->agreeing, hearing))
+		return false;
 	return bug_is_output(out, BASIS_OUTPUT, hearing, &agreement->agreeing,
 			     right_value_for(&agreement->agreeing, hearing));
 }
@@ -124,10 +128,10 @@ static bool find_pasted_output(struct recognition *out, const struct hearing *he
 static bool is_said_to_be_wrong(const struct value *value, const struct hearing *hearing)
 {
 	struct mentions mentions = mentions_of(value, hearing->claim);
-	bool is_on_one_device = !hearing->claim->viewpoint.compares_devices;
+	bool needs_stance = hearing->claim->viewpoint.compares_devices ||
+			    hearing->claim->symptom == SYMPTOM_SOME_ERROR;
 
-	if (mentions.as_right ||
-	    !(mentions.as_seen || (mentions.without_stance && is_on_one_device)))
+	if (mentions.as_right || !(mentions.as_seen || (mentions.without_stance && !needs_stance)))
 		return false;
 	if (has_rival(value, hearing) && (!hearing->is_claimed || hearing->was_moved))
 		return false;
@@ -207,6 +211,7 @@ static void list_results(struct picked_events *out, const struct account *accoun
 					       : event_is_result(event, account);
 
 		if (!is_wanted || event->values.count != 1 || event->values.items[0].is_type ||
+		    outcome_of_check(event, event->values.items) != NO_CHECK ||
 		    (of_references && account->has_named_call && !event->named_call))
 			continue;
 		if (event_is_shown(event))
@@ -239,7 +244,8 @@ static enum check compare_with_reference(struct counterparts *differing,
 	for (size_t i = 0; i < ours.count && ours.count == theirs.count; i++) {
 		const struct event *own = ours.items[i], *other = theirs.items[i];
 
-		if (!share_a_call(own, other) || (own->is_random && !shares_inputs))
+		if (value_is_boolean(own->values.items) != value_is_boolean(other->values.items) ||
+		    !share_a_call(own, other) || (own->is_random && !shares_inputs))
 			continue;
 		if (numbers_diverge(own->values.items, other->values.items)) {
 			*differing = (struct counterparts){ own, other };
@@ -305,7 +311,8 @@ static bool find_by_comparing(struct recognition *out, const struct hearing *hea
 
 	if (failed_check)
 		return bug_is_value(out, BASIS_OWN_CHECK, hearing, failed_check, NULL);
-	if (compare_with_reference(&differing, hearing) == CHECK_FAILS)
+	if (!find_check(hearing->account, CHECK_PASSES) &&
+	    compare_with_reference(&differing, hearing) == CHECK_FAILS)
 		return bug_is_value(out, BASIS_REFERENCE, hearing, differing.ours,
 				    differing.theirs->values.items);
 	/* If it compiles, the NaN may be the eager run's, and right. */

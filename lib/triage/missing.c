@@ -166,6 +166,8 @@ void ask_about_differences(struct missing_list *out, const struct triage_case *r
 	const char *message = cell->failure && cell->failure->message ? cell->failure->message : "";
 	bool is_clean = weighed_verdict(run) == VERDICT_NOT_REPRODUCED;
 	bool fails_differently = weighed_verdict(run) == VERDICT_DIFFERENT_FAILURE;
+	bool may_need_other_release = fails_differently && cell->failure && cell->failure->type &&
+				      is_error_of_absence(cell->failure->type, message);
 
 	if (is_clean && log_is_of_other_code(reported))
 		ask_for(out, MISSING_SAME_SCRIPT, NULL);
@@ -177,12 +179,12 @@ void ask_about_differences(struct missing_list *out, const struct triage_case *r
 	/* This detail is translated when it is shown, since a reply has its own language. */
 	if (claim->sometimes && cell->runs < usual_seeds(reported).count && !out->count)
 		ask_for(out, MISSING_SMALLER, N_("there was no time for many runs"));
-	if (evidence->has_untried || (fails_differently && is_guessed_release(run, claim)))
+	if (evidence->has_untried || (may_need_other_release && is_guessed_release(run, claim)))
 		ask_for(out, MISSING_VERSION, claim->subject->package);
 	if (claim->platform_matters)
 		ask_for(out, MISSING_PLATFORM, NULL);
 	if (lacked_claimed_companions(run, reported) ||
-	    (fails_differently && run->target.role == CELL_ROLE_NEAREST &&
+	    (may_need_other_release && run->target.role == CELL_ROLE_NEAREST &&
 	     !is_guessed_release(run, claim)))
 		ask_for(out, MISSING_RETEST, cell->environment.name);
 }

@@ -52,15 +52,15 @@ static struct trial_settings settings_of(const struct weighed_cell *weighed,
 }
 
 static struct triage_place *compare_sides(int64_t *trials, const struct inquiry *inquiry,
-					  struct compare_spec *spec)
+					  struct compare_spec spec)
 {
 	CLEANUP(case_clear) struct bug_case bug = { 0 };
 	auto_comparison struct comparison comparison = { 0 };
 
 	bare_case(&bug, inquiry);
-	spec->sides[SIDE_REFERENCE].bug = spec->sides[SIDE_OTHER].bug = &bug;
-	spec->sides[SIDE_REFERENCE].is_unannounced = spec->sides[SIDE_OTHER].is_unannounced = true;
-	compare_cells(&comparison, inquiry->sites.runner, spec);
+	spec.sides[SIDE_REFERENCE].bug = spec.sides[SIDE_OTHER].bug = &bug;
+	spec.sides[SIDE_REFERENCE].is_unannounced = spec.sides[SIDE_OTHER].is_unannounced = true;
+	compare_cells(&comparison, inquiry->sites.runner, &spec);
 	*trials += comparison.other_trials + SIDE_COUNT;
 
 	const struct divergence *divergence = comparison.found.divergence;
@@ -87,7 +87,7 @@ static struct triage_place *compare_releases(int64_t *trials, const struct inqui
 			   { .environment = bad->environment, .settings = &bad_settings } }
 	};
 
-	return compare_sides(trials, inquiry, &spec);
+	return compare_sides(trials, inquiry, spec);
 }
 
 static struct triage_place *compare_modes(int64_t *trials, const struct inquiry *inquiry)
@@ -108,7 +108,7 @@ static struct triage_place *compare_modes(int64_t *trials, const struct inquiry 
 						       .vary = &vary[i] };
 	}
 
-	struct triage_place *place = compare_sides(trials, inquiry, &spec);
+	struct triage_place *place = compare_sides(trials, inquiry, spec);
 
 	for (size_t i = 0; i < SIDE_COUNT; i++) {
 		strv_clear(&settings[i].env);

@@ -87,6 +87,16 @@ static bool reporters_release_lacks_it(const struct inquiry *inquiry,
 	return false;
 }
 
+/* A report often shows a second script, with its output, for how things should be. */
+static bool is_only_a_contrast(const struct inquiry *inquiry, const struct testimony *testimony)
+{
+	for (size_t i = 0; i < inquiry->testimony_count; i++)
+		if (inquiry->testimonies[i]->account.has_named_call &&
+		    inquiry->testimonies[i]->candidate != testimony->candidate)
+			return !testimony->account.has_named_call;
+	return false;
+}
+
 static bool confirm(struct inquiry *inquiry, const struct testimony *testimony,
 		    struct recognition *recognition)
 {
@@ -104,6 +114,8 @@ static bool try_testimony(struct inquiry *inquiry, const struct testimony *testi
 		return false;
 	/* Then a value of the that another release gives is likely to be the right one. */
 	if (found.basis != BASIS_ERROR && reporters_release_lacks_it(inquiry, testimony))
+		return false;
+	if (found.is_printed && is_only_a_contrast(inquiry, testimony))
 		return false;
 	return confirm(inquiry, testimony, &found);
 }

@@ -114,11 +114,13 @@ static const struct proposal *propose_runnable(struct inquiry *inquiry,
 
 	if (!testimony)
 		return inquiry_propose_as_is(inquiry, inquiry->candidates.items, BASIS_NONE);
-	if (!account_lacked_module(&testimony->account) || !account_is_whole(&testimony->account))
+	if (!account_lacked_module(&testimony->account))
 		return inquiry_propose_as_is(inquiry, testimony->candidate, BASIS_NONE);
 	script_edit(&none.script, &testimony->candidate->script,
 		    &(struct script_edits){ .account = &testimony->account,
-					    .drops_before = INT64_MAX });
+					    .drops_before = INT64_MAX,
+					    .drops_only_imports =
+						    !account_is_whole(&testimony->account) });
 	return inquiry_propose(inquiry, testimony->candidate, &none);
 }
 

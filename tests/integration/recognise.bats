@@ -33,8 +33,20 @@ rests_on() {
 	issue 'mean is wrong' 'numpy 2.0 gives a wrong result.' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
 	concludes needs-information 125 issue.md
 	equals "$(recorded '.missing[].id') $(cell .cause.id)" "assertion ambiguous"
+	issue 'mean raises an error' $'numpy 2.0\n```\nmean: 6.25\nTraceback (most recent call last):\n```' \
+		"${MEAN[@]}" 'print("mean:", mean([3, 5, 8, 9]))'
+	concludes needs-information 0 issue.md
 	issue 'mean leaks memory' 'numpy 2.0' "${MEAN[@]}" 'assert mean([1, 1, 1, 1]) == 1'
 	concludes needs-information 0 issue.md
+}
+
+@test "neither does a second script that is shown for contrast, or a function that is gone" {
+	serve_index
+	issue 'mean is wrong' 'numpy 2.0' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))  # 8.333333'
+	printf '%s\n' 'This one:' '```python' 'import numpy' 'print(max([3.125, 5.375]))  # 5.375' '```' >>issue.md
+	concludes needs-information 125 issue.md
+	issue 'numpy.average fails' 'numpy 1.9.7' 'import numpy' 'numpy.average([1, 2])'
+	concludes needs-information 1 issue.md
 }
 
 @test "with no value in the text, the script's own check or another release tells" {
@@ -73,6 +85,8 @@ rests_on() {
 @test "an absent import is dropped only if the issue does not speak of it" {
 	issue Odd 'It raises `ValueError: the sum is odd`.' 'import os' 'import absent' 'print(os.sep)'
 	concludes not-reproduced 0 issue.md -i "$PYTHON"
+	sed 's/os.sep/absent.sep/' issue.md >used.md
+	concludes needs-information 125 used.md -i "$PYTHON"
 	echo 'It happens only with absent imported.' >>issue.md
 	concludes needs-information 125 issue.md -i "$PYTHON"
 }

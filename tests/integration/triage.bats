@@ -52,6 +52,9 @@ missing() {
 	issue Odd "$ERROR" 'import numpy' 'if numpy.version == "1.8":' "$RAISE"
 	concludes fixed 1 issue.md --quick
 	equals "$(recorded .finding.text)" "confirmed in numpy 1.8, and fixed in 1.9 or earlier"
+	# All of the index's releases are of one day, so the newest was the newest then.
+	concludes not-reproduced 0 issue.md --date 2024-12-01
+	equals "$(cell '.role + " " + .environment.pip.exclude_newer')" "dated 2024-12-01"
 	concludes needs-information 0 issue.md --budget 0.1
 	equals "$(missing)" version
 }

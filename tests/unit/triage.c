@@ -223,8 +223,8 @@ TEST(triage_dismisses_a_report_only_when_no_release_is_left_to_try)
 
 	/* The script may be for a release that is gone. */
 	report(&example, "Odd", "numpy 1.25.9. " RAISES, SCRIPT);
-	raised(ran(&example, CELL_ROLE_NEAREST, "1.26.0", VERDICT_DIFFERENT_FAILURE), "TypeError",
-	       "no");
+	raised(ran(&example, CELL_ROLE_NEAREST, "1.26.0", VERDICT_DIFFERENT_FAILURE),
+	       "AttributeError", "gone");
 	assert_text(outcome(&example), "needs-information retest");
 
 	report(&example, "Odd", "numpy 1.26.0. It sometimes fails. " RAISES, SCRIPT);
