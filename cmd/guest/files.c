@@ -86,10 +86,25 @@ static void send_file(const char *path, const struct stat *status)
 		channel_send(WIRE_DATA, block, (size_t)got);
 }
 
+static void send_link(const char *path)
+{
+	char target[4 * KIB] = "";
+	auto_str struct str fields = { 0 };
+
+	if (readlink(path, target, sizeof(target) - 1) < 0)
+		give_up("cannot read '%s'", path);
+	wire_put(&fields, "kind", "link");
+	wire_put(&fields, "path", path);
+	wire_put(&fields, "target", target);
+	channel_send(WIRE_ENTRY, fields.data, fields.len);
+}
+
 static int visit(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
 	struct statvfs mount;
 
+	if (kind == FTW_SL && is_after(status->st_ctim, settled))
+		send_link(path);
 	if (kind != FTW_D && (kind != FTW_F || !S_ISREG(status->st_mode)))
 		return FTW_CONTINUE;
 	if (streq(path + place->base, "__pycache__") || statvfs(path, &mount) < 0 ||

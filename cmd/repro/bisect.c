@@ -1,4 +1,6 @@
 /* repro bisect: which version introduced it, and which fixed it? */
+#include "base/text.h"
+#include "project_setup.h"
 #include "report/table.h"
 #include "survey.h"
 #include "survey/boundaries.h"
@@ -80,12 +82,15 @@ static int check_order(const struct env_list *environments, struct error *err)
 		"give several with --image, oldest first, or a range such as --across 'numpy>=1.24'");
 }
 
-static int find_named(size_t *out, const struct env_list *environments, const char *option,
+static int find_named(size_t *out, struct env_list *environments, const char *option,
 		      const char *name, struct error *err)
 {
 	*out = NO_CANDIDATE;
-	if (name && env_list_find(out, environments, name, err) < 0)
+	if (!name || env_list_find(out, environments, name, err) == 0)
+		return 0;
+	if (!env_list_find_nearest_build(out, environments, name))
 		return error_wrap(err, "%s", option);
+	error_clear(err);
 	return 0;
 }
 
@@ -124,11 +129,104 @@ static struct seeds usable_seeds(const struct cell_options *options)
 	return seeds;
 }
 
+static int aim_at_environments(struct boundary_search *search, struct survey_setup *survey,
+			       const struct bisect_options *own, struct error *err)
+{
+	struct env_list *environments = &survey->environments;
+
+	search->environments = environments;
+	if (check_order(environments, err) < 0 ||
+	    find_named(&search->bad, environments, "--bad", own->bad, err) < 0 ||
+	    find_named(&search->good, environments, "--good", own->good, err) < 0)
+		return -1;
+	if (own->bad && search->bad == search->good)
+		return error_usage(err, "--good and --bad name the same environment");
+	survey_setup_announce(survey, &own->shared);
+	return 0;
+}
+
+static int aim_at_commits(struct boundary_search *search, struct commit_range *commits,
+			  const struct survey_setup *survey, struct bisect_options *own,
+			  struct error *err)
+{
+	struct cell_options *options = &own->shared;
+	auto_env_spec struct env_spec base = { 0 }, last = { 0 };
+
+	if (!own->good)
+		return error_usage(err, "name a commit that does not have the bug with --good");
+	commits->repository = &survey->project;
+	commits->choice = project_choice(&options->trial);
+	env_spec_copy(&base, survey->environments.items);
+	if ((case_runs_python(search->bug) &&
+	     recipe_add_script_header(&base.recipe, str_text(&search->bug->text), err) < 0) ||
+	    recipe_check(&base.recipe, err) < 0 ||
+	    commit_range_list(commits, &base, own->good, own->bad, err) < 0)
+		return -1;
+	search->commits = commits;
+	search->environments = &commits->environments;
+	search->good = 0;
+	search->bad = commits->environments.count - 1;
+	if (!options->wants_downloads)
+		return 0;
+	env_spec_copy(&last, &commits->environments.items[search->bad]);
+	if (commit_range_complete(&last, commits, err) < 0)
+		return -1;
+	return project_obtain_downloads(options, survey->runner, search->bug, &last, err);
+}
+
+/* With several images or releases, those are what varies. */
+static bool varies_commits(const struct trial_options *options)
+{
+	return options->project && !options->where.across.len && options->where.images.len <= 1;
+}
+
+static void add_word(struct str *command, const char *option, const char *value)
+{
+	auto_free char *word = text_shell_word(value);
+
+	str_add_format(command, " %s%s%s", option, *option ? " " : "", word);
+}
+
+/* The same case, over the commits between the releases of a boundary. Variables may be secret. */
+static void offer_commits(struct record *record, const struct cell_options *options)
+{
+	static struct pattern link = { .source = "^(.*)/compare/(.*)\\.\\.\\.(.*)" };
+	const struct recorded_boundary *boundary = record->boundaries;
+	const struct trial_options *trial = &options->trial;
+	auto_strv struct strv groups = { 0 };
+	auto_str struct str command = { 0 };
+
+	if (!record->boundary_count || record->next || boundary->change != CHANGE_INTRODUCED ||
+	    !boundary->compare || !pattern_capture(&groups, &link, boundary->compare))
+		return;
+	strv_foreach(script, &options->line.operands)
+		add_word(&command, "", *script);
+	add_word(&command, "--project", groups.items[1]);
+	add_word(&command, "--good", groups.items[2]);
+	add_word(&command, "--bad", groups.items[3]);
+	strv_foreach(image, &trial->where.images)
+		add_word(&command, "--image", *image);
+	strv_foreach(requirement, &trial->recipe.chosen)
+		if (requirement_is_plain(*requirement))
+			add_word(&command, "--with", *requirement);
+	strv_foreach(name, &trial->recipe.system)
+		add_word(&command, "--system", *name);
+	strv_foreach(text, &options->expect.texts)
+		add_word(&command, "--expect", *text);
+	strv_foreach(regex, &options->expect.regexes)
+		add_word(&command, "--expect-regex", *regex);
+	for (size_t i = 0; i < options->line.after_dashes.len; i++)
+		add_word(&command, i ? "" : "--", options->line.after_dashes.items[i]);
+	record->next = xformat(_("find the commit: repro bisect%s"), str_text(&command));
+}
+
 static int run_bisect(void *parsed, struct error *err)
 {
 	struct bisect_options *own = parsed;
 	struct cell_options *options = &own->shared;
-	auto_survey_setup struct survey_setup survey = { 0 };
+	auto_survey_setup struct survey_setup survey = { .varies_commits =
+								 varies_commits(&options->trial) };
+	CLEANUP(commit_range_clear) struct commit_range commits = { 0 };
 	auto_record struct record record = { 0 };
 
 	if (line_take_one_script(&options->line, err) < 0 || check_contest(own, err) < 0 ||
@@ -139,23 +237,20 @@ static int run_bisect(void *parsed, struct error *err)
 		.bug = survey.cases,
 		.settings = &options->trial.settings,
 		.gpus_given = options->trial.gpus_given,
-		.environments = &survey.environments,
 		.axes = &own->axes,
 		.seeds = usable_seeds(options),
 		.seeds_given = options->seeds.count,
 		.confidence = own->confidence > 0 ? own->confidence : DEFAULT_CONFIDENCE,
 		.judge = judge_of(&options->expect),
 	};
+	int aimed = survey.varies_commits ? aim_at_commits(&search, &commits, &survey, own, err)
+					  : aim_at_environments(&search, &survey, own, err);
 
-	if (check_order(&survey.environments, err) < 0 ||
-	    find_named(&search.bad, &survey.environments, "--bad", own->bad, err) < 0 ||
-	    find_named(&search.good, &survey.environments, "--good", own->good, err) < 0)
+	if (aimed < 0 || boundaries_find(&record, survey.runner, &search, err) < 0)
 		return -1;
-	if (own->bad && search.bad == search.good)
-		return error_usage(err, "--good and --bad name the same environment");
-	survey_setup_announce(&survey, options);
-	if (boundaries_find(&record, survey.runner, &search, err) < 0 ||
-	    survey_setup_conclude(&survey, &record, table_render, options, err) < 0)
+	if (options->trial.where.across.len)
+		offer_commits(&record, options);
+	if (survey_setup_conclude(&survey, &record, table_render, options, err) < 0)
 		return -1;
 	return record.boundary_count ? EXIT_FINE : EXIT_NO_ANSWER;
 }
@@ -164,7 +259,8 @@ const struct cli_command bisect_command = {
 	.name = "bisect",
 	.summary = N_("Find the version that introduced a bug, and the one that fixed it."),
 	.usage = "SCRIPT --across REQUIREMENT [OPTIONS] [-- ARGUMENTS]\n"
-		 "SCRIPT --image NAME... [OPTIONS] [-- ARGUMENTS]",
+		 "SCRIPT --image NAME... [OPTIONS] [-- ARGUMENTS]\n"
+		 "SCRIPT --project PATH|URL --good REV [--bad REV] [OPTIONS] [-- ARGUMENTS]",
 	.epilogue = N_("Give images oldest first. Exit status: 0 if a boundary was found,\n"
 		       "2 for a bad command line, and otherwise 125."),
 	.tables = TABLES({ own_options, 0 }, SURVEY_TABLES),

@@ -105,6 +105,12 @@ const struct cli_option fresh_option[] = {
 	{ 0 },
 };
 
+const struct cli_option downloads_option[] = {
+	{ "downloads", 0, NULL, HEADING_LIMITS, N_("let one run download what it needs; judge offline runs"),
+	  FLAG(struct cell_options, wants_downloads) },
+	{ 0 },
+};
+
 const struct cli_option report_file_options[] = {
 	{ "markdown", 0, "FILE", HEADING_OUTPUT, N_("write the grid as Markdown; - for standard output"),
 	  TEXT(struct cell_options, reports[FORMAT_MARKDOWN]) },
@@ -140,6 +146,7 @@ void cell_options_clear(void *options)
 	trial_options_clear(&shared->trial);
 	expectation_clear(&shared->expect);
 	strv_clear(&shared->kept);
+	downloads_clear(&shared->downloads);
 }
 
 int cell_options_finish(struct cell_options *options, struct error *err)
@@ -150,6 +157,8 @@ int cell_options_finish(struct cell_options *options, struct error *err)
 		return error_usage(err, "give --seed or --seeds, not both");
 	if (options->seeds.count && settings->save)
 		return error_usage(err, "--save is for one run; give the seed with --seed");
+	if (options->wants_downloads && settings->network)
+		return error_usage(err, "give --network or --downloads, not both");
 	if (settings->deterministic && settings->seed == NO_SEED)
 		return error_usage(err, "--deterministic needs a seed");
 	if (expectation_check(&options->expect, err) < 0)

@@ -132,10 +132,10 @@ const struct cli_command compare_command = {
 		 "SCRIPT --image NAME --vary NAME=A,B [OPTIONS] [-- ARGUMENTS]",
 	.epilogue = N_("The first cell is the reference. Exit status: 0 for same and rounding,\n"
 		       "1 for diverges, 2 for a bad command line, and otherwise 125."),
-	.tables =
-		TABLES({ own_options, 0 }, TRIAL_TABLE(release_options), { report_file_options, 0 },
-		       KEEP_TABLE, CELL_TABLES, TRIAL_TABLE(keep_output_option),
-		       TRIAL_TABLE(folder_options), TRIAL_TABLE(exact_package_options)),
+	.tables = TABLES({ own_options, 0 }, TRIAL_TABLE(release_options),
+			 { report_file_options, 0 }, KEEP_TABLE, CELL_TABLES,
+			 TRIAL_TABLE(keep_output_option), TRIAL_TABLE(folder_options),
+			 TRIAL_TABLE(exact_package_options), PROJECT_TABLES),
 	.options_size = sizeof(struct compare_options),
 	.init = cell_options_init,
 	.clear = clear_options,

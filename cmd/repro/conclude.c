@@ -81,6 +81,7 @@ int conclude(struct record *record, record_renderer *render, const struct catalo
 
 	load_hint_rules(&rules, catalog);
 	record_add_hints(record, &rules, catalog);
+	value_copy(&record->downloads, &downloaded_files_type, &options->downloads.files);
 
 	auto_free char *path = save_or_warn(record);
 	int written = write_reports(record, options, err);

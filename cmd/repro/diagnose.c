@@ -6,6 +6,7 @@
 #include "conclude.h"
 #include "console.h"
 #include "diagnose/host.h"
+#include "issue/notebook_script.h"
 #include "report/diagnosis.h"
 #include "setup.h"
 
@@ -41,8 +42,8 @@ static int load_case(struct setup *setup, struct cell_options *options, const ch
 	if (line_take_one_script(&options->line, err) < 0 ||
 	    cell_options_finish(options, err) < 0 ||
 	    setup_choose_image(setup, &options->trial, err) < 0 ||
-	    case_load(&setup->bug, options->line.operands.items[0], working_folder(options, script),
-		      &options->line.after_dashes, err) < 0 ||
+	    case_load_any(&setup->bug, options->line.operands.items[0],
+			  working_folder(options, script), &options->line.after_dashes, err) < 0 ||
 	    recipe_check(&options->trial.recipe, err) < 0)
 		return -1;
 	if (!case_runs_python(&setup->bug))
@@ -51,6 +52,16 @@ static int load_case(struct setup *setup, struct cell_options *options, const ch
 	setup->bug.expect = options->expect;
 	setup_plan(setup, &options->trial);
 	return 0;
+}
+
+/* The host's Python needs a file, so `script` becomes that of the notebook's script. */
+static int write_converted(char **script, char **folder, const struct bug_case *bug,
+			   struct error *err)
+{
+	if (scratch_folder_make(folder, err) < 0)
+		return -1;
+	set_owned(script, path_join(*folder, path_name(bug->script)));
+	return file_replace(*script, bug->text.data, bug->text.len, 0600, err);
 }
 
 static int run_on_host(struct host *out, const struct setup *setup,
@@ -85,8 +96,11 @@ static int run_diagnose(void *parsed, struct error *err)
 		return error_usage(err, "a script is needed");
 
 	auto_free char *script = realpath(options->line.operands.items[0], NULL);
+	auto_scratch char *folder = NULL;
 
 	if (load_case(&setup, options, script, err) < 0 ||
+	    (ends_with(script, NOTEBOOK_SUFFIX) &&
+	     write_converted(&script, &folder, &setup.bug, err) < 0) ||
 	    run_on_host(&host, &setup, own, script, err) < 0)
 		return -1;
 

@@ -38,8 +38,8 @@ static const struct cli_option own_options[] = {
 /* clang-format on */
 
 /* Made again as they are needed. */
-static const char *const caches[] = { "probes",	  "choices", "engines",
-				      "matrices", "triaged", "pictures" };
+static const char *const caches[] = { "probes",	 "choices",  "engines",	 "matrices",
+				      "triaged", "pictures", "projects", "downloads" };
 
 enum fate {
 	REMOVED_NOW,

@@ -6,6 +6,7 @@
 #include "env/version.h"
 #include "keyboard.h"
 #include "policy/gpu.h"
+#include "project_setup.h"
 #include "record/restore.h"
 #include "record/store.h"
 #include "setup.h"
@@ -44,6 +45,20 @@ static int restore_packages(struct recipe *recipe, const struct recorded_package
 	return pip->exclude_newer ? recipe_set_date(recipe, pip->exclude_newer, err) : 0;
 }
 
+/* Changes that were not committed are taken as they are now. */
+static int restore_project(struct shell_options *options, const struct recorded_project *recorded,
+			   struct error *err)
+{
+	auto_free char *given = recorded->changed
+					? xstrdup(recorded->source)
+					: xformat("%s@%s", recorded->source, recorded->commit);
+	auto_repository struct repository project = { 0 };
+
+	if (repository_open(&project, given, false, console_progress(), interrupts_fd(), err) < 0)
+		return -1;
+	return project_add(&options->trial, &project, err);
+}
+
 /* The reference comes first: by now a name may mean another image, or be another project's. */
 static const char *recorded_image(const struct recorded_environment *environment)
 {
@@ -71,7 +86,10 @@ static int restore_options(struct shell_options *options, const struct cell *cel
 	if (system_names_add_all(&options->trial.recipe.system, &cell->environment.system.chosen,
 				 err) < 0)
 		return -1;
-	return restore_packages(&options->trial.recipe, &cell->environment.pip, err);
+	if (restore_packages(&options->trial.recipe, &cell->environment.pip, err) < 0)
+		return -1;
+	return cell->environment.project ? restore_project(options, cell->environment.project, err)
+					 : 0;
 }
 
 /* Ask for the very image, Python and versions that the run had. */
@@ -123,10 +141,13 @@ static int set_up_from_options(struct setup *setup, struct shell_options *option
 			       struct error *err)
 {
 	const struct strv no_command = { 0 };
+	auto_repository struct repository project = { 0 };
 
-	if (setup_choose_image(setup, &options->trial, err) < 0)
+	if (setup_choose_image(setup, &options->trial, err) < 0 ||
+	    project_open(&project, &options->trial, false, err) < 0 ||
+	    project_add(&options->trial, &project, err) < 0)
 		return -1;
-	return case_load(&setup->bug, NULL, options->trial.dir, &no_command, err);
+	return project_load_case(&setup->bug, NULL, &no_command, &options->trial, &project, err);
 }
 
 static void show_output(void *unused, bool is_stderr, const char *bytes, size_t len)
@@ -169,8 +190,8 @@ static int open_shell(struct setup *setup, const char *local_image, struct error
 static int shell(void *parsed, struct error *err)
 {
 	struct shell_options *options = parsed;
-	bool from_record =
-		!options->trial.where.images.len && !options->trial.recipe.requirements.len;
+	bool from_record = !options->trial.where.images.len &&
+			   !options->trial.recipe.requirements.len && !options->trial.project;
 	auto_setup struct setup setup = { 0 };
 	size_t most_operands = from_record ? 1 : 0;
 	auto_record struct record record = { 0 };
@@ -209,6 +230,7 @@ const struct cli_command shell_command = {
 		"ID is a record, or the start of its id; the default is the latest. Its image, packages, seed,\n"
 		"variables and script come back. --network and --mount must be given again."),
 	.tables = TABLES(SANDBOX_TABLES(struct shell_options, trial),
+			 { project_option, offsetof(struct shell_options, trial) },
 			 { folder_options, offsetof(struct shell_options, trial) },
 			 { exact_package_options, offsetof(struct shell_options, trial) }),
 	.options_size = sizeof(struct shell_options),

@@ -4,6 +4,7 @@
 #include "board.h"
 #include "console.h"
 #include "output.h"
+#include "project_setup.h"
 #include "setup.h"
 
 static int load_cases(struct survey_setup *survey, const struct cell_options *options,
@@ -17,12 +18,28 @@ static int load_cases(struct survey_setup *survey, const struct cell_options *op
 		const char *script = scripts->len ? scripts->items[survey->case_count] : NULL;
 		struct bug_case *bug = APPEND(survey->cases, survey->case_count);
 
-		if (case_load(bug, script, options->trial.dir, &options->line.after_dashes, err) <
-		    0)
+		if (project_load_case(bug, script, &options->line.after_dashes, &options->trial,
+				      &survey->project, err) < 0)
 			return -1;
 		bug->expect = options->expect;
 	} while (survey->case_count < scripts->len);
 	return 0;
+}
+
+/* The last environment is taken to download all that the others need. */
+static int obtain_downloads(struct survey_setup *survey, struct cell_options *options,
+			    struct error *err)
+{
+	const struct env_list *all = &survey->environments;
+	auto_env_spec struct env_spec environment = { 0 };
+
+	if (!options->wants_downloads || survey->varies_commits)
+		return 0;
+	if (survey->case_count > 1)
+		return error_usage(err, "--downloads is for one script");
+	if (env_spec_for_case(&environment, &all->items[all->count - 1], survey->cases, err) < 0)
+		return -1;
+	return project_obtain_downloads(options, survey->runner, survey->cases, &environment, err);
 }
 
 int survey_setup_load(struct survey_setup *survey, enum record_command command,
@@ -30,13 +47,17 @@ int survey_setup_load(struct survey_setup *survey, enum record_command command,
 {
 	if (cell_options_finish(options, err) < 0 || output_check_reports(options, err) < 0 ||
 	    load_catalog(&survey->catalog, &options->trial.mirrors, err) < 0 ||
-	    load_cases(survey, options, err) < 0)
+	    project_open(&survey->project, &options->trial, survey->varies_commits, err) < 0 ||
+	    load_cases(survey, options, err) < 0 ||
+	    (!survey->varies_commits && project_add(&options->trial, &survey->project, err) < 0))
 		return -1;
 	survey->guest = embedded_guest();
 	survey->runner = board_open_runner(record_command_name(command), &survey->guest, options);
-	return env_list_choose(&survey->environments, &options->trial.where, &survey->catalog,
-			       &options->trial.recipe, survey->runner, &options->trial.settings,
-			       err);
+	if (env_list_choose(&survey->environments, &options->trial.where, &survey->catalog,
+			    &options->trial.recipe, survey->runner, &options->trial.settings,
+			    err) < 0)
+		return -1;
+	return obtain_downloads(survey, options, err);
 }
 
 /* Registries do not say an image's size before its pull starts, which then shows it. */
@@ -75,4 +96,5 @@ void survey_setup_clear(struct survey_setup *survey)
 	free(survey->cases);
 	env_list_clear(&survey->environments);
 	catalog_clear(&survey->catalog);
+	repository_clear(&survey->project);
 }

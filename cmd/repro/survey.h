@@ -2,11 +2,14 @@
 #pragma once
 
 #include "conclude.h"
+#include "project/repository.h"
 #include "record/record.h"
 #include "survey/environments.h"
 
 /* The runner points into this struct, so it must not be moved. */
 struct survey_setup {
+	bool varies_commits; /* set this first, to leave the project out of the environments */
+	struct repository project;
 	struct catalog catalog;
 	struct bug_case *cases;
 	size_t case_count;

@@ -193,6 +193,12 @@ const struct cli_option release_options[] = {
 	{ 0 },
 };
 
+const struct cli_option project_option[] = {
+	{ "project", 0, "PATH|URL[@REF]", HEADING_PACKAGES, N_("a git checkout, with the packages that it needs"),
+	  TEXT(struct trial_options, project) },
+	{ 0 },
+};
+
 const struct cli_option keep_output_option[] = {
 	{ "keep-output", 0, "SIZE", HEADING_OUTPUT, N_("how much of each stream the record keeps (256K)"),
 	  PLACE(set_kept_output, int64_t, struct trial_options, settings.limits.kept_output) },

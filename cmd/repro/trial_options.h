@@ -11,7 +11,7 @@ struct trial_options {
 	struct recipe recipe;
 	struct trial_settings settings;
 	bool gpus_given, seed_given;
-	const char *dir; /* may be NULL */
+	const char *dir, *project; /* each may be NULL */
 };
 
 /* Tables that fill that struct. */
@@ -19,6 +19,7 @@ extern const struct cli_option sandbox_options[]; /* the image, packages, seed a
 extern const struct cli_option folder_options[];  /* if the script's folder is the operator's */
 extern const struct cli_option exact_package_options[]; /* if it runs in just what is named */
 extern const struct cli_option release_options[];	/* --across */
+extern const struct cli_option project_option[];
 extern const struct cli_option keep_output_option[];
 extern const struct cli_option
 	check_options[]; /* in place of the rest, to run a record's case again */

@@ -201,12 +201,16 @@ static void excuse_lacking_grants(struct check *check, const struct recorded_san
 	bool lacks_network = sandbox->network && !settings->network;
 	bool lacks_mounts = sandbox->workspace.mounts.len > settings->mounts.count;
 
-	if (check->result != CHECK_DIFFERS || (!lacks_network && !lacks_mounts))
+	if (check->result != CHECK_DIFFERS ||
+	    (!lacks_network && !lacks_mounts && !sandbox->workspace.downloads))
 		return;
 	check_clear(check);
 	check->result = CHECK_IMPOSSIBLE;
-	error_fill(&check->why, ERROR_OTHER, "give the run's %s again",
-		   lacks_network ? "--network" : "--mount");
+	if (sandbox->workspace.downloads)
+		error_fill(&check->why, ERROR_OTHER, "a bundle does not carry the run's downloads");
+	else
+		error_fill(&check->why, ERROR_OTHER, "give the run's %s again",
+			   lacks_network ? "--network" : "--mount");
 }
 
 void check_shown_script(struct check *out, const struct record *record,

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "issue/notebook_script.h"
 #include "record/restore.h"
 
 void bundle_clear(struct bundle *bundle)
@@ -145,7 +146,7 @@ static int open_plain(struct bundle *out, const char *top, const char *script,
 	if (!path_stays_inside(name) || !path_exists(path))
 		return error_set(err, "it has no '%s'", name);
 	out->recipe.confined_to = top;
-	if (case_load(&out->bug, path, top, args, err) < 0 ||
+	if (case_load_any(&out->bug, path, top, args, err) < 0 ||
 	    (path_exists(requirements) && recipe_add_file(&out->recipe, requirements, err) < 0))
 		return -1;
 	if (!case_runs_python(&out->bug))

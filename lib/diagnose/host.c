@@ -129,6 +129,8 @@ static int run_script(struct str *report, struct host_run *run, const char *pyth
 
 	strv_add_all(&args, &bug->command);
 	set_owned(&args.items[0], xstrdup(python));
+	if (ends_with(bug->script, NOTEBOOK_SUFFIX ".py"))
+		set_owned(&args.items[1], xstrdup(spec->script));
 	list_variables(&env, kit_folder, &spec->plan->settings->env);
 	if (bug->expect.leak) {
 		strv_add_format(&env, "REPRO_CLOCK=%d", getpid());

@@ -324,6 +324,26 @@ int recipe_check(const struct recipe *recipe, struct error *err)
 	return 0;
 }
 
+static void project_clear(struct recipe_project *project)
+{
+	free(project->source);
+	free(project->commit);
+	free(project->archive);
+	free(project->name);
+	free(project->known_as);
+}
+
+static void project_copy(struct recipe_project *out, const struct recipe_project *project)
+{
+	project_clear(out);
+	*out = *project;
+	out->source = copy_or_null(project->source);
+	out->commit = copy_or_null(project->commit);
+	out->archive = copy_or_null(project->archive);
+	out->name = copy_or_null(project->name);
+	out->known_as = copy_or_null(project->known_as);
+}
+
 void recipe_copy(struct recipe *out, const struct recipe *recipe)
 {
 	strv_add_all(&out->requirements, &recipe->requirements);
@@ -341,6 +361,8 @@ void recipe_copy(struct recipe *out, const struct recipe *recipe)
 	out->reinstall = recipe->reinstall;
 	out->no_deps = recipe->no_deps;
 	strv_add_all(&out->spares, &recipe->spares);
+	if (recipe->project.archive)
+		project_copy(&out->project, &recipe->project);
 }
 
 void recipe_clear(struct recipe *recipe)
@@ -353,6 +375,7 @@ void recipe_clear(struct recipe *recipe)
 	strv_clear(&recipe->spares);
 	free(recipe->python);
 	free(recipe->exclude_newer);
+	project_clear(&recipe->project);
 	*recipe = (struct recipe){ 0 };
 }
 
@@ -379,6 +402,8 @@ char *recipe_identity(const struct recipe *recipe)
 	if (recipe->no_deps)
 		strv_add(&lines, "no-deps");
 	strv_add_all(&lines, &recipe->spares);
+	if (recipe->project.known_as)
+		strv_add_format(&lines, "--project %s", recipe->project.known_as);
 	strv_foreach(index, &recipe->indexes)
 		strv_add_owned(&lines, without_credentials(*index));
 	return strv_join(&lines, "\n");

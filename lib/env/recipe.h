@@ -4,6 +4,17 @@
 #include "base/error.h"
 #include "base/str.h"
 
+/* One state of the git checkout of --project. A zeroed one stands for none. */
+struct recipe_project {
+	char *source; /* its path, or its URL without credentials */
+	char *commit;
+	bool has_changes; /* beyond that commit */
+	char *archive;	  /* of its files, in the cache */
+	char *name;	  /* of its distribution; may be NULL */
+	char *known_as;	  /* its package in frameworks.conf; may be NULL */
+	bool is_built;
+};
+
 struct recipe {
 	struct strv requirements; /* PEP 508, or the absolute path of a wheel */
 	struct strv chosen;	  /* those of them that the operator gave */
@@ -14,6 +25,7 @@ struct recipe {
 	bool no_deps;	    /* install only the requirements, whatever they say they need */
 	struct strv spares; /* pins to keep aside in SPARES_FOLDER/NAME, off the path */
 	struct strv system; /* Debian or Ubuntu packages, added through system_names_add() */
+	struct recipe_project project;
 	struct strv notes;
 
 	/* Only while files are read. They may include nothing outside `confined_to`, if it is set.

@@ -55,10 +55,11 @@ struct project {
 	struct strv names;	     /* what else people call it */
 	struct strv system;	     /* lines of "RELEASES: PACKAGE...", for Debian and Ubuntu */
 	struct strv compiler_system; /* the system packages that its compiler needs */
-	struct strv to_cpu;	     /* lines of "EXPRESSION => REPLACEMENT" */
-	struct strv clone_folders;   /* that hold its code when it is run from a clone */
-	struct strv modes;	     /* for --vary mode= */
-	struct strv compiler_modes;  /* likewise; these act only on a script that compiles */
+	struct strv offline;	    /* NAME=VALUE for each variable that keeps it off the network */
+	struct strv to_cpu;	    /* lines of "EXPRESSION => REPLACEMENT" */
+	struct strv clone_folders;  /* that hold its code when it is run from a clone */
+	struct strv modes;	    /* for --vary mode= */
+	struct strv compiler_modes; /* likewise; these act only on a script that compiles */
 	struct strv stages, stage_cures; /* lines of "MODE NAME", to blame a part of its compiler */
 	struct strv imports, own_imports; /* read them through project_import() */
 	const char *versions_below; /* a number from this one up is something else's version */

@@ -110,6 +110,7 @@ static struct key {
 	{ "internal-error", .shape = EXPRESSIONS },
 	{ "compiles", .shape = EXPRESSIONS },
 	{ "compiler-system", WORDS, SYNTAX("[a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+]", "g++") },
+	{ "offline", WORDS, SYNTAX("[A-Z_]+=\\w+", "MY_HUB_OFFLINE=1") },
 	{ "to-cpu", LINES, SYNTAX(".+ => .+", "to_gpu => to_cpu") },
 
 	{ "title-prefix", ONE_LINE, .flags = HARMLESS },

@@ -144,6 +144,7 @@ static void make_project(struct project *out, struct section *section)
 	strv_add_split(&out->names, value_or(section, "names", ""), "\n");
 	strv_add_split(&out->system, value_or(section, "system", ""), "\n");
 	strv_add_split(&out->compiler_system, value_or(section, "compiler-system", ""), "\n");
+	strv_add_split(&out->offline, value_or(section, "offline", ""), " \n");
 	strv_add_split(&out->to_cpu, value_or(section, "to-cpu", ""), "\n");
 	strv_add_split(&out->clone_folders, value_or(section, "clone-folders", ""), "\n");
 	strv_add_split(&out->modes, value_or(section, "modes", ""), "\n");
@@ -184,6 +185,7 @@ static void project_clear(struct project *project)
 	strv_clear(&project->names);
 	strv_clear(&project->system);
 	strv_clear(&project->compiler_system);
+	strv_clear(&project->offline);
 	strv_clear(&project->to_cpu);
 	strv_clear(&project->clone_folders);
 	strv_clear(&project->modes);

@@ -1,6 +1,8 @@
 /* An issue, in one shape whether it came from GitHub, a Markdown file or a notebook. */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/error.h"
 #include "base/str.h"
 
@@ -53,5 +55,7 @@ int issue_check_size(const struct issue *issue, struct error *err);
 /* A copy of a stranger's text in UTF-8, with LF for line ends and no other control but tabs. */
 char *issue_plain_text(const char *bytes, size_t len);
 
+/* A member of a notebook that is a string, or a list of them to join by `separator`. */
+char *notebook_text_of(const json_t *object, const char *key, const char *separator);
 /* Append a notebook's cells and their output as Markdown, as a reporter would paste them. */
 int notebook_to_markdown(struct str *out, const struct str *text, struct error *err);

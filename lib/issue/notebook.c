@@ -4,8 +4,7 @@
 
 #define FENCE "~~~~~~~~~~\n"
 
-/* The format allows a string, or a list of them. */
-static char *text_of(const json_t *object, const char *key, const char *separator)
+char *notebook_text_of(const json_t *object, const char *key, const char *separator)
 {
 	auto_strv struct strv lines = { 0 };
 
@@ -19,10 +18,10 @@ static char *shown_by(const json_t *output)
 	const json_t *data = json_object_get(output, "data");
 
 	if (data)
-		return text_of(data, "text/plain", "");
+		return notebook_text_of(data, "text/plain", "");
 	if (json_object_get(output, "text"))
-		return text_of(output, "text", "");
-	return text_of(output, "traceback", "\n");
+		return notebook_text_of(output, "text", "");
+	return notebook_text_of(output, "traceback", "\n");
 }
 
 static void add_output(struct str *out, const json_t *output)
@@ -66,7 +65,7 @@ int notebook_to_markdown(struct str *out, const struct str *text, struct error *
 	if (!json_is_array(cells))
 		return error_set(err, "it is not a notebook of format 4: it has no cells");
 	json_array_foreach(cells, i, cell) {
-		auto_free char *source = text_of(cell, "source", "");
+		auto_free char *source = notebook_text_of(cell, "source", "");
 
 		if (!streq(json_get_string(cell, "cell_type"), "code"))
 			str_add_format(session.len ? &after : out, "%s\n\n", source);

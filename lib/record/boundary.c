@@ -51,6 +51,7 @@ const struct type recorded_boundary_type = STRUCT_TYPE(struct recorded_boundary,
 	FIELD(struct recorded_boundary, skipped, 0),
 	FIELD(struct recorded_boundary, untested, 0),
 	FIELD_OF("neighbour", struct recorded_boundary, neighbour, POINTER_TO(&boundary_neighbour_type), 0),
+	FIELD(struct recorded_boundary, subject, NULLABLE | OPTIONAL),
 	FIELD(struct recorded_boundary, compare, NULLABLE));
 
 static const struct type bisect_finding_type = STRUCT_TYPE(struct bisect_finding,

@@ -46,6 +46,7 @@ struct recorded_boundary {
 	struct strv untested;
 	struct boundary_neighbour *neighbour; /* may be NULL */
 	char *compare;			      /* a link, or NULL */
+	char *subject;			      /* of the commit `after`; NULL between releases */
 };
 
 struct bisect_finding {

@@ -204,8 +204,12 @@ void cell_list_unrecorded(struct strv *out, const struct cell *cell)
 	cell_list_withheld(&variables, cell);
 	strv_foreach(name, &variables)
 		strv_add_owned(out, xformat(UNRECORDED_VARIABLE, *name));
+	if (cell->environment.project)
+		strv_add_format(out, "--project ...@%s", cell->environment.project->commit);
 	if (!cell->sandbox)
 		return;
+	if (cell->sandbox->workspace.downloads)
+		strv_add(out, "--downloads");
 	strv_foreach(target, &cell->sandbox->workspace.mounts)
 		strv_add_owned(out, xformat("--mount ...:%s", *target));
 }

@@ -20,6 +20,12 @@ const struct type recorded_system_type = STRUCT_TYPE(struct recorded_system,
 	FIELD(struct recorded_system, packages, 0),
 	FIELD(struct recorded_system, installed, 0));
 
+static const struct type recorded_project_type = STRUCT_TYPE(struct recorded_project,
+	FIELD(struct recorded_project, source, 0),
+	FIELD(struct recorded_project, commit, 0),
+	FIELD(struct recorded_project, changed, 0),
+	FIELD(struct recorded_project, built, 0));
+
 const struct type recorded_environment_type = STRUCT_TYPE(struct recorded_environment,
 	FIELD(struct recorded_environment, name, 0),
 	FIELD(struct recorded_environment, base, 0),
@@ -34,6 +40,7 @@ const struct type recorded_environment_type = STRUCT_TYPE(struct recorded_enviro
 	FIELD(struct recorded_environment, local_only, 0),
 	FIELD_OF("pip", struct recorded_environment, pip, &recorded_packages_type, 0),
 	FIELD_OF("system", struct recorded_environment, system, &recorded_system_type, OPTIONAL),
+	FIELD_OF("project", struct recorded_environment, project, POINTER_TO(&recorded_project_type), OPTIONAL),
 	FIELD(struct recorded_environment, python, NULLABLE),
 	FIELD(struct recorded_environment, interpreter, NULLABLE),
 	FIELD(struct recorded_environment, packages, 0),
@@ -49,7 +56,8 @@ static const struct type recorded_workspace_type = STRUCT_TYPE(struct recorded_w
 	FIELD_OF("withheld_files", struct recorded_workspace, withheld_files, POINTER_TO(&texts_type), OPTIONAL),
 	FIELD(struct recorded_workspace, allowed_files, 0),
 	FIELD(struct recorded_workspace, saved_to, NULLABLE),
-	FIELD(struct recorded_workspace, saved_files, 0));
+	FIELD(struct recorded_workspace, saved_files, 0),
+	FIELD(struct recorded_workspace, downloads, OPTIONAL));
 
 const struct type recorded_sandbox_type = STRUCT_TYPE(struct recorded_sandbox,
 	FIELD(struct recorded_sandbox, uid, 0),

@@ -23,6 +23,13 @@ struct recorded_system {
 	struct map installed; /* the versions of those, and of all that came with them */
 };
 
+/* The git checkout of --project. */
+struct recorded_project {
+	char *source, *commit;
+	bool changed; /* it had changes beyond that commit */
+	bool built;
+};
+
 /* Only the first three texts are never NULL. */
 struct recorded_environment {
 	char *name; /* as it was given, or its pins */
@@ -38,6 +45,7 @@ struct recorded_environment {
 	bool local_only; /* so `digest` is only the engine's id of it */
 	struct recorded_packages pip;
 	struct recorded_system system;
+	struct recorded_project *project; /* may be NULL */
 	char *python;
 	char *interpreter;
 	struct map packages; /* versions by normalised name */
@@ -56,6 +64,7 @@ struct recorded_workspace {
 	struct strv allowed_files;
 	char *saved_to; /* may be NULL */
 	int64_t saved_files;
+	bool downloads; /* it had those of --downloads */
 };
 
 /* What the guest found in force, not what was asked for. A limit that was not enforced is -1. */

@@ -55,6 +55,20 @@ static const struct recipe *asked_for(const struct env_spec *spec, const struct 
 	return &spec->recipe;
 }
 
+static struct recorded_project *describe_project(const struct recipe_project *project)
+{
+	if (!project->archive)
+		return NULL;
+
+	struct recorded_project *described = xcalloc(1, sizeof(*described));
+
+	*described = (struct recorded_project){ .source = xstrdup(project->source),
+						.commit = xstrdup(project->commit),
+						.changed = project->has_changes,
+						.built = project->is_built };
+	return described;
+}
+
 static void describe_environment(struct recorded_environment *out, const struct trial_plan *plan,
 				 const struct trial *trial)
 {
@@ -75,6 +89,7 @@ static void describe_environment(struct recorded_environment *out, const struct 
 	}
 	describe_packages(&out->pip, &env->layer, asked_for(plan->environment, env));
 	describe_system(&out->system, &env->system, &plan->environment->recipe);
+	out->project = describe_project(&plan->environment->recipe.project);
 	out->python = copy_or_null(found->python);
 	map_set_all(&out->packages, &found->versions);
 	out->cuda = copy_or_null(found->cuda);
@@ -110,6 +125,7 @@ static void describe_workspace(struct recorded_workspace *out,
 	strv_add_all(&out->allowed_files, &trial->workspace.credentials.let_in);
 	out->saved_to = copy_or_null(settings->save);
 	out->saved_files = trial->saved_files;
+	out->downloads = settings->downloads != NULL;
 }
 
 /* NULL if no sandbox started. */
@@ -180,6 +196,41 @@ static void add_measures(struct cell *out, const struct expectation *want,
 	}
 }
 
+static void advise_packages(struct cell *cell, const struct strv *lacking)
+{
+	auto_str struct str options = { 0 };
+
+	if (cell_cause(cell) != CAUSE_MISSING_MODULE || !lacking->len)
+		return;
+	strv_foreach(package, lacking) {
+		auto_free char *word = text_shell_word(*package);
+
+		str_add_format(&options, "%s--with %s", options.len ? " " : "", word);
+	}
+	set_owned(
+		&cell->next,
+		xformat(_("add %s; if a module's absence is the bug, add --expect 'No module named'"),
+			str_text(&options)));
+}
+
+/* The outermost frame of the script is in the cell that was running. */
+static void note_notebook_cell(struct cell *cell, const struct bug_case *bug)
+{
+	for (size_t i = 0; bug->script && cell->failure && i < cell->failure->frame_count; i++) {
+		const struct frame *frame = &cell->failure->frames[i];
+		int64_t number = frame->file && ends_with(frame->file, bug->script)
+					 ? case_cell_at(bug, frame->line)
+					 : 0;
+
+		if (number) {
+			strv_add_format(&cell->notes,
+					_("it stopped in code cell %lld of the notebook"),
+					(long long)number);
+			return;
+		}
+	}
+}
+
 void cell_from_trial(struct cell *out, const struct trial_plan *plan, const struct trial *trial,
 		     const struct judgement *judgement)
 {
@@ -217,6 +268,8 @@ void cell_from_trial(struct cell *out, const struct trial_plan *plan, const stru
 		*APPEND(out->failing_seeds, out->failing_seed_count) = settings->seed;
 	strv_add_all(&out->evidence, &judgement->evidence);
 	strv_add_all(&out->notes, &judgement->notes);
+	advise_packages(out, &trial->lacking_packages);
+	note_notebook_cell(out, plan->bug);
 	trial_notes(&out->notes, trial);
 	strv_add_all(&out->notes, &plan->bug->notes);
 	record_output(&out->output, &trial->output[0]);

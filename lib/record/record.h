@@ -8,6 +8,7 @@
 #include "record/comparison.h"
 #include "record/diagnosis.h"
 #include "record/difference.h"
+#include "record/downloads.h"
 #include "record/minimal.h"
 #include "record/replay.h"
 #include "record/triage.h"
@@ -49,6 +50,8 @@ struct record {
 	size_t culprit_count;
 	struct printed_difference *printed_differences; /* of a matrix */
 	size_t printed_difference_count;
+
+	struct downloaded_files downloads;
 
 	/* Each of these is NULL unless the record is of that command. record_init() makes them. */
 	struct bisect_part *bisection;

@@ -115,12 +115,15 @@ static void add_boundary(struct summary *summary, const struct recorded_boundary
 		summary_add_row(summary, change, _("somewhere after %s, and by %s"), before, after);
 	else
 		summary_add_row(summary, change, _("in %s; the one before is %s"), after, before);
+	if (boundary->subject)
+		summary_add_row(summary, _("subject"), "%s", boundary->subject);
 	if (boundary->neighbour)
 		add_neighbour(summary, boundary);
 	add_names(summary, _("skipped"), &boundary->skipped);
 	add_names(summary, _("untested"), &boundary->untested);
 	if (boundary->compare) {
-		summary_add_row(summary, _("compare"), "%s", boundary->compare);
+		summary_add_row(summary, boundary->subject ? _("link") : _("compare"), "%s",
+				boundary->compare);
 		summary->rows[summary->count - 1].is_link = true;
 	}
 }

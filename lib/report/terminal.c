@@ -270,6 +270,14 @@ static void add_environment(struct str *out, const struct cell *cell)
 	if (*versions)
 		terminal_row(out, "", "%s", versions);
 	add_system_packages(out, &environment->system);
+	if (environment->project)
+		terminal_row(out, "",
+			     environment->project->changed
+				     ? _("%s at %.12s, with its uncommitted changes")
+				     : _("%s at %.12s"),
+			     environment->project->source, environment->project->commit);
+	if (cell->sandbox && cell->sandbox->workspace.downloads)
+		terminal_row(out, "", "%s", _("offline, with the files that it had downloaded"));
 	if (!cell->runs)
 		return;
 

@@ -52,6 +52,7 @@ struct hash identity_of_environment(const struct env_spec *environment)
 		add_entry(&text, environment->entry);
 	add_text(&text, packages);
 	add_text(&text, environment->recipe.python);
+	add_text(&text, environment->recipe.project.archive);
 	add_text(&text, environment->wished_python);
 	add_text(&text, environment->required_python);
 	add_text(&text, environment->image_id);

@@ -53,13 +53,13 @@ struct cell_request {
 	 * The cell is neither taken from the journal nor put there, and its folder is not walked.
 	 */
 	bool always_runs;
+	/* If it is the first such cell to show an expected NaN, find where that comes from. */
+	bool traces_nan;
 	/* For a temporary folder: a hash of its contents, which the journal uses for the folder. */
 	const char *folder_digest;
 	/* Do not try: the cell is inconclusive for this reason. */
 	const struct error *refusal;
 
-	/* If it is the first such cell to show an expected NaN, find where that comes from. */
-	bool traces_nan;
 	/* Makes the run an instrumented one. Give it no `seeds`. */
 	const struct recording *recording;
 

@@ -8,6 +8,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "search/ancestry.h"
+
 /* To measure how often a flaky bug shows. */
 #define FLAKY_RUNS 30
 /* Between a good and a bad one, after so many skips the rest of their kind are left untested. */
@@ -235,6 +237,10 @@ static void find_boundaries(struct bisection *search)
 	bool was_bad = false;
 
 	search->boundary_count = 0;
+	if (search->parents) {
+		search->boundaries[search->boundary_count++] = ancestry_boundary(search);
+		return;
+	}
 	for (size_t i = 0; i < search->count; i++) {
 		bool is_bad = search->tallies[i].standing == BAD;
 
@@ -270,7 +276,7 @@ static size_t least_certain(const struct bisection *search)
 /* Returns whether there was anything left to do. */
 static bool step(struct bisection *search)
 {
-	size_t candidate = next_candidate(search);
+	size_t candidate = search->parents ? ancestry_next(search) : next_candidate(search);
 
 	if (candidate != NO_CANDIDATE) {
 		test(search, candidate, runs_for_search(search));

@@ -33,14 +33,22 @@ enum bisect_end {
 	BISECT_GOOD_IS_BAD, /* and so this may be another bug */
 };
 
+/* The indexes of a commit's parents, which are lower than its own. */
+struct parents {
+	size_t *items;
+	size_t count;
+};
+
 struct bisection {
 	size_t count;
 	size_t bad, good;      /* what the user says, or NO_CANDIDATE */
 	const bool *landmarks; /* for each, whether bugs often start there; may be NULL */
-	int64_t most_runs;     /* of any candidate */
-	int64_t hunting_runs;  /* of each, until some candidate is bad */
-	int64_t steady_runs;   /* a bug that shows that many times in a row is taken for steady */
-	double confidence;     /* wanted */
+	/* For each, if they are commits; else NULL. Then only the first bad one is sought. */
+	const struct parents *parents;
+	int64_t most_runs;    /* of any candidate */
+	int64_t hunting_runs; /* of each, until some candidate is bad */
+	int64_t steady_runs;  /* a bug that shows that many times in a row is taken for steady */
+	double confidence;    /* wanted */
 	/*
 	 * Run the candidate until it has had `runs` in all, or if `until_failure`, until it has
 	 * failed. Returns false to stop the search.

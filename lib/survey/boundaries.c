@@ -64,11 +64,26 @@ static bool is_mostly_clean(const struct sweep *sweep)
 	return !sweep->reproduced && !sweep->stopped && 2 * sweep_clean_runs(sweep) > sweep->done;
 }
 
+/* A commit's files are read only once it is to be tested. */
+static void complete_commit(const struct searcher *searcher, struct candidate *candidate)
+{
+	struct env_spec *environment = &candidate->environment;
+
+	if (searcher->search->commits && !environment->recipe.project.source &&
+	    commit_range_complete(environment, searcher->search->commits, &candidate->refusal) < 0)
+		candidate->refusal.cause = CAUSE_INSTALL;
+}
+
 /* Bring the candidate's seeds up to `seed_count`. */
 static void run_seeds(struct searcher *searcher, struct candidate *candidate, int64_t seed_count,
 		      bool until_failure)
 {
-	const struct cell_request request = { .bug = &searcher->bug,
+	complete_commit(searcher, candidate);
+
+	const struct cell_request request = { .refusal = candidate->refusal.message
+								 ? &candidate->refusal
+								 : NULL,
+					      .bug = &searcher->bug,
 					      .environment = &candidate->environment,
 					      .settings = &candidate->variant.settings,
 					      .vary = &candidate->variant.vary,
@@ -166,9 +181,12 @@ static bool test(struct tally *tally, void *context, size_t index, int64_t runs,
 
 static struct cell_request one_quiet_run(const struct searcher *searcher, size_t index)
 {
-	const struct candidate *candidate = &searcher->candidates[index];
+	struct candidate *candidate = &searcher->candidates[index];
 
-	return (struct cell_request){ .bug = &searcher->bug,
+	complete_commit(searcher, candidate);
+	return (struct cell_request){ .refusal = candidate->refusal.message ? &candidate->refusal
+									    : NULL,
+				      .bug = &searcher->bug,
 				      .environment = &candidate->environment,
 				      .settings = &candidate->variant.settings,
 				      .vary = &candidate->variant.vary,
@@ -292,6 +310,10 @@ static int prepare_candidate(struct searcher *searcher, size_t index, struct err
 		     environment->entry);
 	variant_init(&candidate->variant, axes, axes_variants(axes) - 1, search->settings,
 		     search->gpus_given, environment->entry);
+	if (search->commits) {
+		env_spec_copy(&candidate->environment, environment);
+		return 0;
+	}
 	return env_spec_for_case(&candidate->environment, environment, search->bug, err);
 }
 
@@ -306,6 +328,7 @@ static void searcher_clear(struct searcher *searcher)
 		env_spec_clear(&candidate->environment);
 		variant_clear(&candidate->variant);
 		variant_clear(&candidate->reference);
+		error_clear(&candidate->refusal);
 		sweep_clear(&candidate->sweep);
 		cell_clear(&candidate->cell);
 	}
@@ -335,6 +358,7 @@ int boundaries_find(struct record *out, struct runner *runner, const struct boun
 		.bad = search->bad,
 		.good = search->good,
 		.landmarks = searcher.landmarks,
+		.parents = search->commits ? search->commits->parents : NULL,
 		.most_runs = search->seeds.count,
 		.hunting_runs = search->seeds_given ? search->seeds.count : HUNTING_RUNS,
 		.steady_runs = runs_are_long ? STEADY_LONG_RUNS : STEADY_RUNS,

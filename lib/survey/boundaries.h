@@ -3,6 +3,7 @@
 
 #include "record/record.h"
 #include "search/bisect.h"
+#include "survey/commits.h"
 #include "survey/contest.h"
 #include "survey/environments.h"
 #include "survey/vary.h"
@@ -17,6 +18,8 @@ struct boundary_search {
 	 * candidate's second against its own first, and not against `good`.
 	 */
 	const struct axes *axes;
+	/* If the environments are these commits; else NULL. `bad` and `good` must then be given. */
+	const struct commit_range *commits;
 	size_t bad, good;   /* NO_CANDIDATE if not given */
 	struct seeds seeds; /* all that may be used */
 	bool seeds_given;   /* then all of them are, until the bug is first seen */

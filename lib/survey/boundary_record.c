@@ -1,6 +1,7 @@
 /* The record of a finished bisection: its boundaries, its caveats and its finding. */
 #include <math.h>
 
+#include "search/ancestry.h"
 #include "survey/candidates.h"
 
 /* A finished bisection. */
@@ -24,23 +25,26 @@ static const char *name_of(const struct result *result, size_t index)
 	return index == NO_CANDIDATE ? NULL : result->candidates[index].environment.label;
 }
 
-/* The skipped one that is nearest to the bad side: its failure may be a missing API, or the fix
- * itself. */
-static struct boundary_neighbour *find_neighbour(const struct result *result,
-						 const struct boundary *boundary)
+static struct boundary_neighbour *neighbour_at(const struct result *result, size_t index)
 {
-	size_t index = boundary->introduced ? boundary->after - 1 : boundary->before + 1;
 	const struct cell *cell = &result->candidates[index].cell;
-
-	if (result->bisection->tallies[index].standing != SKIPPED)
-		return NULL;
-
 	struct boundary_neighbour *neighbour = xcalloc(1, sizeof(*neighbour));
 
 	*neighbour = (struct boundary_neighbour){ .name = xstrdup(name_of(result, index)),
 						  .verdict = cell->verdict,
 						  .summary = xstrdup(cell_line(cell)) };
 	return neighbour;
+}
+
+/* The skipped one that is nearest to the bad side: its failure may be a missing API, or the fix
+ * itself. */
+static struct boundary_neighbour *find_neighbour(const struct result *result,
+						 const struct boundary *boundary)
+{
+	size_t index = boundary->introduced ? boundary->after - 1 : boundary->before + 1;
+
+	return result->bisection->tallies[index].standing == SKIPPED ? neighbour_at(result, index)
+								     : NULL;
 }
 
 /* Where one side is open, the link is to the neighbour of the bad one. */
@@ -70,6 +74,35 @@ static void add_boundary(struct record *record, const struct result *result,
 	     i++)
 		strv_add(result->candidates[i].is_tested ? &added->skipped : &added->untested,
 			 name_of(result, i));
+}
+
+/* Among commits, those that may have been first are not all next to each other in the list. */
+static void add_commit_boundary(struct record *record, const struct result *result,
+				const struct boundary *boundary)
+{
+	const struct commit_range *commits = result->search->commits;
+	const char *bad = name_of(result, boundary->after);
+	auto_free bool *suspects = ancestry_suspects(result->bisection);
+	struct recorded_boundary *added = APPEND(record->boundaries, record->boundary_count);
+	size_t before = commits->parents[boundary->after].items[0];
+
+	*added = (struct recorded_boundary){ .change = CHANGE_INTRODUCED,
+					     .after = xstrdup(bad),
+					     .subject = commit_subject(commits, bad),
+					     .compare = repository_link(commits->repository, bad) };
+	for (size_t i = boundary->after; i--;) {
+		const struct candidate *candidate = &result->candidates[i];
+
+		if (!suspects[i])
+			continue;
+		before = boundary->before;
+		strv_add(candidate->is_tested ? &added->skipped : &added->untested,
+			 name_of(result, i));
+		if (candidate->is_tested && !added->neighbour)
+			added->neighbour = neighbour_at(result, i);
+	}
+	if (boundary->before != NO_CANDIDATE)
+		added->before = xstrdup(name_of(result, before));
 }
 
 static char *python_of(const struct result *result, size_t index)
@@ -155,21 +188,29 @@ static void explain_no_contrast(struct record *record, const struct result *resu
 			 _("compare the versions and the machine with the reporter's"));
 }
 
+/* Returns whether the good one, beside which all are judged, did not run cleanly. */
+static bool explain_broken_reference(struct record *record, const struct result *result)
+{
+	const struct candidate *good = &result->candidates[result->bisection->good];
+
+	if (good->cell.verdict == VERDICT_NOT_REPRODUCED || cell_was_cut_short(&good->cell))
+		return false;
+	conclude(
+		record, BISECTION_GOOD_FAILS,
+		xformat(_("%s, which was said to be good, did not run cleanly, so there is nothing to compare with"),
+			good->environment.label),
+		good->cell.cause ? good->cell.next : _("give another --good"));
+	return true;
+}
+
 static void explain_early_end(struct record *record, const struct result *result)
 {
 	const struct bisection *bisection = result->bisection;
-	const struct cell *reference = is_judged_beside_good(result->search)
-					       ? &result->candidates[bisection->good].cell
-					       : NULL;
+	bool has_reference = is_judged_beside_good(result->search);
 
-	if (reference && reference->verdict != VERDICT_NOT_REPRODUCED &&
-	    !cell_was_cut_short(reference))
-		conclude(
-			record, BISECTION_GOOD_FAILS,
-			xformat(_("%s, which was said to be good, did not run cleanly, so there is nothing to compare with"),
-				name_of(result, bisection->good)),
-			reference->cause ? reference->next : _("give another --good"));
-	else if (bisection->end == BISECT_STOPPED)
+	if (has_reference && explain_broken_reference(record, result))
+		return;
+	if (bisection->end == BISECT_STOPPED)
 		conclude(record, BISECTION_STOPPED,
 			 xstrdup(_("the search was stopped before its end")),
 			 _("run it again; what was fetched is kept"));
@@ -179,7 +220,7 @@ static void explain_early_end(struct record *record, const struct result *result
 			xformat(_("%s, which was said to be good, also fails"),
 				name_of(result, bisection->good)),
 			_("check that this is the reported failure, and the reporter's build; or leave --good out"));
-	else if (reference)
+	else if (has_reference)
 		explain_no_contrast(record, result);
 	else
 		conclude(record, BISECTION_BAD_PASSES,
@@ -205,6 +246,9 @@ static void explain_whole_search(struct record *record, const struct result *res
 		conclude(record, BISECTION_UNKNOWN,
 			 xformat(_("all %zu that were tested are inconclusive"), tested),
 			 record_main_cell(record)->next);
+	else if (result->search->commits)
+		conclude(record, BISECTION_FOUND,
+			 xformat(_("tested %zu of %zu commits"), tested, bisection->count), NULL);
 	else if (bisection->boundary_count)
 		conclude(record, BISECTION_FOUND,
 			 xformat(_("tested %zu of %zu environments"), tested, bisection->count),
@@ -238,7 +282,8 @@ void record_bisection(struct record *out, const struct boundary_search *search,
 		struct cell cell = { 0 };
 
 		if (!candidates[i].is_tested) {
-			strv_add(&out->bisection->untested, name_of(&result, i));
+			if (!search->commits)
+				strv_add(&out->bisection->untested, name_of(&result, i));
 			continue;
 		}
 		cell_copy(&cell, &candidates[i].cell);
@@ -246,8 +291,12 @@ void record_bisection(struct record *out, const struct boundary_search *search,
 				       cell.verdict == VERDICT_DIFFERENT_FAILURE;
 		record_add_cell(out, &cell);
 	}
-	for (size_t i = 0; result.has_contrast && i < bisection->boundary_count; i++)
-		add_boundary(out, &result, &bisection->boundaries[i]);
+	for (size_t i = 0; result.has_contrast && i < bisection->boundary_count; i++) {
+		if (search->commits)
+			add_commit_boundary(out, &result, &bisection->boundaries[i]);
+		else
+			add_boundary(out, &result, &bisection->boundaries[i]);
+	}
 	/* Rounded down, to a number that prints exactly. A negative one stays negative. */
 	out->bisection->confidence = floor(bisection->reached * 65536) / 65536;
 	add_notes(out, &result);

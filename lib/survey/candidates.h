@@ -9,6 +9,7 @@ struct candidate {
 	struct env_spec environment; /* with the script's own packages */
 	struct variant variant;	     /* the search's last */
 	struct variant reference;    /* its first */
+	struct error refusal;	     /* has a message if its commit could not be read */
 	bool is_tested;
 	struct sweep sweep; /* its seeds so far */
 	struct cell cell;   /* the same, as a result */

@@ -1,6 +1,7 @@
 #include "survey/environments.h"
 
 #include "base/suggest.h"
+#include "env/version.h"
 #include "runner/releases.h"
 
 #define MOST_ENVIRONMENTS 2000
@@ -174,6 +175,20 @@ int env_list_find(size_t *out, const struct env_list *list, const char *name, st
 
 	return error_usage(err, "'%s' is not one of the environments, which go from %s to %s%s",
 			   name, list->items[0].label, list->items[list->count - 1].label, hint);
+}
+
+bool env_list_find_nearest_build(size_t *out, struct env_list *list, const char *name)
+{
+	const char *version = strrchr(name, '=') ? strrchr(name, '=') + 1 : name;
+
+	if (!strstr(version, ".dev") || !strrchr(list->items[0].label, '='))
+		return false;
+	for (*out = 0; *out < list->count - 1; ++*out)
+		if (version_compare(strrchr(list->items[*out].label, '=') + 1, version) >= 0)
+			break;
+	strv_add_format(&list->notes, _("%s is no longer on the index; the nearest build is %s"),
+			name, list->items[*out].label);
+	return true;
 }
 
 int env_spec_for_case(struct env_spec *out, const struct env_spec *environment,

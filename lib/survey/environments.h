@@ -28,6 +28,8 @@ int env_list_choose(struct env_list *out, const struct env_choice *choice, struc
 /* Find an environment by its name, an alias of its image, or a bare version. Fails with
  * ERROR_USAGE. */
 int env_list_find(size_t *out, const struct env_list *list, const char *name, struct error *err);
+/* For a nightly that the list lacks, find the next build or else the last, and add a note. */
+bool env_list_find_nearest_build(size_t *out, struct env_list *list, const char *name);
 /* Free the environments, and leave the list empty. */
 void env_list_clear(struct env_list *list);
 #define auto_env_list CLEANUP(env_list_clear)

@@ -6,6 +6,8 @@
 
 /* For the seeds of one cell, unless the operator chose them. */
 #define SEEDS_TIME_LIMIT_MS (300 * SECONDS)
+/* If the last release before a day is older than this, the index has lost those of that time. */
+#define OLDEST_OF_A_DAY_MONTHS 12
 /* More than the witness writes. */
 #define ROOM_FOR_ACCOUNT (2 * MIB)
 
@@ -44,8 +46,10 @@ static const char *release_from(const struct releases *releases, const char *ver
 /* Another release can confirm the bug, but says nothing of one that is said to work. */
 static void take_stand_in(struct sites *sites, struct site *site)
 {
+	auto_free char *package = subject_distribution(&sites->reported);
+
 	strv_add_format(&sites->notes, _("%s %s was not run: the package index has no wheel of it"),
-			sites->reported.claim->subject->package, site->target.version);
+			package, site->target.version);
 	site->rung = RUNG_NONE;
 	if (site->target.role != CELL_ROLE_CLAIMED || !sites->releases)
 		return;
@@ -70,6 +74,30 @@ static void go_to_wheel(struct sites *sites, struct site *site)
 		take_stand_in(sites, site);
 }
 
+/* An old release may have wheels only for Pythons that are not to be had. Returns whether it did.
+ */
+static bool take_next_series(struct sites *sites, struct site *site)
+{
+	const struct releases *releases = sites->releases;
+	const char *version = site->target.version;
+	auto_free char *series = version_minor(version);
+
+	for (size_t i = 0; releases && i < releases->count; i++) {
+		auto_free char *other = version_minor(releases->items[i].version);
+
+		if (version_compare(other, series) <= 0)
+			continue;
+		if (site->target.role == CELL_ROLE_CLAIMED)
+			strv_add_format(&sites->notes,
+					_("%s %s was not run: no Python for it is to be had"),
+					sites->reported.claim->subject->package, version);
+		site->target = (struct target){ .role = CELL_ROLE_NEAREST,
+						.version = releases->items[i].version };
+		return true;
+	}
+	return false;
+}
+
 /* Go down a rung if the cell's environment was not to be had. Returns whether it did. */
 static bool fall_back(struct sites *sites, struct site *site, const struct asked_cell *result)
 {
@@ -88,7 +116,8 @@ static bool fall_back(struct sites *sites, struct site *site, const struct asked
 		   version_is_preview(version)) {
 		take_stand_in(sites, site);
 	} else {
-		return false;
+		return cause == CAUSE_PULL && version && site == sites->items[0] &&
+		       take_next_series(sites, site);
 	}
 	return true;
 }
@@ -119,11 +148,43 @@ static struct site *add_site(struct sites *sites, const struct target *target)
 	return site;
 }
 
+/* A nightly is on an index only if the operator gives one. Returns whether the site has a build. */
+static bool find_nightly(struct sites *sites, struct site *site)
+{
+	const struct triage_spec *spec = sites->reported.spec;
+	auto_env_spec struct env_spec question = { .catalog = spec->catalog };
+	auto_release_lists struct release_lists lists = { 0 };
+	auto_strv struct strv left_out = { 0 };
+	auto_error struct error ignored = { 0 }; /* then a release stands in */
+	const char *stated = site->target.version;
+
+	if (!spec->recipe->indexes.len || site->target.role != CELL_ROLE_CLAIMED)
+		return false;
+	strv_add_owned(&question.recipe.requirements, subject_distribution(&sites->reported));
+	strv_add_all(&question.recipe.indexes, &spec->recipe->indexes);
+	if (runner_find_releases(&lists, &left_out, sites->runner, &question,
+				 (struct release_extras){ .previews = true }, spec->settings,
+				 &ignored) < 0 ||
+	    !lists.count || !lists.items->count)
+		return false;
+	sites->nightly = xstrdup(release_from(lists.items, stated));
+	site->target.version = sites->nightly;
+	if (version_compare(sites->nightly, stated) != 0) {
+		site->target.role = CELL_ROLE_NEAREST;
+		strv_add_format(&sites->notes,
+				_("%s is no longer on the index; the nearest build is %s"), stated,
+				sites->nightly);
+	}
+	return true;
+}
+
 static void add_stated_release(struct sites *sites, const struct target *target)
 {
 	struct site *site = add_site(sites, target);
 	auto_env_spec struct env_spec environment = { 0 };
 
+	if (version_is_unreleased(target->version) && find_nightly(sites, site))
+		return;
 	target_environment(&environment, &sites->reported, target, FROM_IMAGE);
 	if (environment.entry && !version_is_unreleased(target->version) &&
 	    !strv_has(&sites->memory->unpulled, environment.entry->name))
@@ -132,7 +193,12 @@ static void add_stated_release(struct sites *sites, const struct target *target)
 		go_to_wheel(sites, site);
 }
 
-/* The newest release on the day; or the oldest that there is, if all are later. */
+static long months_of(const char *day)
+{
+	return strtol(day, NULL, 10) * 12 + strtol(day + strlen("YYYY-"), NULL, 10);
+}
+
+/* The newest release on the day; or the next one, if the index has none of that time. */
 static void add_dated_release(struct sites *sites, struct target target)
 {
 	const struct releases *releases = sites->releases;
@@ -143,8 +209,9 @@ static void add_dated_release(struct sites *sites, struct target target)
 	for (size_t i = 0; i < releases->count; i++)
 		if (*releases->items[i].day && strcmp(releases->items[i].day, target.day) <= 0)
 			chosen = &releases->items[i];
-	if (!chosen) {
-		chosen = &releases->items[0];
+	if (!chosen || (chosen < &releases->items[releases->count - 1] &&
+			months_of(target.day) - months_of(chosen->day) > OLDEST_OF_A_DAY_MONTHS)) {
+		chosen = chosen ? chosen + 1 : releases->items;
 		target.role = CELL_ROLE_NEAREST;
 		target.day = NULL;
 	}
@@ -256,6 +323,7 @@ void sites_clear(struct sites *sites)
 	for (size_t i = 0; i < sites->count; i++)
 		free(sites->items[i]);
 	free(sites->items);
+	free(sites->nightly);
 	asked_cells_clear(&sites->asked);
 	strv_clear(&sites->notes);
 }

@@ -29,6 +29,7 @@ struct sites {
 		*items; /* each stays where it is; the first is the nearest to the reporter's */
 	size_t count;
 	const struct releases *releases; /* of the subject; NULL if they are not known */
+	char *nightly; /* the build that was taken for a claimed one; may be NULL */
 	struct asked_cells asked;
 	struct strv notes;
 	bool is_stopped; /* by the operator, or by the loss of the engine */

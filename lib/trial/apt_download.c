@@ -275,8 +275,8 @@ static int converse(struct dpkg_listing *had, const char *folder, struct session
 	if (find_sources(&download, context->engine->cancel, err) < 0 ||
 	    download_packages(&download, err) < 0)
 		return -1;
-	if (save_changes(&files, download.link, GUEST_WORKSPACE, folder, session->limits.scratch,
-			 err) == 0)
+	if (save_changes(&files, NULL, download.link, GUEST_WORKSPACE, folder,
+			 session->limits.scratch, err) == 0)
 		return 0;
 	if (err->cause == CAUSE_SAVE)
 		err->cause = CAUSE_INSTALL;

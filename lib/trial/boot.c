@@ -30,7 +30,8 @@ static int start_sandbox(struct session *session, const struct context *context,
 	auto_frame struct wire_frame hello = { 0 };
 	auto_strv struct strv syscalls = { 0 };
 	const char *store = spec->layer ? spec->layer->store : NULL;
-	bool reads_tree = layer_is_finished(spec->layer) && spec->layer->contents.is_shared;
+	bool reads_tree =
+		store && layer_is_finished(spec->layer) && spec->layer->contents.is_shared;
 	auto_free char *tree = reads_tree ? package_store_folder(engine, store) : NULL;
 	auto_free char *packages = package_store_name(engine);
 	const struct sandbox_spec sandbox = {

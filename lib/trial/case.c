@@ -75,10 +75,6 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 		return error_errno(err, "cannot read the script '%s'", script);
 	if (!S_ISREG(status.st_mode))
 		return error_set(err, "'%s' is not a file", script);
-	if (ends_with(path, ".ipynb")) {
-		error_fill(err, ERROR_OTHER, "'%s' is a notebook, not a script", script);
-		return error_advise(err, "convert it with 'jupyter nbconvert --to script'");
-	}
 
 	auto_free char *own_folder = path_parent(path);
 	if (refuse_link_out(script, path, err) < 0 ||
@@ -90,7 +86,8 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 	if (!relative)
 		return error_usage(err, "the script '%s' is not inside '%s'", script, folder);
 	bug->script = xstrdup(relative);
-	bug->may_be_misread = repair_source(&bug->text, &bug->repairs, bug->script);
+	if (!ends_with(relative, NOTEBOOK_SUFFIX))
+		bug->may_be_misread = repair_source(&bug->text, &bug->repairs, bug->script);
 	return 0;
 }
 
@@ -143,6 +140,21 @@ bool case_launches_script(const struct bug_case *bug)
 
 	return !case_runs_python(bug) && pattern_matches(&launch, text) &&
 	       !pattern_matches(&shuts_out, text);
+}
+
+int64_t case_cell_at(const struct bug_case *bug, int64_t line)
+{
+	int64_t cell = 0;
+
+	for (const char *at = str_text(&bug->text); at && line-- > 0; at = strchr(at + 1, '\n')) {
+		const char *number = after_prefix(at, "\n" CELL_MARK);
+
+		if (number)
+			cell = strtoll(number, NULL, 10);
+		if (!*at)
+			break;
+	}
+	return cell;
 }
 
 void case_clear(struct bug_case *bug)

@@ -5,6 +5,9 @@
 #include "verdict/expect.h"
 
 #define SCRIPT_LIMIT (16 * MIB)
+#define NOTEBOOK_SUFFIX ".ipynb"
+/* In the script that a notebook becomes, a line with this and a number starts each cell. */
+#define CELL_MARK "# %% cell "
 
 struct bug_case {
 	char *folder; /* absolute; NULL if nothing but the script comes along */
@@ -37,6 +40,8 @@ bool folder_is_too_broad(const char *folder);
 bool case_runs_python(const struct bug_case *bug);
 /* Whether it is a shell script that starts a Python file, in a way that lets our code in. */
 bool case_launches_script(const struct bug_case *bug);
+/* The number of the notebook's cell that has a line of the script; 0 if there is none. */
+int64_t case_cell_at(const struct bug_case *bug, int64_t line);
 /* Free what the case owns, and leave it empty. */
 void case_clear(struct bug_case *bug);
 

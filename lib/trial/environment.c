@@ -5,7 +5,8 @@
 
 int environment_check(const struct env_spec *spec, struct error *err)
 {
-	if (spec->entry || spec->recipe.requirements.len || spec->recipe.python)
+	if (spec->entry || spec->recipe.requirements.len || spec->recipe.python ||
+	    spec->recipe.project.archive)
 		return recipe_check(&spec->recipe, err);
 	error_fill(
 		err, ERROR_USAGE,

@@ -125,6 +125,7 @@ static int send_request(struct installer *installer, struct error *err)
 	json_object_set_new(request, "indexes", json_texts(&recipe->indexes));
 	json_object_set_new(request, "chosen", json_texts(&chosen));
 	json_object_set_new(request, "spares", json_texts(&recipe->spares));
+	json_object_set_new(request, "project", json_text(recipe->project.known_as));
 	json_object_set_new(request, "no_deps", json_boolean(recipe->no_deps));
 	json_object_set_new(request, "requires_python", json_text(recipe->python));
 	json_object_set_new(request, "exclude_newer", json_text(recipe->exclude_newer));

@@ -58,5 +58,5 @@ int recording_collect(const struct recording *recording, struct link *link, stru
 {
 	int64_t count = 0;
 
-	return save_changes(&count, link, TAKEN, recording->taken, recording->limit, err);
+	return save_changes(&count, NULL, link, TAKEN, recording->taken, recording->limit, err);
 }

@@ -6,6 +6,7 @@
 #include "trial/gpu_check.h"
 #include "trial/mode.h"
 #include "trial/observe.h"
+#include "trial/steps.h"
 #include "trial/withheld.h"
 
 #define LONGEST_GRACE_MS (30 * SECONDS)
@@ -35,6 +36,7 @@ void script_command(struct strv *args, struct strv *env, const struct trial *tri
 	if (settings->deterministic)
 		strv_add(env, "REPRO_DETERMINISTIC=1");
 	strv_add_all(env, &settings->env);
+	steps_add_variables(env, plan);
 	if (settings->marks)
 		strv_add(env, "REPRO_MARKS=1");
 	if (expectation_is_measured(&plan->bug->expect))

@@ -20,6 +20,8 @@ char *settings_identity(const struct trial_settings *settings)
 				       limits->processes, limits->copy, limits->kept_output));
 	strv_add_owned(&lines, xformat("%" PRId64 " %d%d%d", limits->open_files, settings->marks,
 				       settings->plain, settings->unreviewed));
+	if (settings->downloads)
+		strv_add(&lines, settings->downloads);
 	strv_add_all(&lines, &settings->env);
 	strv_add_all(&lines, &settings->allowed_files);
 	for (size_t i = 0; i < settings->mounts.count; i++)

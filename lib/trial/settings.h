@@ -22,6 +22,9 @@ struct trial_settings {
 	struct mounts mounts;
 	struct strv allowed_files; /* credential files to let into the workspace */
 	const char *save;	   /* a folder for what the script wrote, or NULL */
+	/* Archives on the host, each of which may be NULL. */
+	const char *downloads;	  /* of what an earlier trial downloaded */
+	const char *downloads_to; /* to write what this one does */
 };
 
 /* A text of everything in the settings that can change a result, for the key of a cache. */

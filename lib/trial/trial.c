@@ -7,16 +7,23 @@
 #include "trial/review.h"
 #include "trial/save.h"
 #include "trial/script.h"
+#include "trial/steps.h"
 
 /* The verdict stands whether or not this works. */
 static void save_files(struct trial *trial, const char *folder)
 {
 	struct error *err = &trial->unsaved;
+	auto_strv struct strv left_out = { 0 };
 
-	if (save_changes(&trial->saved_files, &trial->session.link, GUEST_WORKSPACE, folder,
-			 trial->seen.limits.memory, err) < 0)
+	if (save_changes(&trial->saved_files, &left_out, &trial->session.link, GUEST_WORKSPACE,
+			 folder, trial->seen.limits.memory, err) < 0)
 		strv_add_format(&trial->notes, _("not all that the script wrote was saved: %s"),
 				err->message);
+	if (left_out.len)
+		strv_add_format(
+			&trial->notes,
+			_("links that lead out of the workspace were not saved: '%s', of %zu"),
+			left_out.items[0], left_out.len);
 }
 
 void trial_init(struct trial *out, const struct trial_plan *plan)
@@ -109,7 +116,8 @@ int trial_open(struct trial *trial, const struct trial_plan *plan, struct error 
 	if (streq(plan->bug->command.items[0], "python") &&
 	    inventory_needs_python(&session->inventory, err) < 0)
 		return -1;
-	if (workspace_send(&trial->workspace, &session->link, err) < 0)
+	if (workspace_send(&trial->workspace, &session->link, err) < 0 ||
+	    steps_before_script(trial, plan, err) < 0)
 		return -1;
 	check_python(trial);
 	if (!plan->input)
@@ -136,6 +144,8 @@ static int attempt(struct trial *trial, const struct trial_plan *plan, struct er
 		result = recording_collect(plan->recording, &trial->session.link, err);
 	if (result == 0 && plan->settings->save)
 		save_files(trial, plan->settings->save);
+	if (result == 0)
+		result = steps_after_script(trial, plan, err);
 	if (result == 0 && plan->checks_imports)
 		result = import_check_run(trial, plan, err);
 	if (result == 0 && plan->reviews)
@@ -229,5 +239,6 @@ void trial_clear(struct trial *trial)
 	capture_clear(&trial->output[1]);
 	strv_clear(&trial->seeding.libraries);
 	error_clear(&trial->unsaved);
+	strv_clear(&trial->lacking_packages);
 	strv_clear(&trial->notes);
 }

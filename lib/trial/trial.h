@@ -55,6 +55,7 @@ struct trial {
 	struct capture output[2];
 	struct seeding seeding;
 	char *unused_mode; /* why its mode changed nothing; NULL if it did, or there was none */
+	struct strv lacking_packages; /* for all of its imports, if a module was missing */
 	int64_t saved_files;
 	struct error unsaved; /* has a message if some files could not be saved */
 	struct strv notes;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "trial/observe.h"
 #include "trial/script.h"
+#include "trial/steps.h"
 #include "trial/withheld.h"
 
 #define LONGEST_GREETING MIB
@@ -80,6 +81,8 @@ static int send_new_files(struct warm *warm, const struct trial_plan *plan, stru
 	struct link *link = &warm->base.session.link;
 	int result = 0;
 
+	if (warm->lost_files && steps_bring_files(plan))
+		return error_set(err, "trials change the files of the project, or the downloads");
 	if (warm->lost_files)
 		result = workspace_send(&warm->base.workspace, link, err);
 	else if (warm->has_new_script)

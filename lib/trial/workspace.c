@@ -245,6 +245,16 @@ int workspace_send_script(const struct workspace *workspace, struct link *link, 
 	const struct bug_case *bug = workspace->bug;
 	/* From memory, so that what runs is what the record holds. */
 	auto_free char *target = path_join(GUEST_WORKSPACE, bug->script);
+
+	/* With no folder, nothing else has made those above it. */
+	for (const char *slash = strchr(bug->script, '/'); slash && !bug->folder;
+	     slash = strchr(slash + 1, '/')) {
+		auto_free char *above =
+			xformat(GUEST_WORKSPACE "/%.*s", (int)(slash - bug->script), bug->script);
+
+		if (link_send_entry(link, "folder", above, 0755, 0, NULL, err) < 0)
+			return -1;
+	}
 	return link_send_file(link, target, 0755, (struct blob){ bug->text.data, bug->text.len },
 			      err);
 }

@@ -17,6 +17,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import urllib.error
 import urllib.request
@@ -188,7 +189,15 @@ class Builder:
         pack(root, archive, ".")
 
     def make_python(self, version: str, prefix: str, archive: Path) -> None:
-        pack(self.conda(f"python={version}", "pip"), archive, prefix)
+        """An extension is compiled with the paths in its sysconfig, so those move with it."""
+        source = self.conda(f"python={version}", "pip")
+        pack(source, archive, prefix)
+        with tarfile.open(archive, "a") as tar:
+            for path in source.glob(f"lib/python{version}/_sysconfigdata*.py"):
+                text = path.read_bytes().replace(bytes(source), f"/{prefix}".encode())
+                member = tarfile.TarInfo(f"{prefix}/{path.relative_to(source)}")
+                member.size = len(text)
+                tar.addfile(member, io.BytesIO(text))
 
     def make_wheels(self, version: str, requirements: str, place: str, archive: Path) -> None:
         target = archive.with_name("packages")

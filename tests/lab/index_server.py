@@ -19,7 +19,7 @@ import time
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
@@ -147,6 +147,9 @@ RELEASES = [
     Release("setuptools", "90.0"),
     Release("heavy", "1.0", megabytes=20),
     Release("leaf", "3.0.dev20250101", place="nightly"),
+    # PyTorch's nightlies have a local version, and Paddle's have none. Some days have no build.
+    *(Release("numpy", f"2.1.dev202501{day}+cpu", place="nightly") for day in range(10, 30, 2)),
+    *(Release("preview", f"1.1.dev202501{day}", place="nightly") for day in range(10, 30)),
     Release("torch", "9.0", requires="heavy"),
     Release("torch", "9.0+cpu", place="cpu"),
     Release("leaf", "9.0", place="cpu"),
@@ -175,7 +178,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def list_files(self, releases: list[Release]) -> None:
         if options.html or releases[0].place != "simple":
-            links = "".join(f'<a href="/files/{item.file}">{item.file}</a>' for item in releases)
+            links = "".join(
+                f'<a href="/files/{quote(item.file)}">{item.file}</a><br/>' for item in releases
+            )
             self.reply(200, f"<!DOCTYPE html><html>{links}</html>".encode(), "text/html")
             return
         files = [

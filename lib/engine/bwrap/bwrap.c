@@ -134,7 +134,7 @@ static int bwrap_start(struct sandbox **out, struct engine *engine, const struct
 		       struct error *err)
 {
 	auto_strv struct strv args = { 0 }, env = { 0 };
-	auto_close int lock = delivery_hold();
+	__attribute__((unused)) auto_close int lock = delivery_hold();
 
 	if (bwrap_arguments(&args, &env, engine, spec, err) < 0)
 		return error_blame(err, CAUSE_ENGINE);

@@ -144,7 +144,7 @@ int docker_start(struct sandbox **out, struct engine *engine, const struct sandb
 		 struct error *err)
 {
 	struct docker *docker = docker_of(engine);
-	auto_close int lock = delivery_hold();
+	__attribute__((unused)) auto_close int lock = delivery_hold();
 
 	do {
 		struct container *container = xcalloc(1, sizeof(*container));

@@ -126,7 +126,7 @@ class Plan:
 
     def named_versions(self) -> dict[str, str]:
         """What is known before anything is resolved, which mostly saves a second round."""
-        found = {}
+        found = {self.request["project"]: ""} if self.request["project"] else {}
         for text in self.request["requirements"]:
             pin = re.fullmatch(r"[^=;/]+== *([\d.]*\d)(?:\.?(?:a|b|rc|dev|post)\d+)*", text)
             if project_of(text) not in map(project_of, self.held) and ";" not in text:

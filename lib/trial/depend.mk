@@ -1,0 +1,1 @@
+$(call objects,lib/trial/steps.c): $(wildcard cmd/guest/python/steps/*.py)
