@@ -70,7 +70,7 @@ struct cli_command {
 
 extern const struct cli_command run_command, matrix_command, bisect_command, compare_command,
 	minimize_command, diagnose_command, report_command, pack_command, replay_command,
-	triage_command, shell_command, images_command, doctor_command, gc_command,
+	triage_command, shell_command, mcp_command, images_command, doctor_command, gc_command,
 	completion_command, manual_command;
 extern const struct cli_command *const command_table[]; /* ends with NULL */
 

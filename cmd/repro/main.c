@@ -12,24 +12,16 @@
 #include "console.h"
 #include "env/catalog.h"
 #include "framework/framework.h"
+#include "mcp_worker.h"
 
-const struct cli_command *const command_table[] = { &run_command,
-						    &matrix_command,
-						    &bisect_command,
-						    &compare_command,
-						    &minimize_command,
-						    &diagnose_command,
-						    &report_command,
-						    &pack_command,
-						    &replay_command,
-						    &triage_command,
-						    &shell_command,
-						    &images_command,
-						    &doctor_command,
-						    &gc_command,
-						    &completion_command,
-						    &manual_command,
-						    NULL };
+const struct cli_command *const command_table[] = {
+	&run_command,	     &matrix_command,	&bisect_command,
+	&compare_command,    &minimize_command, &diagnose_command,
+	&report_command,     &pack_command,	&replay_command,
+	&triage_command,     &shell_command,	&mcp_command,
+	&images_command,     &doctor_command,	&gc_command,
+	&completion_command, &manual_command,	NULL
+};
 
 static int print_overview(struct error *err)
 {
@@ -147,6 +139,7 @@ int main(int argc, char **argv)
 
 	occupy_standard_streams();
 	interrupts_catch();
+	worker_follow_server();
 	json_object_seed(0);
 	curl_global_init(CURL_GLOBAL_DEFAULT);
 

@@ -1,9 +1,11 @@
 /* repro run: does it reproduce here? */
+#include "run.h"
+
 #include "board.h"
 #include "console.h"
 #include "matrix.h"
+#include "project_setup.h"
 #include "report/terminal.h"
-#include "setup.h"
 #include "trial/save.h"
 
 /* clang-format off */
@@ -14,9 +16,7 @@ static const struct cli_option own_options[] = {
 };
 /* clang-format on */
 
-/* One cold run, with its output shown as it comes. */
-static int run_once(const struct setup *setup, const struct cell_options *options,
-		    struct error *err)
+int run_once(const struct setup *setup, struct cell_options *options, struct error *err)
 {
 	auto_runner struct runner *runner = board_open_runner("run", &setup->guest, options);
 	auto_error struct error unsaved = { 0 };
@@ -32,6 +32,8 @@ static int run_once(const struct setup *setup, const struct cell_options *option
 		.unsaved = &unsaved,
 	};
 
+	if (project_obtain_downloads(options, runner, &setup->bug, &setup->environment, err) < 0)
+		return -1;
 	record_init(&record, RECORD_RUN, &setup->bug);
 	console_begin_output(options->line.json);
 	runner_run(&cell, runner, &request, 1);
@@ -51,6 +53,7 @@ static int run(void *parsed, struct error *err)
 	struct cell_options *options = parsed;
 	const char *script = options->line.operands.len ? options->line.operands.items[0] : NULL;
 	auto_setup struct setup setup = { 0 };
+	auto_repository struct repository project = { 0 };
 	struct bug_case *bug = &setup.bug;
 
 	if (line_take_one_script(&options->line, err) < 0 ||
@@ -61,12 +64,17 @@ static int run(void *parsed, struct error *err)
 		return -1;
 	if (options->seeds.count)
 		return answer_with_matrix(RECORD_RUN, options, &(struct axes){ 0 }, err);
-	if (case_load(bug, script, options->trial.dir, &options->line.after_dashes, err) < 0 ||
+	if (project_open(&project, &options->trial, false, err) < 0 ||
+	    project_load_case(bug, script, &options->line.after_dashes, &options->trial, &project,
+			      err) < 0 ||
+	    project_add(&options->trial, &project, err) < 0 ||
 	    (case_runs_python(bug) &&
 	     recipe_add_script_header(&options->trial.recipe, str_text(&bug->text), err) < 0) ||
 	    setup_finish(&setup, &options->trial, err) < 0)
 		return -1;
 	bug->expect = options->expect;
+	if (env_value(STANDBY_VARIABLE) && script)
+		return run_on_standby(&setup, options, err);
 	return run_once(&setup, options, err);
 }
 
@@ -75,6 +83,7 @@ const struct cli_command run_command = {
 	.summary = N_("Run a script in a clean image, and say whether the bug reproduces."),
 	.usage = "SCRIPT --image NAME [OPTIONS] [-- ARGUMENTS]\n"
 		 "SCRIPT --with REQUIREMENT [OPTIONS] [-- ARGUMENTS]\n"
+		 "--project PATH|URL[@REF] [OPTIONS] -- COMMAND [ARGUMENTS]\n"
 		 "--image NAME [OPTIONS] -- COMMAND [ARGUMENTS]",
 	.epilogue = N_("Exit status: 0 not-reproduced, 1 reproduced, 2 bad command line,\n"
 		       "125 different-failure, inconclusive or any other trouble."),
