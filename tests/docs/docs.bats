@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every `repro` line in a shell block of the README and the manual is run, in a folder of files that suit it.
+# shellcheck disable=SC2016 # backticks are Markdown
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
@@ -18,6 +19,14 @@ furnish() {
 	cp "$LAB_SOURCE/tests/cases/numpy-isin-uint64-overflow/repro.py" isin.py
 	cp "$LAB_SOURCE/tests/cases/numpy-wald-seed-negative/repro.py" wald.py
 	issue 'isin raises OverflowError' 'numpy 2.0.0' "$(cat isin.py)"
+	cp "$LAB_SOURCE/tests/cases/brightness.md" .
+	sed '1,/^```python/d; /^```/d' brightness.md >mean.py
+	git init -q -b develop ../PARL
+	for tag in v2.1 release/2.6; do
+		git -C ../PARL -c user.name=test -c user.email=test@example.invalid commit -q --allow-empty -m "$tag"
+		git -C ../PARL tag "$tag"
+	done
+	ln -s PARL ../PaddleDetection
 	gives reproduced crash.py --image "$PADDLE"
 	cell '.stdout + .stderr' >error.txt
 	mkdir known
@@ -35,7 +44,8 @@ follow() {
 	local line shown count=0
 	while read -r line <&4; do
 		# Gigabytes of wheels are for the slow suites.
-		[[ $line != *torch==* ]] || line="PIP_NO_INDEX=1 $line"
+		[[ $line != *torch[=\>]* ]] || line="PIP_NO_INDEX=1 $line"
+		line=${line//https:\/\/download.pytorch.org/http://127.0.0.1:1}
 		run bash -c "${line//20261225-1027/$id}" </dev/null
 		[[ $status == @($2) ]] || fail "$1: $line" "status $status" "$output"
 		[[ $output != *@(cannot read \'|unknown |there is no record)* ]] || fail "$1: $line" "$output"
@@ -48,10 +58,10 @@ follow() {
 	[ "$count" -gt 0 ]
 }
 
-@test "the README and the three guides work as written" {
+@test "the README and the guides work as written" {
 	furnish
 	local page compared=0
-	for page in README.md docs/{maintainers,reporters,reporters.zh}.md; do follow "$page" '0|1'; done
+	for page in README{,.zh}.md docs/{maintainers,reporters}{,.zh}.md; do follow "$page" '0|1'; done
 	[ "$compared" -ge 4 ]
 }
 
@@ -71,7 +81,7 @@ follow() {
 
 @test "every link in them leads to a file, and to a heading that it has" {
 	local page link target
-	for page in "$LAB_SOURCE"/{README,docs/*}.md; do
+	for page in "$LAB_SOURCE"/{README*,docs/*}.md; do
 		while read -r link; do
 			target=${page%/*}/${link%%#*}
 			[[ $link != \#* ]] || target=$page
