@@ -69,7 +69,7 @@ stand_in() {
 	gives not-reproduced bug.py --image kit-2
 	contains "$(cell '.notes | join(";")')" "no wheel for leaf==2.0.5"
 	gives inconclusive bug.py --image kit-2.0.5
-	because install "no leaf==2.0.5"
+	because install "stands for leaf==2.0.5, and the index has no wheel"
 }
 
 @test "bubblewrap 0.6 works without its missing option, and an older one is refused" {

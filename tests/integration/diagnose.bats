@@ -136,5 +136,5 @@ finds() {
 	finds 0 cleared --with numpy==1.10 --jobs 2 --drop
 	contains "$(cat "$BATS_TEST_TMPDIR/stderr")" "/2] newest: not-reproduced"
 	finds 0 cleared --with numpy==1.10
-	contains "$(cat "$BATS_TEST_TMPDIR/stderr")" "downloading numpy-1.10"
+	contains "$(cat "$BATS_TEST_TMPDIR/stderr")" "downloading numpy 1.10"
 }

@@ -21,7 +21,7 @@
 	echo numpy==1.8 >requirements.txt
 	answers 0 matrix bug.py -i "$PYTHON" --across 'numpy>=1.9,<1.11' --across 'numpy>=2' -r requirements.txt --drop
 	equals "$(cells '.environment.name + ":" + (.stdout | rtrimstr("\n"))')" "numpy==1.9:1.9 numpy==1.10:1.10 numpy==2.0:2.0"
-	contains "$(cat ../stderr)" "3 environments; their wheels are 3"
+	contains "$(cat ../stderr)" "3 environments; their wheels are 4."
 	contains "$(jq -r '.notes[0]' <<<"$record")" "numpy 1.9.2"
 	lacks "$(repro gc --dry-run)" environment
 	answers 0 matrix bug.py -i "$PYTHON" --across 'numpy>1.9,<1.10' --across 'numpy>2.0' --across leaf==1.0 --pre --yanked

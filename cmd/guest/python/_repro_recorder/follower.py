@@ -11,7 +11,7 @@ import sys
 from typing import Any, NoReturn
 
 from . import changes, digests, order, report, retyping, rounding
-from .backward import BackwardPass
+from .backward import BackwardPass, gain_of
 from .drift import Drift
 from .gradients import starts_backward
 from .lazy import Array
@@ -33,6 +33,7 @@ class Kept:
         self.number = number
         self.is_checked = False  # it had the reference's inputs and random numbers
         self.usual = 0.0  # error
+        self.gain = 1.0  # of the noise in its gradients
         self.call: Any = None  # for a reproduction
 
 
@@ -124,6 +125,7 @@ class Follower(Observer):
                 self.compare_leaf(meeting, leaf, stored)
         if any(leaf.adapter for leaf in operation.inputs) and operation.outputs:
             operation.kept.usual = meeting.precision("float64")[1]
+            operation.kept.gain = gain_of(operation, self.error)
         if pairs and operation.nature != CLOCK:
             self.report.add_operation(self.error)
             self.report.rounded += self.error > 0
@@ -228,7 +230,8 @@ class Follower(Observer):
         if forward or operation.runs_backward:
             epsilon, usual = meeting.precision(dtype_of(stored), leaf.dtype(ours))
             usual = max(usual, forward.kept.usual if forward else 0)
-            error = self.backward.error(theirs, ours, epsilon, usual)
+            gain = forward.kept.gain if forward else 1
+            error = self.backward.error(theirs, ours, epsilon, usual, gain)
         else:
             error = gap if meeting.is_rounding(leaf, theirs, ours, stored) else None
         if error is not None:
