@@ -132,6 +132,14 @@ bool claim_names_failure(const struct claim *claim)
 	return !expectation_is_empty(&claim->expect);
 }
 
+static bool is_a_version(const struct claim *claim, const char *text)
+{
+	map_foreach(package, &claim->versions)
+		if (starts_with(text, map_get(&claim->versions, package)))
+			return true;
+	return false;
+}
+
 char *claim_seen_output(const struct claim *claim)
 {
 	passages_foreach(passage, &claim->passages) {
@@ -139,7 +147,8 @@ char *claim_seen_output(const struct claim *claim)
 			const struct value *value = &passage->values.items[i];
 			bool is_pasted = passage->kind == PASSAGE_OUTPUT && !passage->stances[i];
 
-			if (is_pasted || passage->stances[i] == STANCE_SEEN)
+			if ((is_pasted || passage->stances[i] == STANCE_SEEN) &&
+			    !is_a_version(claim, passage->text + value->start))
 				return xstrndup(passage->text + value->start,
 						value->end - value->start);
 		}

@@ -128,16 +128,17 @@ static bool find_pasted_output(struct recognition *out, const struct hearing *he
 static bool is_said_to_be_wrong(const struct value *value, const struct hearing *hearing)
 {
 	struct mentions mentions = mentions_of(value, hearing->claim);
-	bool needs_stance = hearing->claim->viewpoint.compares_devices ||
-			    hearing->claim->symptom == SYMPTOM_SOME_ERROR;
+	bool needs_stance = hearing->claim->viewpoint.compares_devices;
 
 	if (mentions.as_right || !(mentions.as_seen || (mentions.without_stance && !needs_stance)))
 		return false;
 	if (has_rival(value, hearing) && (!hearing->is_claimed || hearing->was_moved))
 		return false;
-	if (value_is_telling(value) && !is_in_script(value, hearing->script))
+	if (value_is_telling(value) && !is_in_script(value, hearing->script) &&
+	    hearing->claim->symptom != SYMPTOM_SOME_ERROR)
 		return true;
-	/* A 0 or a NaN counts only where the issue also has a right value, which did not come. */
+	/* A 0, a NaN or a value on the way to an error counts only where the issue also has a right
+	 * value, which did not come. */
 	return mentions.as_seen && find_unmet(value, STANCE_RIGHT, hearing);
 }
 

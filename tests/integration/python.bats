@@ -9,8 +9,10 @@ PYTHONS=(lab/python:3.7 library/python:3.11-slim lab/python:3.14)
 # same_as_plain IMAGE: bug.py prints the same under repro as under plain `python`.
 same_as_plain() {
 	record=$(repro run bug.py --image "$1" --json --quiet -- one 'two words') || true
-	equals "$(cell '.stdout + .stderr')" "$(docker run --rm --network none -v "$PWD:/workspace:ro" -w /workspace \
-		-e PYTHONUNBUFFERED=1 "$LAB_REGISTRY/$1" python bug.py one 'two words' 2>&1)"
+	# Docker does not keep the order between the two streams.
+	docker run --rm --network none -v "$PWD:/workspace:ro" -w /workspace -e PYTHONUNBUFFERED=1 \
+		"$LAB_REGISTRY/$1" python bug.py one 'two words' >../stdout 2>../stderr || true
+	equals "$(cell '.stdout + .stderr')" "$(cat ../stdout ../stderr)"
 }
 
 @test "a catalog name runs real Paddle with the numbers of an explicit seed, twice" {
