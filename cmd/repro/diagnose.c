@@ -99,8 +99,7 @@ static int run_diagnose(void *parsed, struct error *err)
 	auto_scratch char *folder = NULL;
 
 	if (load_case(&setup, options, script, err) < 0 ||
-	    (ends_with(script, NOTEBOOK_SUFFIX) &&
-	     write_converted(&script, &folder, &setup.bug, err) < 0) ||
+	    (path_is_notebook(script) && write_converted(&script, &folder, &setup.bug, err) < 0) ||
 	    run_on_host(&host, &setup, own, script, err) < 0)
 		return -1;
 

@@ -216,14 +216,15 @@ int case_load_any(struct bug_case *bug, const char *script, const char *folder,
 
 	if (case_load(bug, script, folder, args, err) < 0)
 		return -1;
-	if (!script || !ends_with(bug->script, NOTEBOOK_SUFFIX))
+	if (!script || !path_is_notebook(bug->script))
 		return 0;
 	text_decode(&bug->text);
 	if (notebook_to_script(&converted, &bug->notes, &bug->text, err) < 0)
 		return error_wrap(err, "cannot run '%s'", script);
 	str_truncate(&bug->text, 0);
 	str_add(&bug->text, converted.data, converted.len);
-	set_owned(&bug->script, xformat("%s.py", bug->script));
+	*strrchr(bug->script, '.') = '\0';
+	set_owned(&bug->script, xformat("%s" NOTEBOOK_SUFFIX ".py", bug->script));
 	strv_clear(&bug->command);
 	strv_add(&bug->command, "python");
 	strv_add_format(&bug->command, "%s%s", *bug->script == '-' ? "./" : "", bug->script);

@@ -86,7 +86,7 @@ static int read_script(struct bug_case *bug, const char *script, const char *fol
 	if (!relative)
 		return error_usage(err, "the script '%s' is not inside '%s'", script, folder);
 	bug->script = xstrdup(relative);
-	if (!ends_with(relative, NOTEBOOK_SUFFIX))
+	if (!path_is_notebook(relative))
 		bug->may_be_misread = repair_source(&bug->text, &bug->repairs, bug->script);
 	return 0;
 }
@@ -140,6 +140,13 @@ bool case_launches_script(const struct bug_case *bug)
 
 	return !case_runs_python(bug) && pattern_matches(&launch, text) &&
 	       !pattern_matches(&shuts_out, text);
+}
+
+bool path_is_notebook(const char *path)
+{
+	const char *suffix = strrchr(path, '.');
+
+	return suffix && strcasecmp(suffix, NOTEBOOK_SUFFIX) == 0;
 }
 
 int64_t case_cell_at(const struct bug_case *bug, int64_t line)

@@ -40,6 +40,8 @@ bool folder_is_too_broad(const char *folder);
 bool case_runs_python(const struct bug_case *bug);
 /* Whether it is a shell script that starts a Python file, in a way that lets our code in. */
 bool case_launches_script(const struct bug_case *bug);
+/* Whether a file's name is a notebook's, in capitals or not. */
+bool path_is_notebook(const char *path);
 /* The number of the notebook's cell that has a line of the script; 0 if there is none. */
 int64_t case_cell_at(const struct bug_case *bug, int64_t line);
 /* Free what the case owns, and leave it empty. */

@@ -28,8 +28,8 @@ notebook() {
 
 @test "a notebook is minimized to a script, however it was saved" {
 	notebook $'%env A=1\nunused = 2' $'import math\nmath.sqrt(-1)'
-	printf '\xef\xbb\xbf' | cat - bug.ipynb | sed 's/$/\r/' >saved.ipynb
-	run -0 repro minimize saved.ipynb -i "$PADDLE"
+	printf '\xef\xbb\xbf' | cat - bug.ipynb | sed 's/$/\r/' >saved.IPYNB
+	run -0 repro minimize saved.IPYNB -i "$PADDLE"
 	contains "$(cat minimal.py)" sqrt
 	lacks "$(cat minimal.py)" IPython
 }
