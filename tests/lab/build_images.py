@@ -189,10 +189,12 @@ class Builder:
         pack(root, archive, ".")
 
     def make_python(self, version: str, prefix: str, archive: Path) -> None:
-        """An extension is compiled with the paths in its sysconfig, so those move with it."""
+        pack(self.conda(f"python={version}", "pip"), archive, prefix)
+
+    def make_sysconfig(self, version: str, prefix: str, archive: Path) -> None:
+        """An extension is compiled with the paths in this file, so they move with the Python."""
         source = self.conda(f"python={version}", "pip")
-        pack(source, archive, prefix)
-        with tarfile.open(archive, "a") as tar:
+        with tarfile.open(archive, "w") as tar:
             for path in source.glob(f"lib/python{version}/_sysconfigdata*.py"):
                 text = path.read_bytes().replace(bytes(source), f"/{prefix}".encode())
                 member = tarfile.TarInfo(f"{prefix}/{path.relative_to(source)}")
@@ -222,6 +224,7 @@ class Builder:
             place = f"usr/local/lib/python{version}/dist-packages"
         elif version:
             yield self.layer(self.make_python, version, prefix)
+            yield self.layer(self.make_sysconfig, version, prefix)
             place = f"{prefix}/lib/python{version}/site-packages"
         if version and "pip" in image:
             yield self.layer(self.make_wheels, version, image["pip"], place)
