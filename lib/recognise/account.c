@@ -56,7 +56,10 @@ bool event_has_call(const struct event *event, struct pattern *name)
 /* A plain word such as "tensor" names a call only with a dot before it. */
 static bool title_names(const char *title, const char *call)
 {
-	auto_free char *title_words = plain_words(title);
+	/* Chinese has no spaces around a name. */
+	static struct pattern not_ascii = { .source = "[^\\x01-\\x7f]+" };
+	auto_free char *spaced = pattern_replace(&not_ascii, title, " ");
+	auto_free char *title_words = plain_words(spaced);
 	auto_free char *call_words = plain_words(call);
 	auto_free char *dotted = xformat(".%s", call);
 
@@ -65,7 +68,6 @@ static bool title_names(const char *title, const char *call)
 		return false;
 	if (!call_computes(call))
 		return strstr(title, dotted) != NULL && strstr(title_words, call_words) != NULL;
-	/* Chinese has no spaces around a name. */
 	return strstr(title_words, call_words) || (strstr(title, call) && strlen(call) > 4);
 }
 

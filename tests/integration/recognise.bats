@@ -42,7 +42,7 @@ rests_on() {
 
 @test "neither does a second script that is shown for contrast, or a function that is gone" {
 	serve_index
-	issue 'mean is wrong' 'numpy 2.0' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))  # 8.333333'
+	issue '用mean算的结果不对' 'numpy 2.0' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))  # 8.333333'
 	printf '%s\n' 'This one:' '```python' 'import numpy' 'print(max([3.125, 5.375]))  # 5.375' '```' >>issue.md
 	concludes needs-information 125 issue.md
 	issue 'numpy.average fails' 'numpy 1.9.7' 'import numpy' 'numpy.average([1, 2])'
