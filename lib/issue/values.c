@@ -20,9 +20,10 @@
 #define DTYPE "(?i:(?:b?float|u?int|complex)\\d{1,3}|bool)(?![\\w(])"
 #define WRAPPER "(?i:\\w*tensor|\\w*array|parameter|size|(?:float|u?int|complex)\\d++|bool_)"
 #define MODULES "(?<![\\w.])(?:[A-Za-z_]\\w*+\\.)*+"
-/* Addresses, links, versions, times of day and numbered devices. */
-#define NO_VALUE \
-	"0x[\\da-f]++|https?://\\S++|\\d++(?:\\.\\d++){2,}+|\\d++(?::\\d\\d)++|(?:cuda|[gnx]pu):\\d++"
+/* Addresses, links, versions, times of day, numbered devices, and the 3 of `<VarType.INT64: 3>`. */
+#define NO_VALUE                                                                                       \
+	"0x[\\da-f]++|https?://\\S++|\\d++(?:\\.\\d++){2,}+|\\d++(?::\\d\\d)++|(?:cuda|[gnx]pu):\\d++" \
+	"|(?<=\\w: )\\d++>"
 
 static void free_members(struct value *value)
 {

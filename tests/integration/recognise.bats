@@ -59,6 +59,13 @@ rests_on() {
 	equals "$(recorded '"\(.finding.after) \(.labels[1])"')" "1.11 wrong-result"
 }
 
+@test "the number of an enumeration's member is no result" {
+	serve_index
+	issue 'the index is wrong' 'numpy 1.10' 'import numpy' \
+		'print("<VarType.INT64: 3>" if numpy.version == "1.10" else "<DataType.INT64: 9>")'
+	concludes needs-information 125 issue.md --quick
+}
+
 @test "an error that is due and missing is fixed by the release that raises it" {
 	serve_index
 	issue 'pad should raise an error for a negative width' 'numpy 1.10' 'import numpy' 'def pad(width):' \
