@@ -1,6 +1,7 @@
 /* repro bisect: which version introduced it, and which fixed it? */
 #include "base/text.h"
 #include "project_setup.h"
+#include "report/command_line.h"
 #include "report/table.h"
 #include "survey.h"
 #include "survey/boundaries.h"
@@ -180,13 +181,6 @@ static bool varies_commits(const struct trial_options *options)
 	return options->project && !options->where.across.len && options->where.images.len <= 1;
 }
 
-static void add_word(struct str *command, const char *option, const char *value)
-{
-	auto_free char *word = text_shell_word(value);
-
-	str_add_format(command, " %s%s%s", option, *option ? " " : "", word);
-}
-
 /* The same case, over the commits between the releases of a boundary. Variables may be secret. */
 static void offer_commits(struct record *record, const struct cell_options *options)
 {
@@ -199,25 +193,27 @@ static void offer_commits(struct record *record, const struct cell_options *opti
 	if (!record->boundary_count || record->next || boundary->change != CHANGE_INTRODUCED ||
 	    !boundary->compare || !pattern_capture(&groups, &link, boundary->compare))
 		return;
+	str_add_text(&command, "repro bisect");
 	strv_foreach(script, &options->line.operands)
-		add_word(&command, "", *script);
-	add_word(&command, "--project", groups.items[1]);
-	add_word(&command, "--good", groups.items[2]);
-	add_word(&command, "--bad", groups.items[3]);
-	strv_foreach(image, &trial->where.images)
-		add_word(&command, "--image", *image);
+		line_add_word(&command, *script);
+	line_add_option(&command, "--project", groups.items[1]);
+	line_add_option(&command, "--good", groups.items[2]);
+	line_add_option(&command, "--bad", groups.items[3]);
+	line_add_each(&command, "--image", &trial->where.images);
 	strv_foreach(requirement, &trial->recipe.chosen)
 		if (requirement_is_plain(*requirement))
-			add_word(&command, "--with", *requirement);
-	strv_foreach(name, &trial->recipe.system)
-		add_word(&command, "--system", *name);
-	strv_foreach(text, &options->expect.texts)
-		add_word(&command, "--expect", *text);
-	strv_foreach(regex, &options->expect.regexes)
-		add_word(&command, "--expect-regex", *regex);
-	for (size_t i = 0; i < options->line.after_dashes.len; i++)
-		add_word(&command, i ? "" : "--", options->line.after_dashes.items[i]);
-	record->next = xformat(_("find the commit: repro bisect%s"), str_text(&command));
+			line_add_option(&command, "--with", *requirement);
+	line_add_each(&command, "--system", &trial->recipe.system);
+	line_add_each(&command, "--expect", &options->expect.texts);
+	line_add_each(&command, "--expect-regex", &options->expect.regexes);
+	if (options->line.after_dashes.len)
+		line_add_word(&command, "--");
+	strv_foreach(argument, &options->line.after_dashes)
+		line_add_word(&command, *argument);
+
+	auto_free char *line = line_unfolded(&command);
+
+	record->next = xformat(_("find the commit: %s"), line);
 }
 
 static int run_bisect(void *parsed, struct error *err)

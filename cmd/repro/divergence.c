@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "embedded.h"
 #include "reduce/minimize.h"
-#include "report/post_commands.h"
+#include "report/pair_commands.h"
 
 #define LONGEST_SHOWN 400
 

@@ -1,5 +1,10 @@
 #include "env/releases.h"
 
+const char *releases_newest(const struct releases *releases)
+{
+	return releases->items[releases->count - 1].version;
+}
+
 void releases_clear(struct releases *releases)
 {
 	for (size_t i = 0; i < releases->count; i++) {

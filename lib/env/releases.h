@@ -27,6 +27,8 @@ struct release_extras {
 	bool previews, yanked, days;
 };
 
+/* The version of the last release of a list that has some. */
+const char *releases_newest(const struct releases *releases);
 /* Free the releases, and leave the list empty. */
 void releases_clear(struct releases *releases);
 #define auto_releases CLEANUP(releases_clear)

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "report/cures.h"
 #include "report/grid.h"
-#include "report/post_commands.h"
+#include "report/pair_commands.h"
 #include "report/terminal.h"
 
 #define MOST_LINES_SHOWN 30

@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "report/findings.h"
 #include "report/native.h"
+#include "report/pair_commands.h"
 #include "report/post_code.h"
 #include "report/post_commands.h"
 #include "report/post_draft.h"

@@ -5,7 +5,7 @@
 #include "report/comparison.h"
 #include "report/measures.h"
 #include "report/nan_origin.h"
-#include "report/post_commands.h"
+#include "report/pair_commands.h"
 
 #define MOST_NAMES 6
 #define MOST_NOTES 12

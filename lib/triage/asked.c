@@ -102,7 +102,7 @@ void asked_cells_clear(struct asked_cells *all)
 {
 	for (size_t i = 0; i < all->count; i++) {
 		env_spec_clear(&all->items[i]->environment);
-		strv_clear(&all->items[i]->settings.env);
+		settings_copy_clear(&all->items[i]->settings);
 		cell_clear(&all->items[i]->cell);
 		free(all->items[i]);
 	}

@@ -24,6 +24,9 @@ static void add_testimony(struct inquiry *inquiry, const struct candidate_script
 		.is_near = role == CELL_ROLE_CLAIMED || role == CELL_ROLE_NEAREST ||
 			   role == CELL_ROLE_DATED || role == CELL_ROLE_CLEAN,
 	};
+	added->clears =
+		!claim->is_beyond_results && (shows_no_bug(&added->hearing) ||
+					      agrees_with_eager(&added->hearing, &added->eager));
 	*APPEND(inquiry->testimonies, inquiry->testimony_count) = added;
 }
 
@@ -84,14 +87,6 @@ const struct proposal *inquiry_propose_as_is(struct inquiry *inquiry,
 	added->recognition.raising_cures =
 		basis && candidate->reported.claim->symptom == SYMPTOM_SIGNAL;
 	return added;
-}
-
-bool testimony_clears(const struct testimony *testimony)
-{
-	if (testimony->hearing.claim->is_beyond_results)
-		return false;
-	return shows_no_bug(&testimony->hearing) ||
-	       agrees_with_eager(&testimony->hearing, &testimony->eager);
 }
 
 void inquiry_clear(struct inquiry *inquiry)

@@ -14,6 +14,8 @@ struct testimony {
 	struct account account;
 	struct account eager; /* without the compiler; empty unless the script compiles */
 	struct hearing hearing;
+	bool clears; /* it shows that its release is free of a bug which the issue does not spell
+			out */
 };
 
 /* A case to give plain runs: the bug as it was recognised, or else the script as it could run. */
@@ -49,8 +51,5 @@ const struct proposal *inquiry_propose(struct inquiry *inquiry,
 const struct proposal *inquiry_propose_as_is(struct inquiry *inquiry,
 					     const struct candidate_script *candidate,
 					     enum basis basis);
-/* Whether a testimony shows that its release is free of a bug which the issue does not spell out.
- */
-bool testimony_clears(const struct testimony *testimony);
 /* Free all that an inquiry holds. */
 void inquiry_clear(struct inquiry *inquiry);

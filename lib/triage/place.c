@@ -111,7 +111,7 @@ static struct triage_place *compare_modes(int64_t *trials, const struct inquiry 
 	struct triage_place *place = compare_sides(trials, inquiry, spec);
 
 	for (size_t i = 0; i < SIDE_COUNT; i++) {
-		strv_clear(&settings[i].env);
+		settings_copy_clear(&settings[i]);
 		map_clear(&vary[i]);
 	}
 	return place;

@@ -135,7 +135,7 @@ static bool try_pair(struct inquiry *inquiry, const struct testimony *suspect,
 	auto_recognition struct recognition found = { 0 };
 
 	return suspect->candidate == other->candidate && own && others && !streq(own, others) &&
-	       !testimony_clears(suspect) &&
+	       !suspect->clears &&
 	       recognise_beside_release(&found, &suspect->hearing, &other->hearing,
 					version_compare(others, own) > 0) &&
 	       confirm(inquiry, suspect, &found);
@@ -228,8 +228,7 @@ static bool try_with_references(struct inquiry *inquiry, int64_t deadline)
 		for (size_t j = 0; j < inquiry->testimony_count; j++) {
 			const struct testimony *testimony = inquiry->testimonies[j];
 
-			is_open |= testimony->site == inquiry->sites.items[i] &&
-				   !testimony_clears(testimony);
+			is_open |= testimony->site == inquiry->sites.items[i] && !testimony->clears;
 		}
 		if (is_open && try_sites(inquiry, true, i, i + 1))
 			return true;

@@ -87,7 +87,7 @@ static int weight_of(const struct testimony *testimony, const struct inquiry *in
 	if (!is_of_first_script ||
 	    (!is_first && inquiry->sites.items[0]->target.role != CELL_ROLE_NEWEST))
 		return 0;
-	if (testimony_clears(testimony))
+	if (testimony->clears)
 		return 4;
 	if (account_is_whole(&testimony->account))
 		return 3;
@@ -172,7 +172,7 @@ void settle_without_bug(struct inquiry *inquiry)
 	sites_run(sites, &errand, 1);
 	if (!errand.result)
 		return;
-	evidence->is_cleared = testimony && testimony_clears(testimony);
+	evidence->is_cleared = testimony && testimony->clears;
 	add_evidence(evidence, &errand,
 		     ruling_without_bug(&errand.result->cell, evidence, sites->reported.claim));
 	list_tried(&evidence->tried, inquiry);

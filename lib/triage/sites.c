@@ -29,18 +29,13 @@ static const struct releases *list_releases(const struct sites *sites)
 	return triage_memory_releases(sites->memory, package);
 }
 
-static const char *newest_of(const struct releases *releases)
-{
-	return releases->items[releases->count - 1].version;
-}
-
 /* The first release that is not older than `version`, or else the newest. */
 static const char *release_from(const struct releases *releases, const char *version)
 {
 	for (size_t i = 0; i < releases->count; i++)
 		if (version_compare(releases->items[i].version, version) >= 0)
 			return releases->items[i].version;
-	return newest_of(releases);
+	return releases_newest(releases);
 }
 
 /* Another release can confirm the bug, but says nothing of one that is said to work. */
@@ -136,7 +131,7 @@ static void site_environment(struct env_spec *out, const struct sites *sites,
 	set_owned(&out->wished_python, NULL);
 	if (sites->releases)
 		env_spec_add_newest(out, reported->spec->catalog, package, NULL,
-				    newest_of(sites->releases));
+				    releases_newest(sites->releases));
 }
 
 static struct site *add_site(struct sites *sites, const struct target *target)
@@ -222,7 +217,7 @@ static void add_dated_release(struct sites *sites, struct target target)
 static void add_newest_release(struct sites *sites, const struct target *target)
 {
 	const char *first = sites->count ? sites->items[0]->target.version : NULL;
-	const char *newest = sites->releases ? newest_of(sites->releases) : NULL;
+	const char *newest = sites->releases ? releases_newest(sites->releases) : NULL;
 	auto_free char *package = subject_distribution(&sites->reported);
 
 	if (newest && first && version_compare(newest, first) <= 0 &&
@@ -258,7 +253,7 @@ bool sites_have_release(const struct sites *sites, const char *version)
 	for (size_t i = 0; i < sites->count; i++) {
 		const struct target *target = &sites->items[i]->target;
 		bool is_newest = target->role == CELL_ROLE_NEWEST && sites->releases;
-		const char *own = is_newest ? newest_of(sites->releases) : target->version;
+		const char *own = is_newest ? releases_newest(sites->releases) : target->version;
 
 		if (own && version_compare(own, version) == 0)
 			return true;
@@ -295,7 +290,7 @@ static const struct asked_cell *ask(struct sites *sites, const struct errand *er
 	const struct asked_cell *result =
 		asked_cells_find_or_add(&sites->asked, &request, !target->version);
 
-	strv_clear(&settings.env);
+	settings_copy_clear(&settings);
 	return result;
 }
 

@@ -79,7 +79,7 @@ void walk_list(struct strv *out, const struct sites *sites)
 		return;
 
 	const struct target *first = &sites->items[0]->target;
-	const char *newest = releases->items[releases->count - 1].version;
+	const char *newest = releases_newest(releases);
 
 	if (!first->version || sites->reported.claim->has_rival_version) {
 		walk_back(out, sites, newest, LONGEST_WALK);

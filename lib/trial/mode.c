@@ -19,6 +19,11 @@ void settings_copy_in_mode(struct trial_settings *out, const struct trial_settin
 		settings_set_mode(out, mode);
 }
 
+void settings_copy_clear(struct trial_settings *copy)
+{
+	strv_clear(&copy->env);
+}
+
 const char *settings_mode(const struct trial_settings *settings)
 {
 	const char *mode = NULL;
