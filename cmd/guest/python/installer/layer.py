@@ -32,7 +32,8 @@ from .with_uv import Uv
 BUILT = ".built"
 OWN_STORE = ".store"
 ANSWER = ".answer"
-DOWNLOADS_AT_ONCE = 6
+# More than can download at once, so that no download waits for another wheel's bytecode.
+WHEELS_AT_ONCE = 24
 
 Result = TypeVar("Result")
 
@@ -137,7 +138,7 @@ class Layer:
         def take(wheel: Wheel) -> list[store.Part]:
             return self.store.take(wheel, tool, self.tree.claims)
 
-        with ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as pool:
+        with ThreadPoolExecutor(WHEELS_AT_ONCE) as pool:
             largest_first = sorted(wheels, key=lambda wheel: -wheel.size)
             taken = dict(zip(largest_first, pool.map(take, largest_first)))
             spares = list(pool.map(lambda pin: self.take_spare(tool, pin), request["spares"]))

@@ -7,6 +7,7 @@ import csv
 import glob
 import hashlib
 import importlib.util
+import math
 import os
 import re
 import subprocess
@@ -19,15 +20,17 @@ from .report import DiskFull, Failure
 # In the folder of a wheel's files, `site` is for site-packages and `data` for the prefix.
 SITE, DATA = "site/", "data/"
 BYTECODE = f"{sys.implementation.cache_tag}-{importlib.util.MAGIC_NUMBER.hex()}"
-FILES_AT_A_TIME = 120
-# A package's own tests are a third of its source, and are seldom imported.
-SELDOM_IMPORTED = re.compile(r"/tests/(.*/)?test_[^/]*$")
+CORES = min(len(os.sched_getaffinity(0)), 16)
+# Starting a compiler costs as much as twenty files do.
+FEWEST_FILES_FOR_A_CORE = 120
+# It gives way to the unpacking of the largest wheel, which one core must do and all else waits for.
 COMPILER = """
-import gc, py_compile, sys
+import gc, os, py_compile, sys
 gc.disable()
+os.nice(19)
 by_time = py_compile.PycInvalidationMode.TIMESTAMP
-source, target, *paths = sys.argv[1:]
-for path in paths:
+source, target = sys.argv[1:]
+for path in os.fsdecode(sys.stdin.buffer.read()).split("\\n"):
     folder, _, name = path.rpartition("/")
     cached = f"{target}/{folder}/__pycache__/{name[:-3]}.{sys.implementation.cache_tag}.pyc"
     try:
@@ -35,7 +38,7 @@ for path in paths:
     except py_compile.PyCompileError:
         pass
 """
-compilers = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), 16))
+compilers = ThreadPoolExecutor(CORES)
 
 
 def arrange(prefix: str, folder: str) -> None:
@@ -51,19 +54,22 @@ def arrange(prefix: str, folder: str) -> None:
 
 
 def compile_some(source: str, target: str, paths: list[str]) -> None:
-    command = [sys.executable, "-I", "-S", "-Wignore", "-c", COMPILER, source, target, *paths]
-    done = subprocess.run(command, stderr=subprocess.PIPE, errors="replace", check=False)
-    if re.search(r"\[Errno (28|122)\]", done.stderr):
+    command = [sys.executable, "-I", "-S", "-Wignore", "-c", COMPILER, source, target]
+    listed = os.fsencode("\n".join(paths))
+    done = subprocess.run(command, input=listed, stderr=subprocess.PIPE, check=False)
+    complaint = done.stderr.decode(errors="replace")
+    if re.search(r"\[Errno (28|122)\]", complaint):
         raise DiskFull()
     if done.returncode:
-        raise Failure(f"Python could not compile {paths[0]}: {done.stderr[-200:]}")
+        raise Failure(f"Python could not compile {paths[0]}: {complaint[-200:]}")
 
 
 def compile_all(source: str, entries: list[Entry], target: str) -> None:
     """Write the bytecode of the modules in `source`, at the same paths in `target`."""
     paths = [entry.path for entry in entries if entry.path.startswith(SITE)]
-    paths = [path for path in paths if path.endswith(".py") and not SELDOM_IMPORTED.search(path)]
-    groups = -(-len(paths) // FILES_AT_A_TIME)
+    # A package's own tests are a third of its source, and are seldom imported.
+    paths = [path for path in paths if path.endswith(".py") and "/tests/" not in path]
+    groups = min(math.ceil(len(paths) / FEWEST_FILES_FOR_A_CORE), CORES)
     jobs = [compilers.submit(compile_some, source, target, paths[n::groups]) for n in range(groups)]
     for job in jobs:
         job.result()

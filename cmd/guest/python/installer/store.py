@@ -19,11 +19,14 @@ import hashlib
 import os
 import shutil
 import tempfile
+import threading
 from typing import Callable, Iterator, NamedTuple
 
 from . import listing, package
 from .report import say
 from .tool import Tool, Wheel
+
+DOWNLOADS_AT_ONCE = 6
 
 
 class Part(NamedTuple):
@@ -61,6 +64,7 @@ class Store:
         """`user` names the environment that is being made. `distrusts` is --reinstall."""
         self.folder = folder
         self.distrusts = distrusts
+        self.downloading = threading.Semaphore(DOWNLOADS_AT_ONCE)
         self.index_cache = f"{folder}/index"
         self.silent = f"{folder}/silent"
         # On disk, since wheels of several gigabytes do not fit the sandbox's memory.
@@ -96,9 +100,10 @@ class Store:
 
     def unpack(self, wheel: Wheel, tool: Tool, folder: str) -> None:
         size = f" ({wheel.size / 1e6:.0f} MB)" if wheel.size > 1e6 else ""
-        say(progress=f"downloading {wheel.name} {wheel.version}{size}")
         prefix = tempfile.mkdtemp(dir=self.scratch)
-        tool.unpack(wheel, prefix)
+        with self.downloading:
+            say(progress=f"downloading {wheel.name} {wheel.version}{size}")
+            tool.unpack(wheel, prefix)
         package.arrange(prefix, folder)
 
     def files(self, home: str, wheel: Wheel, tool: Tool) -> Part:
