@@ -27,7 +27,7 @@ FEWEST_FILES_FOR_A_CORE = 120
 COMPILER = """
 import gc, os, py_compile, sys
 gc.disable()
-os.nice(19)
+os.nice(5)
 by_time = py_compile.PycInvalidationMode.TIMESTAMP
 source, target = sys.argv[1:]
 for path in os.fsdecode(sys.stdin.buffer.read()).split("\\n"):
