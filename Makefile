@@ -108,8 +108,9 @@ install: $(BUILD)/repro
 	$(call install_text,completion bash,$(BASH_COMPLETION))
 	$(call install_text,completion zsh,$(ZSH_COMPLETION))
 	$(call install_text,completion fish,$(FISH_COMPLETION))
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/$(DOCS)' README.md CHANGELOG.md
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/$(DOCS)/docs' docs/*.md docs/*.json
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/$(DOCS)' README.md README.zh.md CHANGELOG.md
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/$(DOCS)/docs' docs/*.md docs/*.json docs/*.png
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/$(DOCS)/docs/examples' docs/examples/*.*
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/$(DOCS)/contrib' contrib/*
 
 uninstall:

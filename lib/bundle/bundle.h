@@ -1,5 +1,5 @@
 /*
- * A bundle: one archive with all that is needed to run a case again. docs/bundles.md has the
+ * A bundle: one archive with all that is needed to run a case again. docs/sharing.md has the
  * format. pack.h makes one, this header opens one, and replay.h runs it.
  */
 #pragma once

@@ -3,7 +3,7 @@
 
 #include "record/cell.h"
 
-/* What a diagnosis concludes. docs/diagnose.md explains each. */
+/* What a diagnosis concludes. docs/locate.md explains each. */
 enum diagnosis_finding_id {
 	DIAGNOSIS_NONE,
 	DIAGNOSIS_CULPRIT,

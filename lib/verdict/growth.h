@@ -1,4 +1,4 @@
-/* Whether a curve of memory is that of a leak. docs/slow-and-leaky.md has the rules in words. */
+/* Whether a curve of memory is that of a leak. docs/locate.md has the rules in words. */
 #pragma once
 
 #include "verdict/timeline.h"

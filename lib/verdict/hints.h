@@ -16,7 +16,7 @@ struct situation {
 	bool graph_mode_only;
 };
 
-/* One section of hints.conf. docs/hints.md explains each key. */
+/* One section of hints.conf. docs/configuration.md explains each key. */
 struct hint_rule {
 	char *id, *origin;
 	char *text, *zh, *source;

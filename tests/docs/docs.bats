@@ -1,26 +1,101 @@
 #!/usr/bin/env bats
-# Every `repro` line in a shell block of the README and the manual is run, in a folder of files that suit it.
+# The commands of the README and the manual are run in a copy of docs/examples.
+# docs/development.md says what is checked in each kind of code block.
 # shellcheck disable=SC2016 # backticks are Markdown
 
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
-# examples FILE
-examples() {
-	awk '/^ *```/ { inside = /```(sh|console)/; next } inside' "$LAB_SOURCE/$1" | sed 's/^ *\(\$ \)\?//' | grep -E '(^|\| )repro '
+GUIDES=(README docs/reporters docs/maintainers)
+
+# blocks KINDS PAGE: the lines of that page's code blocks of those kinds.
+blocks() {
+	awk -v opening="^ *\`\`\`($1)\$" '/^ *```/ { inside = $0 ~ opening; next } inside' "$LAB_SOURCE/$2"
 }
 
+# Start again from the examples as they are shipped.
 furnish() {
 	PATH=${REPRO%/*}:$PATH
-	printf '%s\n' 'import paddle' 'paddle.to_tensor([-2**31], "int32") // paddle.to_tensor([-1], "int32")' >crash.py
+	cp -r "$LAB_SOURCE/docs/examples" "$BATS_TEST_TMPDIR/work/$1"
+	cd "$BATS_TEST_TMPDIR/work/$1" || return
+}
+
+# Replace what differs between runs or machines: ids, digests, paths, Pythons, measurements and the newest release.
+steady() {
+	sed -E -e 's/ +$//; s/  +/  /g' \
+		-e 's/[0-9]{8}-[0-9]{6}-[0-9a-f]+/ID/g; s/sha256:[0-9a-f]+/DIGEST/g' \
+		-e 's#/[^ ]*/repro/records/##; s/Python 3\.[0-9]+\.[0-9]+/Python/' \
+		-e 's/[0-9.]+ (ms|s|KiB|MiB)\b/AMOUNT/g; s/[0-9]+ (trials|次试运行)/TRIALS/' \
+		-e 's/(the newest release|最新版本上|Seen in numpy|出现于 numpy)[^:]*[0-9]/\1/' \
+		-e '/^  memory |times as long|\([0-9.]+x\)/ { s/(▁|▂|▃|▄|▅|▆|▇|█)+/CURVE/; s/[0-9.]+/N/g }'
+}
+
+# prints COMMAND LINE...: the command prints those lines, in that order.
+prints() {
+	local shown rest
+	run bash -c "$1" </dev/null
+	[[ $status == [01] || ($status == 125 && ${*:2} == *@(inconclusive|different-failure)*) ]] || fail "$1" "status $status" "$output"
+	rest=$'\n'$(steady <<<"$output")$'\n'
+	while IFS= read -r shown; do
+		[[ ${shown// /} != @(|...) ]] || continue
+		[[ $rest == *$'\n'"$shown"$'\n'* ]] || fail "$1" "does not print: $shown" "$output"
+		rest=$'\n'${rest#*$'\n'"$shown"$'\n'}
+	done < <(printf '%s\n' "${@:2}" | steady)
+}
+
+# replay_consoles PAGE: each `$ COMMAND` of its console blocks prints what the page shows.
+replay_consoles() {
+	local line example=()
+	furnish "$(basename "$1" .md)"
+	while IFS= read -r line <&4; do
+		if [[ $line == '$ '* ]]; then
+			[ ${#example[@]} = 0 ] || prints "${example[@]}"
+			example=("${line#$ }")
+		else
+			example+=("$line")
+		fi
+	done 4< <(blocks console "$1")
+	[ ${#example[@]} = 0 ] || prints "${example[@]}"
+}
+
+# The reporter of the guide has a virtual environment with the release that has the bug.
+activate_reporters_python() {
+	/usr/bin/python3 -m venv --without-pip ../venv
+	"$LAB_CACHE/tools/bin/pip" --python ../venv/bin/python install --quiet numpy==2.0.0
+	PATH=$BATS_TEST_TMPDIR/venv/bin:$PATH
+}
+
+@test "the README prints what it shows, in each language" {
+	replay_consoles README.md
+	replay_consoles README.zh.md
+}
+
+@test "the reporters' guide prints what it shows, in each language" {
+	activate_reporters_python
+	replay_consoles docs/reporters.md
+	replay_consoles docs/reporters.zh.md
+}
+
+@test "the maintainers' guide prints what it shows, in each language" {
+	replay_consoles docs/maintainers.md
+	replay_consoles docs/maintainers.zh.md
+}
+
+@test "the other pages print what they show" {
+	local page
+	for page in "$LAB_SOURCE"/docs/*.md; do
+		[[ ${page##*/} == @(reporters|maintainers).* ]] || replay_consoles "docs/${page##*/}"
+	done
+}
+
+# Files with the names that the sh blocks use. Sets $id to that of a record.
+furnish_stand_ins() {
+	local tag
+	furnish stand-ins
 	printf '%s\n' 'import math' 'rate = math.pi' 'print(rate / 0)' | tee train.py >bug.py
 	echo 'python bug.py' >build.sh
 	echo six >requirements.txt
-	cp "$LAB_SOURCE/tests/cases/numpy-isin-uint64-overflow/repro.py" isin.py
-	cp "$LAB_SOURCE/tests/cases/numpy-wald-seed-negative/repro.py" wald.py
 	issue 'isin raises OverflowError' 'numpy 2.0.0' "$(cat isin.py)"
-	cp "$LAB_SOURCE/tests/cases/brightness.md" .
-	sed '1,/^```python/d; /^```/d' brightness.md >mean.py
 	git init -q -b develop ../PARL
 	for tag in v2.1 release/2.6; do
 		git -C ../PARL -c user.name=test -c user.email=test@example.invalid commit -q --allow-empty -m "$tag"
@@ -28,65 +103,58 @@ furnish() {
 	done
 	ln -s PARL ../PaddleDetection
 	gives reproduced crash.py --image "$PADDLE"
-	cell '.stdout + .stderr' >error.txt
 	mkdir known
 	repro pack -o known/crash.repro >/dev/null && repro pack -o bug.zip >/dev/null
 	id=$(recorded .id)
 }
 
-# shown_after FILE COMMAND: the output that the page shows for it, without the lines that differ from run to run.
-shown_after() {
-	awk -v command="$ $2" '/^(```|\$ )/ { after = $0 == command; next } after' "$LAB_SOURCE/$1" | grep -vE '^  (environment|record| )' || true
-}
-
-# follow FILE STATUSES: each example ends in one of those. If it must work, it prints what the page shows, and $compared counts those lines.
-follow() {
-	local line shown count=0
-	while read -r line <&4; do
-		# Gigabytes of wheels are for the slow suites.
-		[[ $line != *torch[=\>]* ]] || line="PIP_NO_INDEX=1 $line"
-		line=${line//https:\/\/download.pytorch.org/http://127.0.0.1:1}
-		run bash -c "${line//20261225-1027/$id}" </dev/null
-		[[ $status == @($2) ]] || fail "$1: $line" "status $status" "$output"
-		[[ $output != *@(cannot read \'|unknown |there is no record)* ]] || fail "$1: $line" "$output"
-		while [[ $2 != *125* ]] && read -r shown; do
-			contains "$output" "$shown"
-			compared=$((compared + 1))
-		done < <(shown_after "$1" "$line")
-		count=$((count + 1))
-	done 4< <(examples "$1")
+# Their official images, GPUs, cluster and GitHub are not here, so many can only get as far as saying so.
+@test "each command that is shown without its output is valid" {
+	local page line count=0
+	furnish_stand_ins
+	serve_github '[{number: 123, body: "It fails.", labels: ["bug"]}]'
+	# System packages are for the slow suites.
+	echo "Acquire::http::Proxy \"http://127.0.0.1:$(free_port)\"; Acquire::Retries \"0\";" >../apt.conf
+	export KUBECONFIG=/dev/null APT_CONFIG=$BATS_TEST_TMPDIR/work/apt.conf
+	for page in "$LAB_SOURCE"/{README*,docs/*}.md; do
+		while read -r line <&4; do
+			# So are gigabytes of wheels.
+			[[ $line != *torch[=\>]* ]] || line="PIP_NO_INDEX=1 $line"
+			line=${line//https:\/\/download.pytorch.org/http://127.0.0.1:1}
+			run bash -c "${line//20261225-1027/$id}" </dev/null
+			[[ $status == @(0|1|125) ]] || fail "$page: $line" "status $status" "$output"
+			[[ $output != *@(cannot read \'|unknown |there is no record)* ]] || fail "$page: $line" "$output"
+			count=$((count + 1))
+		done 4< <(blocks sh "${page#"$LAB_SOURCE"/}" | grep -E '(^ *|\| )repro ')
+	done
 	[ "$count" -gt 0 ]
 }
 
-@test "the README and the guides work as written" {
-	furnish
-	local page compared=0
-	for page in README{,.zh}.md docs/{maintainers,reporters}{,.zh}.md; do follow "$page" '0|1'; done
-	[ "$compared" -ge 4 ]
-}
-
-# Their official images, GPUs, cluster and GitHub are not here, so many can only get as far as saying so.
-@test "each example of the reference pages is a valid command on those files" {
-	furnish
-	serve_github '[{number: 123, body: "It fails.", labels: ["bug"]}]'
-	# System packages, too, are for the slow suites.
-	echo "Acquire::http::Proxy \"http://127.0.0.1:$(free_port)\"; Acquire::Retries \"0\";" >../apt.conf
-	export KUBECONFIG=/dev/null APT_CONFIG=$BATS_TEST_TMPDIR/apt.conf
+@test "the Chinese pages have the commands of the English ones" {
 	local page
-	for page in "$LAB_SOURCE"/docs/*.md; do
-		page=docs/${page##*/}
-		[[ $page == *@(reporters|maintainers)* || -z $(examples "$page") ]] || follow "$page" '0|1|125'
+	commands() { blocks 'sh|console' "$1" | grep -E '^(\$ )?repro ' | sed -E 's/ +#.*//; s/ --lang zh//'; }
+	for page in "${GUIDES[@]}"; do
+		equals "$(commands "$page.zh.md")" "$(commands "$page.md")"
 	done
 }
 
-@test "every link in them leads to a file, and to a heading that it has" {
+@test "the manual's issue is the demo's" {
+	cmp "$LAB_SOURCE"/{docs/examples,tests/cases}/brightness.md
+}
+
+# anchors FILE: those that GitHub gives its headings.
+anchors() {
+	sed -n 's/^#\+ //p' "$1" | perl -CS -pe '$_ = lc; tr/ /-/; s/[^\w\n-]//g'
+}
+
+@test "every link leads to a file, and to a heading that it has" {
 	local page link target
-	for page in "$LAB_SOURCE"/{README*,docs/*}.md; do
+	for page in "$LAB_SOURCE"/{README*,CHANGELOG,docs/*}.md; do
 		while read -r link; do
 			target=${page%/*}/${link%%#*}
 			[[ $link != \#* ]] || target=$page
-			[ -f "$target" ] || fail "$page: $link"
-			[[ $link != *\#* ]] || sed -n 's/^#\+ //p' "$target" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-' | grep -qx -- "${link#*#}" || fail "$page: $link"
+			[ -e "$target" ] || fail "$page: $link"
+			[[ $link != *\#* ]] || grep -qx -- "${link#*#}" <(anchors "$target") || fail "$page: $link"
 		done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
 	done
 }

@@ -56,7 +56,7 @@ refuses() {
 @test "the manual names exactly the options that --help does" {
 	options() { grep -oE -- '--[a-z][a-z-]+' | sort -u; }
 	equals "$(repro run --help | grep '^  -' | cut -c1-26 | options)" \
-		"$(grep '^| `-' "$LAB_SOURCE/docs/run.md" | cut -d'|' -f2 | options)"
+		"$(grep '^| `-' "$LAB_SOURCE/docs/reference.md" | cut -d'|' -f2 | options)"
 }
 
 @test "with no engine the run is inconclusive, and still has a record" {
