@@ -181,6 +181,18 @@ static bool varies_commits(const struct trial_options *options)
 	return options->project && !options->where.across.len && options->where.images.len <= 1;
 }
 
+static void add_expectation(struct str *command, const struct record *record)
+{
+	const struct recorded_expectation *expect = &record->first_case.expect;
+	auto_free char *ratio = xformat("%g", expect->slower);
+
+	line_add_expectation(command, expect, record_shown_cell(record));
+	if (expect->different)
+		line_add_option(command, "--expect-different", NULL);
+	if (expect->slower > 0)
+		line_add_option(command, "--expect-slower", ratio);
+}
+
 /* The same case, over the commits between the releases of a boundary. Variables may be secret. */
 static void offer_commits(struct record *record, const struct cell_options *options)
 {
@@ -204,8 +216,7 @@ static void offer_commits(struct record *record, const struct cell_options *opti
 		if (requirement_is_plain(*requirement))
 			line_add_option(&command, "--with", *requirement);
 	line_add_each(&command, "--system", &trial->recipe.system);
-	line_add_each(&command, "--expect", &options->expect.texts);
-	line_add_each(&command, "--expect-regex", &options->expect.regexes);
+	add_expectation(&command, record);
 	if (options->line.after_dashes.len)
 		line_add_word(&command, "--");
 	strv_foreach(argument, &options->line.after_dashes)
@@ -244,7 +255,7 @@ static int run_bisect(void *parsed, struct error *err)
 
 	if (aimed < 0 || boundaries_find(&record, survey.runner, &search, err) < 0)
 		return -1;
-	if (options->trial.where.across.len)
+	if (options->trial.where.across.len && !own->axes.count)
 		offer_commits(&record, options);
 	if (survey_setup_conclude(&survey, &record, table_render, options, err) < 0)
 		return -1;

@@ -172,6 +172,9 @@ static void make_record(struct record *out, struct replay *replay, const struct 
 	}
 	replay_compare(out->replay, &replay->notes, &replay->cell, replay->bundle->manifest, spec);
 	strv_add_all(&replay->cell.notes, &replay->notes);
+	/* A clean run's advice is for someone who has yet to see the bug. */
+	if (out->replay->state == REPLAY_FIXED)
+		set_owned(&replay->cell.next, NULL);
 	record_add_cell(out, &replay->cell);
 }
 

@@ -184,9 +184,10 @@ static void clear_host(struct diagnosis *diagnosis)
 			_("a new environment with %s fails in the same way: the versions of these and of what they need may not fit together"),
 			packages);
 	else
-		diagnosis_conclude(diagnosis, DIAGNOSIS_CLEARED,
-				   _("your environment is cleared: the same happens in a clean %s"),
-				   diagnosis->clean_cell.environment.name);
+		diagnosis_conclude(
+			diagnosis, DIAGNOSIS_CLEARED,
+			_("your environment is not the cause: the same happens in a clean %s"),
+			diagnosis->clean_cell.environment.name);
 	note_caveats(diagnosis);
 	variations_try(diagnosis, &shown, newest_choose(&newest, diagnosis) ? &newest : NULL);
 }

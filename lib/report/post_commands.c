@@ -59,68 +59,6 @@ static void add_packages(struct str *line, const struct recorded_packages *pip)
 		line_add_option(line, "--allow-source-builds", NULL);
 }
 
-/* The type alone would let any other error of that type pass for this one. */
-static void add_failure(struct str *line, const struct recorded_failure *failure)
-{
-	/* A summary's end, from the first number, path or suggestion that may vary between runs. */
-	static struct pattern varying = {
-		.source =
-			"(?s)(?:[.?] Did you mean|\\s*['\"(]?(?:\\b0x|\\b\\d{3}|\\b\\d+\\.\\d|[/\\\\]|\\(at )|\\n).*|(?<=^.{100}).*"
-	};
-	auto_free char *words = pattern_replace(&varying, failure->summary, "");
-
-	if (failure->type)
-		line_add_option(line, "--expect", words);
-	else if (failure->signal)
-		line_add_option(line, "--expect-signal", signal_text(failure->signal).text);
-}
-
-bool expects_any_failure(const struct recorded_expectation *expect)
-{
-	return !expect->texts.len && !expect->regexes.len && !expect->log_count &&
-	       !expect->signal && expect->exit < 0 && !expect->hang && !expect->nan &&
-	       !expect->leak && !expect->different && !(expect->slower > 0);
-}
-
-/* The reader has no log to give --expect-log, so a failure is put into words. */
-static void add_expected_failure(struct str *line, const struct recorded_expectation *expect,
-				 const struct cell *cell)
-{
-	const struct signature *logged =
-		expect->log_count && expect->logs[0].count ? &expect->logs[0].items[0] : NULL;
-
-	if (expect->signal) {
-		line_add_option(line, "--expect-signal", signal_text(expect->signal).text);
-	} else if ((logged || expects_any_failure(expect)) && cell->verdict == VERDICT_REPRODUCED) {
-		if (cell->failure)
-			add_failure(line, cell->failure);
-	} else if (logged && logged->type) {
-		line_add_option(line, "--expect", logged->type);
-	}
-}
-
-static void add_expectation(struct str *line, const struct recorded_expectation *expect,
-			    const struct cell *cell)
-{
-	int64_t timeout_ms = cell->sandbox ? cell->sandbox->timeout_ms : 0;
-
-	line_add_each(line, "--expect", &expect->texts);
-	line_add_each(line, "--expect-regex", &expect->regexes);
-	add_expected_failure(line, expect, cell);
-	if (expect->exit >= 0)
-		line_add_number(line, "--expect-exit", expect->exit);
-	if (expect->nan)
-		line_add_option(line, "--expect-nan", NULL);
-	if (expect->leak)
-		line_add_option(line, "--expect-leak", NULL);
-	if (expect->hang)
-		line_add_option(line, "--expect-hang", NULL);
-	/* A script may leak until it is stopped. */
-	if (expect->hang ||
-	    (expect->leak && cell->failure && cell->failure->kind == FAILURE_TIMEOUT))
-		line_add_number(line, "--timeout", (timeout_ms + 999) / 1000);
-}
-
 static bool chose_open_files(const struct cell *cell)
 {
 	return cell->sandbox && cell->sandbox->chosen_open_files > 0;
@@ -161,7 +99,7 @@ char *command_with_repro(const struct cell *cell, const struct recorded_case *bu
 	if (chose_open_files(cell))
 		line_add_number(&line, "--open-files", cell->sandbox->chosen_open_files);
 	line_add_variables(&line, &cell->env);
-	add_expectation(&line, &bug->expect, cell);
+	line_add_expectation(&line, &bug->expect, cell);
 	line_add_arguments(&line, bug);
 	return str_take(&line);
 }

@@ -10,5 +10,3 @@ char *command_with_repro(const struct cell *cell, const struct recorded_case *bu
 			 const struct catalog *catalog);
 /* A `docker run` command, for someone who lacks repro. */
 char *command_with_docker(const struct cell *cell, const struct recorded_case *bug);
-/* Whether nothing was said of what the bug looks like, so that any failure counted as the bug. */
-bool expects_any_failure(const struct recorded_expectation *expect);

@@ -1,5 +1,6 @@
 /* What goes under the headings of an issue form. */
 #include "base/units.h"
+#include "report/command_line.h"
 #include "report/findings.h"
 #include "report/native.h"
 #include "report/pair_commands.h"

@@ -100,7 +100,7 @@ static struct rule {
 		    "^PermissionError|Permission denied|Operation not permitted|Function not implemented" },
 	  N_("the sandbox denied the script something"),
 	  .advice = N_(
-		  "the script is not root there; make large data files readable by all (chmod -R a+rX)") },
+		  "the script is not root there: have it write under /workspace or /tmp, and make large data files readable by all (chmod -R a+rX)") },
 	{ CAUSE_MISSING_COMMAND,
 	  { .source = "(?m)([^\\s:]+): (?:command )?not found$" },
 	  N_("the image has no command '$1'"),

@@ -32,4 +32,7 @@
 	answers 0 bisect bug.py --across numpy --expect 'too new' --seed 1 -i "$PYTHON"
 	equals "$(recorded .next)" \
 		"find the commit: repro bisect bug.py --project https://github.com/numpy/numpy --good v1.9 --bad v1.10 --image $PYTHON --expect 'too new'"
+	script 'import numpy, os' 'if numpy.version not in ("1.8", "1.9"): os._exit(7)'
+	answers 0 bisect bug.py --across numpy --expect-exit 7 --seed 1 -i "$PYTHON"
+	contains "$(recorded .next)" "--image $PYTHON --expect-exit 7"
 }
