@@ -81,6 +81,7 @@ struct claim {
 	char *title;
 	char *day;		/* on which it was filed; may be NULL */
 	bool wants_error;	/* it says that an error is due */
+	bool says_it_raises;	/* and speaks of no wrong result */
 	bool minds_a_warning;	/* its title speaks of one */
 	bool is_beyond_results; /* its title is of speed, memory or logging */
 	bool sometimes, has_picture;

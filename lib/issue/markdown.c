@@ -20,6 +20,10 @@ static struct {
 	{ { .source = "(?m)^ *```(?:python ?)?([^`\\n]+?)``` *$" }, "```\n$1\n```" },
 	{ { .source = "(?m)^( *```)(?:python ?)?((?:import|from) .*|Traceback .*|>>> .*)$" },
 	  "$1\n$2" },
+	/* A prompt that was typed from memory. */
+	{ { .source =
+		    "(?m)^>> ?(?=[A-Za-z_][\\w.]*(?: *=[^=]|[([]|\\h*$)|import |from \\S+ import )" },
+	  ">>> " },
 	/* After a colon, which may be full-width. */
 	{ { .source = "(?m)^([^`\\n]*[^`\\s>][:\\x{ff1a}] *)(```\\w*) *$" }, "$1\n$2" },
 	{ { .source = "(?m)^([^`\\n]*[^`\\s>.*-])``` *$" }, "$1\n```" },
@@ -59,7 +63,8 @@ static void add_unfenced(struct reading *r, const char *end)
 	static struct pattern markup = {
 		.source =
 			"(?m)^[ \\t>*\\d.-]*" FENCE
-			".*$|</?(?:br|details|summary|code) ?/?>|^`(?=[^`\\n]*$)|^([^`\\n]*)` *$|^_No response_$"
+			".*$|</?(?:br|details|summary|code) ?/?>|^`(?=[^`\\n]*$)|^(?|([^`\\n]*)`|([^*\\n]*)\\*\\*) *$|^_No response_$"
+			"|^\\*\\*(?=>>>)"
 	};
 	static struct pattern quoted = { .source = "(?m)^" QUOTED };
 	auto_free char *raw = xstrndup(r->done, (size_t)(end - r->done));

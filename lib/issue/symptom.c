@@ -231,12 +231,16 @@ bool symptom_read(struct claim *claim, const char *title, const struct pieces *p
 {
 	auto_free char *said = statements_of(title, pieces);
 	auto_free char *headline = xstrndup(said, strcspn(said, "\n"));
+	/* A form has a heading such as "Error logs" whatever happened. */
+	auto_free char *own_words = pattern_replace(vocabulary(SAYS_OF_THE_FORM), said, "");
 	bool is_hang = pattern_matches(vocabulary(SAYS_HANG), headline) && !named_signal(headline);
 	bool title_wants_error = pattern_matches(vocabulary(SAYS_DOES_NOT_RAISE), title) ||
 				 pattern_matches(vocabulary(SAYS_SHOULD_RAISE), title);
 
 	claim->sometimes |= pattern_matches(vocabulary(SAYS_SOMETIMES), said);
 	claim->wants_error |= title_wants_error || prose_says(pieces, SAYS_SHOULD_RAISE);
+	claim->says_it_raises |= pattern_matches(vocabulary(SAYS_RAISES), own_words) &&
+				 !pattern_matches(vocabulary(SAYS_WRONG), own_words);
 	claim->is_beyond_results |= pattern_matches(vocabulary(SAYS_BEYOND_RESULTS), title);
 	claim->minds_a_warning |= pattern_matches(vocabulary(SAYS_WARNING), title);
 	/* If the title misses an error, a pasted one is the error that was due. */
@@ -254,7 +258,8 @@ bool symptom_read(struct claim *claim, const char *title, const struct pieces *p
 		claim->symptom = SYMPTOM_SOME_ERROR;
 	else
 		claim->symptom = wrong_result_in(claim, said, title, pieces);
-	if (!claim->symptom && !is_of_a_result && pattern_matches(vocabulary(SAYS_FAILURE), said))
+	if (!claim->symptom && !is_of_a_result &&
+	    pattern_matches(vocabulary(SAYS_FAILURE), own_words))
 		claim->symptom = SYMPTOM_SOME_ERROR;
 	if (!claim->symptom && claim->wants_error)
 		claim->symptom = SYMPTOM_OUTPUT;

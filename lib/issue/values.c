@@ -17,6 +17,7 @@
 #define NUMBER                                                                                    \
 	"(?:[-+]|(?<![\\w.]))(?:" DECIMAL "|(?i:nan|infinity|inf))(?:j|(?![A-Za-z_])(?!\\.\\d))|" \
 	"(?<![\\w.])(?:True|False)(?![A-Za-z_])"
+#define COMPLEX "-?(?<![\\w.])(?:" DECIMAL "|nan|inf)[-+](?:" DECIMAL "|nan|inf)j\\b"
 #define DTYPE "(?i:(?:b?float|u?int|complex)\\d{1,3}|bool)(?![\\w(])"
 #define WRAPPER "(?i:\\w*tensor|\\w*array|parameter|size|(?:float|u?int|complex)\\d++|bool_)"
 #define MODULES "(?<![\\w.])(?:[A-Za-z_]\\w*+\\.)*+"
@@ -217,7 +218,8 @@ static char *label_of(const char *text, size_t start, const struct value *before
 void values_read(struct values *out, const char *text)
 {
 	static struct pattern head = { .source = "(?:" NO_VALUE ")(*SKIP)(*FAIL)|" MODULES
-						 "(?:" WRAPPER "\\(|" DTYPE ")|[[(]|" NUMBER };
+						 "(?:" WRAPPER "\\(|" DTYPE ")|[[(]|" COMPLEX
+						 "|" NUMBER };
 	size_t len = strlen(text), first = out->count;
 	struct span found = { 0 };
 

@@ -53,22 +53,26 @@ bool event_has_call(const struct event *event, struct pattern *name)
 	return false;
 }
 
-/* A plain word such as "tensor" names a call only with a dot before it. */
-static bool title_names(const char *title, const char *call)
+static bool title_has_name(const char *title, const char *call)
 {
 	/* Chinese has no spaces around a name. */
 	static struct pattern not_ascii = { .source = "[^\\x01-\\x7f]+" };
 	auto_free char *spaced = pattern_replace(&not_ascii, title, " ");
 	auto_free char *title_words = plain_words(spaced);
 	auto_free char *call_words = plain_words(call);
+
+	return strlen(call) >= SHORTEST_NAMED_CALL && !streq(call, "operator") &&
+	       !has_no_words(call_words) &&
+	       (strstr(title_words, call_words) ||
+		(call_computes(call) && strstr(title, call) && strlen(call) > 4));
+}
+
+/* A plain word such as "tensor" names a call only with a dot before it. */
+static bool title_names(const char *title, const char *call)
+{
 	auto_free char *dotted = xformat(".%s", call);
 
-	if (strlen(call) < SHORTEST_NAMED_CALL || streq(call, "operator") ||
-	    has_no_words(call_words))
-		return false;
-	if (!call_computes(call))
-		return strstr(title, dotted) != NULL && strstr(title_words, call_words) != NULL;
-	return strstr(title_words, call_words) || (strstr(title, call) && strlen(call) > 4);
+	return title_has_name(title, call) && (call_computes(call) || strstr(title, dotted));
 }
 
 /* Whether values that come from those modules are another library's than the subject's. */
@@ -189,6 +193,18 @@ static void doubt_needless_imports(struct account *account)
 		account->items[i].is_needless &= !misses_a_name;
 }
 
+/* A script that only makes or converts values is about that, if the title has the call's name. */
+static void find_plain_results(struct account *account, const struct claim *claim)
+{
+	events_foreach(event, account)
+		if (event->values.count && event->is_computed && !event->is_reference)
+			return;
+	for (struct event *event = account->items; event < account->items + account->count; event++)
+		strv_foreach(call, &event->calls)
+			event->is_computed |=
+				!streq(*call, "print") && title_has_name(claim->title, *call);
+}
+
 void account_read(struct account *out, const struct cell *cell, const struct claim *claim)
 {
 	auto_strv struct strv lines = { 0 };
@@ -209,6 +225,7 @@ void account_read(struct account *out, const struct cell *cell, const struct cla
 			event->values.count && event->named_call && !event->is_reference;
 	}
 	doubt_needless_imports(out);
+	find_plain_results(out, claim);
 	out->is_obstructed = cell_cause(cell) != CAUSE_NONE && cell_cause(cell) != CAUSE_AMBIGUOUS;
 	out->signal = cell->failure ? cell->failure->signal : 0;
 }

@@ -26,7 +26,7 @@ static const struct event *find_twin(const struct event *event, const struct acc
 
 /* A result, and what the other run has in its place. */
 struct change {
-	const struct event *event;
+	const struct event *event, *twin;
 	const struct value *value, *other;
 };
 
@@ -52,7 +52,7 @@ static struct change find_change(const struct account *account, const struct acc
 		if (!twin || twin->values.count != event->values.count)
 			continue;
 		for (size_t i = 0; i < event->values.count; i++) {
-			const struct change change = { event, &event->values.items[i],
+			const struct change change = { event, twin, &event->values.items[i],
 						       &twin->values.items[i] };
 
 			if (!has_changed(event, change.value, change.other, shares_draws))
@@ -236,6 +236,11 @@ bool recognise_beside_release(struct recognition *out, const struct hearing *sus
 	if (claim->symptom == SYMPTOM_SOME_ERROR || !change.event ||
 	    !is_the_wrong_one(&change, suspect, other))
 		return false;
-	return bug_is_value(out, BASIS_CHANGE, suspect, change.event,
-			    change.event->is_random ? NULL : change.other);
+	if (change.event->is_random)
+		return bug_is_value(out, BASIS_CHANGE, suspect, change.event, NULL);
+
+	/* The other release may only be wrong in another way. */
+	const struct value *due = find_still_due(change.twin, other);
+
+	return bug_is_value(out, BASIS_CHANGE, suspect, change.event, due ? due : change.other);
 }

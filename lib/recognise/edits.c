@@ -182,8 +182,9 @@ static void add_as_comment(struct str *out, const struct statement *statement)
 {
 	static struct pattern line_start = { .source = "(?m)^(?=.)" };
 	auto_free char *comment = pattern_replace(&line_start, str_text(&statement->text), "# ");
+	bool has_code = statement->class != PYTHON_BLANK && statement->class != PYTHON_COMMENT;
 
-	str_add_text(out, statement->count ? comment : str_text(&statement->text));
+	str_add_text(out, has_code ? comment : str_text(&statement->text));
 }
 
 /* Make a comment of the statement at the cursor, with all that is within it. */

@@ -1,5 +1,6 @@
 #include "recognise/recognise.h"
 
+#include "recognise/agreement.h"
 #include "recognise/failures.h"
 #include "recognise/results.h"
 
@@ -37,19 +38,20 @@ bool recognise(struct recognition *out, const struct hearing *hearing)
 	return raises_nothing(hearing) && bug_is_clean_end(out, BASIS_NO_ERROR, hearing);
 }
 
-/* The issue says only that it fails, and the run has no error, nor a result that could be wrong. */
+/* The issue says only that it fails, and the run has no error, nor a result that could be meant. */
 static bool has_nothing_to_go_wrong(const struct hearing *hearing)
 {
 	const struct claim *claim = hearing->claim;
 
 	events_foreach(event, hearing->account)
 		if (event->kind == EVENT_CAUGHT ||
-		    (event_is_shown(event) && event_is_result(event, hearing->account)))
+		    (!claim->says_it_raises && event_is_shown(event) &&
+		     event_is_result(event, hearing->account)))
 			return false;
 	return claim->subject && (claim->symptom == SYMPTOM_SOME_ERROR || claim->is_vague);
 }
 
-bool shows_no_bug(const struct hearing *hearing)
+static bool is_sound_by_itself(const struct hearing *hearing)
 {
 	const struct event *error = account_first_error(hearing->account);
 
@@ -60,4 +62,16 @@ bool shows_no_bug(const struct hearing *hearing)
 		return false;
 	return results_are_right(hearing) || has_nothing_to_go_wrong(hearing) ||
 	       (script_checks_itself(hearing->script) && !caught_an_error(hearing->account));
+}
+
+bool shows_no_bug(const struct hearing *hearing, const struct account *eager)
+{
+	auto_agreement struct agreement agreement = { 0 };
+
+	/* Whatever else passes, the very output that the reporter complains of is no dismissal. */
+	agreement_find(&agreement, hearing);
+	if (hearing->claim->is_beyond_results ||
+	    (agreement.agreeing.count && !agreement.is_contradicted))
+		return false;
+	return is_sound_by_itself(hearing) || agrees_with_eager(hearing, eager);
 }

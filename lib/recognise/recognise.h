@@ -8,8 +8,9 @@
 
 /* Look for the bug in one run. */
 bool recognise(struct recognition *out, const struct hearing *hearing);
-/* Whether a run in which nothing was recognised shows that a wrong result is absent. */
-bool shows_no_bug(const struct hearing *hearing);
+/* Whether a run in which nothing was recognised shows that a wrong result is absent. `eager` is the
+ * same run without the compiler, and may be empty. */
+bool shows_no_bug(const struct hearing *hearing, const struct account *eager);
 
 /* changes.c: look for it in how a run differs from the same one without the compiler. */
 bool recognise_beside_eager(struct recognition *out, const struct hearing *compiled,

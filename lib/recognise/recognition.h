@@ -93,6 +93,8 @@ enum ruling {
 /* `bad` is the plain run that first showed the bug, or NULL if `cell` is to be that one. */
 enum ruling ruling_on(const struct cell *cell, const struct recognition *recognition,
 		      const struct cell *bad);
+/* Whether a run lacks the expected failure, and ends in an error that refuses its input. */
+bool raises_cleanly(const struct cell *cell);
 /* Whether an error of that type may only mean that this release lacks what the script uses. */
 bool is_error_of_absence(const char *type, const char *message);
 /* Whether an error may come from the None that stands for a name which the script never sets. */

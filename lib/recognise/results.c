@@ -58,6 +58,20 @@ static const struct value *find_unmet(const struct value *form, enum stance stan
 	return NULL;
 }
 
+const struct value *find_still_due(const struct event *event, const struct hearing *hearing)
+{
+	values_foreach(value, &event->values) {
+		struct mentions mentions = mentions_of(value, hearing->claim);
+		const struct value *due = find_unmet(value, STANCE_RIGHT, hearing);
+
+		if (!due)
+			due = find_unmet(value, STANCE_OTHER_DEVICE, hearing);
+		if (due && due->count > 1 && !mentions.as_right && !mentions.on_other_device)
+			return due;
+	}
+	return NULL;
+}
+
 /* Whether the script spells the value out, so that a run may only echo it. */
 static bool is_in_script(const struct value *value, const struct script *script)
 {
@@ -124,13 +138,56 @@ static bool find_pasted_output(struct recognition *out, const struct hearing *he
 			     right_value_for(&agreement->agreeing, hearing));
 }
 
+static char *without_spaces(const char *text)
+{
+	static struct pattern space = { .source = "\\s+" };
+
+	return pattern_replace(&space, text, "");
+}
+
+/* All that the run prints is all that the reporter pasted. That settles results that are words. */
+static bool find_pasted_text(struct recognition *out, const struct hearing *hearing)
+{
+	const struct claim *claim = hearing->claim;
+	auto_picked_events struct picked_events results = { 0 };
+	auto_str struct str printed = { 0 };
+
+	events_foreach(event, hearing->account) {
+		if (event->kind != EVENT_PRINTED)
+			continue;
+		str_add_text(&printed, event->text);
+		if (event->is_computed && !event->is_reference)
+			pick_event(&results, event);
+	}
+	if (!results.count || !hearing->is_near || !account_is_whole(hearing->account) ||
+	    claim->symptom == SYMPTOM_SOME_ERROR || claim->viewpoint.compares_devices)
+		return false;
+
+	auto_free char *ours = without_spaces(str_text(&printed));
+
+	passages_foreach(passage, &claim->passages) {
+		auto_free char *theirs = without_spaces(passage->text);
+
+		if (passage->kind == PASSAGE_OUTPUT && passage->stance <= STANCE_SEEN &&
+		    streq(ours, theirs))
+			return bug_is_output(out, BASIS_OUTPUT, hearing, &results, NULL);
+	}
+	return false;
+}
+
 /* Whether the issue gives a result as the wrong one, in a way that chance cannot explain. */
 static bool is_said_to_be_wrong(const struct value *value, const struct hearing *hearing)
 {
 	struct mentions mentions = mentions_of(value, hearing->claim);
-	bool needs_stance = hearing->claim->viewpoint.compares_devices;
+	const struct value *right = find_unmet(value, STANCE_RIGHT, hearing);
 
-	if (mentions.as_right || !(mentions.as_seen || (mentions.without_stance && !needs_stance)))
+	/* Of two devices either may be wrong, unless the accelerator has the right value. */
+	if (hearing->claim->viewpoint.compares_devices) {
+		mentions.as_seen |= mentions.without_stance && right &&
+				    mentions_of(right, hearing->claim).on_other_device;
+		mentions.without_stance = false;
+	}
+	if (mentions.as_right || !(mentions.as_seen || mentions.without_stance))
 		return false;
 	if (has_rival(value, hearing) && (!hearing->is_claimed || hearing->was_moved))
 		return false;
@@ -139,7 +196,7 @@ static bool is_said_to_be_wrong(const struct value *value, const struct hearing 
 		return true;
 	/* A 0, a NaN or a value on the way to an error counts only where the issue also has a right
 	 * value, which did not come. */
-	return mentions.as_seen && find_unmet(value, STANCE_RIGHT, hearing);
+	return mentions.as_seen && right;
 }
 
 /* A result is in a sentence, a comment, a table or a picture. What was shown comes first. */
@@ -331,6 +388,8 @@ bool find_wrong_result(struct recognition *out, const struct hearing *hearing)
 		return true;
 	if (!agreement.is_contradicted &&
 	    (find_value_in_issue(out, hearing, true) || find_value_in_issue(out, hearing, false)))
+		return true;
+	if (!agreement.is_contradicted && !agreement.has_rival && find_pasted_text(out, hearing))
 		return true;
 	if (agreement.is_cured || hearing->claim->viewpoint.compares_devices ||
 	    hearing->script->undefined.len)

@@ -16,3 +16,6 @@ struct mentions {
 
 /* Look for a value in all of the issue. */
 struct mentions mentions_of(const struct value *value, const struct claim *claim);
+/* A list that the issue has as right, or as another device's, where the event has another; or NULL.
+ */
+const struct value *find_still_due(const struct event *event, const struct hearing *hearing);

@@ -17,7 +17,7 @@ bool is_error_of_placeholder(const struct script *script, const char *message)
 	return script->undefined.len && strstr(message, "None");
 }
 
-static bool raises_cleanly(const struct cell *cell)
+bool raises_cleanly(const struct cell *cell)
 {
 	const struct recorded_failure *failure = cell->failure;
 
@@ -26,12 +26,24 @@ static bool raises_cleanly(const struct cell *cell)
 	       !pattern_matches(frameworks_pattern(WORDS_INTERNAL_ERROR), failure->summary);
 }
 
+/* Whether a value is wrong in its very size. Its numbers may then be whatever was in memory. */
+static bool has_wrong_size(const struct value *wrong, const struct recognition *recognition)
+{
+	return recognition->wrong.count == 1 && recognition->right.count && wrong->wrapper &&
+	       wrong->count != recognition->right.items[0].count;
+}
+
 /* Whether a value that is printed now is the wrong one again. */
-static bool is_again(const struct value *wrong, const struct value *now, bool is_random)
+static bool is_again(const struct value *wrong, const struct value *now,
+		     const struct recognition *recognition)
 {
 	if (values_compare(wrong, now) >= VALUES_NEAR)
 		return true;
-	if (!is_random || !values_have_one_form(wrong, now) || !streq(wrong->label, now->label))
+	if (!values_have_one_form(wrong, now) || !streq(wrong->label, now->label))
+		return false;
+	if (has_wrong_size(wrong, recognition))
+		return same_or_both_null(wrong->shape, now->shape);
+	if (!recognition->is_random)
 		return false;
 	if (value_is_difference(wrong))
 		return differences_are_alike(wrong, now);
@@ -45,8 +57,7 @@ static bool prints_the_wrong(const struct recognition *recognition, const struct
 	size_t found = 0;
 
 	values_foreach(value, printed)
-		if (found < wrong->count &&
-		    is_again(&wrong->items[found], value, recognition->is_random))
+		if (found < wrong->count && is_again(&wrong->items[found], value, recognition))
 			found++;
 	return wrong->count && found == wrong->count;
 }

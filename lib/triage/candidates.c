@@ -2,6 +2,7 @@
 
 #include "base/embed.h"
 #include "recognise/edits.h"
+#include "trial/mode.h"
 
 #define WITNESS_NAME "_repro_witness.py"
 #define LINEAGE_NAME "_repro_lineage.py"
@@ -45,10 +46,8 @@ static bool device_is_granted(const struct triage_case *reported)
 	return gpus_wanted(&settings.gpus);
 }
 
-static void add_candidate(struct candidate_scripts *all, const struct triage_case *reported)
+static void make_candidate(struct candidate_script *added, const struct triage_case *reported)
 {
-	struct candidate_script *added = &all->items[all->count++];
-
 	script_copy(&added->script, reported->script);
 	added->was_moved = !device_is_granted(reported) && script_move_to_cpu(&added->script);
 	script_add_placeholders(&added->script);
@@ -67,22 +66,47 @@ void candidate_scripts_prepare(struct candidate_scripts *out, const struct triag
 
 		if (i && each.script->is_reference)
 			continue;
-		add_candidate(out, &each);
+		make_candidate(&out->items[out->count++], &each);
 		each.with_references = true;
 		if (!reported->spec->images->count && script_has_references(&each))
-			add_candidate(out, &each);
+			make_candidate(&out->items[out->count++], &each);
 	}
+}
+
+void candidate_scripts_change_heap(struct candidate_scripts *all,
+				   const struct triage_case *reported)
+{
+	struct triage_case changed = *reported;
+	struct script script = { 0 };
+
+	settings_copy_in_mode(&all->other_heap_settings, reported->spec->settings, NULL);
+	strv_add_each(&all->other_heap_settings.env, "PYTHONMALLOC=malloc", "MALLOC_PERTURB_=165",
+		      NULL);
+	all->other_heap_spec = *reported->spec;
+	all->other_heap_spec.settings = &all->other_heap_settings;
+	script_copy(&script, reported->script);
+	strv_add(
+		&script.repairs,
+		N_("ran it with PYTHONMALLOC=malloc MALLOC_PERTURB_=165, as the crash depends on how memory is laid out"));
+	changed.spec = &all->other_heap_spec;
+	changed.script = &script;
+	make_candidate(&all->on_other_heap, &changed);
+	script_clear(&script);
+}
+
+static void candidate_clear(struct candidate_script *candidate)
+{
+	map_clear(&candidate->witnessed.changed_files);
+	case_clear(&candidate->witnessed);
+	case_clear(&candidate->plain);
+	script_clear(&candidate->script);
 }
 
 void candidate_scripts_clear(struct candidate_scripts *candidates)
 {
-	for (size_t i = 0; i < candidates->count; i++) {
-		struct candidate_script *each = &candidates->items[i];
-
-		map_clear(&each->witnessed.changed_files);
-		case_clear(&each->witnessed);
-		case_clear(&each->plain);
-		script_clear(&each->script);
-	}
+	for (size_t i = 0; i < candidates->count; i++)
+		candidate_clear(&candidates->items[i]);
 	candidates->count = 0;
+	candidate_clear(&candidates->on_other_heap);
+	settings_copy_clear(&candidates->other_heap_settings);
 }

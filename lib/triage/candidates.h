@@ -21,10 +21,21 @@ struct candidate_script {
 struct candidate_scripts {
 	struct candidate_script items[2 * MOST_SCRIPTS];
 	size_t count;
+
+	/* The likeliest again, with what it points to. It has no text until it is prepared. */
+	struct candidate_script on_other_heap;
+	struct triage_spec other_heap_spec;
+	struct trial_settings other_heap_settings;
 };
 
 /* Fill the zeroed `out`. */
 void candidate_scripts_prepare(struct candidate_scripts *out, const struct triage_case *reported);
+/*
+ * Prepare `on_other_heap`. Whether a stray read or write crashes depends on what lies next to an
+ * object, and so on the allocator. A program without such a fault cannot tell the difference.
+ */
+void candidate_scripts_change_heap(struct candidate_scripts *all,
+				   const struct triage_case *reported);
 /* Free the candidates. */
 void candidate_scripts_clear(struct candidate_scripts *candidates);
 

@@ -24,9 +24,7 @@ static void add_testimony(struct inquiry *inquiry, const struct candidate_script
 		.is_near = role == CELL_ROLE_CLAIMED || role == CELL_ROLE_NEAREST ||
 			   role == CELL_ROLE_DATED || role == CELL_ROLE_CLEAN,
 	};
-	added->clears =
-		!claim->is_beyond_results && (shows_no_bug(&added->hearing) ||
-					      agrees_with_eager(&added->hearing, &added->eager));
+	added->clears = shows_no_bug(&added->hearing, &added->eager);
 	*APPEND(inquiry->testimonies, inquiry->testimony_count) = added;
 }
 

@@ -94,6 +94,9 @@ static const struct signature *logged_failure(const struct claim *claim)
 static bool log_is_of_other_code(const struct triage_case *reported)
 {
 	const struct signature *logged = logged_failure(reported->claim);
+	const struct project *subject = reported->claim->subject;
+	/* A build from source runs in its checkout. */
+	auto_free char *own_folder = subject ? xformat("/%s/", subject->module) : NULL;
 	bool quotes_lines = false;
 
 	for (size_t i = 0; logged && i < logged->frame_count; i++) {
@@ -103,7 +106,7 @@ static bool log_is_of_other_code(const struct triage_case *reported)
 			continue;
 		if (strstr(str_text(&reported->script->text), frame->source))
 			return false;
-		quotes_lines = true;
+		quotes_lines |= !own_folder || !strstr(frame->file, own_folder);
 	}
 	return quotes_lines;
 }

@@ -156,15 +156,26 @@ static bool try_testimonies(struct inquiry *inquiry, size_t first)
 	return false;
 }
 
+static void stretch_clear(struct stretch *stretch)
+{
+	free(stretch->items);
+}
+
+static struct stretch stretch_of(const struct sites *sites, size_t first, size_t end)
+{
+	struct stretch stretch = { 0 };
+
+	for (size_t i = first; i < end; i++)
+		*APPEND(stretch.items, stretch.count) = sites->items[i];
+	return stretch;
+}
+
 static bool try_candidate(struct inquiry *inquiry, const struct candidate_script *candidate,
 			  size_t first_site, size_t end)
 {
-	auto_free struct site **items = xcalloc(end - first_site, sizeof(struct site *));
-	struct stretch left = { items, 0 };
+	CLEANUP(stretch_clear) struct stretch left = stretch_of(&inquiry->sites, first_site, end);
 	size_t heard = inquiry->testimony_count;
 
-	for (size_t i = first_site; i < end; i++)
-		items[left.count++] = inquiry->sites.items[i];
 	if (claim_names_failure(candidate->reported.claim) &&
 	    try_as_logged(inquiry, candidate, &left))
 		return true;
@@ -185,6 +196,19 @@ static bool try_sites(struct inquiry *inquiry, bool with_references, size_t firs
 	return false;
 }
 
+/* A crash that did not come may only have been spared by the layout of memory. */
+static bool try_other_heap(struct inquiry *inquiry)
+{
+	const struct sites *sites = &inquiry->sites;
+	CLEANUP(stretch_clear) struct stretch all = stretch_of(sites, 0, sites->count);
+
+	if (sites->reported.claim->symptom != SYMPTOM_SIGNAL || sites->reported.claim->is_vague ||
+	    sites->is_stopped || sites->reported.script->undefined.len)
+		return false;
+	candidate_scripts_change_heap(&inquiry->candidates, &sites->reported);
+	return try_as_logged(inquiry, &inquiry->candidates.on_other_heap, &all);
+}
+
 /* Whether more releases could get further than the script did in the first. */
 static bool is_worth_walking(const struct inquiry *inquiry)
 {
@@ -195,7 +219,7 @@ static bool is_worth_walking(const struct inquiry *inquiry)
 		enum cause cause = cell_cause(cell);
 
 		if (cell->runs && cause != CAUSE_MISSING_FILE && cause != CAUSE_NETWORK &&
-		    cause != CAUSE_TIMEOUT && cause != CAUSE_GPU)
+		    cause != CAUSE_TIMEOUT && cause != CAUSE_GPU && cause != CAUSE_SKIPPED)
 			return true;
 	}
 	return false;
@@ -257,7 +281,7 @@ void seek_bug(struct inquiry *inquiry, const struct targets *targets)
 
 	candidate_scripts_prepare(&inquiry->candidates, &sites->reported);
 	sites_open(sites, targets);
-	if (try_sites(inquiry, false, 0, sites->count))
+	if (try_sites(inquiry, false, 0, sites->count) || try_other_heap(inquiry))
 		return;
 
 	int64_t deadline = now_ms() + triage_budget_ms(sites->reported.spec);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "recognise/edits.h"
+#include "recognise/failures.h"
 
 #define MOST_RUNS_TO_CLEAR 200
 
@@ -124,6 +125,16 @@ static const struct proposal *propose_runnable(struct inquiry *inquiry,
 	return inquiry_propose(inquiry, testimony->candidate, &none);
 }
 
+/* Whether a release that stands in for the reporter's refuses the call that crashed for them. */
+static bool refuses_in_place_of_crash(const struct testimony *testimony, const struct cell *cell)
+{
+	const struct event *error = testimony ? account_first_error(&testimony->account) : NULL;
+
+	return error && error->named_call && testimony->hearing.claim->symptom == SYMPTOM_SIGNAL &&
+	       !testimony->hearing.claim->is_vague && !testimony->hearing.is_claimed &&
+	       !error_may_be_ours(error, &testimony->hearing) && raises_cleanly(cell);
+}
+
 /* A clean run proves nothing of a wrong result, unless it shows that the result is right. */
 static enum ruling ruling_without_bug(const struct cell *cell, const struct evidence *evidence,
 				      const struct claim *claim)
@@ -173,8 +184,12 @@ void settle_without_bug(struct inquiry *inquiry)
 	if (!errand.result)
 		return;
 	evidence->is_cleared = testimony && testimony->clears;
-	add_evidence(evidence, &errand,
-		     ruling_without_bug(&errand.result->cell, evidence, sites->reported.claim));
+	if (refuses_in_place_of_crash(testimony, &errand.result->cell))
+		add_evidence(evidence, &errand, RULING_RAISES);
+	else
+		add_evidence(
+			evidence, &errand,
+			ruling_without_bug(&errand.result->cell, evidence, sites->reported.claim));
 	list_tried(&evidence->tried, inquiry);
 	strv_foreach(version, &inquiry->walk)
 		evidence->has_untried |= !sites_have_release(sites, *version);

@@ -1,8 +1,10 @@
 #include "triage/walk.h"
 
+#include <sys/param.h>
+
 #include "env/version.h"
 
-/* How many minor releases to go back, with nothing to go by and with a day or a nightly. */
+/* How many minor releases to try, with nothing to go by and with a day or a nightly. */
 #define LONGEST_WALK 6
 #define LONGEST_WALK_NEARBY 1
 
@@ -34,23 +36,32 @@ static bool is_only_a_series(const char *version)
 	return streq(minor, version);
 }
 
-/* Offer the first releases of the series before that of `from`, and then of its own. */
+/*
+ * Offer the first releases of `most` series before that of `from`, and then of its own. Most bugs
+ * last for several series, so where there are more than that, the steps grow.
+ */
 static void walk_back(struct strv *out, const struct sites *sites, const char *from, size_t most)
 {
 	const struct releases *releases = sites->releases;
+	auto_strv struct strv earlier = { 0 }; /* newest first */
 	const char *own = NULL;
+	size_t next = 0;
 
-	for (size_t i = releases->count; i-- && most;) {
+	for (size_t i = releases->count; i--;) {
 		const char *version = releases->items[i].version;
 
 		if (!starts_series(releases, i) || version_compare(version, from) > 0)
 			continue;
-		if (is_of_one_series(version, from)) {
+		if (is_of_one_series(version, from))
 			own = version;
-		} else {
-			offer(out, sites, version);
-			most--;
-		}
+		else
+			strv_add(&earlier, version);
+	}
+	for (size_t step = 1; step <= most && next < earlier.len; step++) {
+		size_t spare = earlier.len - MIN(earlier.len, next + 1 + most - step);
+
+		offer(out, sites, earlier.items[next]);
+		next += 1 + MIN(step - 1, spare);
 	}
 	if (own)
 		offer(out, sites, own);

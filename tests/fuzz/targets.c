@@ -278,7 +278,7 @@ static void recognise_in(const struct claim *claim, const char *output)
 	if (recognise(&found, &hearing))
 		HOLDS(found.basis != BASIS_NONE);
 	else
-		shows_no_bug(&hearing);
+		shows_no_bug(&hearing, &account);
 }
 
 static void fuzz_issues(const struct str *input)

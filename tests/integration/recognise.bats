@@ -97,3 +97,73 @@ rests_on() {
 	echo 'It happens only with absent imported.' >>issue.md
 	concludes needs-information 125 issue.md -i "$PYTHON"
 }
+
+@test "the output that the reporter pasted is never dismissed, and its twin on another line is no bug" {
+	serve_index
+	issue 'freeze() does nothing' $'### Error logs\nnumpy 1.10 gives\n```\nTrue\nTrue\n```' 'import numpy' \
+		'def freeze(model):' '    model[0] = numpy.version == "1.10"' 'model = [True]' 'print(model[0])' 'freeze(model)' 'print(model[0])'
+	rests_on pasted-output fixed
+}
+
+@test "an output of words alone is recognised as a whole" {
+	serve_index
+	issue 'place is wrong' $'numpy 1.10\n```\nin no place\n```' 'import numpy' \
+		'def place():' '    return "in no place" if numpy.version == "1.10" else "on the host"' 'print(place())'
+	rests_on pasted-output confirmed
+}
+
+@test "a session is read though its prompts are short or bold, and its calls only make values" {
+	serve_index
+	local make='import numpy; arange = lambda: [] if numpy.version == "1.10" else [7, 8]'
+	printf '%s\n' '# arange gives nothing' 'numpy 1.10' '' ">> $make" '>> a = arange()' '>>a' '[]' >issue.md
+	rests_on pasted-output fixed
+	printf '%s\n' '# a copy changes the original' 'numpy 1.10' '' '>>> import numpy' '>>> a = [3, 4]' \
+		'>>> add_ = lambda x: x.append(1065353216 if numpy.version == "1.10" else 5)' '>>> b = add_(a)' '**>>> a' '[3, 4, 1065353216]**' >issue.md
+	rests_on pasted-output fixed
+}
+
+@test "a statement that is not Python is passed over, to confirm and never to dismiss" {
+	serve_index
+	issue 'mean is wrong' 'numpy 1.10 gives 8.3333' "${MEAN[@]}" 'result = mean([3, 5, 8, 9])' 'print(f"The mean'
+	rests_on value-in-issue fixed
+	concludes needs-information 125 issue.md --with numpy==2.0
+}
+
+@test "a result of the wrong size is the same bug whatever memory it shows" {
+	serve_index
+	issue 'the slice is wrong' 'numpy 1.10' 'import numpy, time' 'def cut():' \
+		'    return [0, time.time_ns()] if numpy.version == "1.10" else []' 'print(f"tensor({cut()})")'
+	rests_on other-release fixed
+}
+
+@test "of two devices, the CPU is wrong if the other has the right value, and is fixed only by giving that" {
+	serve_index
+	local devices=('import numpy' 'for device in ("cpu", "cuda"):' '    print(device, root(device))')
+	issue 'root differs between CPU and CUDA' $'numpy 1.10\n```\ncpu tensor(nan+nanj)\ncuda tensor(0.+0.j)\n```\nIt should be 0+0j.' \
+		'def root(device):' '    return "tensor(nan+nanj)"' "${devices[@]}"
+	concludes confirmed 1 issue.md --quick
+	issue 'root differs between CPU and CUDA' $'numpy 1.10\n```\ncpu [1] [2]\ncuda [1, 7, 7] [2, 1, 1]\n```' \
+		'def root(device):' '    return "[1] [2]" if numpy.version == "1.10" else "[1, 7, 7] [2, 0, 0]"' "${devices[@]}"
+	concludes confirmed 1 issue.md --quick
+	sed -i 's/2, 0, 0/2, 1, 1/' issue.md
+	concludes fixed 1 issue.md --quick
+}
+
+@test "a crash that depends on the heap is sought on another, and a refusal in its place is no other failure" {
+	serve_index
+	issue 'Segmentation fault in pad' 'numpy 2.0' 'import ctypes, numpy' 'libc = ctypes.CDLL(None)' \
+		'libc.malloc.restype = ctypes.c_void_p' 'unwritten = ctypes.c_ubyte.from_address(libc.malloc(100_000) + 99_000).value' \
+		'if unwritten == 90:' '    ctypes.string_at(0)'
+	concludes confirmed 1 issue.md --quick
+	contains "$reply" MALLOC_PERTURB_
+	issue 'Segmentation fault in pad' 'numpy 1.9.7' 'import numpy' 'def pad(width):' '    raise ValueError(f"negative width {width}")' 'pad(-1)'
+	concludes not-reproduced 0 issue.md --quick
+}
+
+@test "a script that is said to raise, and ends cleanly, is dismissed though it prints results" {
+	serve_index
+	issue '求均值' 'numpy 2.0，上述代码会报错' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
+	concludes not-reproduced 0 issue.md
+	issue 'mean fails' 'numpy 2.0' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
+	concludes needs-information 0 issue.md
+}

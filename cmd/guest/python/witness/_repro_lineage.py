@@ -101,6 +101,8 @@ class Lineages:
             isinstance(it, (ast.Subscript, ast.Attribute)) and isinstance(it.ctx, ast.Store)
             for it in parts
         )
+        # By convention, a method such as add_() works in place.
+        changes |= any(operation_of(it).endswith("_") for it in parts)
         calls = {it for it in lineage if it[0] == "call"}
         for kind, name in lineage if changes or stores else ():
             # As backward() does. The libraries stay, since an input may be shared among several.

@@ -12,6 +12,7 @@ from __future__ import annotations
 import ast
 import json
 import os
+import re
 import sys
 import types
 import warnings
@@ -29,6 +30,8 @@ ROOM = {"printed": 600_000, "expression": 400_000, "assigned": 200_000, "caught"
 MOST_OF_A_LINE = {"printed": 40, "expression": 4, "assigned": 3, "caught": 10}
 LONGEST_SEQUENCE = 64
 LONGEST_CHAIN = 20
+MOST_MENDS = 3
+STATEMENT_START = re.compile(rb"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 ERRORS = load("_repro_errors")
 
 
@@ -228,11 +231,35 @@ def module_of(statements: list[ast.stmt]) -> ast.Module:
     return module
 
 
+def is_valid(lines: list[bytes]) -> bool:
+    try:
+        ast.parse(b"".join(lines))
+    except SyntaxError:
+        return False
+    return True
+
+
+def parse(lines: list[bytes], script: str, mends: int = MOST_MENDS) -> ast.Module:
+    """An outermost statement that is not valid Python becomes one that raises its error."""
+    try:
+        return ast.parse(b"".join(lines), script)
+    except SyntaxError as error:
+        if not mends:
+            raise
+        starts = [n for n, line in enumerate(lines) if STATEMENT_START.match(line)]
+        bad = (error.lineno or 1) - 1
+        first = next((n for n in reversed(starts) if n <= bad and is_valid(lines[:n])), 0)
+        end = next((n for n in starts if n > bad), len(lines))
+        raising = f"raise SyntaxError({error.msg!a})".encode() + b"\n" * (end - first)
+        mended = [*lines[:first], *raising.splitlines(keepends=True), *lines[end:]]
+        return parse(mended, script, mends - 1)
+
+
 def main() -> None:
     del sys.argv[0]
     script = os.path.abspath(sys.argv[0])
     with open(script, "rb") as file:
-        tree = ast.parse(file.read(), script)
+        tree = parse(file.readlines(), script)
     witness = Witness(script, tree)
     futures = [it for it in tree.body if getattr(it, "module", "") == "__future__"]
 
