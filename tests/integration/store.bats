@@ -152,3 +152,10 @@ in_store() {
 	script 'import built'
 	verdict not-reproduced --with lure --allow-source-builds
 }
+
+@test "an install that loses the race to make the store goes on" {
+	serve_index
+	proxy --upload 'Error processing tar file(exit status 1): mkdir /opt/repro-packages/trees: file exists'
+	verdict not-reproduced --with leaf
+	equals "$(grep -c 'archive?path=/opt/repro-packages"' "$REQUESTS")" 2
+}

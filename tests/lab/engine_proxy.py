@@ -22,6 +22,7 @@ parser.add_argument("--api", metavar="OLDEST:NEWEST", help="pose as an engine wi
 parser.add_argument("--drop", action="append", default=[], help="a create field to discard")
 parser.add_argument("--host-config", type=json.loads, default={}, help="fields to add")
 parser.add_argument("--pull", action="append", default=[], metavar="STATUS:MESSAGE")
+parser.add_argument("--upload", action="append", default=[], help="fail one to the package store")
 parser.add_argument("--age", type=int, default=0, help="seconds to add to containers' age")
 parser.add_argument("--info", type=json.loads, help="fields to change in /info")
 parser.add_argument("--hide", help="a folder that the engine is not to see")
@@ -136,6 +137,8 @@ class Handler(socketserver.StreamRequestHandler):
             return
         if options.pull and "/images/create" in path:
             self.fail_pull()
+        elif options.upload and path.endswith("/archive?path=/opt/repro-packages"):
+            self.reply(500, json.dumps({"message": options.upload.pop(0)}))
         else:
             self.forward(method, path, headers, body or content)
 

@@ -65,6 +65,18 @@ static int upload_one(struct docker *docker, const char *container, const char *
 	return docker_upload(docker, container, volume, &tar, err);
 }
 
+/* Docker looks for a folder and then makes it, so one of two uploads at once may find it made. */
+static int upload_shared_folder(struct docker *docker, const char *container, const char *path,
+				mode_t mode, const struct sandbox_spec *spec, struct error *err)
+{
+	if (upload_one(docker, container, path, S_IFDIR | mode, (struct blob){ 0 }, spec, err) == 0)
+		return 0;
+	if (!strstr(err->message, "file exists"))
+		return -1;
+	error_clear(err);
+	return upload_one(docker, container, path, S_IFDIR | mode, (struct blob){ 0 }, spec, err);
+}
+
 int docker_fill_volumes(struct docker *docker, const char *container,
 			const struct sandbox_spec *spec, struct error *err)
 {
@@ -76,9 +88,8 @@ int docker_fill_volumes(struct docker *docker, const char *container,
 					    (struct blob){ 0 }, spec, err) < 0)
 		return -1;
 	/* Nobody can list it. Its owner cannot change that in a script's read-only mount. */
-	if (fills_package_store(spec) &&
-	    upload_one(docker, container, PACKAGES_FOLDER, S_IFDIR | (store_mode & ~0444U),
-		       (struct blob){ 0 }, spec, err) < 0)
+	if (fills_package_store(spec) && upload_shared_folder(docker, container, PACKAGES_FOLDER,
+							      store_mode & ~0444U, spec, err) < 0)
 		return -1;
 	if (docker_binds_guest(docker))
 		return 0;
