@@ -245,6 +245,24 @@ static bool refuses_named_type(const struct event *error, const struct hearing *
 	       error->named_call && is_in_named_call(error, hearing);
 }
 
+/* A release that stands in may also keep only the error's type, and the line that raises it. */
+static bool fails_at_logged_line(const struct event *error, const struct hearing *hearing)
+{
+	const struct claim *claim = hearing->claim;
+	const struct signature *logged =
+		claim->expect.log_count ? signatures_final(claim->expect.logs) : NULL;
+	auto_free char *code = script_statement_at(hearing->script, error->line);
+
+	if (!logged || !streq(logged->type, error->type) || !hearing->is_near ||
+	    hearing->is_claimed || claim->hardware > DEVICE_CPU || claim->viewpoint.compiles ||
+	    is_error_of_absence(error->type, error->text))
+		return false;
+	for (size_t i = 0; i < logged->frame_count; i++)
+		if (streq(logged->frames[i].source, code))
+			return is_in_named_call(error, hearing);
+	return false;
+}
+
 static bool crash_fits_claim(const struct hearing *hearing)
 {
 	const struct account *account = hearing->account;
@@ -275,7 +293,7 @@ bool find_telling_failure(struct recognition *out, const struct hearing *hearing
 		return bug_is_error(out, BASIS_OWN_CHECK, hearing, error);
 	if (is_internal(error) && hearing->is_near && claim->symptom <= SYMPTOM_SIGNAL)
 		return bug_is_error(out, BASIS_INTERNAL_ERROR, hearing, error);
-	if (fails_in_named_call(error, hearing))
+	if (fails_in_named_call(error, hearing) || fails_at_logged_line(error, hearing))
 		return bug_is_error(out, BASIS_NAMED_CALL, hearing, error);
 	return false;
 }

@@ -6,31 +6,64 @@
 /* A printed difference that is larger is more than rounding. */
 #define LARGE_DIFFERENCE 0.05
 
-struct mentions mentions_of(const struct value *value, const struct claim *claim)
+/* Add how the issue gives values that are that near to `value`. Returns whether one has a stance.
+ */
+static bool add_mentions(struct mentions *out, const struct value *value, enum nearness nearness,
+			 const struct claim *claim)
 {
-	struct mentions mentions = { 0 };
+	bool has_stance = false;
 
 	passages_foreach(passage, &claim->passages) {
 		for (size_t i = 0; i < passage->values.count; i++) {
 			enum stance stance = passage->stances[i];
 
-			if (!values_compare(value, &passage->values.items[i]))
+			if (values_compare(value, &passage->values.items[i]) != nearness)
 				continue;
-			mentions.as_right |= stance == STANCE_RIGHT;
-			mentions.as_seen |= stance == STANCE_SEEN;
-			mentions.on_other_device |= stance == STANCE_OTHER_DEVICE;
-			mentions.without_stance |= !stance && passage->kind != PASSAGE_PROSE;
+			has_stance |= stance != STANCE_UNKNOWN;
+			out->as_right |= stance == STANCE_RIGHT;
+			out->as_seen |= stance == STANCE_SEEN;
+			out->on_other_device |= stance == STANCE_OTHER_DEVICE;
+			out->without_stance |= !stance && passage->kind != PASSAGE_PROSE;
+			out->in_passing |= !stance && passage->kind == PASSAGE_PROSE;
 		}
 	}
+	return has_stance;
+}
+
+struct mentions mentions_of(const struct value *value, const struct claim *claim)
+{
+	struct mentions mentions = { 0 };
+
+	/* In a report on precision, the wrong value and the right one are near each other. */
+	if (!add_mentions(&mentions, value, VALUES_EQUAL, claim))
+		add_mentions(&mentions, value, VALUES_NEAR, claim);
 	return mentions;
 }
 
-/* Whether a value is among the subject's results. */
-static bool is_a_result(const struct value *value, const struct account *account)
+/* Whether the issue has that very value as the one seen, and not as the right one. */
+static bool is_given_as_seen(const struct value *value, const struct claim *claim)
 {
-	events_foreach(event, account)
-		if (event_is_result(event, account) && values_count_near(&event->values, value))
-			return true;
+	struct mentions mentions = { 0 };
+
+	add_mentions(&mentions, value, VALUES_EQUAL, claim);
+	return mentions.as_seen && !mentions.as_right;
+}
+
+/* Whether a value is among the subject's results. One that is only near it may be its wrong twin.
+ */
+static bool is_a_result(const struct value *value, const struct hearing *hearing)
+{
+	events_foreach(event, hearing->account) {
+		if (!event_is_result(event, hearing->account))
+			continue;
+		values_foreach(result, &event->values) {
+			enum nearness nearness = values_compare(result, value);
+
+			if (nearness == VALUES_EQUAL ||
+			    (nearness && !is_given_as_seen(result, hearing->claim)))
+				return true;
+		}
+	}
 	return false;
 }
 
@@ -51,7 +84,7 @@ static const struct value *find_unmet(const struct value *form, enum stance stan
 			const struct value *said = &passage->values.items[i];
 
 			if (passage->stances[i] == stance && values_have_one_form(said, form) &&
-			    !is_a_result(said, hearing->account))
+			    !is_a_result(said, hearing))
 				return said;
 		}
 	}
@@ -79,6 +112,11 @@ static bool is_in_script(const struct value *value, const struct script *script)
 
 	values_read(&literals, str_text(&script->text));
 	values_foreach(literal, &literals) {
+		if (literal->is_type || value->is_type) {
+			if (values_compare(literal, value))
+				return true;
+			continue;
+		}
 		if (literal->count == value->count && !numbers_diverge(literal, value))
 			return true;
 		for (size_t i = 0; value->count == 1 && i < literal->count; i++)
@@ -199,6 +237,41 @@ static bool is_said_to_be_wrong(const struct value *value, const struct hearing 
 	return mentions.as_seen && right;
 }
 
+/* Whether the issue has a value of that form which is neither the run's, an input, nor right. */
+static bool has_stray_value(const struct value *form, const struct hearing *hearing)
+{
+	passages_foreach(passage, &hearing->claim->passages) {
+		for (size_t i = 0; i < passage->values.count; i++) {
+			const struct value *said = &passage->values.items[i];
+
+			if (passage->stances[i] != STANCE_RIGHT &&
+			    values_have_one_form(said, form) &&
+			    !is_in_account(said, hearing->account) &&
+			    !is_in_script(said, hearing->script))
+				return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * A type or a short list is often met by chance. It counts where the script shows it, and the issue
+ * has nothing else that the reporter could have seen in its place.
+ */
+static bool is_the_only_one_seen(const struct value *value, const struct hearing *hearing)
+{
+	const struct claim *claim = hearing->claim;
+	struct mentions mentions = mentions_of(value, claim);
+
+	if (!hearing->is_near || claim->hardware > DEVICE_CPU ||
+	    claim->symptom == SYMPTOM_SOME_ERROR || claim->symptom == SYMPTOM_NAN ||
+	    !(value->is_type || value->count > 1))
+		return false;
+	return (mentions.as_seen || (mentions.in_passing && hearing->is_claimed)) &&
+	       !mentions.as_right && !is_in_script(value, hearing->script) &&
+	       !has_stray_value(value, hearing);
+}
+
 /* A result is in a sentence, a comment, a table or a picture. What was shown comes first. */
 static bool find_value_in_issue(struct recognition *out, const struct hearing *hearing, bool shown)
 {
@@ -206,7 +279,8 @@ static bool find_value_in_issue(struct recognition *out, const struct hearing *h
 		if (!event_is_result(event, hearing->account) || event_is_shown(event) != shown)
 			continue;
 		values_foreach(value, &event->values)
-			if (is_said_to_be_wrong(value, hearing))
+			if (is_said_to_be_wrong(value, hearing) ||
+			    (shown && is_the_only_one_seen(value, hearing)))
 				return bug_is_value(out, BASIS_VALUE, hearing, event,
 						    find_unmet(value, STANCE_RIGHT, hearing));
 	}

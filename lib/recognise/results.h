@@ -12,6 +12,7 @@ bool results_are_right(const struct hearing *hearing);
 struct mentions {
 	bool as_right, as_seen, on_other_device;
 	bool without_stance; /* in an output or a picture */
+	bool in_passing;     /* in a sentence that takes no stance */
 };
 
 /* Look for a value in all of the issue. */

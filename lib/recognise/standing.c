@@ -74,6 +74,15 @@ static size_t count_right(const struct values *printed, const struct value *righ
 	return count;
 }
 
+static size_t count_equal(const struct values *printed, const struct value *right)
+{
+	size_t count = 0;
+
+	values_foreach(value, printed)
+		count += values_compare(value, right) == VALUES_EQUAL;
+	return count;
+}
+
 /* Scripts often print the right value beside their own, and then the bad run has it too. */
 static bool prints_the_right(const struct recognition *recognition, const struct values *printed,
 			     const struct cell *bad)
@@ -85,7 +94,8 @@ static bool prints_the_right(const struct recognition *recognition, const struct
 		bool by_numbers = !count_right(&recognition->wrong, right, true);
 
 		if (count_right(printed, right, by_numbers) >
-		    count_right(&printed_by_bad, right, by_numbers))
+			    count_right(&printed_by_bad, right, by_numbers) ||
+		    count_equal(printed, right) > count_equal(&printed_by_bad, right))
 			return true;
 	}
 	return false;

@@ -186,7 +186,7 @@ static bool try_candidate(struct inquiry *inquiry, const struct candidate_script
 
 static bool try_sites(struct inquiry *inquiry, bool with_references, size_t first, size_t end)
 {
-	for (size_t i = 0; i < inquiry->candidates.count && !inquiry->sites.is_stopped; i++) {
+	for (size_t i = 0; i < inquiry->candidates.count && !inquiry->sites.stopped.result; i++) {
 		const struct candidate_script *candidate = &inquiry->candidates.items[i];
 
 		if (candidate->reported.with_references == with_references &&
@@ -203,7 +203,7 @@ static bool try_other_heap(struct inquiry *inquiry)
 	CLEANUP(stretch_clear) struct stretch all = stretch_of(sites, 0, sites->count);
 
 	if (sites->reported.claim->symptom != SYMPTOM_SIGNAL || sites->reported.claim->is_vague ||
-	    sites->is_stopped || sites->reported.script->undefined.len)
+	    sites->stopped.result || sites->reported.script->undefined.len)
 		return false;
 	candidate_scripts_change_heap(&inquiry->candidates, &sites->reported);
 	return try_as_logged(inquiry, &inquiry->candidates.on_other_heap, &all);

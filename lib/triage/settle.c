@@ -181,6 +181,11 @@ void settle_without_bug(struct inquiry *inquiry)
 		plain_errand(inquiry->outcome, testimony ? testimony->site : sites->items[0]);
 
 	sites_run(sites, &errand, 1);
+	/* Runs that were cut short dismiss nothing, and the conclusion says what stopped them. */
+	if (sites->stopped.result) {
+		add_evidence(evidence, &sites->stopped, RULING_NONE);
+		return;
+	}
 	if (!errand.result)
 		return;
 	evidence->is_cleared = testimony && testimony->clears;

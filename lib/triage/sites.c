@@ -302,7 +302,8 @@ static void advance(struct sites *sites, struct errand *errand)
 
 	enum cause cause = errand->result ? cell_cause(&errand->result->cell) : CAUSE_NONE;
 
-	sites->is_stopped |= cause == CAUSE_INTERRUPTED || engine_is_lost(cause);
+	if (cause == CAUSE_INTERRUPTED || engine_is_lost(cause))
+		sites->stopped = *errand;
 }
 
 void sites_run(struct sites *sites, struct errand *errands, size_t count)
@@ -310,7 +311,7 @@ void sites_run(struct sites *sites, struct errand *errands, size_t count)
 	do {
 		for (size_t i = 0; i < count; i++)
 			advance(sites, &errands[i]);
-	} while (!sites->is_stopped && asked_cells_run(&sites->asked, sites->runner));
+	} while (!sites->stopped.result && asked_cells_run(&sites->asked, sites->runner));
 }
 
 void sites_clear(struct sites *sites)

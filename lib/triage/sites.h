@@ -19,6 +19,19 @@ struct site {
 	enum rung rung;
 };
 
+/* One run to make. Everything is borrowed, and the case must outlive the sites. */
+struct errand {
+	struct site *site;
+	const struct triage_case *reported;
+	const struct bug_case *bug;
+	struct seeds seeds;
+	bool until_reproduced;
+	bool is_witnessed;
+	const char *mode; /* may be NULL */
+
+	const struct asked_cell *result; /* stays NULL if the site has no environment */
+};
+
 /* Set the first three members, and zero the rest. */
 struct sites {
 	struct runner *runner;
@@ -32,20 +45,8 @@ struct sites {
 	char *nightly; /* the build that was taken for a claimed one; may be NULL */
 	struct asked_cells asked;
 	struct strv notes;
-	bool is_stopped; /* by the operator, or by the loss of the engine */
-};
-
-/* One run to make. Everything is borrowed, and the case must outlive the sites. */
-struct errand {
-	struct site *site;
-	const struct triage_case *reported;
-	const struct bug_case *bug;
-	struct seeds seeds;
-	bool until_reproduced;
-	bool is_witnessed;
-	const char *mode; /* may be NULL */
-
-	const struct asked_cell *result; /* stays NULL if the site has no environment */
+	struct errand
+		stopped; /* by the operator, or by the loss of the engine; else it has no result */
 };
 
 /* Add a site for each target that has a release of its own. The targets must outlive the sites. */

@@ -229,7 +229,7 @@ static void run_and_conclude(struct record *record, struct inquiry *inquiry,
 	seek_bug(inquiry, targets);
 	strv_foreach(note, &inquiry->sites.notes)
 		record_note(record, "%s", *note);
-	if (evidence_of_bug(evidence) && !inquiry->sites.is_stopped)
+	if (evidence_of_bug(evidence) && !inquiry->sites.stopped.result)
 		further_trials = triage_go_further(record, &bisection, inquiry);
 	asked_cells_release(&inquiry->sites.asked, inquiry->sites.runner);
 

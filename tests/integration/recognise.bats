@@ -167,3 +167,36 @@ rests_on() {
 	issue 'mean fails' 'numpy 2.0' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
 	concludes needs-information 0 issue.md
 }
+
+@test "a type or a short list counts if the issue has no other that the reporter may have seen" {
+	serve_index
+	local total=('import numpy' 'def total(kind):' '    return "int" + str(2**6) if numpy.version == "1.10" else kind' 'print(total("int32"))')
+	issue 'total 改变了类型' 'numpy 1.10，int32 求和之后变成了 int64' "${total[@]}"
+	rests_on value-in-issue fixed
+	issue 'total 改变了类型' 'numpy 1.10，求和之后变成了 int64 或者 float64' "${total[@]:0:2}" '    return "int" + str(2**6)' "${total[3]}"
+	concludes needs-information 0 issue.md --quick
+}
+
+@test "a wrong value is told from a right one that is very near it" {
+	serve_index
+	issue 'convert loses precision' $'numpy 1.10 gives 16777216.0\nExpected: 16777217.0' 'import numpy' \
+		'def convert():' '    return 2.0**24 + (numpy.version != "1.10")' 'print(convert())'
+	rests_on value-in-issue fixed
+}
+
+@test "an error in other words is the same one only in a release that stands in" {
+	serve_index
+	local log=$'\n```\nTraceback (most recent call last):\n  File "t.py", line 3, in <module>\n    numpy.version.index("x")\nValueError: there is no such letter\n```'
+	issue 'index refuses a letter' "numpy 1.9.7$log" 'import numpy' 'numpy.version.index("x")'
+	concludes confirmed 1 issue.md --quick
+	issue 'index refuses a letter' "numpy 1.10$log" 'import numpy' 'numpy.version.index("x")'
+	concludes fails-differently 125 issue.md --quick
+}
+
+@test "an engine that fails on the way is named as the trouble" {
+	serve_index
+	proxy --upload 'the daemon is out of order' --upload 'the daemon is out of order'
+	issue 'mean is wrong' 'numpy 1.10' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
+	concludes unknown 125 issue.md
+	contains "$(recorded .finding.text)" 'out of order'
+}
