@@ -5,24 +5,24 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
-@test "a clone builds with clang, installs, runs with the clone gone, and uninstalls" {
+@test "a clone builds with clang, installs, triages the demo's issue with the clone gone, and uninstalls" {
 	git clone --quiet "file://$LAB_SOURCE" clone
 	local make=(make -s -j"$(nproc)" -C clone CC=clang-14 WERROR=1 PREFIX=/opt/r "DESTDIR=$PWD/my root")
 	"${make[@]}" install
 	mv clone gone
-	script '1 / 0'
-	REPRO="$PWD/my root/opt/r/bin/repro" verdict reproduced --expect ZeroDivisionError
+	cp "$LAB_SOURCE/docs/examples/brightness.md" .
+	REPRO="$PWD/my root/opt/r/bin/repro" concludes regression 1 brightness.md
 	equals "$(find "my root" -name '*repro*' -type f -size +0 | wc -l)" 5
 	mv gone clone
 	"${make[@]}" uninstall
 	equals "$(find "my root" -type f)" ""
 }
 
-@test "the Debian package installs, and runs with the checkout gone" {
+@test "the Debian package installs, and triages the demo's issue with the checkout gone" {
 	local package
 	package=$("$LAB_SOURCE/scripts/package" "$PWD")
 	contains "$(dpkg-deb --field "$package" Depends)" libmd4c0
-	script '1 / 0'
+	cp "$LAB_SOURCE/docs/examples/brightness.md" .
 	# Over a throwaway layer, so that the machine stays as it is.
 	mkdir ../layers
 	run -1 as_root unshare --mount env "DOCKER_HOST=$DOCKER_HOST" "XDG_CONFIG_HOME=$XDG_CONFIG_HOME" sh -ec '
@@ -35,10 +35,11 @@
 		dpkg --install "$0" >/dev/null || exit 9
 		export XDG_DATA_HOME=$PWD/../layers/data XDG_CACHE_HOME=$PWD/../cache-of-root
 		/usr/bin/repro --version
-		/usr/bin/repro run bug.py --image python-3.11 --expect ZeroDivisionError' "$package" "$LAB_SOURCE"
+		trap "/usr/bin/repro gc" EXIT
+		/usr/bin/repro triage brightness.md' "$package" "$LAB_SOURCE"
 	as_root rm -rf ../cache-of-root
 	contains "$output" "repro $(dpkg-deb --field "$package" Version)"
-	contains "$output" "reproduced: the expected symptom was seen"
+	contains "$output" "regression: a regression between numpy 1.26.4 and 2.0.0"
 	[ ! -e /usr/bin/repro ]
 }
 
