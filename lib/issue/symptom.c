@@ -227,6 +227,14 @@ static bool read_named_failure(struct claim *claim, const char *said, bool is_ha
 	return claim->symptom != SYMPTOM_NONE;
 }
 
+static bool has_traceback(const struct pieces *pieces)
+{
+	for (size_t i = 0; i < pieces->count; i++)
+		if (strstr(str_text(&pieces->items[i].text), "Traceback (most recent call last)"))
+			return true;
+	return false;
+}
+
 bool symptom_read(struct claim *claim, const char *title, const struct pieces *pieces, size_t after)
 {
 	auto_free char *said = statements_of(title, pieces);
@@ -240,7 +248,7 @@ bool symptom_read(struct claim *claim, const char *title, const struct pieces *p
 	claim->sometimes |= pattern_matches(vocabulary(SAYS_SOMETIMES), said);
 	claim->wants_error |= title_wants_error || prose_says(pieces, SAYS_SHOULD_RAISE);
 	claim->says_it_raises |= pattern_matches(vocabulary(SAYS_RAISES), own_words) &&
-				 !pattern_matches(vocabulary(SAYS_WRONG), own_words);
+				 !wrong_result_in(claim, said, title, pieces);
 	claim->is_beyond_results |= pattern_matches(vocabulary(SAYS_BEYOND_RESULTS), title);
 	claim->minds_a_warning |= pattern_matches(vocabulary(SAYS_WARNING), title);
 	/* If the title misses an error, a pasted one is the error that was due. */
@@ -254,7 +262,12 @@ bool symptom_read(struct claim *claim, const char *title, const struct pieces *p
 
 	if (!is_of_a_result && read_named_failure(claim, said, is_hang))
 		return true;
-	if (!is_of_a_result && pattern_matches(vocabulary(SAYS_FAILURE), headline))
+	/* It was cut off before its last line, or it would have been read. */
+	bool has_cut_traceback = !is_of_a_result && has_traceback(pieces);
+
+	claim->says_it_raises |= has_cut_traceback;
+	if (has_cut_traceback ||
+	    (!is_of_a_result && pattern_matches(vocabulary(SAYS_FAILURE), headline)))
 		claim->symptom = SYMPTOM_SOME_ERROR;
 	else
 		claim->symptom = wrong_result_in(claim, said, title, pieces);

@@ -121,7 +121,8 @@ static bool is_repeated(const struct pairing *pairing, const struct shown *shown
 		const struct shown *other = &pairing->shown[i];
 
 		if (other != shown && other->event->is_computed &&
-		    !values_diverge(other->value, shown->value))
+		    values_have_one_form(other->value, shown->value) &&
+		    !numbers_diverge(other->value, shown->value))
 			return true;
 	}
 	return false;

@@ -1,8 +1,8 @@
 /* The bug as a difference between two runs of one script. */
 #include "recognise/failures.h"
 #include "recognise/likeness.h"
+#include "recognise/mentions.h"
 #include "recognise/recognise.h"
-#include "recognise/results.h"
 
 static bool is_same_place(const struct event *one, const struct event *other)
 {
@@ -108,7 +108,10 @@ static bool draws_when_compiled(const struct script *script)
 	return pattern_matches(&draws, text) && !strstr(text, "fallback_random");
 }
 
-/* The compiled run passes where the eager one raises. */
+/*
+ * The compiled run passes where the eager one raises. A script that catches errors ends cleanly
+ * either way, so there the bug is what it goes on to print.
+ */
 static bool bug_is_missing_error(struct recognition *out, const struct hearing *compiled,
 				 int64_t statement)
 {
@@ -116,15 +119,19 @@ static bool bug_is_missing_error(struct recognition *out, const struct hearing *
 	bool catches = false;
 
 	events_foreach(event, compiled->account) {
-		if (event->statement != statement || event->kind != EVENT_PRINTED ||
-		    event->is_of_handler)
+		catches |= event->kind == EVENT_CAUGHT;
+		if (event->kind != EVENT_PRINTED || event->is_of_handler ||
+		    event->statement < statement ||
+		    (printed.count && event->statement != statement))
 			continue;
-		catches |= event->is_conditional;
+		catches |= event->is_conditional && event->statement == statement;
 		pick_event(&printed, event);
 	}
-	if (catches)
-		return bug_is_output(out, BASIS_COMPILER, compiled, &printed, NULL);
-	return bug_is_clean_end(out, BASIS_COMPILER, compiled);
+	if (!catches || !printed.count)
+		return bug_is_clean_end(out, BASIS_COMPILER, compiled);
+	bug_is_output(out, BASIS_COMPILER, compiled, &printed, NULL);
+	out->raising_cures = true;
+	return true;
 }
 
 static bool compiler_fails_as_said(const struct event *error, const struct hearing *compiled)

@@ -13,6 +13,9 @@
 #define LONG_PART 20
 /* From this length, the issue may lack a word at either end. */
 #define SHORTEST_WITH_GAP 12
+/* A message that was reworded keeps so many words of so many letters. */
+#define FEWEST_SHARED 2
+#define LONG_WORD 5
 
 /* Only the letters, since terminals wrap lines and OCR loses spaces. No device's name counts. */
 static char *letters_of(const char *text)
@@ -215,6 +218,18 @@ static bool is_in_named_call(const struct event *error, const struct hearing *he
 	return false;
 }
 
+/* Whether a log that was cut off has the error's type, and the statement that raised it. */
+static bool is_in_cut_log(const struct event *error, const struct hearing *hearing)
+{
+	auto_free char *code = script_statement_at(hearing->script, error->line);
+
+	passages_foreach(passage, &hearing->claim->passages)
+		if (passage->kind == PASSAGE_OUTPUT && *code && strstr(passage->text, code) &&
+		    strstr(passage->text, error->type))
+			return true;
+	return false;
+}
+
 /* The issue says little more than that this call fails, or has the error only in a picture. */
 static bool fails_in_named_call(const struct event *error, const struct hearing *hearing)
 {
@@ -222,7 +237,8 @@ static bool fails_in_named_call(const struct event *error, const struct hearing 
 	bool complains = claim->symptom == SYMPTOM_SOME_ERROR ||
 			 (claim->symptom == SYMPTOM_NONE && claim->has_picture);
 
-	return complains && is_in_named_call(error, hearing) && !claim->wants_error &&
+	return complains && (is_in_named_call(error, hearing) || is_in_cut_log(error, hearing)) &&
+	       !claim->wants_error &&
 	       (hearing->is_claimed || !is_error_of_absence(error->type, error->text));
 }
 
@@ -245,7 +261,21 @@ static bool refuses_named_type(const struct event *error, const struct hearing *
 	       error->named_call && is_in_named_call(error, hearing);
 }
 
-/* A release that stands in may also keep only the error's type, and the line that raises it. */
+/* Whether two messages have enough long words in common to be about one thing. */
+static bool share_words(const char *one, const char *other)
+{
+	auto_free char *words = plain_words(one), *other_words = plain_words(other);
+	auto_strv struct strv list = { 0 }, shared = { 0 };
+
+	strv_add_split(&list, words, " ");
+	for (size_t i = 0; i < MIN(list.len, MOST_COMPARED); i++)
+		if (strlen(list.items[i]) >= LONG_WORD && strstr(other_words, list.items[i]) &&
+		    !strv_has(&shared, list.items[i]))
+			strv_add(&shared, list.items[i]);
+	return shared.len >= FEWEST_SHARED;
+}
+
+/* It may also keep only the error's type, its line and a few words. A fix keeps the first two. */
 static bool fails_at_logged_line(const struct event *error, const struct hearing *hearing)
 {
 	const struct claim *claim = hearing->claim;
@@ -256,6 +286,9 @@ static bool fails_at_logged_line(const struct event *error, const struct hearing
 	if (!logged || !streq(logged->type, error->type) || !hearing->is_near ||
 	    hearing->is_claimed || claim->hardware > DEVICE_CPU || claim->viewpoint.compiles ||
 	    is_error_of_absence(error->type, error->text))
+		return false;
+	if (pattern_matches(frameworks_pattern(WORDS_INTERNAL_ERROR), logged->message) ||
+	    !share_words(logged->message, error->text))
 		return false;
 	for (size_t i = 0; i < logged->frame_count; i++)
 		if (streq(logged->frames[i].source, code))

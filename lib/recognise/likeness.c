@@ -78,11 +78,8 @@ static double largest_finite(const struct value *value)
 	return largest;
 }
 
-bool numbers_diverge(const struct value *one, const struct value *other)
+static bool differ_by_more(const struct value *one, const struct value *other, double allowed)
 {
-	double allowed = SMALLEST_DIVERGENCE +
-			 BEYOND_ROUNDING * fmin(largest_finite(one), largest_finite(other));
-
 	if (one->count != other->count)
 		return true;
 	for (size_t i = 0; i < one->count; i++) {
@@ -96,6 +93,21 @@ bool numbers_diverge(const struct value *one, const struct value *other)
 			return true;
 	}
 	return false;
+}
+
+bool numbers_diverge(const struct value *one, const struct value *other)
+{
+	double size = fmin(largest_finite(one), largest_finite(other));
+
+	return differ_by_more(one, other, SMALLEST_DIVERGENCE + BEYOND_ROUNDING * size);
+}
+
+bool numbers_miss(const struct value *result, const struct value *expected)
+{
+	double size = largest_finite(expected);
+
+	return differ_by_more(result, expected,
+			      size > 0 ? BEYOND_ROUNDING * size : SMALLEST_DIVERGENCE);
 }
 
 bool values_diverge(const struct value *one, const struct value *other)

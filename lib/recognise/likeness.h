@@ -16,6 +16,8 @@ enum nearness values_compare(const struct value *one, const struct value *other)
 bool values_diverge(const struct value *one, const struct value *other);
 /* The same for their numbers alone, as between two libraries. */
 bool numbers_diverge(const struct value *one, const struct value *other);
+/* The same against a value that someone chose, however small that is. */
+bool numbers_miss(const struct value *result, const struct value *expected);
 /* Whether one could stand in the other's place: both are types, or have as many numbers. */
 bool values_have_one_form(const struct value *one, const struct value *other);
 /* How many of a list are at least near a value. */

@@ -138,18 +138,12 @@ static void expect_texts(struct expectation *out, const struct picked_events *ev
 	expectation_add_regex(out, str_text(&regex), &ignored);
 }
 
-/* Whether an event prints just the values of one of `events`. */
+/* Whether an event prints the same text as one of `events`. */
 static bool is_look_alike(const struct event *event, const struct picked_events *events)
 {
-	for (size_t i = 0; event->kind == EVENT_PRINTED && i < events->count; i++) {
-		const struct values *picked = &events->items[i]->values;
-		size_t found = 0;
-
-		values_foreach(value, &event->values)
-			found += values_count_near(picked, value) > 0;
-		if (found && found == event->values.count)
+	for (size_t i = 0; event->kind == EVENT_PRINTED && i < events->count; i++)
+		if (streq(event->text, events->items[i]->text))
 			return true;
-	}
 	return false;
 }
 
@@ -160,14 +154,14 @@ bool bug_is_output(struct recognition *out, enum basis basis, const struct heari
 	auto_free char *shown = trimmed(last->text);
 	auto_picked_events struct picked_events expected = { 0 };
 
-	/* Another line with the same value must not pass for the wrong one once that is right. */
-	events_foreach(event, hearing->account)
-		if (is_look_alike(event, events))
-			pick_event(&expected, event);
 	for (size_t i = 0; i < events->count; i++) {
 		pick_event(&expected, events->items[i]);
 		out->is_random |= events->items[i]->is_random;
 	}
+	/* Another line with the same text must not pass for the wrong one once that is right. */
+	events_foreach(event, hearing->account)
+		if (expected.count < MOST_PARTS && is_look_alike(event, events))
+			pick_event(&expected, event);
 	begin(out, basis, hearing, INT64_MAX, events);
 	expect_texts(&out->expect, &expected);
 	out->seen = text_one_line(shown, LONGEST_SEEN);

@@ -5,6 +5,8 @@
  *   changes.c      a run beside one of another release, or one without the compiler
  *   failures.c     errors and crashes
  *   results.c      wrong values
+ *   checks.c       the comparisons that a script makes itself
+ *   mentions.c     where the issue has a value
  *   agreement.c    a run's output beside the output that the reporter pasted
  *   recognition.c  from what was found to a plain script and an expectation
  *   standing.c     whether another release's plain run has the same bug

@@ -1,4 +1,6 @@
 /* Whether a plain run has the bug that was recognised, where its expectation cannot tell. */
+#include <sys/param.h>
+
 #include "recognise/edits.h"
 #include "recognise/likeness.h"
 #include "recognise/recognition.h"
@@ -26,24 +28,14 @@ bool raises_cleanly(const struct cell *cell)
 	       !pattern_matches(frameworks_pattern(WORDS_INTERNAL_ERROR), failure->summary);
 }
 
-/* Whether a value is wrong in its very size. Its numbers may then be whatever was in memory. */
-static bool has_wrong_size(const struct value *wrong, const struct recognition *recognition)
-{
-	return recognition->wrong.count == 1 && recognition->right.count && wrong->wrapper &&
-	       wrong->count != recognition->right.items[0].count;
-}
-
 /* Whether a value that is printed now is the wrong one again. */
-static bool is_again(const struct value *wrong, const struct value *now,
-		     const struct recognition *recognition)
+static bool is_again(const struct value *wrong, const struct value *now, bool is_random)
 {
-	if (values_compare(wrong, now) >= VALUES_NEAR)
-		return true;
 	if (!values_have_one_form(wrong, now) || !streq(wrong->label, now->label))
 		return false;
-	if (has_wrong_size(wrong, recognition))
-		return same_or_both_null(wrong->shape, now->shape);
-	if (!recognition->is_random)
+	if (values_compare(wrong, now) >= VALUES_NEAR)
+		return true;
+	if (!is_random)
 		return false;
 	if (value_is_difference(wrong))
 		return differences_are_alike(wrong, now);
@@ -57,7 +49,8 @@ static bool prints_the_wrong(const struct recognition *recognition, const struct
 	size_t found = 0;
 
 	values_foreach(value, printed)
-		if (found < wrong->count && is_again(&wrong->items[found], value, recognition))
+		if (found < wrong->count &&
+		    is_again(&wrong->items[found], value, recognition->is_random))
 			found++;
 	return wrong->count && found == wrong->count;
 }
@@ -74,31 +67,58 @@ static size_t count_right(const struct values *printed, const struct value *righ
 	return count;
 }
 
-static size_t count_equal(const struct values *printed, const struct value *right)
+/* How many values are the right one itself, and cannot be a wrong one with fewer digits. */
+static size_t count_exact(const struct values *printed, const struct value *right,
+			  const struct values *wrong)
 {
 	size_t count = 0;
 
-	values_foreach(value, printed)
-		count += values_compare(value, right) == VALUES_EQUAL;
+	values_foreach(value, printed) {
+		bool is_exact = values_compare(value, right) == VALUES_EQUAL;
+
+		values_foreach(each, wrong)
+			is_exact &= values_compare(value, each) != VALUES_EQUAL;
+		count += is_exact;
+	}
 	return count;
 }
 
 /* Scripts often print the right value beside their own, and then the bad run has it too. */
 static bool prints_the_right(const struct recognition *recognition, const struct values *printed,
-			     const struct cell *bad)
+			     const struct values *printed_by_bad)
 {
-	auto_values struct values printed_by_bad = { 0 };
+	const struct values *wrong = &recognition->wrong;
 
-	values_read(&printed_by_bad, str_text(&bad->output));
 	values_foreach(right, &recognition->right) {
-		bool by_numbers = !count_right(&recognition->wrong, right, true);
+		bool by_numbers = !count_right(wrong, right, true);
 
 		if (count_right(printed, right, by_numbers) >
-			    count_right(&printed_by_bad, right, by_numbers) ||
-		    count_equal(printed, right) > count_equal(&printed_by_bad, right))
+			    count_right(printed_by_bad, right, by_numbers) ||
+		    count_exact(printed, right, wrong) > count_exact(printed_by_bad, right, wrong))
 			return true;
 	}
 	return false;
+}
+
+static size_t count_of_size(const struct values *printed, const struct value *like)
+{
+	size_t count = 0;
+
+	values_foreach(value, printed)
+		count += values_have_one_form(value, like) &&
+			 same_or_both_null(value->shape, like->shape);
+	return count;
+}
+
+/* A tensor of the wrong size may show whatever was in memory, so only its size can come again. */
+static bool prints_the_wrong_size(const struct recognition *recognition,
+				  const struct values *printed, const struct values *printed_by_bad)
+{
+	const struct value *wrong = recognition->wrong.items;
+
+	return recognition->wrong.count == 1 && recognition->right.count && wrong->wrapper &&
+	       wrong->count != recognition->right.items[0].count &&
+	       count_of_size(printed, wrong) >= MAX(count_of_size(printed_by_bad, wrong), 1);
 }
 
 static size_t count_phrase(const char *words, const char *phrase)
@@ -140,13 +160,15 @@ static bool would_recur(const struct recognition *recognition)
 static enum ruling ruling_on_output(const struct cell *cell, const struct recognition *recognition,
 				    const struct cell *bad)
 {
-	auto_values struct values printed = { 0 };
+	auto_values struct values printed = { 0 }, printed_by_bad = { 0 };
 
 	values_read(&printed, str_text(&cell->output));
-	if (bad && (prints_the_right(recognition, &printed, bad) ||
+	values_read(&printed_by_bad, bad ? str_text(&bad->output) : "");
+	if (bad && (prints_the_right(recognition, &printed, &printed_by_bad) ||
 		    took_another_branch(&recognition->script, cell, bad)))
 		return RULING_NONE;
-	if (prints_the_wrong(recognition, &printed))
+	if (prints_the_wrong(recognition, &printed) ||
+	    prints_the_wrong_size(recognition, &printed, &printed_by_bad))
 		return RULING_SAME_VALUES;
 	if (!recognition->wrong.count || recognition->right.count || !would_recur(recognition))
 		return RULING_OTHER_OUTPUT;

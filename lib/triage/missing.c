@@ -174,6 +174,10 @@ void ask_about_differences(struct missing_list *out, const struct triage_case *r
 
 	if (is_clean && log_is_of_other_code(reported))
 		ask_for(out, MISSING_SAME_SCRIPT, NULL);
+	/* A compiler logs the errors that it recovers from, and the script still ends cleanly. */
+	if (is_clean && claim->is_beyond_results && claim->symptom == SYMPTOM_EXCEPTION &&
+	    claim->viewpoint.compiles)
+		ask_for(out, MISSING_ASSERTION, NULL);
 	if (is_clean && claim->has_outside_trigger && !reported->script->defect)
 		ask_for(out, MISSING_TRIGGER, NULL);
 	if ((claim->is_vague && !evidence->is_cleared) ||

@@ -1,5 +1,7 @@
 #include "triage/seek.h"
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "env/version.h"
 #include "triage/settle.h"
@@ -200,13 +202,13 @@ static bool try_sites(struct inquiry *inquiry, bool with_references, size_t firs
 static bool try_other_heap(struct inquiry *inquiry)
 {
 	const struct sites *sites = &inquiry->sites;
-	CLEANUP(stretch_clear) struct stretch all = stretch_of(sites, 0, sites->count);
+	CLEANUP(stretch_clear) struct stretch nearest = stretch_of(sites, 0, MIN(sites->count, 1));
 
 	if (sites->reported.claim->symptom != SYMPTOM_SIGNAL || sites->reported.claim->is_vague ||
 	    sites->stopped.result || sites->reported.script->undefined.len)
 		return false;
 	candidate_scripts_change_heap(&inquiry->candidates, &sites->reported);
-	return try_as_logged(inquiry, &inquiry->candidates.on_other_heap, &all);
+	return try_as_logged(inquiry, &inquiry->candidates.on_other_heap, &nearest);
 }
 
 /* Whether more releases could get further than the script did in the first. */

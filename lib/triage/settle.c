@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "env/version.h"
 #include "recognise/edits.h"
 #include "recognise/failures.h"
 
@@ -125,13 +126,19 @@ static const struct proposal *propose_runnable(struct inquiry *inquiry,
 	return inquiry_propose(inquiry, testimony->candidate, &none);
 }
 
-/* Whether a release that stands in for the reporter's refuses the call that crashed for them. */
+/* Whether a later release than the reporter's refuses the call that crashed for them. */
 static bool refuses_in_place_of_crash(const struct testimony *testimony, const struct cell *cell)
 {
-	const struct event *error = testimony ? account_first_error(&testimony->account) : NULL;
+	if (!testimony || !testimony->hearing.claim->subject)
+		return false;
 
-	return error && error->named_call && testimony->hearing.claim->symptom == SYMPTOM_SIGNAL &&
-	       !testimony->hearing.claim->is_vague && !testimony->hearing.is_claimed &&
+	const struct claim *claim = testimony->hearing.claim;
+	const struct event *error = account_first_error(&testimony->account);
+	const char *stated = map_get(&claim->versions, claim->subject->package);
+	const char *used = package_version(&cell->environment.packages, claim->subject->package);
+
+	return claim->symptom == SYMPTOM_SIGNAL && !claim->is_vague && stated && used &&
+	       version_compare(used, stated) > 0 && error && error->named_call &&
 	       !error_may_be_ours(error, &testimony->hearing) && raises_cleanly(cell);
 }
 

@@ -173,6 +173,17 @@ static bool find_nightly(struct sites *sites, struct site *site)
 	return true;
 }
 
+/* Whether a release came out only after the issue's day. Its reporter then had a preview of it. */
+static bool is_after_issue(const struct sites *sites, const char *version)
+{
+	const char *day = sites->reported.claim->day;
+
+	for (size_t i = 0; day && sites->releases && i < sites->releases->count; i++)
+		if (version_compare(sites->releases->items[i].version, version) == 0)
+			return strcmp(sites->releases->items[i].day, day) > 0;
+	return false;
+}
+
 static void add_stated_release(struct sites *sites, const struct target *target)
 {
 	struct site *site = add_site(sites, target);
@@ -180,6 +191,8 @@ static void add_stated_release(struct sites *sites, const struct target *target)
 
 	if (version_is_unreleased(target->version) && find_nightly(sites, site))
 		return;
+	if (target->role == CELL_ROLE_CLAIMED && is_after_issue(sites, target->version))
+		site->target.role = CELL_ROLE_NEAREST;
 	target_environment(&environment, &sites->reported, target, FROM_IMAGE);
 	if (environment.entry && !version_is_unreleased(target->version) &&
 	    !strv_has(&sites->memory->unpulled, environment.entry->name))

@@ -164,7 +164,7 @@ rests_on() {
 	serve_index
 	issue '求均值' 'numpy 2.0，上述代码会报错' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
 	concludes not-reproduced 0 issue.md
-	issue 'mean fails' 'numpy 2.0' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
+	issue 'mean fails' 'numpy 2.0. With the exception of 3, it does not match.' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
 	concludes needs-information 0 issue.md
 }
 
@@ -173,6 +173,8 @@ rests_on() {
 	local total=('import numpy' 'def total(kind):' '    return "int" + str(2**6) if numpy.version == "1.10" else kind' 'print(total("int32"))')
 	issue 'total 改变了类型' 'numpy 1.10，int32 求和之后变成了 int64' "${total[@]}"
 	rests_on value-in-issue fixed
+	issue 'total is inaccurate' 'numpy 2.0. It happens with int64 too.' "${total[@]:0:2}" '    return "int" + str(2**6)' "${total[3]}"
+	concludes needs-information 125 issue.md --quick
 	issue 'total 改变了类型' 'numpy 1.10，求和之后变成了 int64 或者 float64' "${total[@]:0:2}" '    return "int" + str(2**6)' "${total[3]}"
 	concludes needs-information 0 issue.md --quick
 }
@@ -186,10 +188,12 @@ rests_on() {
 
 @test "an error in other words is the same one only in a release that stands in" {
 	serve_index
-	local log=$'\n```\nTraceback (most recent call last):\n  File "t.py", line 3, in <module>\n    numpy.version.index("x")\nValueError: there is no such letter\n```'
+	local log=$'\n```\nTraceback (most recent call last):\n  File "t.py", line 3, in <module>\n    numpy.version.index("x")\nValueError: the substring was never found\n```'
 	issue 'index refuses a letter' "numpy 1.9.7$log" 'import numpy' 'numpy.version.index("x")'
 	concludes confirmed 1 issue.md --quick
 	issue 'index refuses a letter' "numpy 1.10$log" 'import numpy' 'numpy.version.index("x")'
+	concludes fails-differently 125 issue.md --quick
+	issue 'index refuses a letter' "numpy 1.9.7${log/the substring was never found/unreachable code}" 'import numpy' 'numpy.version.index("x")'
 	concludes fails-differently 125 issue.md --quick
 }
 
@@ -199,4 +203,36 @@ rests_on() {
 	issue 'mean is wrong' 'numpy 1.10' "${MEAN[@]}" 'print(mean([3, 5, 8, 9]))'
 	concludes unknown 125 issue.md
 	contains "$(recorded .finding.text)" 'out of order'
+}
+
+@test "another line with the same value does not make a fix, nor do fewer digits" {
+	serve_index
+	issue 'check is wrong' $'numpy 1.10\n```\nequal: False\n```' 'import numpy' 'def check():' '    return False' \
+		'print("equal:", check())' 'print("new:", numpy.version != "1.10")'
+	concludes confirmed 1 issue.md --quick
+	issue 'total is wrong' $'numpy 1.10 gives 0.99999994\nExpected: 1.0' 'import numpy' \
+		'def total():' '    return f"{1 - 6e-8:.{8 if numpy.version == str(1.1) + str(0) else 4}f}"' 'print(total())'
+	concludes confirmed 1 issue.md --quick
+}
+
+@test "a traceback that was cut off tells of an error, and of its line" {
+	serve_index
+	local log=$'\n```\nValueError  Traceback (most recent call last)\n----> 2 place = numpy.version.index("2")\n```'
+	issue 'A question' "numpy 1.10$log" 'import numpy' 'place = numpy.version.index("2")'
+	concludes fixed 1 issue.md --quick
+	concludes not-reproduced 0 issue.md --with numpy==2.0
+}
+
+@test "a release that came out after the issue only stands in for the reporter's preview" {
+	serve_index
+	issue Odd 'numpy 1.11 raises `ValueError: the sum is odd`.' 'import numpy' 'if numpy.version == "1.10":' '    raise ValueError("the sum is odd")' 'print(1)'
+	concludes not-reproduced 0 issue.md --quick --date 2021-01-01
+	concludes fixed 1 issue.md --quick --date 2019-01-01
+}
+
+@test "a script's own expected value is a check, however small it is" {
+	serve_index
+	issue 'grad loses a component' 'numpy 1.10' 'import numpy' 'def grad():' \
+		'    return [0.0 if numpy.version == "1.10" else -2.0**-54, 2.0**-54]' 'actual = grad()' 'expected = [-5.5511e-17, 5.5511e-17]'
+	rests_on own-check fixed
 }
