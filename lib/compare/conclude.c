@@ -210,8 +210,8 @@ static bool conclude_agreement(struct comparison *out, const struct evidence *se
 				    (long long)course->operations));
 	if (outputs_differ(&lines, seen->plain, LEEWAY_NONE))
 		strv_add_format(&out->notes,
-				_("run plainly, the cells therefore print '%s' and '%s'"),
-				lines.one, lines.other);
+				_("run plainly, the two therefore print '%s' and '%s'"), lines.one,
+				lines.other);
 	if (seen->plain[SIDE_OTHER]->failure)
 		strv_add_format(&out->notes, _("both cells then fail: %s"),
 				cell_line(seen->plain[SIDE_OTHER]));

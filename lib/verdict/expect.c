@@ -109,31 +109,31 @@ bool expectation_mentions(const struct expectation *want, struct pattern *words)
 void expectation_describe(struct strv *out, const struct expectation *want)
 {
 	strv_foreach(text, &want->texts)
-		strv_add_owned(out, xformat("the text '%s'", *text));
+		strv_add_owned(out, xformat(_("the text '%s'"), *text));
 	strv_foreach(regex, &want->regexes)
-		strv_add_owned(out, xformat("a match for /%s/", *regex));
+		strv_add_owned(out, xformat(_("a match for /%s/"), *regex));
 	for (size_t i = 0; i < want->log_count; i++) {
 		auto_free char *last = signature_summary(signatures_final(&want->logs[i]));
 		size_t others = want->logs[i].count - 1;
 
-		strv_add_owned(out,
-			       others ? xformat("%s (or one of %zu more in the log)", last, others)
-				      : TAKE(last));
+		strv_add_owned(
+			out, others ? xformat(_("%s (or one of %zu more in the log)"), last, others)
+				    : TAKE(last));
 	}
 	if (want->signal)
 		strv_add(out, signal_text(want->signal).text);
 	if (want->has_exit)
-		strv_add_owned(out, xformat("exit status %d", want->exit));
+		strv_add_owned(out, xformat(_("exit status %d"), want->exit));
 	if (want->hang)
-		strv_add(out, "a hang");
+		strv_add(out, _("a hang"));
 	if (want->nan)
-		strv_add(out, "NaN in the output");
+		strv_add(out, _("NaN in the output"));
 	if (want->leak)
-		strv_add(out, "memory that keeps growing");
+		strv_add(out, _("memory that keeps growing"));
 	if (want->different)
-		strv_add(out, "values that diverge");
+		strv_add(out, _("values that diverge"));
 	if (want->slower > 0)
-		strv_add_format(out, "taking %g times as long", want->slower);
+		strv_add_format(out, _("taking %g times as long"), want->slower);
 }
 
 void expectation_clear(struct expectation *want)
