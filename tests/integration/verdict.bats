@@ -277,3 +277,11 @@ while os.read(0, 65536): time.sleep(0.003)'
 	run -2 repro run bug.py --seed x --lang zh
 	contains "$output" 应为
 }
+
+@test "the advice that a compiler appends is no part of an error's message" {
+	script 'def guard():' '    raise AssertionError("\n\nYou can suppress this exception and fall back to eager by setting:\n    import torch._dynamo")' 'guard()'
+	printf '%s\n' 'Traceback (most recent call last):' '  File "bug.py", line 3, in <module>' '    guard()' '  File "bug.py", line 2, in guard' 'AssertionError: ' >error.txt
+	verdict reproduced --expect-log error.txt
+	sed -i 's/You can suppress this exception/The guard is gone/' bug.py
+	verdict different-failure --expect-log error.txt
+}
