@@ -227,10 +227,11 @@ static bool read_named_failure(struct claim *claim, const char *said, bool is_ha
 	return claim->symptom != SYMPTOM_NONE;
 }
 
-static bool has_traceback(const struct pieces *pieces)
+static bool has_unwished_traceback(const struct claim *claim, const struct pieces *pieces)
 {
 	for (size_t i = 0; i < pieces->count; i++)
-		if (strstr(str_text(&pieces->items[i].text), "Traceback (most recent call last)"))
+		if (strstr(str_text(&pieces->items[i].text), "Traceback (most recent call last)") &&
+		    !is_wished_error(claim, pieces, i))
 			return true;
 	return false;
 }
@@ -263,7 +264,7 @@ bool symptom_read(struct claim *claim, const char *title, const struct pieces *p
 	if (!is_of_a_result && read_named_failure(claim, said, is_hang))
 		return true;
 	/* It was cut off before its last line, or it would have been read. */
-	bool has_cut_traceback = !is_of_a_result && has_traceback(pieces);
+	bool has_cut_traceback = !is_of_a_result && has_unwished_traceback(claim, pieces);
 
 	claim->says_it_raises |= has_cut_traceback;
 	if (has_cut_traceback ||

@@ -14,8 +14,7 @@ struct testimony {
 	struct account account;
 	struct account eager; /* without the compiler; empty unless the script compiles */
 	struct hearing hearing;
-	bool clears; /* it shows that its release is free of a bug which the issue does not spell
-			out */
+	bool clears; /* it shows that its release is free of the bug */
 };
 
 /* A case to give plain runs: the bug as it was recognised, or else the script as it could run. */
