@@ -7,6 +7,7 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/pattern.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 #define ESCAPE '\033'
@@ -153,6 +154,14 @@ bool text_unix_newlines(struct str *text)
 	}
 	str_truncate(text, kept);
 	return changed;
+}
+
+char *text_single_spaces(const char *text)
+{
+	static struct pattern spaces = { .source = "\\s+" };
+	auto_free char *single = pattern_replace(&spaces, text, " ");
+
+	return trimmed(single);
 }
 
 char *text_plain_spaces(const char *text)

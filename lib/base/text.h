@@ -21,6 +21,8 @@ const char *text_decode(struct str *text);
 bool text_unix_newlines(struct str *text);
 /* A copy with plain spaces for the no-break and ideographic ones that web pages leave. */
 char *text_plain_spaces(const char *text);
+/* A copy with one space for each run of white space, and none at its ends. */
+char *text_single_spaces(const char *text);
 /* Read a file through text_decode and text_unix_newlines. */
 int text_read_file(struct str *out, const char *path, int64_t limit, struct error *err);
 /* As text_read_file(), for what file_read_plain() accepts. Returns whether the file was read. */

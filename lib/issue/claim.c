@@ -132,6 +132,11 @@ bool claim_names_failure(const struct claim *claim)
 	return !expectation_is_empty(&claim->expect);
 }
 
+const struct signature *claim_logged_failure(const struct claim *claim)
+{
+	return claim->expect.log_count ? signatures_final(claim->expect.logs) : NULL;
+}
+
 static bool is_a_version(const struct claim *claim, const char *text)
 {
 	map_foreach(package, &claim->versions)

@@ -110,6 +110,8 @@ void claim_clear(struct claim *claim);
 
 /* Whether the issue names a failure, as against a wrong result or nothing. */
 bool claim_names_failure(const struct claim *claim);
+/* The failure that the issue's log ends in, or NULL. */
+const struct signature *claim_logged_failure(const struct claim *claim);
 /* The first result that the issue gives as seen, as it is spelt there; NULL if it gives none. */
 char *claim_seen_output(const struct claim *claim);
 

@@ -3,7 +3,6 @@
 
 #include "recognise/recognition.h"
 
-/* Clear `agreeing` when done. */
 struct agreement {
 	/* The subject's results, and the lines of its branches, that the reporter has too. */
 	struct picked_events agreeing;
@@ -18,4 +17,3 @@ struct agreement {
 void agreement_find(struct agreement *out, const struct hearing *hearing);
 /* Free what an agreement holds. */
 void agreement_clear(struct agreement *agreement);
-#define auto_agreement CLEANUP(agreement_clear)

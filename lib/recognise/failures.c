@@ -109,10 +109,7 @@ static bool is_in_issue(const struct event *error, const struct claim *claim)
 /* A script that catches errors prints more than one thing, and all of that must be as reported. */
 static bool rest_is_as_reported(const struct hearing *hearing)
 {
-	auto_agreement struct agreement agreement = { 0 };
-
-	agreement_find(&agreement, hearing);
-	return !agreement.is_contradicted;
+	return !hearing->agreement->is_contradicted;
 }
 
 bool find_error_in_issue(struct recognition *out, const struct hearing *hearing)
@@ -279,8 +276,7 @@ static bool share_words(const char *one, const char *other)
 static bool fails_at_logged_line(const struct event *error, const struct hearing *hearing)
 {
 	const struct claim *claim = hearing->claim;
-	const struct signature *logged =
-		claim->expect.log_count ? signatures_final(claim->expect.logs) : NULL;
+	const struct signature *logged = claim_logged_failure(claim);
 	auto_free char *code = script_statement_at(hearing->script, error->line);
 
 	if (!logged || !streq(logged->type, error->type) || !hearing->is_near ||

@@ -90,11 +90,15 @@ const struct value *find_still_due(const struct event *event, const struct heari
 {
 	values_foreach(value, &event->values) {
 		struct mentions mentions = mentions_of(value, hearing->claim);
+
+		if (mentions.as_right || mentions.on_other_device)
+			continue;
+
 		const struct value *due = find_unmet(value, STANCE_RIGHT, hearing);
 
 		if (!due)
 			due = find_unmet(value, STANCE_OTHER_DEVICE, hearing);
-		if (due && due->count > 1 && !mentions.as_right && !mentions.on_other_device)
+		if (due && due->count > 1)
 			return due;
 	}
 	return NULL;
@@ -115,12 +119,4 @@ bool is_literal(const struct value *value, const struct values *literals)
 				return true;
 	}
 	return false;
-}
-
-bool is_in_script(const struct value *value, const struct script *script)
-{
-	auto_values struct values literals = { 0 };
-
-	values_read(&literals, str_text(&script->text));
-	return is_literal(value, &literals);
 }

@@ -20,7 +20,5 @@ const struct value *find_unmet(const struct value *form, enum stance stance,
 			       const struct hearing *hearing);
 /* Whether any event of a run has the value. */
 bool is_in_account(const struct value *value, const struct account *account);
-/* Whether the script spells the value out, so that a run may only echo it. */
-bool is_in_script(const struct value *value, const struct script *script);
-/* The same, for a script whose values have been read. */
+/* Whether the value is among a script's literals, so that a run may only echo it. */
 bool is_literal(const struct value *value, const struct values *literals);

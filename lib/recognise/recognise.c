@@ -4,6 +4,20 @@
 #include "recognise/failures.h"
 #include "recognise/results.h"
 
+void hearing_prepare(struct hearing *hearing)
+{
+	values_read(&hearing->literals, str_text(&hearing->script->text));
+	hearing->agreement = xcalloc(1, sizeof(*hearing->agreement));
+	agreement_find(hearing->agreement, hearing);
+}
+
+void hearing_clear(struct hearing *hearing)
+{
+	values_clear(&hearing->literals);
+	agreement_clear(hearing->agreement);
+	free(hearing->agreement);
+}
+
 static bool caught_an_error(const struct account *account)
 {
 	events_foreach(event, account)
@@ -66,12 +80,11 @@ static bool is_sound_by_itself(const struct hearing *hearing)
 
 bool shows_no_bug(const struct hearing *hearing, const struct account *eager)
 {
-	auto_agreement struct agreement agreement = { 0 };
+	const struct agreement *agreement = hearing->agreement;
 
 	/* Whatever else passes, the very output that the reporter complains of is no dismissal. */
-	agreement_find(&agreement, hearing);
 	if (hearing->claim->is_beyond_results ||
-	    (agreement.agreeing.count && !agreement.is_contradicted))
+	    (agreement->agreeing.count && !agreement->is_contradicted))
 		return false;
 	return is_sound_by_itself(hearing) || agrees_with_eager(hearing, eager);
 }

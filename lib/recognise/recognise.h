@@ -6,6 +6,11 @@
 
 #include "recognise/recognition.h"
 
+/* Work out what the rules share. Call it once, before any other function is given the hearing. */
+void hearing_prepare(struct hearing *hearing);
+/* Free what that made. */
+void hearing_clear(struct hearing *hearing);
+
 /* Look for the bug in one run. */
 bool recognise(struct recognition *out, const struct hearing *hearing);
 /* Whether a run in which nothing was recognised shows that a wrong result is absent. `eager` is the

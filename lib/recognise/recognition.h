@@ -17,14 +17,19 @@
 #include "recognise/account.h"
 #include "record/triage.h"
 
-/* A witnessed run, and what decides how much it can prove. Everything is borrowed. */
+/* A witnessed run, and what decides how much it can prove. */
 struct hearing {
+	/* These are borrowed. */
 	const struct claim *claim;
 	const struct script *script; /* as it was witnessed */
 	const struct account *account;
 	bool was_moved;	 /* to the CPU */
 	bool is_claimed; /* it had the very release that the reporter has */
 	bool is_near;	 /* it had that release, or one next to it in time */
+
+	/* hearing_prepare() works these out from the rest. */
+	struct values literals; /* that the script spells out */
+	struct agreement *agreement;
 };
 
 /* The bug as a case that plain runs can show. It owns its members, and a zeroed one has no bug. */

@@ -1,5 +1,6 @@
 #include "recognise/results.h"
 
+#include "base/text.h"
 #include "issue/vocabulary.h"
 #include "recognise/agreement.h"
 #include "recognise/checks.h"
@@ -42,9 +43,9 @@ static const struct value *right_value_for(const struct picked_events *events,
 }
 
 /* The run prints what the reporter pasted. */
-static bool find_pasted_output(struct recognition *out, const struct hearing *hearing,
-			       const struct agreement *agreement)
+static bool find_pasted_output(struct recognition *out, const struct hearing *hearing)
 {
+	const struct agreement *agreement = hearing->agreement;
 	/* On the reporter's very release, a value that both have is the one that they saw. */
 	bool is_unrivalled = !agreement->has_rival || (hearing->is_claimed && !hearing->was_moved);
 
@@ -57,14 +58,6 @@ static bool find_pasted_output(struct recognition *out, const struct hearing *he
 		return false;
 	return bug_is_output(out, BASIS_OUTPUT, hearing, &agreement->agreeing,
 			     right_value_for(&agreement->agreeing, hearing));
-}
-
-static char *with_single_spaces(const char *text)
-{
-	static struct pattern spaces = { .source = "\\s+" };
-	auto_free char *single = pattern_replace(&spaces, text, " ");
-
-	return trimmed(single);
 }
 
 /* All that the run prints is all that the reporter pasted. That settles results that are words. */
@@ -85,10 +78,10 @@ static bool find_pasted_text(struct recognition *out, const struct hearing *hear
 	    claim->symptom == SYMPTOM_SOME_ERROR || claim->viewpoint.compares_devices)
 		return false;
 
-	auto_free char *ours = with_single_spaces(str_text(&printed));
+	auto_free char *ours = text_single_spaces(str_text(&printed));
 
 	passages_foreach(passage, &claim->passages) {
-		auto_free char *theirs = with_single_spaces(passage->text);
+		auto_free char *theirs = text_single_spaces(passage->text);
 
 		if (passage->kind == PASSAGE_OUTPUT && passage->stance <= STANCE_SEEN &&
 		    streq(ours, theirs))
@@ -115,7 +108,7 @@ static bool is_said_to_be_wrong(const struct value *value, const struct hearing 
 	}
 	if (has_rival(value, hearing) && (!hearing->is_claimed || hearing->was_moved))
 		return false;
-	if (value_is_telling(value) && !is_in_script(value, hearing->script) &&
+	if (value_is_telling(value) && !is_literal(value, &hearing->literals) &&
 	    hearing->claim->symptom != SYMPTOM_SOME_ERROR)
 		return true;
 	/* A 0, a NaN or a value on the way to an error counts only where the issue also has a right
@@ -126,15 +119,12 @@ static bool is_said_to_be_wrong(const struct value *value, const struct hearing 
 /* Whether the issue has a value of that form which is neither the run's, an input, nor right. */
 static bool has_stray_value(const struct value *form, const struct hearing *hearing)
 {
-	auto_values struct values literals = { 0 };
-
-	values_read(&literals, str_text(&hearing->script->text));
 	passages_foreach(passage, &hearing->claim->passages) {
 		for (size_t i = 0; i < passage->values.count; i++) {
 			const struct value *said = &passage->values.items[i];
 
 			if (passage->stances[i] != STANCE_RIGHT &&
-			    values_have_one_form(said, form) && !is_literal(said, &literals) &&
+			    values_have_one_form(said, form) && !is_literal(said, &hearing->literals) &&
 			    !is_in_account(said, hearing->account))
 				return true;
 		}
@@ -181,7 +171,7 @@ static bool find_only_value_seen(struct recognition *out, const struct hearing *
 
 		if ((mentions.as_seen || (mentions.in_passing && hearing->is_claimed)) &&
 		    !mentions.as_right && is_at_issue(event, hearing) &&
-		    !is_in_script(value, hearing->script) && !has_stray_value(value, hearing))
+		    !is_literal(value, &hearing->literals) && !has_stray_value(value, hearing))
 			return bug_is_value(out, BASIS_VALUE, hearing, event,
 					    find_unmet(value, STANCE_RIGHT, hearing));
 	}
@@ -241,7 +231,7 @@ static bool find_unmet_wish(struct recognition *out, const struct hearing *heari
 		if (right && (value_is_telling(right) || right->count > 2) &&
 		    !find_unmet(value, STANCE_SEEN, hearing) && values_diverge(right, value) &&
 		    !mentions_of(value, hearing->claim).as_right &&
-		    !is_in_script(right, hearing->script))
+		    !is_literal(right, &hearing->literals))
 			return bug_is_value(out, BASIS_WISH, hearing, event, right);
 	}
 	return false;
@@ -273,18 +263,17 @@ static bool find_by_comparing(struct recognition *out, const struct hearing *hea
 
 bool find_wrong_result(struct recognition *out, const struct hearing *hearing)
 {
-	auto_agreement struct agreement agreement = { 0 };
+	const struct agreement *agreement = hearing->agreement;
 
-	agreement_find(&agreement, hearing);
-	if (find_pasted_output(out, hearing, &agreement))
+	if (find_pasted_output(out, hearing))
 		return true;
-	if (!agreement.is_contradicted &&
+	if (!agreement->is_contradicted &&
 	    (find_value_in_issue(out, hearing, true) || find_value_in_issue(out, hearing, false) ||
 	     find_only_value_seen(out, hearing)))
 		return true;
-	if (!agreement.is_contradicted && !agreement.has_rival && find_pasted_text(out, hearing))
+	if (!agreement->is_contradicted && !agreement->has_rival && find_pasted_text(out, hearing))
 		return true;
-	if (agreement.is_cured || hearing->claim->viewpoint.compares_devices ||
+	if (agreement->is_cured || hearing->claim->viewpoint.compares_devices ||
 	    hearing->script->undefined.len)
 		return false;
 	return find_by_comparing(out, hearing);
@@ -333,11 +322,9 @@ static bool is_free_of_nan(const struct account *account)
 bool results_are_right(const struct hearing *hearing)
 {
 	const struct account *account = hearing->account;
-	auto_agreement struct agreement agreement = { 0 };
 	struct counterparts differing = { 0 };
 
-	agreement_find(&agreement, hearing);
-	if (agreement.is_cured || gives_the_right_value(hearing))
+	if (hearing->agreement->is_cured || gives_the_right_value(hearing))
 		return true;
 	if (find_check(account, CHECK_FAILS))
 		return false;

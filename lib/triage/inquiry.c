@@ -24,6 +24,7 @@ static void add_testimony(struct inquiry *inquiry, const struct candidate_script
 		.is_near = role == CELL_ROLE_CLAIMED || role == CELL_ROLE_NEAREST ||
 			   role == CELL_ROLE_DATED || role == CELL_ROLE_CLEAN,
 	};
+	hearing_prepare(&added->hearing);
 	added->clears = shows_no_bug(&added->hearing, &added->eager);
 	*APPEND(inquiry->testimonies, inquiry->testimony_count) = added;
 }
@@ -98,6 +99,7 @@ void inquiry_clear(struct inquiry *inquiry)
 	}
 	free(inquiry->proposals);
 	for (size_t i = 0; i < inquiry->testimony_count; i++) {
+		hearing_clear(&inquiry->testimonies[i]->hearing);
 		account_clear(&inquiry->testimonies[i]->account);
 		account_clear(&inquiry->testimonies[i]->eager);
 		free(inquiry->testimonies[i]);

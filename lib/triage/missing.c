@@ -84,16 +84,10 @@ bool ask_about_obstacle(struct missing_list *out, const struct triage_case *repo
 	return cure != MISSING_ASSERTION && cure != MISSING_SMALLER;
 }
 
-/* The failure that the log ends in, or NULL. */
-static const struct signature *logged_failure(const struct claim *claim)
-{
-	return claim->expect.log_count ? signatures_final(claim->expect.logs) : NULL;
-}
-
 /* Whether the log's frames outside any library quote lines, and the script has none of them. */
 static bool log_is_of_other_code(const struct triage_case *reported)
 {
-	const struct signature *logged = logged_failure(reported->claim);
+	const struct signature *logged = claim_logged_failure(reported->claim);
 	const struct project *subject = reported->claim->subject;
 	/* A build from source runs in its checkout. */
 	auto_free char *own_folder = subject ? xformat("/%s/", subject->module) : NULL;
@@ -114,7 +108,7 @@ static bool log_is_of_other_code(const struct triage_case *reported)
 /* If a message begins as the logged one does, the report may only have abridged it. */
 static bool begins_as_reported(const struct claim *claim, const char *message)
 {
-	const struct signature *logged = logged_failure(claim);
+	const struct signature *logged = claim_logged_failure(claim);
 
 	return logged && strlen(message) >= TELLING_PREFIX &&
 	       strncmp(logged->message, message, TELLING_PREFIX) == 0;

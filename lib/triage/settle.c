@@ -143,17 +143,20 @@ static bool refuses_in_place_of_crash(const struct testimony *testimony, const s
 }
 
 /* A clean run proves nothing of a wrong result, unless it shows that the result is right. */
-static enum ruling ruling_without_bug(const struct cell *cell, const struct evidence *evidence,
+static enum ruling ruling_without_bug(const struct cell *cell, const struct testimony *testimony,
 				      const struct claim *claim)
 {
 	bool is_of_a_result = claim->symptom == SYMPTOM_NAN || claim->symptom == SYMPTOM_OUTPUT;
+	bool is_cleared = testimony && testimony->clears;
 
+	if (refuses_in_place_of_crash(testimony, cell))
+		return RULING_RAISES;
 	/* With no failure named, any counts; but this one is the error that the reporter wants. */
-	if (cell->verdict == VERDICT_REPRODUCED && claim->wants_error && evidence->is_cleared)
+	if (cell->verdict == VERDICT_REPRODUCED && claim->wants_error && is_cleared)
 		return RULING_RAISES;
 	if (cell->verdict == VERDICT_REPRODUCED && claim->symptom > SYMPTOM_SOME_ERROR)
 		return RULING_OTHER_FAILURE;
-	if (cell->verdict == VERDICT_NOT_REPRODUCED && is_of_a_result && !evidence->is_cleared)
+	if (cell->verdict == VERDICT_NOT_REPRODUCED && is_of_a_result && !is_cleared)
 		return RULING_UNPROVEN;
 	return RULING_NONE;
 }
@@ -196,12 +199,8 @@ void settle_without_bug(struct inquiry *inquiry)
 	if (!errand.result)
 		return;
 	evidence->is_cleared = testimony && testimony->clears;
-	if (refuses_in_place_of_crash(testimony, &errand.result->cell))
-		add_evidence(evidence, &errand, RULING_RAISES);
-	else
-		add_evidence(
-			evidence, &errand,
-			ruling_without_bug(&errand.result->cell, evidence, sites->reported.claim));
+	add_evidence(evidence, &errand,
+		     ruling_without_bug(&errand.result->cell, testimony, sites->reported.claim));
 	list_tried(&evidence->tried, inquiry);
 	strv_foreach(version, &inquiry->walk)
 		evidence->has_untried |= !sites_have_release(sites, *version);

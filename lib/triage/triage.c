@@ -172,8 +172,7 @@ static void record_failure(struct triage_part *part, const struct triage_case *r
 			   const struct weighed_cell *bad)
 {
 	const struct claim *claim = reported->claim;
-	const struct signature *logged =
-		claim->expect.log_count ? signatures_final(claim->expect.logs) : NULL;
+	const struct signature *logged = claim_logged_failure(claim);
 	const char *script = script_to_blame_by(reported, part->issue.repository);
 	const struct project *owner = NULL;
 
