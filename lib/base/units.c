@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <strings.h>
 
+#include "base/message.h"
 #include "base/str.h"
 
 static const char *const signal_names[] = {
@@ -27,7 +28,7 @@ static PRINTF(1, 2) struct short_text short_format(const char *format, ...)
 
 struct short_text size_text(int64_t bytes)
 {
-	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB" };
+	static const char *const units[] = { N_("bytes"), "KiB", "MiB", "GiB", "TiB" };
 	double value = (double)bytes;
 	size_t unit = 0;
 
@@ -35,7 +36,7 @@ struct short_text size_text(int64_t bytes)
 		value /= 1024;
 
 	bool needs_decimal = value < 100 && value != (double)(int64_t)value;
-	return short_format("%.*f %s", needs_decimal ? 1 : 0, value, units[unit]);
+	return short_format("%.*f %s", needs_decimal ? 1 : 0, value, _(units[unit]));
 }
 
 struct short_text duration_text(int64_t ms)
