@@ -80,7 +80,10 @@ static json_t *describe_cells(json_t *cells)
 		json_t *environment = json_object_get(cell, "environment");
 		json_t *brief = json_pack("{so}", "environment",
 					  abridged(json_object_get(environment, "name")));
+		json_t *chosen = json_object_get(json_object_get(environment, "pip"), "chosen");
 
+		if (json_array_size(chosen))
+			json_object_set_new(brief, "with", abridged(chosen));
 		take_members(brief, cell, names);
 		json_array_append_new(list, brief);
 	}

@@ -17,6 +17,11 @@ client() {
 	client verdicts
 }
 
+@test "a cell names the packages that the caller added" {
+	serve_index
+	client packages
+}
+
 @test "a hang sends progress, and is cancelled" {
 	client hang
 }

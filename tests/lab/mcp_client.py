@@ -109,13 +109,18 @@ async def warmth(client: Client) -> None:
     )
 
 
+async def packages(client: Client) -> None:
+    arguments = {"script": "import leaf", "image": IMAGE, "with": ["leaf==1.0"]}
+    answer = await answer_of(client, "run", **arguments)
+    assert answer["verdict"] == "not-reproduced" and answer["cells"][0]["with"] == ["leaf==1.0"]
+
+
 async def main() -> None:
     scene, _, *server = sys.argv[1:]
     parameters = StdioServerParameters(command=server[0], args=server[1:], env=dict(os.environ))
     async with Client(parameters, mode=os.environ.get("MCP_MODE", "auto")) as client:
-        await {"verdicts": verdicts, "hang": hang, "grants": grants, "warmth": warmth}[scene](
-            client
-        )
+        scenes = {it.__name__: it for it in (verdicts, hang, grants, warmth, packages)}
+        await scenes[scene](client)
 
 
 if __name__ == "__main__":
