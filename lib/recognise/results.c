@@ -124,7 +124,8 @@ static bool has_stray_value(const struct value *form, const struct hearing *hear
 			const struct value *said = &passage->values.items[i];
 
 			if (passage->stances[i] != STANCE_RIGHT &&
-			    values_have_one_form(said, form) && !is_literal(said, &hearing->literals) &&
+			    values_have_one_form(said, form) &&
+			    !is_literal(said, &hearing->literals) &&
 			    !is_in_account(said, hearing->account))
 				return true;
 		}

@@ -268,7 +268,8 @@ static void recognise_in(const struct claim *claim, const char *output)
 	auto_account struct account account = { 0 };
 	auto_recognition struct recognition found = { 0 };
 	CLEANUP(script_clear) struct script script = { 0 };
-	CLEANUP(hearing_clear) struct hearing hearing = { .claim = claim, .script = &script, .account = &account };
+	CLEANUP(hearing_clear)
+	struct hearing hearing = { .claim = claim, .script = &script, .account = &account };
 
 	script_copy(&script, claim->scripts);
 	script_move_to_cpu(&script);
