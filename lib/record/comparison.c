@@ -68,6 +68,13 @@ static const struct type carried_type = STRUCT_TYPE(struct carried,
 	FIELD(struct carried, line, 0),
 	FIELD(struct carried, operation, 0));
 
+static const struct type retyped_type = STRUCT_TYPE(struct retyped,
+	FIELD(struct retyped, file, 0),
+	FIELD(struct retyped, line, 0),
+	FIELD(struct retyped, operation, 0),
+	FIELD(struct retyped, reference, 0),
+	FIELD(struct retyped, other, 0));
+
 const struct type comparison_course_type = STRUCT_TYPE(struct comparison_course,
 	FIELD(struct comparison_course, operations, 0),
 	FIELD(struct comparison_course, rounded, 0),
@@ -77,7 +84,8 @@ const struct type comparison_course_type = STRUCT_TYPE(struct comparison_course,
 	FIELD_OF("curve", struct comparison_course, curve, LIST_OF(&real_type), 0),
 	FIELD(struct comparison_course, curve_step, 0),
 	FIELD(struct comparison_course, divergence_at, 0),
-	FIELD_OF("carried", struct comparison_course, carried, LIST_OF(&carried_type), 0));
+	FIELD_OF("carried", struct comparison_course, carried, LIST_OF(&carried_type), 0),
+	FIELD_OF("retyped", struct comparison_course, retyped, POINTER_TO(&retyped_type), OPTIONAL));
 
 static const struct type reproduction_type = STRUCT_TYPE(struct reproduction,
 	FIELD(struct reproduction, script, 0),

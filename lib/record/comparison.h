@@ -68,6 +68,14 @@ struct carried {
 	char *operation;
 };
 
+/* The first operation that gave another float type, with values that agree. */
+struct retyped {
+	char *file;
+	int64_t line;
+	char *operation;
+	char *reference, *other; /* each cell's type */
+};
+
 /* How much was compared, and how the error went along the run. */
 struct comparison_course {
 	int64_t operations;
@@ -81,6 +89,7 @@ struct comparison_course {
 	int64_t divergence_at; /* its place among the operations, from 1; 0 if there is none */
 	struct carried *carried;
 	size_t carried_count;
+	struct retyped *retyped; /* may be NULL */
 };
 
 /* The divergence as a script of a few lines, which both cells have run cold. */

@@ -109,11 +109,23 @@ static void add_carried(struct summary *summary, const struct carried *carried)
 			place);
 }
 
-static void add_course(struct summary *summary, const struct comparison_course *course)
+static void add_retyped(struct summary *summary, const struct record *record,
+			const struct retyped *retyped)
 {
+	summary_add_row(summary, _("types"), _("the float types differ from %s:%lld (%s) on"),
+			retyped->file, (long long)retyped->line, retyped->operation);
+	add_values(summary, record, "", retyped->reference, retyped->other);
+}
+
+static void add_course(struct summary *summary, const struct record *record)
+{
+	const struct comparison_course *course = &record->comparison->course;
+
 	if (course->rounded)
-		summary_add_row(summary, _("rounding"), _("at most %.1e of a value's size"),
+		summary_add_row(summary, _("rounding"), _("the largest error is %.1e"),
 				course->largest_error);
+	if (course->retyped)
+		add_retyped(summary, record, course->retyped);
 	for (size_t i = 0; i < course->carried_count; i++)
 		add_carried(summary, &course->carried[i]);
 	if (course->has_drifted)
@@ -131,7 +143,7 @@ void comparison_add_rows(struct summary *summary, const struct record *record)
 		add_divergence(summary, record);
 	if (record->comparison->stage)
 		add_stage(summary, record->comparison->stage);
-	add_course(summary, &record->comparison->course);
+	add_course(summary, record);
 	if (!reproduction)
 		return;
 	summary_add_row(summary, _("minimal"), _("%s, %lld tokens; confirmed cold in both cells"),

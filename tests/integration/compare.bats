@@ -32,6 +32,16 @@ NUMPY=lab/numpy:2.0.0
 @test "rounding that chaos amplifies is only rounding" {
 	with_fault rounding harmless-chaos with_chaos.py -i "$NUMPY"
 	[ "$(compared '.cells[0].stdout')" != "$(compared '.cells[1].stdout')" ]
+	equals "$(compared '.compared | has("retyped")')" false
+}
+
+@test "another float type with the same values is rounding, and both types are named" {
+	script 'import numpy as np' 'x = np.ones(3)' 'y = np.float32(0.1) * 3.0' 'print(y)'
+	finds rounding bug.py -i lab/python:3.7 -i "$NUMPY"
+	equals "$(compared '.compared.retyped | "\(.line) \(.reference) \(.other)"')" "3 float64 float32"
+	run -0 repro compare bug.py -i lab/python:3.7 -i "$NUMPY"
+	contains "$output" "the float types differ from bug.py:3"
+	contains "$output" "float32 in $NUMPY"
 }
 
 @test "a fault past the trace's limit is found by a rerun" {

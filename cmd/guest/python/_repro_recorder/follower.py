@@ -261,6 +261,7 @@ class Follower(Observer):
             self.grave_type = self.grave_type or found
         elif rounding.is_inexact(dtypes[0]):
             self.error = max(self.error, sys.float_info.epsilon)
+            self.report.retyped = self.report.retyped or found
             return
         self.note_difference(operation, found)
 

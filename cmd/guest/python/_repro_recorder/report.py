@@ -64,6 +64,8 @@ class Report:
         self.curve: list[float] = []  # the greatest error of each `curve_step` operations
         self.curve_step = 1
         self.carried: list[dict[str, Any]] = []
+        # The first operation that gave another float type, with values that agree.
+        self.retyped: dict[str, Any] | None = None
         self.divergence: dict[str, Any] | None = None
         # A divergence that counts only if the script's output or its end shows it.
         self.difference: dict[str, Any] | None = None
