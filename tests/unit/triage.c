@@ -290,6 +290,25 @@ TEST(triage_asks_for_what_the_text_or_the_run_lacks)
 	assert_text(outcome(&example), "needs-information symptom");
 }
 
+TEST(triage_does_not_dismiss_an_error_that_a_compiler_only_logs)
+{
+	const char *script = "import torch\nprint(torch.compile(torch.sin)(torch.ones(3)))";
+	const char *prose = "torch 2.6.0. " RAISES;
+	auto_example struct example example = { 0 };
+
+	report(&example, "Graph break in sin", prose, script);
+	map_set(&ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED)
+			 ->environment.packages,
+		"torch", "2.6.0");
+	assert_text(outcome(&example), "needs-information assertion");
+
+	report(&example, "Error in sin", prose, script);
+	map_set(&ran(&example, CELL_ROLE_CLAIMED, "1.26.0", VERDICT_NOT_REPRODUCED)
+			 ->environment.packages,
+		"torch", "2.6.0");
+	assert_text(outcome(&example), "not-reproduced");
+}
+
 TEST(triage_does_not_blame_the_reporter_for_our_own_trouble)
 {
 	static const enum cause ours[] = { CAUSE_ENGINE, CAUSE_PULL, CAUSE_INSTALL, CAUSE_SANDBOX,
