@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 SCALERS = ("GradScaler", "AmpScaler", "LossScale", "DynamicScale")  # in the names of their classes
 SMALLEST_OWN_SCALE = 128
+TRAINING_FRAMEWORKS = ("torch", "paddle", "tensorflow", "jax", "mindspore")
 
 
 def has_nan(tensor: Any) -> bool:
@@ -67,11 +68,21 @@ def is_scaler_class(kind: type) -> bool:
 class Scaling:
     """A loss scaler lets gradients overflow on purpose, and skips those steps."""
 
-    def __init__(self) -> None:
+    def __init__(self, imports: ImportWatcher) -> None:
         self.scalers: list[Any] = []
+        self.unused: dict[int, Any] = {}  # by id
+        for module in TRAINING_FRAMEWORKS:
+            imports.when_imported(module, self.note_unused)
+
+    def note_unused(self, framework: Any) -> None:
+        """A framework may make a scaler of its own as it is imported, as MindSpore does."""
+        for scaler in instances(is_scaler_class):
+            if type(scaler).__module__.partition(".")[0] == framework.__name__:
+                self.unused[id(scaler)] = scaler
 
     def is_on(self) -> bool:
-        self.scalers = self.scalers or instances(is_scaler_class)
+        if not self.scalers:
+            self.scalers = [it for it in instances(is_scaler_class) if id(it) not in self.unused]
         return any(map(self.has_room, self.scalers)) or self.is_by_hand()
 
     def has_room(self, scaler: Any) -> bool:
@@ -91,9 +102,9 @@ class Scaling:
 
 
 class Watcher:
-    def __init__(self) -> None:
+    def __init__(self, imports: ImportWatcher) -> None:
         self.has_found = False
-        self.scaling = Scaling()
+        self.scaling = Scaling(imports)
         # What the latest backward pass was for, by id; None for a tensor that began as NaN.
         self.parameters: dict[int, Any] = {}
         self.look = self.look_safely
@@ -186,6 +197,7 @@ class Watcher:
         for kind in paddle.Tensor.__subclasses__():
             kind.__init__ = self.follow(kind.__init__, after_init)
         paddle.Tensor.backward = self.follow(paddle.Tensor.backward, after_backward)
+        paddle.autograd.backward = self.follow(paddle.autograd.backward, after_backward)
         paddle.grad = self.follow(paddle.grad, lambda _, result: self.check_gradients(result))
         self.check_at_exit(self.held)
 
@@ -220,9 +232,14 @@ class Watcher:
             optimizers = instances(lambda kind: issubclass(kind, mindspore.nn.Optimizer))
             return [it for each in optimizers for it in each.parameters if not it.has_init]
 
+        def after_grad(_args: Any, result: Any) -> None:
+            self.check_gradients(result)
+
         # Graph mode reads the source of what a script calls, and never reaches this.
         executor = type(mindspore.common.api._pynative_executor)
-        executor.grad = self.follow(executor.grad, lambda _, result: self.check_gradients(result))
+        executor.grad = self.follow(executor.grad, after_grad)
+        if hasattr(executor, "grad_aux"):  # later releases take it for `has_aux=True`
+            executor.grad_aux = self.follow(executor.grad_aux, after_grad)
         self.check_at_exit(parameters)
 
 
@@ -247,7 +264,7 @@ def leaves_of_graph(outputs: list[Any]) -> Iterator[Any]:
 
 
 def start(imports: ImportWatcher) -> None:
-    watcher = Watcher()
+    watcher = Watcher(imports)
     imports.when_imported("torch", watcher.watch_torch)
     imports.when_imported("torch._dynamo", watcher.hide_from_dynamo)
     imports.when_imported("paddle", watcher.watch_paddle)

@@ -186,7 +186,7 @@ def turn_checks_off(imports: Any) -> None:
 
 def start(imports: Any, words: list[str]) -> None:
     """`words` may have "training" and "eager": see lib/trial/nan_origin.c."""
-    tracer = Tracer(Sinks(awaits_training="training" in words))
+    tracer = Tracer(Sinks(imports, awaits_training="training" in words))
     hooks = NanHooks(tracer, is_eager="eager" in words)
     turn_checks_off(imports)
     if "eager" in words:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from typing import Any
 
 from _repro_facts import load, state
 
@@ -28,9 +29,9 @@ class Sinks:
     Each better answer is stated at once, as the run may not reach its end.
     """
 
-    def __init__(self, awaits_training: bool) -> None:
+    def __init__(self, imports: Any, awaits_training: bool) -> None:
         self.awaits_training = awaits_training  # the first trial had a NaN there
-        self.scaling = load("_repro_training").Scaling()
+        self.scaling = load("_repro_training").Scaling(imports)
         self.in_text: list[Origin] = []  # since the last NaN was printed
         self.in_check: list[Origin] = []  # the latest
         self.is_check_fresh = False  # nothing has been printed since
