@@ -28,9 +28,13 @@ first_command() {
 	docker rmi "$LAB_REGISTRY/$2"
 	run -1 repro run crash.py --image "$1" --expect-log error.txt --quiet
 	contains "$output" "reproduced: the expected symptom was seen"
-	script 'import os, six, subprocess' 'assert os.getuid()' 'try: subprocess.run("absent")' 'except FileNotFoundError: pass'
+	script 'import os, six' 'assert os.getuid()'
 	gives not-reproduced bug.py --image "$1" --with six==1.16.0
 	equals "$(cell '"\(.environment.pinned) \(.notes)"')" "true []"
+	# With a closed folder on PATH, this would be a PermissionError.
+	script 'import subprocess' 'subprocess.run("absent")'
+	gives inconclusive bug.py --image "$1"
+	because missing-command absent
 }
 
 NUMPY_ERROR=('import numpy' 'numpy.linalg.inv(numpy.zeros((2, 2)))')

@@ -26,8 +26,10 @@
 }
 
 @test "the cluster enforces no NetworkPolicy, and still only loopback is reached" {
-	cat >bug.py <<-'END'
-		import os, socket, sys
+	# With no variables, the probe has no preloaded library to stop it.
+	script 'import os, sys' 'os.execve(sys.executable, [sys.executable, "probe.py"], {})'
+	cat >probe.py <<-'END'
+		import os, socket
 		def reaches(kind):
 		    try:
 		        with socket.socket(socket.AF_INET, kind) as s:
@@ -38,8 +40,6 @@
 		        return True
 		    except OSError:
 		        return False
-		if len(sys.argv) == 1:
-		    os.execve(sys.executable, [sys.executable, "bug.py", "with no preloaded library"], {})
 		print(reaches(socket.SOCK_STREAM), reaches(socket.SOCK_DGRAM), os.path.exists("/var/run/secrets"))
 	END
 	verdict not-reproduced --network
