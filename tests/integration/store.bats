@@ -71,8 +71,10 @@ in_store() {
 }
 
 @test "gc and --drop beside a run free just what that run does not have" {
-	serve_index
+	# With no hashes, uv keeps a second copy of each wheel.
+	serve_index --html
 	verdict not-reproduced --with heavy --with leaf
+	equals "$(listed packages "bytes > $(in_store 'du -sb . | cut -f1') - 1e6" --dry-run)" true
 	script 'import os, time' 'print("ready")' 'while True: time.sleep(0.1); open("/opt/repro/env/bin/leaf").close()'
 	start_in_background --with leaf --timeout 60
 	equals "$(listed packages '"outcome"')" "removed in use"
@@ -80,6 +82,8 @@ in_store() {
 	mkdir other && echo 'import heavy' >other/bug.py
 	answers 0 matrix other/bug.py --image "$PYTHON" --with heavy --with leaf --drop
 	equals "$(in_store 'find . -name heavy.bin; find . -name leaf.py | wc -l')" 2
+	gives not-reproduced other/bug.py --image "$PYTHON" --with heavy
+	lacks "$(cat ../stderr)" pip
 	kill -0 "$client"
 }
 

@@ -2,7 +2,7 @@
 
     packages/NAME-VERSION-HASH/   files/, a folder of bytecode for each Python, and `claim`
     tools/                        uv
-    index/                        what uv has learnt of the indexes
+    index/                        what uv has learnt of the indexes; see whole_wheels()
     locks/, scratch/, silent/
 
 An environment hard-links a package's files and its `claim`. So a claim with one link is that
@@ -27,6 +27,7 @@ from .report import say
 from .tool import Tool, Wheel
 
 DOWNLOADS_AT_ONCE = 6
+INDEX_LOCK = "index"  # shared by all who read index/
 
 
 class Part(NamedTuple):
@@ -73,10 +74,11 @@ class Store:
             os.makedirs(f"{folder}/{name}", exist_ok=True)
 
     @contextlib.contextmanager
-    def lock(self, name: str, waits: bool = True) -> Iterator[None]:
+    def lock(self, name: str, waits: bool = True, shares: bool = False) -> Iterator[None]:
         """Raises BlockingIOError if another installer has the lock, and this does not wait."""
-        with open(f"{self.folder}/locks/{name}", "a") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
+        kind = fcntl.LOCK_SH if shares else fcntl.LOCK_EX
+        with open(f"{self.folder}/locks/{name}", "a+") as file:
+            fcntl.flock(file, kind | (0 if waits else fcntl.LOCK_NB))
             yield
 
     def make_part(self, folder: str, fill: Callable[[str], None]) -> Part:
@@ -133,7 +135,14 @@ class Store:
             link(f"{home}/claim", f"{claims}/{name}")
         return [files, bytecode]
 
+    def whole_wheels(self) -> list[str]:
+        """Where an index gives neither hashes nor ranges, uv keeps all of a wheel to resolve it."""
+        return glob.glob(f"{self.index_cache}/archive-*/*")
+
     def remove_unclaimed(self) -> None:
+        with contextlib.suppress(BlockingIOError), self.lock(INDEX_LOCK, waits=False):
+            for folder in self.whole_wheels():
+                remove(folder)
         for name in os.listdir(f"{self.folder}/packages"):
             claim = f"{self.folder}/packages/{name}/claim"
             with contextlib.suppress(BlockingIOError), self.lock(name, waits=False):
@@ -141,6 +150,8 @@ class Store:
                     remove(os.path.dirname(claim))
 
     def size(self) -> int:
-        """Of the packages and the tools, each file once."""
+        """Of the packages, the tools and uv's whole wheels, each file once."""
         parts = glob.glob(f"{self.folder}/packages/*/*/") + glob.glob(f"{self.folder}/tools/*/")
-        return sum(map(listing.total_size, parts))
+        with self.lock(INDEX_LOCK, shares=True):
+            kept = sum(it.size for folder in self.whole_wheels() for it in listing.survey(folder))
+        return kept + sum(map(listing.total_size, parts))

@@ -17,7 +17,7 @@ from .image import write_page, write_stand_ins
 from .index import Index, host_of, normalise, project_of
 from .package import sha256_of
 from .report import say
-from .store import Store
+from .store import INDEX_LOCK, Store
 from .tool import WHEEL_URL, Tool, Trouble, Unresolved, Wheel, Wish, run, write_lines
 
 # Later releases download each wheel whose index gives no hash, every time that they resolve
@@ -155,7 +155,8 @@ class Uv(Tool):
         if self.store.distrusts:
             command.append("--refresh")
         try:
-            self.pip(self.cache_for(wish), [*wish.links, self.stand_ins], *command)
+            with self.store.lock(INDEX_LOCK, shares=True):
+                self.pip(self.cache_for(wish), [*wish.links, self.stand_ins], *command)
         except Trouble as trouble:
             if re.search("No solution found|distributions is disabled", str(trouble)):
                 raise Unresolved(str(trouble)) from None
