@@ -27,7 +27,7 @@ from .report import say
 from .tool import Tool, Wheel
 
 DOWNLOADS_AT_ONCE = 6
-INDEX_LOCK = "index"  # shared by all who read index/
+INDEX_LOCK = "index"  # shared while uv resolves
 
 
 class Part(NamedTuple):
@@ -152,6 +152,8 @@ class Store:
     def size(self) -> int:
         """Of the packages, the tools and uv's whole wheels, each file once."""
         parts = glob.glob(f"{self.folder}/packages/*/*/") + glob.glob(f"{self.folder}/tools/*/")
-        with self.lock(INDEX_LOCK, shares=True):
-            kept = sum(it.size for folder in self.whole_wheels() for it in listing.survey(folder))
-        return kept + sum(map(listing.total_size, parts))
+        total = sum(map(listing.total_size, parts))
+        for folder in self.whole_wheels():
+            with contextlib.suppress(FileNotFoundError):  # a gc is removing it
+                total += sum(it.size for it in listing.survey(folder))
+        return total
