@@ -10,6 +10,19 @@
 #define FIRST_INTERVAL_MS 10
 /* Sampling gets at most one part in this many of a CPU. */
 #define COST_PARTS 10
+/* See proc_pid_stat(5); the flag is the kernel's PF_FORKNOEXEC. */
+#define FLAGS_FIELD 9
+#define FORKED_FLAG 0x40
+
+struct process_memory {
+	pid_t id, parent;
+	bool is_program; /* it began with an exec, so it has no page of its parent's */
+	int64_t whole;	 /* resident bytes, shared or not */
+	int64_t peak;	 /* the most that `whole` has been */
+	int64_t share;	 /* `whole`, with each shared page split among those who have it */
+	int64_t own;	 /* what no other process has */
+	int64_t reserved, cpu_us;
+};
 
 /* 0 if the clock is gone. */
 static int64_t microseconds_on(clockid_t clock)
@@ -29,32 +42,95 @@ static void read_process_file(struct str *out, pid_t id, const char *name)
 	file_read(out, path, 64 * KIB, &ignored);
 }
 
-/* The bytes on a line such as "VmData: 12 kB"; 0 if there is none. */
-static int64_t size_after(const struct str *text, const char *key)
+/* The number on a line such as "PPid: 12"; 0 if there is none. */
+static int64_t number_after(const struct str *text, const char *key)
 {
 	const char *found = strstr(str_text(text), key);
 
-	return found ? KIB * strtoll(found + strlen(key), NULL, 10) : 0;
+	return found ? strtoll(found + strlen(key), NULL, 10) : 0;
 }
 
-/* Forked processes share pages. The figure that splits those is exact, and slow to get. */
-static void add_process(struct memory_sample *sample, pid_t id, bool may_share)
+/* The bytes on a line such as "VmData: 12 kB". */
+static int64_t size_after(const struct str *text, const char *key)
+{
+	return KIB * number_after(text, key);
+}
+
+static bool began_with_exec(pid_t id)
+{
+	auto_str struct str stat = { 0 };
+
+	read_process_file(&stat, id, "stat");
+
+	/* The second field is a name in brackets, which may hold anything. */
+	const char *field = strrchr(str_text(&stat), ')');
+
+	for (int number = 2; field && number < FLAGS_FIELD; number++)
+		field = strchr(field + 1, ' ');
+	return field && !(strtoul(field, NULL, 10) & FORKED_FLAG);
+}
+
+/* The figures that split shared pages are slow to get, so a lone process goes without them. */
+static struct process_memory read_process(pid_t id, bool may_share)
 {
 	auto_str struct str status = { 0 }, split = { 0 };
+	struct process_memory process = { .id = id };
 	clockid_t clock;
 
-	read_process_file(&status, id, "status");
-	if (may_share)
+	if (may_share) {
+		process.is_program = began_with_exec(id);
 		read_process_file(&split, id, "smaps_rollup");
+	}
+	/* Last, so that a process that has just ended is not taken for one that shares nothing. */
+	read_process_file(&status, id, "status");
+	process.parent = (pid_t)number_after(&status, "\nPPid:");
+	process.whole = size_after(&status, "\nRssAnon:") + size_after(&status, "\nVmSwap:");
+	process.peak = size_after(&status, "\nVmHWM:") + size_after(&status, "\nVmSwap:") -
+		       size_after(&status, "\nRssFile:");
+	process.own =
+		MAX(0, size_after(&split, "\nAnonymous:") - size_after(&split, "\nShared_Dirty:"));
+	process.share = process.whole;
 	if (size_after(&split, "\nPss_Anon:"))
-		sample->resident +=
+		process.share =
 			size_after(&split, "\nPss_Anon:") + size_after(&split, "\nSwapPss:");
-	else
-		sample->resident +=
-			size_after(&status, "\nRssAnon:") + size_after(&status, "\nVmSwap:");
-	sample->reserved += size_after(&status, "\nVmData:");
+	process.reserved = size_after(&status, "\nVmData:");
 	if (clock_getcpuclockid(id, &clock) == 0)
-		sample->cpu_us += microseconds_on(clock);
+		process.cpu_us = microseconds_on(clock);
+	return process;
+}
+
+/* What a process holds and cannot have inherited. */
+static int64_t made_by(const struct process_memory *process, const struct process_memory *all,
+		       size_t count)
+{
+	if (process->is_program)
+		return process->whole;
+	for (const struct process_memory *it = all; it < all + count; it++)
+		if (it->id == process->parent && it->whole)
+			return process->whole - it->peak;
+	return 0;
+}
+
+/*
+ * The sum of the shares is exact, unless a process starts or ends while they are read: then its
+ * share is missed, though the pages stay. Two other sums hold even then, and count no page twice.
+ */
+static int64_t resident_in(const struct process_memory *all, size_t count)
+{
+	int64_t shares = 0, made = 0, unshared = 0, most_shared = 0;
+
+	for (const struct process_memory *it = all; it < all + count; it++) {
+		int64_t made_here = made_by(it, all, count);
+
+		shares += it->share;
+		made += MAX(made_here, it->own);
+		unshared += it->own;
+		most_shared = MAX(most_shared, it->whole - it->own);
+	}
+
+	int64_t least = MAX(made, unshared + most_shared);
+
+	return MAX(shares, least);
 }
 
 static void keep_every_second(struct memory_log *log)
@@ -71,9 +147,14 @@ void memory_log_sample(struct memory_log *log, const pid_t *ids, size_t count, i
 	struct memory_sample sample = { .time_us = microseconds_on(CLOCK_MONOTONIC),
 					.resident = shared,
 					.reserved = shared };
+	auto_free struct process_memory *processes = xcalloc(count + 1, sizeof *processes);
 
-	for (size_t i = 0; i < count; i++)
-		add_process(&sample, ids[i], count > 1);
+	for (size_t i = 0; i < count; i++) {
+		processes[i] = read_process(ids[i], count > 1);
+		sample.reserved += processes[i].reserved;
+		sample.cpu_us += processes[i].cpu_us;
+	}
+	sample.resident += resident_in(processes, count);
 	if (log->count == MOST_MEMORY_SAMPLES)
 		keep_every_second(log);
 	if (sample.resident > shared)
