@@ -106,12 +106,6 @@ static bool is_in_issue(const struct event *error, const struct claim *claim)
 	return false;
 }
 
-/* A script that catches errors prints more than one thing, and all of that must be as reported. */
-static bool rest_is_as_reported(const struct hearing *hearing)
-{
-	return !hearing->agreement->is_contradicted;
-}
-
 bool find_error_in_issue(struct recognition *out, const struct hearing *hearing)
 {
 	const struct claim *claim = hearing->claim;
@@ -133,7 +127,8 @@ bool find_error_in_issue(struct recognition *out, const struct hearing *hearing)
 			continue;
 		if (is_fatal)
 			return bug_is_error(out, BASIS_ERROR, hearing, event);
-		if (rest_is_as_reported(hearing))
+		/* A script that catches errors prints more, and all of that must be as reported. */
+		if (!hearing->agreement->is_contradicted)
 			return bug_is_message(out, BASIS_ERROR, hearing, event);
 	}
 	return false;

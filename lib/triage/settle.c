@@ -144,10 +144,9 @@ static bool refuses_in_place_of_crash(const struct testimony *testimony, const s
 
 /* A clean run proves nothing of a wrong result, unless it shows that the result is right. */
 static enum ruling ruling_without_bug(const struct cell *cell, const struct testimony *testimony,
-				      const struct claim *claim)
+				      const struct claim *claim, bool is_cleared)
 {
 	bool is_of_a_result = claim->symptom == SYMPTOM_NAN || claim->symptom == SYMPTOM_OUTPUT;
-	bool is_cleared = testimony && testimony->clears;
 
 	if (refuses_in_place_of_crash(testimony, cell))
 		return RULING_RAISES;
@@ -200,7 +199,8 @@ void settle_without_bug(struct inquiry *inquiry)
 		return;
 	evidence->is_cleared = testimony && testimony->clears;
 	add_evidence(evidence, &errand,
-		     ruling_without_bug(&errand.result->cell, testimony, sites->reported.claim));
+		     ruling_without_bug(&errand.result->cell, testimony, sites->reported.claim,
+					evidence->is_cleared));
 	list_tried(&evidence->tried, inquiry);
 	strv_foreach(version, &inquiry->walk)
 		evidence->has_untried |= !sites_have_release(sites, *version);
