@@ -95,13 +95,13 @@ attach() {
 	change ".faults = [{match: \"moved\", status: 302, headers: {Location: \"$elsewhere/files/1/a.py\"}},
 		{match: \"loop\", status: 302, times: 99, headers: {Location: \"/files/1/loop.py\"}}]"
 	answers 0 triage -n 'a/b#1'
-	equals "$(recorded '.notes[]' | grep -oE 'own host|larger|404|not a zip|redirected|first 5' | paste -sd,)" \
+	equals "$(recorded '.notes[]' | grep -oE 'own host|larger|\b404\b|not a zip|redirected|first 5' | paste -sd,)" \
 		"own host,larger,404,not a zip,redirected,first 5"
 	change ".issues[0].body = \"$BODY ![]($elsewhere/files/1/a.png) ![]($GITHUB_API_URL/files/1/b.png)\""
 	answers 0 triage -n 'a/b#1'
 	lacks "$(cat "$ASKED")" b.png
 	concludes confirmed 1 'a/b#1' -i "$PYTHON"
-	equals "$(recorded '.notes[]' | grep -oE 'own host|404' | paste -sd,)" "own host,404"
+	equals "$(recorded '.notes[]' | grep -oE 'own host|\b404\b' | paste -sd,)" "own host,404"
 	[ ! -e "$heard" ]
 }
 
