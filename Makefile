@@ -35,7 +35,7 @@ GUEST := $(BUILD)/repro-guest
 PRELOAD := $(BUILD)/repro-preload.so
 GUEST_CFLAGS ?= -O2
 GUEST_SOURCES := $(wildcard cmd/guest/*.c) lib/wire/wire.c $(wildcard lib/unwind/*.c) \
-	$(addprefix lib/base/,base.c clock.c error.c file.c memory_log.c str.c units.c)
+	$(addprefix lib/base/,base.c clock.c error.c file.c memory_log.c process_stat.c str.c units.c)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIB_OBJECTS := $(call objects,$(wildcard lib/*/*.c lib/*/*/*.c)) $(BUILD)/obj/lib/base/toml.o

@@ -6,21 +6,19 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/process_stat.h"
 
 #define FIRST_INTERVAL_MS 10
 /* Sampling gets at most one part in this many of a CPU. */
-#define COST_PARTS 10
-/* See proc_pid_stat(5); the flag is the kernel's PF_FORKNOEXEC. */
-#define FLAGS_FIELD 9
-#define FORKED_FLAG 0x40
+#define COST_PARTS 5
 
 struct process_memory {
 	pid_t id, parent;
-	bool is_program; /* it began with an exec, so it has no page of its parent's */
-	int64_t whole;	 /* resident bytes, shared or not */
-	int64_t peak;	 /* the most that `whole` has been */
-	int64_t share;	 /* `whole`, with each shared page split among those who have it */
-	int64_t own;	 /* what no other process has */
+	struct process_stat stat;
+	int64_t whole; /* resident bytes, shared or not */
+	int64_t peak;  /* the most that `whole` has been */
+	int64_t share; /* `whole`, with each shared page split among those who have it */
+	int64_t own;   /* what no other process has */
 	int64_t reserved, cpu_us;
 };
 
@@ -56,31 +54,15 @@ static int64_t size_after(const struct str *text, const char *key)
 	return KIB * number_after(text, key);
 }
 
-static bool began_with_exec(pid_t id)
-{
-	auto_str struct str stat = { 0 };
-
-	read_process_file(&stat, id, "stat");
-
-	/* The second field is a name in brackets, which may hold anything. */
-	const char *field = strrchr(str_text(&stat), ')');
-
-	for (int number = 2; field && number < FLAGS_FIELD; number++)
-		field = strchr(field + 1, ' ');
-	return field && !(strtoul(field, NULL, 10) & FORKED_FLAG);
-}
-
 /* The figures that split shared pages are slow to get, so a lone process goes without them. */
 static struct process_memory read_process(pid_t id, bool may_share)
 {
 	auto_str struct str status = { 0 }, split = { 0 };
-	struct process_memory process = { .id = id };
+	struct process_memory process = { .id = id, .stat = process_stat_of(id) };
 	clockid_t clock;
 
-	if (may_share) {
-		process.is_program = began_with_exec(id);
+	if (may_share)
 		read_process_file(&split, id, "smaps_rollup");
-	}
 	/* Last, so that a process that has just ended is not taken for one that shares nothing. */
 	read_process_file(&status, id, "status");
 	process.parent = (pid_t)number_after(&status, "\nPPid:");
@@ -103,7 +85,7 @@ static struct process_memory read_process(pid_t id, bool may_share)
 static int64_t made_by(const struct process_memory *process, const struct process_memory *all,
 		       size_t count)
 {
-	if (process->is_program)
+	if (process->stat.began_with_exec)
 		return process->whole;
 	for (const struct process_memory *it = all; it < all + count; it++)
 		if (it->id == process->parent && it->whole)
@@ -133,6 +115,15 @@ static int64_t resident_in(const struct process_memory *all, size_t count)
 	return MAX(shares, least);
 }
 
+/*
+ * Samples of many processes are far apart, and miss the moments between one set of workers and the
+ * next, which are the low points. So what a fork adds counts only from its second sample on.
+ */
+static bool is_new_fork(const struct process_memory *process, int64_t known_until)
+{
+	return !process->stat.began_with_exec && process->stat.start > known_until;
+}
+
 static void keep_every_second(struct memory_log *log)
 {
 	log->count /= 2;
@@ -148,11 +139,16 @@ void memory_log_sample(struct memory_log *log, const pid_t *ids, size_t count, i
 					.resident = shared,
 					.reserved = shared };
 	auto_free struct process_memory *processes = xcalloc(count + 1, sizeof *processes);
+	int64_t known_until = log->latest_start;
 
 	for (size_t i = 0; i < count; i++) {
 		processes[i] = read_process(ids[i], count > 1);
-		sample.reserved += processes[i].reserved;
 		sample.cpu_us += processes[i].cpu_us;
+		if (is_new_fork(&processes[i], known_until))
+			sample.resident -= processes[i].own;
+		else
+			sample.reserved += processes[i].reserved;
+		log->latest_start = MAX(log->latest_start, processes[i].stat.start);
 	}
 	sample.resident += resident_in(processes, count);
 	if (log->count == MOST_MEMORY_SAMPLES)

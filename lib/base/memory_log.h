@@ -21,6 +21,7 @@ struct memory_log {
 	size_t count;
 	int halvings;	/* a full log keeps every second sample, and goes on at half the rate */
 	int64_t due_ms; /* when to take the next, in terms of now_ms() */
+	int64_t latest_start; /* of the processes that were sampled so far, in ticks since boot */
 };
 
 /* Take a sample. `shared` is the bytes of shared memory that the processes have besides. */

@@ -1,7 +1,7 @@
 /* Listing and removing what repro has made on the engine. */
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/pattern.h"
+#include "base/process_stat.h"
 #include "base/text.h"
 #include "engine/docker/internal.h"
 
@@ -26,26 +26,11 @@ static char *process_space(void)
 	return xformat("%.16s:", hash_text(boot.data).hex);
 }
 
-/* When a process began, in ticks since boot; -1 if it cannot be seen. See proc_pid_stat(5). */
-static int64_t process_start(int64_t pid)
-{
-	static struct pattern field_22 = { .source = "(?s).*\\)(?: \\S+){19} (\\d+)" };
-	auto_free char *path = xformat("/proc/%lld/stat", (long long)pid);
-	auto_error struct error ignored = { 0 };
-	auto_strv struct strv groups = { 0 };
-	auto_str struct str text = { 0 };
-
-	if (file_read(&text, path, 4 * KIB, &ignored) < 0 ||
-	    !pattern_capture(&groups, &field_22, str_text(&text)))
-		return -1;
-	return strtoll(groups.items[1], NULL, 10);
-}
-
 json_t *docker_labels(const char *image_id)
 {
 	auto_free char *space = process_space();
 	auto_free char *client = xformat("%s%d", space ? space : "", getpid());
-	auto_free char *start = xformat("%lld", (long long)process_start(getpid()));
+	auto_free char *start = xformat("%lld", (long long)process_stat_of(getpid()).start);
 
 	return json_pack("{ss ss ss}", DOCKER_LABEL, image_id, DOCKER_CLIENT_LABEL, client,
 			 DOCKER_CLIENT_START_LABEL, start);
@@ -63,7 +48,7 @@ static bool client_is_gone(const struct listed_container *container)
 	if (kill((pid_t)pid, 0) < 0 && errno == ESRCH)
 		return true;
 	return parse_integer(&start, container->client_start_label, 0, INT64_MAX) &&
-	       process_start(pid) > start;
+	       process_stat_of((pid_t)pid).start > start;
 }
 
 /* A client that is killed between create and start leaves a container that never ran. */
