@@ -174,6 +174,42 @@ static bool took_one_step(const struct windows *windows)
 	return count_rises(windows, 2, noise) == 1 && !count_rises(windows, LAST, noise);
 }
 
+static struct memory_curve part_from(const struct memory_curve *curve, int64_t ms)
+{
+	struct memory_curve part = *curve;
+
+	for (; part.count > 1 && part.points->ms < ms; part.count--)
+		part.points++;
+	return part;
+}
+
+/* Whether two points in five are more than `least` above the point that is `distance` before. */
+static bool often_rises(const struct memory_curve *curve, size_t distance, int64_t least)
+{
+	const struct memory_point *points = curve->points;
+	size_t rises = 0;
+
+	for (size_t i = distance; i < curve->count; i++)
+		rises += points[i].resident - points[i - distance].resident > least;
+	return 5 * rises > 2 * (curve->count - distance);
+}
+
+/*
+ * Where few points are low, the floors jump about and can hide a leak. But a leak rises over every
+ * distance, unlike a curve that repeats; and it rises in the last third, unlike a cache.
+ */
+static bool drifts_upward(const struct memory_curve *curve)
+{
+	int64_t end = curve->points[curve->count - 1].ms;
+	const struct memory_curve half = part_from(curve, end / 2);
+	const struct memory_curve third = part_from(curve, end * 2 / 3);
+
+	for (size_t distance = half.count / 6 + 1; distance <= half.count / 2 + 1; distance++)
+		if (!often_rises(&half, distance, (int64_t)(LEAST_LEAK * distance / half.count)))
+			return false;
+	return often_rises(&third, third.count / 2, LEAST_LEAK / 3);
+}
+
 static enum growth_shape shape_of(const struct windows *used, const struct windows *reserved)
 {
 	if (rises_steadily(used) && late_rise(used) >= LEAST_LEAK)
@@ -198,6 +234,8 @@ struct growth growth_of(const struct memory_curve *curve)
 	const struct windows reserved = cut_into_windows(&work, true);
 	enum growth_shape shape = shape_of(&used, &reserved);
 
+	if (shape == GROWTH_LEVEL && drifts_upward(&work))
+		shape = GROWTH_UNEVEN;
 	return (struct growth){ .shape = shape,
 				.bytes = late_rise(shape == GROWTH_UNTOUCHED ? &reserved : &used),
 				.ms = work.points[work.count - 1].ms / 2 };

@@ -17,17 +17,31 @@ static double chance(void)
 	return erand48(state);
 }
 
+/* The MiB of workers that come and go, at one moment. */
+static double held_by_workers(void)
+{
+	static unsigned short state[3] = { 4, 5, 6 };
+	double share = erand48(state);
+
+	return 9 * (share < 0.7) + 7 * (share < 0.1);
+}
+
 /* A curve gives MiB above 300, at each share of a run of six seconds. */
-static const char *shape_of(double (*curve)(double))
+static enum growth_shape shape_from_points(double (*curve)(double), int64_t count)
 {
 	struct memory_point points[POINTS];
 
-	for (int64_t i = 0; i < POINTS; i++) {
-		int64_t bytes = (int64_t)((300 + curve((double)i / POINTS)) * MIB);
+	for (int64_t i = 0; i < count; i++) {
+		int64_t bytes = (int64_t)((300 + curve((double)i / (double)count)) * MIB);
 
-		points[i] = (struct memory_point){ i * 10, bytes, bytes };
+		points[i] = (struct memory_point){ i * 6000 / count, bytes, bytes };
 	}
-	return growth_shape_name(growth_of(&(struct memory_curve){ points, POINTS }).shape);
+	return growth_of(&(struct memory_curve){ points, (size_t)count }).shape;
+}
+
+static const char *shape_of(double (*curve)(double))
+{
+	return growth_shape_name(shape_from_points(curve, POINTS));
 }
 
 #define CURVE(name, formula)         \
@@ -52,6 +66,8 @@ CURVE(saturating_late, 200 * (1 - exp(-t * 4)))
 CURVE(two_teeth, 100 * fmod(t * 2, 1))
 CURVE(late_start, 100 * fmax(t - 0.7, 0))
 CURVE(trickle, 2 * t)
+CURVE(workers, t / 100 + held_by_workers())
+CURVE(small_line_under_workers, 10 * t + held_by_workers())
 /* clang-format on */
 
 TEST(a_leak_is_told_from_caches_steps_and_temporaries)
@@ -75,6 +91,18 @@ TEST(a_curve_that_could_be_either_is_not_guessed_at)
 	assert_string_equal(shape_of(two_teeth), "uneven");
 	assert_string_equal(shape_of(late_start), "uneven");
 	assert_string_equal(shape_of(trickle), "slight");
+}
+
+TEST(a_small_leak_is_not_called_level_when_few_points_are_low)
+{
+	int missed = 0, cleared = 0;
+
+	for (int i = 0; i < 200; i++) {
+		missed += shape_from_points(small_line_under_workers, 90) == GROWTH_LEVEL;
+		cleared += shape_from_points(workers, 90) == GROWTH_LEVEL;
+	}
+	assert_int_equal(missed, 0);
+	assert_true(cleared >= 160);
 }
 
 TEST(imports_that_overlap_are_left_out_once)

@@ -61,7 +61,7 @@ TEST(shared_pages_count_once_even_if_a_worker_is_missed)
 	close(pipe_ends[1]);
 	for (int i = 1; i <= WORKERS; i++)
 		waitpid(ids[i], NULL, 0);
-	assert_true(alone >= HELD);
+	assert_true(held[0] && alone >= HELD);
 	assert_in_range(with_all, alone - NOISE, alone + NOISE);
 	assert_in_range(with_one, alone - NOISE, alone + NOISE);
 }
@@ -79,7 +79,8 @@ TEST(what_a_fork_adds_counts_from_its_second_sample)
 	if (ids[1] == 0) {
 		auto_free char *held = written_memory();
 
-		_exit(raise(SIGSTOP));
+		raise(SIGSTOP);
+		_exit(held[0]);
 	}
 	assert_true(ids[1] > 0);
 	waitpid(ids[1], NULL, WUNTRACED);
