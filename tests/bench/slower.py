@@ -14,11 +14,12 @@ from collections import Counter
 from pathlib import Path
 
 COMPARISONS = 50
-FEWEST_FOUND = 48
+FEWEST_RIGHT = 48
+# Even on a fast CPU, the work must last for more than the 50 ms that can be timed.
 SCRIPT = """
 import sys, numpy
 for _ in range(int(sys.argv[1]) if numpy.version == "1.9" else 1):
-    sum(i * i % 7 for i in range(1_000_000))
+    sum(i * i % 7 for i in range(2_000_000))
 """
 
 
@@ -46,9 +47,10 @@ def measure(repro: str, options: list[str], scratch: Path) -> bool:
             load.append(os.getloadavg()[0])
     print(f"load {sum(load) / len(load):.1f} on {os.cpu_count()} CPUs")
     print(f"pairs of runs: {sum(pairs) / len(pairs):.1f} on average, at most {max(pairs)}")
-    print(f"the same work   {dict(verdicts[1])} (goal: none reproduced)")
-    print(f"twice the work  {dict(verdicts[2])} (goal: {FEWEST_FOUND} reproduced)")
-    return not verdicts[1]["reproduced"] and verdicts[2]["reproduced"] >= FEWEST_FOUND
+    print(f"the same work   {dict(verdicts[1])} (goal: {FEWEST_RIGHT} not, none reproduced)")
+    print(f"twice the work  {dict(verdicts[2])} (goal: {FEWEST_RIGHT} reproduced)")
+    right = min(verdicts[1]["not-reproduced"], verdicts[2]["reproduced"])
+    return not verdicts[1]["reproduced"] and right >= FEWEST_RIGHT
 
 
 def main(scratch: Path) -> bool:
